@@ -1,0 +1,39 @@
+//! Rebuilds `data/lexicon.bin`; `data/rebuild` runs it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use misread::base::storage;
+use misread::corpus::{Role, Source, data_files};
+use misread::lexicon;
+use misread::text::{TokenKind, tokenise};
+
+/// Rarer words say nothing about which spelling is the likelier.
+const LEAST_COUNT: u64 = 5;
+
+#[derive(Parser)]
+struct Arguments {
+    nltk_data: PathBuf,
+    sentiment140: PathBuf,
+    output: PathBuf,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let mut counts: BTreeMap<String, u64> = BTreeMap::new();
+    for path in data_files(&arguments.sentiment140)? {
+        if Role::of(&path) == Role::Test {
+            continue;
+        }
+        for record in (Source { path, encoding: None }).open()? {
+            let text = record?.text;
+            for (range, _) in tokenise(&text).filter(|(_, kind)| *kind == TokenKind::Word) {
+                *counts.entry(text[range].to_lowercase()).or_default() += 1;
+            }
+        }
+    }
+    counts.retain(|_, count| *count >= LEAST_COUNT);
+    storage::write(&arguments.output, &lexicon::compile(&arguments.nltk_data, &counts)?)
+}

@@ -1,0 +1,163 @@
+//! The confusion matrix and the scores that follow from it. Anything over zero is zero.
+
+use serde::Serialize;
+
+use crate::corpus::{Label, LabelSet};
+
+/// Which labels to score against. Correcting only a model's errors flatters it, so they stay apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Gold {
+    #[default]
+    Original,
+    Corrected,
+}
+
+impl Gold {
+    pub const BOTH: [Self; 2] = [Self::Original, Self::Corrected];
+
+    pub fn name(self) -> &'static str {
+        ["original", "corrected"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    F1PN,
+    MacroF1,
+    AverageRecall,
+    Accuracy,
+}
+
+impl Metric {
+    pub const ALL: [Self; 4] = [Self::F1PN, Self::MacroF1, Self::AverageRecall, Self::Accuracy];
+
+    /// The one score to show for a task.
+    pub fn headline(labels: &LabelSet) -> Self {
+        if labels.poles().is_some() { Self::F1PN } else { Self::MacroF1 }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["F1-PN", "macro-F1", "average recall", "accuracy"][self as usize]
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::F1PN => "mean of positive and negative F1",
+            Self::MacroF1 => "mean of every class's F1",
+            Self::AverageRecall => "mean of every class's recall",
+            Self::Accuracy => "share of tweets predicted right",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct ClassScores {
+    pub precision: f64,
+    pub recall: f64,
+    pub f1: f64,
+    /// Tweets with this gold label.
+    pub support: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Confusion {
+    labels: LabelSet,
+    /// Indexed by gold, then by prediction.
+    counts: Vec<Vec<usize>>,
+}
+
+fn ratio(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+impl Confusion {
+    /// Counts (gold, predicted) pairs, leaving out tweets with no gold label.
+    pub fn new(labels: &LabelSet, pairs: impl Iterator<Item = (Option<Label>, Label)>) -> Self {
+        let mut counts = vec![vec![0; labels.count()]; labels.count()];
+        for (gold, predicted) in pairs {
+            if let Some(gold) = gold {
+                counts[usize::from(gold)][usize::from(predicted)] += 1;
+            }
+        }
+        Self { labels: labels.clone(), counts }
+    }
+
+    pub fn counts(&self) -> &[Vec<usize>] {
+        &self.counts
+    }
+
+    /// The tweets in a cell; `None` stands for a whole column or row.
+    pub fn count(&self, gold: Option<Label>, predicted: Option<Label>) -> usize {
+        let in_row = |row: &Vec<usize>| {
+            predicted.map_or_else(|| row.iter().sum(), |label| row[usize::from(label)])
+        };
+        gold.map_or_else(
+            || self.counts.iter().map(in_row).sum(),
+            |label| in_row(&self.counts[usize::from(label)]),
+        )
+    }
+
+    pub fn total(&self) -> usize {
+        self.count(None, None)
+    }
+
+    pub fn class(&self, label: Label) -> ClassScores {
+        let label = Some(label);
+        let (right, support, predicted) =
+            (self.count(label, label), self.count(label, None), self.count(None, label));
+        ClassScores {
+            precision: ratio(right, predicted),
+            recall: ratio(right, support),
+            f1: ratio(2 * right, support + predicted),
+            support,
+        }
+    }
+
+    /// `None` for F1-PN where the labels are not polar.
+    pub fn score(&self, metric: Metric) -> Option<f64> {
+        let mean = |score: fn(ClassScores) -> f64| {
+            self.labels.labels().map(|label| score(self.class(label))).sum::<f64>()
+                / self.labels.count() as f64
+        };
+        Some(match metric {
+            Metric::F1PN => {
+                let (negative, positive) = self.labels.poles()?;
+                (self.class(negative).f1 + self.class(positive).f1) / 2.0
+            }
+            Metric::MacroF1 => mean(|class| class.f1),
+            Metric::AverageRecall => mean(|class| class.recall),
+            Metric::Accuracy => {
+                ratio((0..self.counts.len()).map(|i| self.counts[i][i]).sum(), self.total())
+            }
+        })
+    }
+
+    pub fn headline(&self) -> f64 {
+        self.score(Metric::headline(&self.labels)).unwrap_or(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scores(counts: [[usize; 3]; 3]) -> [f64; 4] {
+        let confusion =
+            Confusion { labels: LabelSet::three_way(), counts: counts.map(Vec::from).into() };
+        Metric::ALL.map(|metric| (confusion.score(metric).unwrap() * 1e4).round() / 1e4)
+    }
+
+    #[test]
+    fn scores_match_scikit_learns_on_the_papers_matrix() {
+        // Table 6 of Pandya and Oussalah, reordered as negative, neutral, positive.
+        let table_6 = [[3334, 405, 1322], [2044, 11424, 1657], [933, 2724, 7815]];
+        assert_eq!(scores(table_6), [0.6442, 0.6861, 0.6984, 0.7130]);
+    }
+
+    #[test]
+    fn an_empty_class_or_matrix_scores_zero() {
+        assert_eq!(scores([[0; 3]; 3]), [0.0; 4]);
+        assert_eq!(scores([[0, 0, 0], [0, 0, 0], [0, 0, 4]]), [0.5, 0.3333, 0.3333, 1.0]);
+    }
+}

@@ -1,0 +1,137 @@
+//! Adam (Kingma and Ba, 2014), fused into one pass, for dense weights and for embedding tables.
+
+use super::kernel::{add_scaled, vectorised};
+
+const BETA_1: f32 = 0.9;
+const BETA_2: f32 = 0.999;
+const EPSILON: f32 = 1e-8;
+
+/// The optimiser's memory of one array of weights.
+pub struct Adam {
+    mean: Vec<f32>,
+    variance: Vec<f32>,
+    steps: i32,
+}
+
+impl Adam {
+    pub fn new(weights: usize) -> Self {
+        Self { mean: vec![0.0; weights], variance: vec![0.0; weights], steps: 0 }
+    }
+
+    pub fn step(&mut self, weights: &mut [f32], gradient: &[f32], rate: f32) {
+        let rate = self.corrected(rate);
+        update(weights, gradient, &mut self.mean, &mut self.variance, rate);
+    }
+
+    /// Counts a step, and folds both bias corrections into its rate.
+    fn corrected(&mut self, rate: f32) -> f32 {
+        self.steps = self.steps.saturating_add(1);
+        rate * (1.0 - BETA_2.powi(self.steps)).sqrt() / (1.0 - BETA_1.powi(self.steps))
+    }
+}
+
+fn update(
+    weights: &mut [f32],
+    gradient: &[f32],
+    mean: &mut [f32],
+    variance: &mut [f32],
+    rate: f32,
+) {
+    // Moments of idle weights would decay into subnormal numbers, which are very slow.
+    let flushed = |value: f32| if value.abs() < 1e-30 { 0.0 } else { value };
+    let moments = mean.iter_mut().zip(variance);
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((weight, gradient), (mean, variance)) in
+                weights.iter_mut().zip(gradient).zip(moments)
+            {
+                *mean = flushed(BETA_1 * *mean + (1.0 - BETA_1) * gradient);
+                *variance = flushed(BETA_2 * *variance + (1.0 - BETA_2) * gradient * gradient);
+                *weight -= rate * *mean / (variance.sqrt() + EPSILON);
+            }
+        },
+    );
+}
+
+/// An embedding table in training. A step touches only the rows that were given a gradient.
+pub struct LearningTable {
+    pub values: Vec<f32>,
+    width: usize,
+    adam: Adam,
+    gradients: Vec<f32>,
+    touched: Vec<usize>,
+    /// For each row, its place in `touched`.
+    places: Vec<Option<u32>>,
+}
+
+impl LearningTable {
+    pub fn new(values: Vec<f32>, width: usize) -> Self {
+        Self {
+            width,
+            adam: Adam::new(values.len()),
+            gradients: Vec::new(),
+            touched: Vec::new(),
+            places: vec![None; values.len() / width],
+            values,
+        }
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.width..][..self.width]
+    }
+
+    pub fn add_gradient(&mut self, row: usize, gradient: &[f32]) {
+        match self.places[row] {
+            Some(place) => {
+                let sum = &mut self.gradients[place as usize * self.width..][..self.width];
+                add_scaled(sum, 1.0, gradient);
+            }
+            None => {
+                self.places[row] = Some(self.touched.len() as u32);
+                self.touched.push(row);
+                self.gradients.extend_from_slice(&gradient[..self.width]);
+            }
+        }
+    }
+
+    /// The gradient gathered since the last step, for the whole table.
+    #[cfg(test)]
+    pub fn dense_gradient(&self) -> Vec<f32> {
+        let row = |place: &Option<u32>| match place {
+            Some(place) => self.gradients[*place as usize * self.width..][..self.width].to_vec(),
+            None => vec![0.0; self.width],
+        };
+        self.places.iter().flat_map(row).collect()
+    }
+
+    pub fn step(&mut self, rate: f32) {
+        let rate = self.adam.corrected(rate);
+        for (row, gradient) in self.touched.drain(..).zip(self.gradients.chunks(self.width)) {
+            let at = row * self.width..(row + 1) * self.width;
+            let mean = &mut self.adam.mean[at.clone()];
+            let variance = &mut self.adam.variance[at.clone()];
+            update(&mut self.values[at], gradient, mean, variance, rate);
+            self.places[row] = None;
+        }
+        self.gradients.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_step_sums_gradients_and_spares_other_rows() {
+        let mut table = LearningTable::new(vec![1.0; 6], 2);
+        table.add_gradient(1, &[3.0, 1.0]);
+        table.add_gradient(1, &[-1.0, -4.0]);
+        table.step(0.1);
+        // Adam's first step is the learning rate, against the gradient's sign.
+        let expected = [1.0, 1.0, 0.9, 1.1, 1.0, 1.0];
+        for (value, expected) in table.values.iter().zip(expected) {
+            assert!((value - expected).abs() < 1e-5);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Makes text and numbers fit to show. Everything that reaches a terminal passes through here.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+/// Controls and direction overrides, which a terminal would obey instead of showing.
+fn is_command(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line of inert text: line breaks and tabs become spaces, other commands become `�`.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_command) {
+        return text.into();
+    }
+    let shown = |c: char| match (is_command(c), c.is_whitespace()) {
+        (false, _) => c,
+        (true, true) => ' ',
+        (true, false) => char::REPLACEMENT_CHARACTER,
+    };
+    text.chars().map(shown).collect::<String>().into()
+}
+
+/// Escapes the commands that JSON allows raw in a string. The value that it encodes is unchanged.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    if !json.contains(is_command) {
+        return json.into();
+    }
+    let mut escaped = String::with_capacity(json.len() + 8);
+    for c in json.chars() {
+        if is_command(c) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+/// `20632` as `20,632`.
+pub fn grouped(count: usize) -> String {
+    indicatif::HumanCount(count as u64).to_string()
+}
+
+/// `1 tweet`, `2,000 tweets`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+/// A fraction as points out of 100.
+pub fn points(fraction: f64) -> String {
+    format!("{:.1}", fraction * 100.0)
+}
+
+/// `m:ss`.
+pub fn clock(duration: Duration) -> String {
+    let seconds = duration.as_secs_f64().ceil() as u64;
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOSTILE: &str = "a\x1b[2J\tb\u{202E}c\u{9b}👍🏽";
+
+    #[test]
+    fn commands_never_reach_the_terminal() {
+        assert_eq!(inert(HOSTILE), "a�[2J b�c�👍🏽");
+    }
+
+    #[test]
+    fn escaped_json_is_inert_and_means_the_same() {
+        let json = serde_json::to_string(HOSTILE).unwrap();
+        let escaped = inert_json(&json);
+        assert!(!escaped.contains(is_command));
+        assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), HOSTILE);
+    }
+}

@@ -1,0 +1,204 @@
+//! Dense arithmetic, with vector instructions picked at run time.
+
+use gemm::Parallelism;
+use pulp::{Arch, Simd, WithSimd};
+
+/// Rows that are a multiple of this long have no ragged end, and never straddle a cache line.
+pub const LANES: usize = 16;
+
+/// Runs plain loops, inlined into `job`, as compiled for this processor's widest vectors.
+#[inline(always)]
+pub fn vectorised<T>(job: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(job)
+}
+
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    Arch::new().dispatch(Dot(a, &b[..a.len()]))
+}
+
+struct Dot<'a>(&'a [f32], &'a [f32]);
+
+impl WithSimd for Dot<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f32 {
+        let ((a, a_rest), (b, b_rest)) = (S::as_simd_f32s(self.0), S::as_simd_f32s(self.1));
+        let mut sum = simd.splat_f32s(0.0);
+        for (&a, &b) in a.iter().zip(b) {
+            sum = simd.mul_add_e_f32s(a, b, sum);
+        }
+        if !a_rest.is_empty() {
+            sum = simd.mul_add_e_f32s(
+                simd.partial_load_f32s(a_rest),
+                simd.partial_load_f32s(b_rest),
+                sum,
+            );
+        }
+        simd.reduce_sum_f32s(sum)
+    }
+}
+
+pub fn dot_i8(a: &[i8], b: &[i8]) -> i32 {
+    vectorised(
+        #[inline(always)]
+        || a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add),
+    )
+}
+
+/// `sum += weight * row`, where the row is at least as long as the sum.
+#[inline]
+pub fn add_scaled(sum: &mut [f32], weight: f32, row: &[f32]) {
+    add_all(sum, &[(weight, row)]);
+}
+
+/// `sum += Σ weight * row`, reading and writing the sum once.
+#[inline]
+pub fn add_all(sum: &mut [f32], terms: &[(f32, &[f32])]) {
+    Arch::new().dispatch(AddAll(sum, terms));
+}
+
+struct AddAll<'a>(&'a mut [f32], &'a [(f32, &'a [f32])]);
+
+impl WithSimd for AddAll<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(sum, terms) = self;
+        let (vectors, rest) = S::as_mut_simd_f32s(sum);
+        let whole = vectors.len();
+        let (blocks, singles) = vectors.as_chunks_mut::<4>();
+        add_blocks(simd, blocks, 0, terms);
+        add_blocks(simd, singles.as_chunks_mut::<1>().0, 4 * blocks.len(), terms);
+        if !rest.is_empty() {
+            let mut total = simd.partial_load_f32s(rest);
+            for &(weight, row) in terms {
+                let values = simd.partial_load_f32s(&row[whole * S::F32_LANES..][..rest.len()]);
+                total = simd.mul_add_e_f32s(simd.splat_f32s(weight), values, total);
+            }
+            simd.partial_store_f32s(rest, total);
+        }
+    }
+}
+
+/// Keeps each block of the sum in registers while every term is added to it.
+#[inline(always)]
+fn add_blocks<S: Simd, const N: usize>(
+    simd: S,
+    blocks: &mut [[S::f32s; N]],
+    first: usize,
+    terms: &[(f32, &[f32])],
+) {
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let mut totals = *block;
+        for &(weight, row) in terms {
+            let values = &S::as_simd_f32s(row).0[first + index * N..][..N];
+            for lane in 0..N {
+                totals[lane] =
+                    simd.mul_add_e_f32s(simd.splat_f32s(weight), values[lane], totals[lane]);
+            }
+        }
+        *block = totals;
+    }
+}
+
+pub fn softmax(values: &mut [f32]) {
+    let top = values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    values.iter_mut().for_each(|v| *v = (*v - top).exp());
+    let total: f32 = values.iter().sum();
+    values.iter_mut().for_each(|v| *v /= total);
+}
+
+/// The index of the first largest value.
+pub fn argmax(values: &[f32]) -> usize {
+    (1..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })
+}
+
+/// A borrowed matrix.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a> {
+    values: &'a [f32],
+    shape: (usize, usize),
+    strides: (isize, isize),
+}
+
+impl<'a> Matrix<'a> {
+    /// Views `values` as rows of `columns` each.
+    pub fn new(values: &'a [f32], columns: usize) -> Self {
+        let shape = (values.len() / columns, columns);
+        Self { values, shape, strides: (columns as isize, 1) }
+    }
+
+    pub fn transposed(self) -> Self {
+        let (shape, strides) = ((self.shape.1, self.shape.0), (self.strides.1, self.strides.0));
+        Self { shape, strides, ..self }
+    }
+
+    /// The product `self × other`, row by row, on this thread.
+    pub fn times(self, other: Matrix) -> Vec<f32> {
+        self.product(other, Parallelism::None)
+    }
+
+    /// The same product on all cores.
+    pub fn par_times(self, other: Matrix) -> Vec<f32> {
+        self.product(other, Parallelism::Rayon(0))
+    }
+
+    #[allow(unsafe_code)]
+    fn product(self, other: Matrix, threads: Parallelism) -> Vec<f32> {
+        assert_eq!(self.shape.1, other.shape.0);
+        let (rows, inner, columns) = (self.shape.0, self.shape.1, other.shape.1);
+        let mut product = vec![0.0; rows * columns];
+        // SAFETY: gemm takes only raw pointers. `new` and `transposed` keep every index of a shape
+        // inside its slice, the inner sizes agree, and `product` holds rows × columns values.
+        unsafe {
+            gemm::gemm(
+                rows,
+                columns,
+                inner,
+                product.as_mut_ptr(),
+                1,
+                columns as isize,
+                false,
+                self.values.as_ptr(),
+                self.strides.1,
+                self.strides.0,
+                other.values.as_ptr(),
+                other.strides.1,
+                other.strides.0,
+                0.0,
+                1.0,
+                false,
+                false,
+                false,
+                threads,
+            );
+        }
+        product
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_cover_every_length() {
+        for length in 0..150 {
+            let values: Vec<f32> = (1..=length).map(|i| i as f32).collect();
+            let sum_of_squares = length * (length + 1) * (2 * length + 1) / 6;
+            assert_eq!(dot(&values, &values), sum_of_squares as f32);
+            let mut sum = values.clone();
+            add_all(&mut sum, &[(2.0, &values), (-4.0, &values)]);
+            assert!(sum.iter().zip(&values).all(|(sum, value)| *sum == -value));
+        }
+    }
+
+    #[test]
+    fn products_follow_transposition() {
+        let a = Matrix::new(&[1., 2., 3., 4., 5., 6.], 3);
+        assert_eq!(a.times(a.transposed()), [14., 32., 32., 77.]);
+        assert_eq!(a.transposed().par_times(a), [17., 22., 27., 22., 29., 36., 27., 36., 45.]);
+    }
+}

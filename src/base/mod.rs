@@ -1,0 +1,10 @@
+//! Plumbing that every layer may use. Nothing here knows about tweets.
+
+pub mod adam;
+pub mod display;
+pub mod kernel;
+pub mod progress;
+pub mod storage;
+
+/// The seeded generator behind every random choice; its stream is the same on every platform.
+pub type Random = rand::rngs::Xoshiro256PlusPlus;

@@ -1,0 +1,176 @@
+//! Versioned, checksummed encodings, and files that are written whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+/// One kind of stored thing, at the version that this build writes.
+pub struct Format {
+    pub kind: &'static str,
+    pub version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: u32,
+    #[serde(flatten)]
+    value: T,
+}
+
+impl Format {
+    /// A line `misread KIND VERSION`, the value in postcard, then the value's checksum.
+    pub fn encode<T: Serialize>(&self, value: &T) -> Result<Vec<u8>> {
+        let header = format!("misread {} {}\n", self.kind, self.version).into_bytes();
+        let start = header.len();
+        let mut bytes = postcard::to_extend(value, header)?;
+        bytes.extend(xxh3_64(&bytes[start..]).to_le_bytes());
+        Ok(bytes)
+    }
+
+    pub fn decode<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<T> {
+        let kind = self.kind;
+        let rest = bytes
+            .strip_prefix(self.magic().as_bytes())
+            .with_context(|| format!("this is not a misread {kind} file"))?;
+        let damaged = || format!("this {kind} file is damaged or cut short; get a fresh copy");
+        let line_end = rest.iter().position(|&byte| byte == b'\n');
+        let (version, rest) = rest.split_at(line_end.with_context(damaged)?);
+        self.accept(String::from_utf8_lossy(version).parse().with_context(damaged)?)?;
+        let (body, checksum) = rest[1..].split_last_chunk().with_context(damaged)?;
+        ensure!(xxh3_64(body) == u64::from_le_bytes(*checksum), damaged());
+        postcard::from_bytes(body).with_context(damaged)
+    }
+
+    /// How every file of this kind begins.
+    pub fn magic(&self) -> String {
+        format!("misread {} ", self.kind)
+    }
+
+    /// The value's fields as a JSON object, beside a `format` field.
+    pub fn to_json<T: Serialize>(&self, value: &T) -> Result<String> {
+        let format = self.version;
+        Ok(serde_json::to_string(&Versioned { format, value })?)
+    }
+
+    pub fn parse_json<T: DeserializeOwned>(&self, json: &[u8]) -> Result<T> {
+        let damaged = || format!("this {} record is damaged", self.kind);
+        let head: Versioned<()> = serde_json::from_slice(json).with_context(damaged)?;
+        self.accept(head.format)?;
+        serde_json::from_slice(json).with_context(damaged)
+    }
+
+    fn accept(&self, version: u32) -> Result<()> {
+        if version != self.version {
+            bail!(
+                "this {} is in format {version}, and this misread reads format {}; upgrade misread",
+                self.kind,
+                self.version
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The name under which content is stored and shared.
+pub fn content_hash(bytes: &[u8]) -> String {
+    format!("{:032x}", xxh3_128(bytes))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The stem and path of each entry of `folder` that has this extension, in order.
+/// A missing folder is an empty one.
+pub fn list(folder: &Path, extension: &str) -> Result<Vec<(String, PathBuf)>> {
+    let mut found = Vec::new();
+    if folder.exists() {
+        for entry in
+            folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?
+        {
+            let path = entry?.path();
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            if path.extension().unwrap_or_default() == extension && !stem.starts_with('.') {
+                found.push((stem, path));
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| Ok(file.write_all(bytes)?))
+}
+
+/// Replaces `path` with what `fill` writes, once all of it is on disk.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let folder = match path.parent() {
+            Some(parent) if parent != Path::new("") => parent,
+            _ => Path::new("."),
+        };
+        fs::create_dir_all(folder)?;
+        // `make_in` keeps the user's usual permissions, which a shared workspace needs.
+        let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        let mut writer = BufWriter::new(draft.as_file());
+        fill(&mut writer)?;
+        writer.into_inner().map_err(|e| e.into_error())?.sync_all()?;
+        draft.persist(path).map_err(|e| e.error)?;
+        sync_folder(folder)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a new or renamed file's name survive a power cut. Windows cannot open a folder as a file.
+pub fn sync_folder(folder: &Path) -> Result<()> {
+    if cfg!(unix) {
+        File::open(folder)?.sync_all()?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOTE: Format = Format { kind: "note", version: 1 };
+
+    #[test]
+    fn any_cut_or_flipped_byte_is_refused() {
+        let bytes = NOTE.encode(&"some words").unwrap();
+        assert_eq!(NOTE.decode::<&str>(&bytes).unwrap(), "some words");
+        for at in 0..bytes.len() {
+            assert!(NOTE.decode::<&str>(&bytes[..at]).is_err());
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 1;
+            assert!(NOTE.decode::<&str>(&flipped).is_err());
+        }
+    }
+
+    #[test]
+    fn a_newer_format_asks_for_an_upgrade() {
+        let bytes = Format { version: 2, ..NOTE }.encode(&1).unwrap();
+        let error = NOTE.decode::<i32>(&bytes).unwrap_err();
+        assert!(error.to_string().contains("upgrade misread"));
+    }
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept");
+        write(&path, b"old").unwrap();
+        let failed = write_with(&path, |file| {
+            file.write_all(b"half")?;
+            bail!("disk full")
+        });
+        assert!(failed.is_err());
+        assert_eq!(read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,219 @@
+//! The command line's grammar. The comments here are its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use encoding_rs::Encoding;
+
+use crate::analysis::Gold;
+use crate::corpus::Role;
+use crate::model::{DeviceKind, STARTER};
+
+/// Find out why a tweet classifier is wrong, and fix it.
+///
+/// With no command, opens the app on the nearest workspace, or on the demo if there is none.
+#[derive(Parser)]
+#[command(name = "misread", version, subcommand_precedence_over_arg = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Files or folders of tweets, or model files, to add before the app opens
+    pub paths: Vec<PathBuf>,
+    /// The model that the app opens with [default: the one last used]
+    #[arg(long, value_name = "M")]
+    pub model: Option<String>,
+    /// The app's colours: dark or light [default: those last used]
+    #[arg(long, value_name = "NAME")]
+    pub theme: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Common {
+    /// The folder of datasets, models and annotations [default: the nearest .misread]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// Whose annotations these are [default: your login name]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub annotator: Option<String>,
+    /// Where the network runs
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub device: DeviceKind,
+    /// The encoding of input files, such as windows-1252 [default: UTF-8]
+    #[arg(long, global = true, value_name = "NAME", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+    /// Print one JSON object, or one a line for a list
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, String> {
+    let name = name.replace("latin-1", "latin1");
+    Encoding::for_label(name.as_bytes())
+        .ok_or("try utf-8, utf-16, windows-1252 or macintosh".into())
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the app on the built-in demo
+    Demo,
+    /// Add files or folders of tweets to the workspace, a dataset for each file
+    Import(Import),
+    /// List the workspace's datasets
+    Datasets,
+    /// Write a dataset with its corrected labels
+    Export(Export),
+    /// Correct or confirm one tweet's label
+    Label(LabelArguments),
+    /// Predict each row of a file, as JSON Lines
+    Predict(Predict),
+    /// Show a tweet's prediction, expressions, senses and the words that drove it
+    Explain(Explain),
+    /// Score a model on a dataset
+    Eval(Eval),
+    /// Train a model, from scratch or from another
+    Train(Train),
+    /// Add, export or list models
+    #[command(subcommand)]
+    Model(ModelCommand),
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// Files or folders; - is standard input
+    #[arg(required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Make one dataset of this name from all the files
+    #[arg(long, value_name = "N")]
+    pub name: Option<String>,
+    /// What the tweets are for [default: as the file's name says, else train]
+    #[arg(long, value_enum)]
+    pub role: Option<Role>,
+    /// The whole label set, in order [default: as the rows imply]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub labels: Vec<String>,
+}
+
+/// Which tweets to take, and how a model's labels count on them.
+#[derive(Args)]
+pub struct Selection {
+    pub dataset: String,
+    /// Only the tweets that match, as in 'gold:negative pred:positive flight'
+    #[arg(long, value_name = "Q", default_value = "", hide_default_value = true)]
+    pub query: String,
+    /// The labels that count as gold
+    #[arg(long, value_enum, default_value_t)]
+    pub gold: Gold,
+    /// Count a label of the model's as one of the dataset's; FROM= leaves it out
+    #[arg(long, value_name = "FROM=TO", value_delimiter = ',')]
+    pub map: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ExportFormat {
+    #[default]
+    Jsonl,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Add this model's predictions
+    #[arg(long, value_name = "M")]
+    pub model: Option<String>,
+    #[arg(long, value_name = "F", value_enum, default_value_t)]
+    pub format: ExportFormat,
+    /// Write to a file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct LabelArguments {
+    pub dataset: String,
+    /// The tweet's id, or its key where the id names several rows
+    pub id: String,
+    #[arg(allow_negative_numbers = true)]
+    pub label: String,
+}
+
+#[derive(Args)]
+pub struct ModelChoice {
+    /// A model's name, or a model file
+    #[arg(long, value_name = "M", default_value = STARTER)]
+    pub model: String,
+}
+
+#[derive(Args)]
+pub struct Predict {
+    /// Any file that import reads; - is standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub choice: ModelChoice,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// The tweet; put -- before one that starts with a dash
+    #[arg(required_unless_present = "file", conflicts_with = "file")]
+    pub text: Option<String>,
+    /// Explain each row of a file instead; - is standard input
+    #[arg(long)]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: ModelChoice,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[command(flatten)]
+    pub selection: Selection,
+    #[command(flatten)]
+    pub choice: ModelChoice,
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// The new model's name
+    #[arg(long, value_name = "M")]
+    pub name: String,
+    /// default, paper, benchmark, or a TOML file
+    #[arg(long, value_name = "P", default_value = "default")]
+    pub preset: String,
+    /// Continue from this model instead of starting from scratch
+    #[arg(long, value_name = "M")]
+    pub from: Option<String>,
+    /// The datasets to learn from [default: every training set]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub train: Vec<String>,
+    /// The datasets to judge by [default: every development set, else a seeded tenth]
+    #[arg(long, value_name = "C", value_delimiter = ',')]
+    pub dev: Vec<String>,
+    /// Passes over the training tweets [default: the preset's]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub epochs: Option<u16>,
+    /// The same seed and data give the same model
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Also learn from annotated test tweets, and from test sets named in --train
+    #[arg(long)]
+    pub learn_from_test: bool,
+}
+
+#[derive(Subcommand)]
+pub enum ModelCommand {
+    /// Add a model file to the workspace
+    Add {
+        source: PathBuf,
+        /// [default: the file's name]
+        #[arg(long, value_name = "M")]
+        name: Option<String>,
+    },
+    /// Write a model as one file
+    Export { model: String, file: PathBuf },
+    /// List the models
+    List,
+}

@@ -1,0 +1,137 @@
+//! `explain`.
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Context;
+use super::arguments::Explain;
+use super::output::Output;
+use crate::corpus::{LONGEST_TEXT, LabelSet, Record};
+use crate::model::{ExplainedMwe, ExplainedToken, Explanation, InducedSense, TokenUse};
+use crate::text::{TokenKind, WordSense};
+use crate::workspace::{LabelProbabilities, in_batches};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    id: &'a str,
+    text: &'a str,
+    label: &'a str,
+    probs: LabelProbabilities<'a>,
+    /// The predicted label's logit, and the part of it that is owed to no token.
+    logit: f32,
+    bias: f32,
+    tokens: Vec<TokenReport<'a>>,
+    mwes: &'a [ExplainedMwe],
+}
+
+#[derive(Serialize)]
+struct TokenReport<'a> {
+    text: &'a str,
+    start: usize,
+    end: usize,
+    kind: TokenKind,
+    normalized: &'a str,
+    read_as: TokenUse,
+    attribution: f32,
+    sense_key: Option<&'a str>,
+    sense: Option<&'a WordSense>,
+    adagram: Option<&'a InducedSense>,
+}
+
+pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
+    let model = context.workspace.model(&arguments.choice.model)?.model;
+    let source = arguments.file.map(|file| context.source(file));
+    let output = &mut context.output;
+    let mut explain_all = |records: &[Record]| {
+        let explain = |record: &Record| model.classifier().explain(&record.text);
+        for (record, explanation) in
+            records.iter().zip(records.par_iter().map(explain).collect::<Vec<_>>())
+        {
+            if output.wants_json {
+                output.json(&report(record, &explanation, model.labels()))?;
+            } else {
+                print(output, &record.text, &explanation, model.labels())?;
+            }
+        }
+        output.flush()
+    };
+    if let Some(source) = source {
+        return in_batches(&source, explain_all);
+    }
+    let text = arguments.text.unwrap_or_default();
+    ensure!(
+        text.len() <= LONGEST_TEXT,
+        "the text is over 64 kB long; give one tweet, or use --file"
+    );
+    explain_all(&[Record { id: "1".into(), text, ..Record::default() }])
+}
+
+fn report<'a>(
+    record: &'a Record,
+    explanation: &'a Explanation,
+    labels: &'a LabelSet,
+) -> Report<'a> {
+    let (text, predicted) = (record.text.as_str(), usize::from(explanation.label));
+    let (mut byte, mut code_point) = (0, 0);
+    let mut code_point_at = |next: usize| {
+        code_point += text[std::mem::replace(&mut byte, next)..next].chars().count();
+        code_point
+    };
+    let token = |token: &'a ExplainedToken| TokenReport {
+        text: &text[token.range.clone()],
+        start: code_point_at(token.range.start),
+        end: code_point_at(token.range.end),
+        kind: token.kind,
+        normalized: &token.normalized,
+        read_as: token.reading,
+        attribution: token.attributions[predicted],
+        sense_key: token.wordnet_sense.as_ref().map(|sense| sense.key.as_str()),
+        sense: token.wordnet_sense.as_ref(),
+        adagram: token.induced_sense.as_ref(),
+    };
+    let logit = explanation.logits[predicted];
+    Report {
+        id: &record.id,
+        text,
+        label: labels.name(explanation.label),
+        probs: LabelProbabilities(labels, &explanation.probabilities),
+        logit,
+        bias: logit - explanation.attribution(0..explanation.tokens.len(), explanation.label),
+        tokens: explanation.tokens.iter().map(token).collect(),
+        mwes: &explanation.mwes,
+    }
+}
+
+fn print(
+    output: &mut Output,
+    text: &str,
+    explanation: &Explanation,
+    labels: &LabelSet,
+) -> Result<()> {
+    let predicted = labels.name(explanation.label);
+    let probabilities = labels
+        .names()
+        .iter()
+        .zip(&explanation.probabilities)
+        .map(|(name, p)| format!("{name} {p:.2}"));
+    output.line(text)?;
+    output.line(&format!(
+        "Predicted {predicted} ({})",
+        probabilities.collect::<Vec<_>>().join(", ")
+    ))?;
+    let mut rows = vec![vec![String::new(), format!("for {predicted}"), "notes".into()]];
+    for phrase in explanation.phrases() {
+        let first = &explanation.tokens[phrase.start];
+        let notes = explanation.notes(phrase.clone(), text).into_iter();
+        let gloss =
+            first.wordnet_sense.as_ref().map(|sense| format!("{}: {}", sense.key, sense.gloss));
+        rows.push(vec![
+            text[explanation.bytes(phrase.clone())].into(),
+            format!("{:+.2}", explanation.attribution(phrase, explanation.label)),
+            notes.chain(gloss).collect::<Vec<_>>().join("; "),
+        ]);
+    }
+    output.table("<><", &rows)?;
+    output.line("")
+}

@@ -1,0 +1,99 @@
+//! `train` and `model`.
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use super::Context;
+use super::arguments::{ModelCommand, Train};
+use super::output::{tell, watched};
+use crate::analysis::Metric;
+use crate::base::display::{counted, grouped, points};
+use crate::workspace::{TrainRequest, Trained};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    trained: &'a Trained,
+    seconds: f64,
+    examples_per_second: f64,
+}
+
+pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
+    let Train { name, preset, from, train, dev, epochs, seed, learn_from_test } = arguments;
+    let epochs = epochs.map(usize::from);
+    let request = TrainRequest {
+        name,
+        preset,
+        from,
+        train,
+        dev,
+        labels: None,
+        epochs,
+        seed,
+        learn_from_test,
+    };
+    let consensus = context.workspace.annotations()?.consensus().clone();
+    let trained = watched(|progress| {
+        context.workspace.train(&request, &consensus, &context.device, progress)
+    })?;
+    let Trained { name, labels, tally, dev_score, speed } = &trained;
+    if tally.repeated_in_test > 0 {
+        tell(&format!(
+            "Left out {} that a test set repeats.",
+            counted(tally.repeated_in_test, "training tweet")
+        ));
+    }
+    if tally.test_edits > 0 && !learn_from_test {
+        tell(&format!(
+            "Left out {} of test tweets; --learn-from-test would use them.",
+            counted(tally.test_edits, "annotation")
+        ));
+    }
+    let (seconds, examples_per_second) = (speed.seconds, speed.examples as f64 / speed.seconds);
+    if context.output.wants_json {
+        return context.output.json(&Report { trained: &trained, seconds, examples_per_second });
+    }
+    context.output.line(&format!(
+        "Saved {name}: learned {} and {} in {seconds:.1} s ({} examples a second).",
+        counted(tally.examples + tally.confirmations, "tweet"),
+        counted(tally.corrections, "correction"),
+        grouped(examples_per_second as usize),
+    ))?;
+    let Some(score) = dev_score else { return Ok(()) };
+    let (metric, tweets) =
+        (Metric::headline(labels).name(), counted(tally.development, "development tweet"));
+    context.output.line(&format!("{metric} {} on {tweets}.", points(*score)))
+}
+
+pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
+    let Context { workspace, output, .. } = context;
+    match command {
+        ModelCommand::Add { source, name } => {
+            let name = workspace.add_model(&source, name.as_deref())?;
+            output.either(&json!({ "name": name }), &format!("Added the model {name}"))
+        }
+        ModelCommand::Export { model, file } => {
+            workspace.export_model(&model, &file)?;
+            let shown = file.display().to_string();
+            output.either(
+                &json!({ "name": model, "file": shown }),
+                &format!("Wrote {model} to {shown}"),
+            )
+        }
+        ModelCommand::List if output.wants_json => {
+            workspace.models()?.iter().try_for_each(|(name, manifest)| {
+                let mut card = json!(manifest.card);
+                card["name"] = json!(name);
+                output.json(&card)
+            })
+        }
+        ModelCommand::List => {
+            let models = workspace.models()?.into_iter();
+            let rows = models.map(|(name, manifest)| {
+                vec![name, manifest.card.labels.to_string(), manifest.card.origin()]
+            });
+            output.table("<<<", &rows.collect::<Vec<_>>())
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Results to standard output; messages and progress to standard error.
+
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::base::display::{clock, inert, inert_json};
+use crate::base::progress::Progress;
+
+pub struct Output {
+    pub stdout: BufWriter<Stdout>,
+    pub wants_json: bool,
+}
+
+pub fn json_line<T: Serialize>(value: &T) -> Result<String> {
+    Ok(inert_json(&serde_json::to_string(value)?).into_owned() + "\n")
+}
+
+/// A message for the person, which is no reason to fail if they have closed the stream.
+pub fn tell(message: &str) {
+    writeln!(io::stderr(), "{}", inert(message)).ok();
+}
+
+impl Output {
+    pub fn new(wants_json: bool) -> Self {
+        Self { stdout: BufWriter::with_capacity(1 << 16, io::stdout()), wants_json }
+    }
+
+    pub fn json<T: Serialize>(&mut self, value: &T) -> Result<()> {
+        Ok(self.stdout.write_all(json_line(value)?.as_bytes())?)
+    }
+
+    pub fn line(&mut self, text: &str) -> Result<()> {
+        Ok(writeln!(self.stdout, "{}", inert(text))?)
+    }
+
+    /// One result, as JSON or as a line of text.
+    pub fn either<T: Serialize>(&mut self, value: &T, text: &str) -> Result<()> {
+        if self.wants_json { self.json(value) } else { self.line(text) }
+    }
+
+    /// Aligned columns. `sides` has `<` or `>` for each.
+    pub fn table(&mut self, sides: &str, rows: &[Vec<String>]) -> Result<()> {
+        let width = |column: usize| {
+            rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max()
+        };
+        let widths: Vec<usize> = (0..).map_while(width).collect();
+        for row in rows {
+            let cells = row.iter().zip(&widths).zip(sides.chars()).map(|((cell, width), side)| {
+                let padding = " ".repeat(width - cell.width());
+                if side == '<' { format!("{cell}{padding}") } else { padding + cell }
+            });
+            self.line(cells.collect::<Vec<_>>().join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.stdout.flush()?)
+    }
+}
+
+/// Runs a job with a progress bar, which shows only on a terminal and only if the job takes a while.
+/// A log gets a line for each stage that does.
+pub fn watched<T>(job: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
+    let progress = &Progress::default();
+    let (running, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg}");
+            let bar = ProgressBar::new(1000)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let mut logged = 0;
+            while ended.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                let status = progress.status();
+                let Some(started) = status.started else { continue };
+                if !io::stderr().is_terminal()
+                    && logged < status.step.0
+                    && started.elapsed().as_secs() >= 2
+                {
+                    tell(&status.stage);
+                    logged = status.step.0;
+                }
+                let loss = status.losses.last().map(|(_, loss)| format!("loss {loss:.3}, "));
+                let left = status.time_left().map(|left| format!("{} left", clock(left)));
+                bar.set_position((status.fraction() * 1000.0) as u64);
+                bar.set_message(loss.unwrap_or_default() + &left.unwrap_or_default());
+                bar.set_prefix(status.stage);
+            }
+            bar.finish_and_clear();
+        });
+        let _running = running;
+        job(progress)
+    })
+}

@@ -1,0 +1,107 @@
+//! Label sets, and the many ways in which people write polarity.
+
+use std::fmt;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+/// A place in a [`LabelSet`].
+pub type Label = u8;
+
+pub const NEGATIVE: &str = "negative";
+pub const NEUTRAL: &str = "neutral";
+pub const POSITIVE: &str = "positive";
+
+/// The names of a task's classes, in the order of the matrix and of the digit keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LabelSet(Vec<String>);
+
+/// The polarity that a lower-case label stands for, if any.
+pub fn polarity(label: &str) -> Option<&'static str> {
+    match label {
+        "negative" | "neg" => Some(NEGATIVE),
+        "neutral" | "neu" | "objective" | "objective-or-neutral" => Some(NEUTRAL),
+        "positive" | "pos" => Some(POSITIVE),
+        _ => None,
+    }
+}
+
+/// A label's one spelling, whatever its case, spacing, quotes or abbreviation.
+pub fn canonical(label: &str) -> String {
+    let label = label.trim().trim_matches('"').trim().to_lowercase();
+    polarity(&label).map_or(label, String::from)
+}
+
+impl LabelSet {
+    pub const MOST: usize = 256;
+
+    pub fn new<S: AsRef<str>>(names: &[S]) -> Result<Self> {
+        let names: Vec<String> = names.iter().map(|name| canonical(name.as_ref())).collect();
+        ensure!(
+            (2..=Self::MOST).contains(&names.len()),
+            "a label set needs 2 to {} labels; list them all with --labels A,B",
+            Self::MOST
+        );
+        for (i, name) in names.iter().enumerate() {
+            ensure!(!name.is_empty(), "a label cannot be empty");
+            ensure!(!names[..i].contains(name), "the label '{name}' is listed twice");
+        }
+        Ok(Self(names))
+    }
+
+    pub fn three_way() -> Self {
+        Self([NEGATIVE, NEUTRAL, POSITIVE].map(String::from).into())
+    }
+
+    pub fn two_way() -> Self {
+        Self([NEGATIVE, POSITIVE].map(String::from).into())
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn name(&self, label: Label) -> &str {
+        &self.0[usize::from(label)]
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = Label> + use<> {
+        (0..=Label::MAX).take(self.count())
+    }
+
+    /// The label with exactly this name.
+    pub fn find(&self, name: &str) -> Option<Label> {
+        self.labels().find(|&label| self.name(label) == name)
+    }
+
+    /// The label that a user means by `typed`.
+    pub fn parse(&self, typed: &str) -> Result<Label> {
+        self.find(&canonical(typed))
+            .with_context(|| format!("there is no label '{typed}'; the labels are {self}"))
+    }
+
+    /// The negative and the positive label, where the set has both.
+    pub fn poles(&self) -> Option<(Label, Label)> {
+        self.find(NEGATIVE).zip(self.find(POSITIVE))
+    }
+
+    /// 1 for positive, -1 for negative and 0 for any other label.
+    pub fn sign(&self, label: Label) -> i8 {
+        i8::from(self.name(label) == POSITIVE) - i8::from(self.name(label) == NEGATIVE)
+    }
+
+    /// Whether both sets have the same labels, in any order.
+    pub fn same_as(&self, other: &Self) -> bool {
+        self.count() == other.count() && self.0.iter().all(|name| other.0.contains(name))
+    }
+}
+
+impl fmt::Display for LabelSet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.join(", "))
+    }
+}

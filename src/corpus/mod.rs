@@ -1,0 +1,16 @@
+//! Tweets, label sets and the files that they come in.
+
+mod dataset;
+mod escapes;
+mod fingerprint;
+mod labels;
+mod layout;
+mod lines;
+mod naming;
+mod reader;
+
+pub use dataset::{Dataset, DatasetBuilder, TweetKey};
+pub use fingerprint::{Fingerprint, FingerprintSet};
+pub use labels::{Label, LabelSet};
+pub use naming::{Role, data_files, dataset_name};
+pub use reader::{LONGEST_TEXT, Reader, Record, Source};

@@ -1,0 +1,138 @@
+//! What a file's name says about it: the dataset's name and role, and whether it holds tweets.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+const EXTENSIONS: [&str; 6] = ["tsv", "csv", "txt", "jsonl", "ndjson", "tab"];
+
+/// What a dataset is for.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Test,
+    Dev,
+    Train,
+    /// Noisily labelled or unlabelled text, to learn embeddings from.
+    Distant,
+}
+
+impl Role {
+    pub fn of(path: &Path) -> Self {
+        let words = name_words(&stem(path));
+        let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
+        let folder = path.parent().and_then(Path::file_name);
+        let in_sentiment140 = folder.is_some_and(|name| name.eq_ignore_ascii_case("sentiment140"));
+        if has(&["dev", "devtest", "devset", "development", "val", "valid", "validation"]) {
+            Self::Dev
+        } else if has(&["test", "tests", "testset", "testdata", "testing"])
+            || stem(path).contains("2014sarcasm")
+        {
+            Self::Test
+        } else if has(&["distant", "noemoticon"]) || in_sentiment140 {
+            Self::Distant
+        } else {
+            Self::Train
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Whole words only, so that `protests.csv` is no test set and `myTest.csv` is one.
+fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphabetic() { c } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+fn uncompressed(path: &Path) -> PathBuf {
+    match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("gz") => path.with_extension(""),
+        _ => path.into(),
+    }
+}
+
+/// The lower-case extension, under any `.gz`.
+pub fn extension(path: &Path) -> String {
+    let path = uncompressed(path);
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn stem(path: &Path) -> String {
+    let path = uncompressed(path);
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+/// The file's name without its extensions; `twitter-2016test-A.tsv` is just `2016test`.
+pub fn dataset_name(path: &Path) -> String {
+    let stem = stem(path);
+    let split = stem.strip_prefix("twitter-").and_then(|rest| rest.strip_suffix("-A"));
+    let safe = |c: char| if c.is_alphanumeric() || "._".contains(c) { c } else { '-' };
+    let name: String = split.unwrap_or(&stem).chars().map(safe).take(48).collect();
+    match name.trim_matches(['.', '-', '_']) {
+        "" => "tweets".into(),
+        name => name.into(),
+    }
+}
+
+/// `path` itself, or the tweet files in it if it is a folder.
+pub fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let unreadable = || format!("cannot read the folder {}", path.display());
+    let mut files = Vec::new();
+    for entry in path.read_dir().with_context(unreadable)? {
+        let file = entry.with_context(unreadable)?.path();
+        let name = stem(&file).to_lowercase();
+        let aside = [".", "~$", "readme", "license", "licence"].iter().any(|s| name.starts_with(s));
+        if file.is_file() && !aside && EXTENSIONS.contains(&extension(&file).as_str()) {
+            files.push(file);
+        }
+    }
+    ensure!(
+        !files.is_empty(),
+        "{} holds no tweet files (.{}); name a file, or a folder inside it",
+        path.display(),
+        EXTENSIONS.join(", .")
+    );
+    files.sort();
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_roles_come_from_whole_words() {
+        for (path, name, role) in [
+            ("twitter-2016test-A.tsv", "2016test", Role::Test),
+            ("twitter-2016devtest-A.tsv", "2016devtest", Role::Dev),
+            ("twitter-2014sarcasm-A.tsv", "2014sarcasm", Role::Test),
+            ("twitter-2013train-A.tsv", "2013train", Role::Train),
+            ("sentiment140/train-6col-00.csv.gz", "train-6col-00", Role::Distant),
+            ("sentiment140/testdata.manual.csv", "testdata.manual", Role::Test),
+            ("test/protests and devices.csv", "protests-and-devices", Role::Train),
+            ("myTest.CSV", "myTest", Role::Test),
+            ("-", "tweets", Role::Train),
+        ] {
+            assert_eq!(dataset_name(Path::new(path)), name);
+            assert_eq!(Role::of(Path::new(path)), role, "{path}");
+        }
+    }
+}

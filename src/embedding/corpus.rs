@@ -1,0 +1,132 @@
+//! Tweets as word numbers, ready for the embedding methods.
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use super::EmbeddingSettings;
+use super::vocabulary::{Entry, Vocabulary};
+use crate::base::Random;
+use crate::base::progress::Progress;
+use crate::text::Pipeline;
+
+const TWEETS_PER_TASK: usize = 2048;
+
+#[derive(Clone, Copy)]
+pub struct Tweet<'a> {
+    pub text: &'a str,
+    /// 1 for positive, -1 for negative, and 0 where the tweet teaches context alone.
+    pub polarity: i8,
+}
+
+#[derive(Default)]
+pub struct Corpus {
+    pub words: Vec<u32>,
+    ends: Vec<usize>,
+    polarities: Vec<i8>,
+}
+
+#[derive(Default)]
+struct Tally {
+    count: u32,
+    is_mwe: bool,
+    is_content: bool,
+}
+
+impl Corpus {
+    /// Chooses the vocabulary and numbers the tweets by it, advancing by two for each tweet.
+    pub fn number(
+        tweets: &[Tweet],
+        pipeline: &Pipeline,
+        settings: &EmbeddingSettings,
+        progress: &Progress,
+    ) -> Result<(Vocabulary, Self)> {
+        let vocabulary = choose_vocabulary(tweets, pipeline, settings, progress)?;
+        let mut corpus = Self::default();
+        for chunk in tweets.chunks(16 * TWEETS_PER_TASK) {
+            let numbers = |tweet: &Tweet| -> Vec<u32> {
+                let reading = pipeline.read(tweet.text);
+                pipeline
+                    .units(&reading, |key| vocabulary.number(key))
+                    .iter()
+                    .filter_map(|unit| unit.word)
+                    .collect()
+            };
+            for (tweet, words) in
+                chunk.iter().zip(chunk.par_iter().map(numbers).collect::<Vec<_>>())
+            {
+                corpus.push(&words, tweet.polarity);
+            }
+            progress.advance(chunk.len())?;
+        }
+        Ok((vocabulary, corpus))
+    }
+
+    pub fn push(&mut self, words: &[u32], polarity: i8) {
+        self.words.extend(words);
+        self.ends.push(self.words.len());
+        self.polarities.push(polarity);
+    }
+
+    pub fn tweet_count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Each tweet's words and polarity, in a new order: Sentiment140 is sorted by label.
+    pub fn shuffled<'c>(
+        &'c self,
+        random: &mut Random,
+    ) -> impl Iterator<Item = (&'c [u32], i8)> + use<'c> {
+        let mut order: Vec<usize> = (0..self.ends.len()).collect();
+        order.shuffle(random);
+        order.into_iter().map(|tweet| {
+            let start = tweet.checked_sub(1).map_or(0, |before| self.ends[before]);
+            (&self.words[start..self.ends[tweet]], self.polarities[tweet])
+        })
+    }
+}
+
+fn choose_vocabulary(
+    tweets: &[Tweet],
+    pipeline: &Pipeline,
+    settings: &EmbeddingSettings,
+    progress: &Progress,
+) -> Result<Vocabulary> {
+    let tally_chunk = |chunk: &[Tweet]| {
+        let mut tallies: HashMap<String, Tally> = HashMap::default();
+        let mut add = |key: &str, is_mwe: bool, is_content: bool| match tallies.get_mut(key) {
+            Some(tally) => tally.count += 1,
+            None => drop(tallies.insert(key.into(), Tally { count: 1, is_mwe, is_content })),
+        };
+        for tweet in chunk {
+            let mut reading = pipeline.read(tweet.text);
+            // Words count inside expressions too, since a rare expression falls back on them.
+            for mwe in std::mem::take(&mut reading.mwes) {
+                add(&mwe.lemma, true, true);
+            }
+            for unit in pipeline.units(&reading, |_| Some(0)) {
+                add(unit.key, false, unit.is_content);
+            }
+        }
+        progress.advance(chunk.len()).map(|()| tallies)
+    };
+    let merge = |mut all: HashMap<String, Tally>, more: HashMap<String, Tally>| {
+        for (key, tally) in more {
+            all.entry(key).and_modify(|sum| sum.count += tally.count).or_insert(tally);
+        }
+        Ok(all)
+    };
+    let tallies =
+        tweets.par_chunks(TWEETS_PER_TASK).map(tally_chunk).try_reduce(HashMap::default, merge)?;
+    let is_common = |tally: &Tally| {
+        tally.count >= if tally.is_mwe { settings.mwe_min_count } else { settings.min_count }
+    };
+    let mut entries: Vec<Entry> = tallies
+        .into_iter()
+        .filter(|(_, tally)| is_common(tally))
+        .map(|(key, tally)| Entry { key, count: tally.count, is_content: tally.is_content })
+        .collect();
+    entries.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.key.cmp(&b.key)));
+    Ok(entries.into())
+}

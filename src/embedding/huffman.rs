@@ -1,0 +1,110 @@
+//! The Huffman tree of a hierarchical softmax: a word's probability is that of the turns to it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+/// Nodes are numbered with the words first, then the forks, and the root last.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tree {
+    /// For each node but the root: twice its parent's number among the forks, plus its side.
+    links: Vec<u32>,
+}
+
+/// The step from a fork to one of its two children.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    pub fork: usize,
+    pub side: usize,
+    /// The fork's number as a node.
+    pub parent: usize,
+}
+
+impl Tree {
+    pub fn new(counts: &[u32]) -> Self {
+        let mut heap: BinaryHeap<_> =
+            counts.iter().map(|&count| u64::from(count)).zip(0..).map(Reverse).collect();
+        let forks = counts.len().saturating_sub(1);
+        let mut links = vec![0; 2 * forks];
+        for fork in 0..forks {
+            let mut weight = 0;
+            for side in 0..2 {
+                let Reverse((count, node)) = heap.pop().expect("two nodes are left for each fork");
+                links[node] = (2 * fork + side) as u32;
+                weight += count;
+            }
+            heap.push(Reverse((weight, counts.len() + fork)));
+        }
+        Self { links }
+    }
+
+    pub fn forks(&self) -> usize {
+        self.links.len() / 2
+    }
+
+    /// Whether every node leads up to the root, as it may not in a file from elsewhere.
+    pub fn is_whole(&self) -> bool {
+        let rises = |node: usize| {
+            self.turn_into(node).is_some_and(|turn| turn.parent > node && turn.fork < self.forks())
+        };
+        (0..self.links.len()).all(rises)
+    }
+
+    /// `None` at the root.
+    #[inline]
+    pub fn turn_into(&self, node: usize) -> Option<Turn> {
+        let link = *self.links.get(node)? as usize;
+        Some(Turn { fork: link / 2, side: link % 2, parent: self.forks() + 1 + link / 2 })
+    }
+
+    /// The turns that lead to a word, last first.
+    #[inline]
+    pub fn path(&self, word: usize) -> impl Iterator<Item = Turn> {
+        std::iter::successors(self.turn_into(word), |turn| self.turn_into(turn.parent))
+    }
+}
+
+/// The choice at a fork, from a table: `exp` and `ln` would take longer than the dot product before them.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// The probability of side 0.
+    pub chance: f32,
+    /// −log probability of each side.
+    pub costs: [f32; 2],
+}
+
+impl Choice {
+    #[inline]
+    pub fn at(activation: f32) -> Self {
+        const STEPS: f32 = 256.0;
+        const LAST: usize = 12 * STEPS as usize;
+        static TABLE: LazyLock<Vec<(f32, f32)>> = LazyLock::new(|| {
+            let odds_against = (0..=LAST).map(|step| (-(step as f32) / STEPS).exp());
+            odds_against.map(|odds| (odds / (1.0 + odds), odds.ln_1p())).collect()
+        });
+        let (upset, cost) = TABLE[LAST.min((activation.abs() * STEPS + 0.5) as usize)];
+        Self {
+            chance: 0.5 + (0.5 - upset).copysign(activation),
+            costs: [cost + (-activation).max(0.0), cost + activation.max(0.0)],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn common_words_have_short_paths_and_probabilities_sum_to_one() {
+        let tree = Tree::new(&[45, 16, 13, 12, 9, 5]);
+        let lengths: Vec<usize> = (0..6).map(|word| tree.path(word).count()).collect();
+        assert_eq!(lengths, [1, 3, 3, 3, 4, 4]);
+        let activations = [0.3, -1.2, 2.0, 0.0, -0.4];
+        let log_probability = |turn: Turn| -Choice::at(activations[turn.fork]).costs[turn.side];
+        let total: f32 =
+            (0..6).map(|word| tree.path(word).map(log_probability).sum::<f32>().exp()).sum();
+        assert!((total - 1.0).abs() < 2e-3);
+    }
+}

@@ -1,0 +1,84 @@
+//! A table of vectors in int8, with a scale for each row.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::kernel::{dot, dot_i8};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Vectors {
+    width: usize,
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+    scales: Vec<f32>,
+}
+
+impl Vectors {
+    pub fn quantise(values: &[f32], width: usize) -> Self {
+        let mut table = Self { width, bytes: Vec::with_capacity(values.len()), scales: Vec::new() };
+        for row in values.chunks(width) {
+            let largest =
+                row.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+            table
+                .bytes
+                .extend(row.iter().map(|value| (value / largest * 127.0).round() as i8 as u8));
+            table.scales.push(largest / 127.0);
+        }
+        table
+    }
+
+    /// Quantises after scaling the whole table so that its average row has length 1.
+    pub fn quantise_to_unit_scale(mut values: Vec<f32>, width: usize) -> Self {
+        let total: f32 = values.chunks(width).map(|row| dot(row, row).sqrt()).sum();
+        let factor = (values.len() / width) as f32 / total.max(f32::MIN_POSITIVE);
+        values.iter_mut().for_each(|value| *value *= factor);
+        Self::quantise(&values, width)
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn rows(&self) -> usize {
+        self.scales.len()
+    }
+
+    /// Whether the parts agree, as they may not in a file from elsewhere.
+    pub fn is_whole(&self) -> bool {
+        self.width > 0 && Some(self.bytes.len()) == self.width.checked_mul(self.rows())
+    }
+
+    fn steps(&self, row: usize) -> &[i8] {
+        bytemuck::cast_slice(&self.bytes[row * self.width..][..self.width])
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f32> {
+        self.scaled(row, self.scales[row])
+    }
+
+    /// The row at length 1.
+    pub fn direction(&self, row: usize) -> impl Iterator<Item = f32> {
+        self.scaled(row, 1.0 / self.step_length(row))
+    }
+
+    fn scaled(&self, row: usize, scale: f32) -> impl Iterator<Item = f32> {
+        self.steps(row).iter().map(move |&step| f32::from(step) * scale)
+    }
+
+    fn step_length(&self, row: usize) -> f32 {
+        (dot_i8(self.steps(row), self.steps(row)).max(1) as f32).sqrt()
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        (0..self.rows()).flat_map(|row| self.row(row)).collect()
+    }
+
+    pub fn dot(&self, row: usize, other: &Self, other_row: usize) -> f32 {
+        dot_i8(self.steps(row), other.steps(other_row)) as f32
+            * self.scales[row]
+            * other.scales[other_row]
+    }
+
+    pub fn cosine(&self, a: usize, b: usize) -> f32 {
+        dot_i8(self.steps(a), self.steps(b)) as f32 / (self.step_length(a) * self.step_length(b))
+    }
+}

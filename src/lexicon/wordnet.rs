@@ -1,0 +1,126 @@
+//! WordNet 3.0's lemmas, senses and glosses, with SentiWordNet 3.0's scores.
+
+use std::io::Read;
+
+use anyhow::Result;
+use flate2::bufread::DeflateDecoder;
+use serde::{Deserialize, Serialize};
+
+use super::stored::{SCORE_STEPS, SYNSETS_PER_BLOCK, StoredWordNet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PartOfSpeech {
+    Noun,
+    Verb,
+    Adjective,
+    Adverb,
+}
+
+impl PartOfSpeech {
+    pub const ALL: [Self; 4] = [Self::Noun, Self::Verb, Self::Adjective, Self::Adverb];
+
+    pub fn abbreviation(self) -> &'static str {
+        ["noun", "verb", "adj", "adv"][self as usize]
+    }
+}
+
+/// One meaning of one lemma.
+#[derive(Clone, Copy, Debug)]
+pub struct Sense {
+    pub synset: u32,
+    pub part_of_speech: PartOfSpeech,
+    /// How often WordNet's tagged texts use it.
+    pub tag_count: u32,
+    pub positive: f32,
+    pub negative: f32,
+    synset_type: u8,
+    lexicographer_file: u8,
+    lex_id: u8,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Synset {
+    pub words: Vec<String>,
+    pub definition: String,
+    pub examples: String,
+    /// For a satellite adjective, the `word:id` that ends its sense keys.
+    pub(super) head: Option<String>,
+}
+
+impl Sense {
+    /// The sense key, such as `flight%1:04:02::`.
+    pub fn key(&self, lemma: &str, synset: &Synset) -> String {
+        let head = synset.head.as_deref().unwrap_or(":");
+        format!(
+            "{lemma}%{}:{:02}:{:02}:{head}",
+            self.synset_type, self.lexicographer_file, self.lex_id
+        )
+    }
+}
+
+pub struct WordNet {
+    lemmas: fst::Map<&'static [u8]>,
+    pub(super) stored: StoredWordNet<'static>,
+}
+
+impl WordNet {
+    pub(super) fn open(stored: StoredWordNet<'static>) -> Result<Self> {
+        Ok(Self { lemmas: fst::Map::new(stored.lemmas)?, stored })
+    }
+
+    /// Every lemma, in lower case with `_` between its words.
+    pub fn lemmas(&self) -> &fst::raw::Fst<&'static [u8]> {
+        self.lemmas.as_fst()
+    }
+
+    /// A lemma's senses, in WordNet's order within each part of speech.
+    pub fn senses(&self, lemma: &str) -> impl Iterator<Item = Sense> + use<> {
+        let entry = self.lemmas.get(lemma).unwrap_or(0) as usize;
+        let senses = &self.stored.senses.as_chunks::<4>().0[entry >> 7..][..entry & 127];
+        let synsets = self.stored.synsets.as_chunks::<4>().0;
+        senses.iter().map(move |&bytes| {
+            let packed = u32::from_le_bytes(bytes);
+            let [synset_type, lexicographer_file, positive, negative] =
+                synsets[packed as usize >> 15];
+            Sense {
+                synset: packed >> 15,
+                part_of_speech: match synset_type {
+                    1 => PartOfSpeech::Noun,
+                    2 => PartOfSpeech::Verb,
+                    4 => PartOfSpeech::Adverb,
+                    _ => PartOfSpeech::Adjective,
+                },
+                tag_count: packed & 2047,
+                positive: f32::from(positive) / SCORE_STEPS,
+                negative: f32::from(negative) / SCORE_STEPS,
+                synset_type,
+                lexicographer_file,
+                lex_id: (packed >> 11 & 15) as u8,
+            }
+        })
+    }
+
+    pub fn senses_as(
+        &self,
+        lemma: &str,
+        part: PartOfSpeech,
+    ) -> impl Iterator<Item = Sense> + use<> {
+        self.senses(lemma).filter(move |sense| sense.part_of_speech == part)
+    }
+
+    pub fn has(&self, lemma: &str, part: PartOfSpeech) -> bool {
+        self.senses_as(lemma, part).next().is_some()
+    }
+
+    pub fn synset(&self, sense: &Sense) -> Synset {
+        let index = sense.synset as usize;
+        let open = || -> Result<Synset> {
+            let mut bytes = Vec::new();
+            let block: &[u8] = self.stored.blocks[index / SYNSETS_PER_BLOCK];
+            DeflateDecoder::new(block).read_to_end(&mut bytes)?;
+            Ok(postcard::from_bytes::<Vec<Synset>>(&bytes)?.swap_remove(index % SYNSETS_PER_BLOCK))
+        };
+        open().expect("the built-in lexicon is valid")
+    }
+}

@@ -1,0 +1,65 @@
+//! What is known of single words: frequency, polarity, slang, emoji and stop words.
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+
+use super::stored::StoredWords;
+
+/// A word's polarity out of context. Each score runs from -1 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Polarity {
+    pub sentiwordnet: f32,
+    pub vader: f32,
+    pub hu_liu: f32,
+}
+
+pub struct Words {
+    counts: fst::Map<&'static [u8]>,
+    scores: fst::Map<&'static [u8]>,
+    stop_words: HashSet<&'static str>,
+    slang: HashMap<&'static str, &'static str>,
+    emoji: HashMap<&'static str, &'static str>,
+}
+
+fn pairs(table: &'static str) -> HashMap<&'static str, &'static str> {
+    table.lines().filter_map(|line| line.split_once('\t')).collect()
+}
+
+impl Words {
+    pub(super) fn open(stored: StoredWords<'static>) -> Result<Self> {
+        Ok(Self {
+            counts: fst::Map::new(stored.counts)?,
+            scores: fst::Map::new(stored.scores)?,
+            stop_words: stored.stop_words.into_iter().collect(),
+            slang: pairs(include_str!("../../data/words/slang.tsv")),
+            emoji: pairs(include_str!("../../data/words/emoji.tsv")),
+        })
+    }
+
+    /// How often Sentiment140 uses a word; 0 for a rare one.
+    pub fn count(&self, word: &str) -> u64 {
+        self.counts.get(word).unwrap_or(0)
+    }
+
+    /// The word's VADER and Hu–Liu scores, if either lists it.
+    pub fn polarity(&self, word: &str) -> Option<Polarity> {
+        let [vader, hu_liu] =
+            (self.scores.get(word)? as u16).to_le_bytes().map(|byte| f32::from(byte as i8));
+        Some(Polarity { sentiwordnet: 0.0, vader: vader / 40.0, hu_liu })
+    }
+
+    /// Whether NLTK's English list has the word.
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        self.stop_words.contains(word)
+    }
+
+    /// The standard spelling of slang, an acronym or a common slip.
+    pub fn standard_spelling(&self, typed: &str) -> Option<&'static str> {
+        self.slang.get(typed).copied()
+    }
+
+    /// The emoticon or word that stands in for an emoji, which the training data lacks.
+    pub fn emoji_reading(&self, emoji: &str) -> Option<&'static str> {
+        self.emoji.get(emoji).copied()
+    }
+}

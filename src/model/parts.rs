@@ -1,0 +1,24 @@
+//! A model's large pieces, each encoded alone so that models can share them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Encoded parts by name. Their layout is that of the model format's version.
+#[derive(Default)]
+pub struct Parts<'a>(pub BTreeMap<String, Cow<'a, [u8]>>);
+
+impl Parts<'_> {
+    pub fn put<T: Serialize>(&mut self, name: &str, part: &T) -> Result<()> {
+        self.0.insert(name.into(), postcard::to_stdvec(part)?.into());
+        Ok(())
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let bytes = self.0.get(name).with_context(|| format!("its {name} part is missing"))?;
+        postcard::from_bytes(bytes).with_context(|| format!("its {name} part is damaged"))
+    }
+}

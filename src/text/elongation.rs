@@ -1,0 +1,63 @@
+//! Restores a stretched word by dictionary: `cooooolll` → `cooll` → `cool`
+//! (Pandya and Oussalah, section 6.1, step 6).
+
+use crate::lexicon::LEXICON;
+
+/// Each stretched letter doubles the spellings to try.
+const MOST_STRETCHES: usize = 6;
+
+/// People stretch a double letter sooner than a single one: `tooo` is `too`, though `to` is commoner.
+const DOUBLE_LETTER_ODDS: u64 = 20;
+
+fn runs(word: &str) -> Vec<(char, usize)> {
+    let letters: Vec<char> = word.chars().collect();
+    letters.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect()
+}
+
+/// Whether a letter comes three times running.
+pub fn is_stretched(word: &str) -> bool {
+    word.as_bytes().windows(3).any(|w| w[0].is_ascii_alphabetic() && w[0] == w[1] && w[1] == w[2])
+}
+
+fn in_dictionary(word: &str) -> bool {
+    LEXICON.words.is_stop_word(word)
+        || LEXICON.words.standard_spelling(word).is_some()
+        || !LEXICON.wordnet.lemmatise(word).is_empty()
+}
+
+/// The likeliest standard spelling of a stretched, lower-case word.
+pub fn restore(word: &str) -> String {
+    // "iii", "www" and "xxx" are no one's way of stressing a word.
+    let runs = runs(word);
+    if runs.len() == 1 || LEXICON.wordnet.senses(word).next().is_some() {
+        return word.into();
+    }
+    // Each candidate has the number of stretches that it reads as a double letter.
+    let mut candidates = vec![(String::new(), 0)];
+    for (letter, length) in runs {
+        let kept = match length {
+            _ if !letter.is_ascii_alphabetic() => length..=length,
+            2.. if candidates.len() < 1 << MOST_STRETCHES => 1..=2,
+            _ => length.min(2)..=length.min(2),
+        };
+        let extend = |(start, doubles): &(String, u32), kept: usize| {
+            (format!("{start}{}", letter.to_string().repeat(kept)), doubles + u32::from(kept == 2))
+        };
+        candidates =
+            kept.flat_map(|kept| candidates.iter().map(move |c| extend(c, kept))).collect();
+    }
+    let likelihood = |(spelling, doubles): &(String, u32)| {
+        let count = LEXICON.words.count(spelling);
+        if in_dictionary(spelling) {
+            count.max(1).saturating_mul(DOUBLE_LETTER_ODDS.saturating_pow(*doubles))
+        } else {
+            // Interjections such as "yay" are in no dictionary, but tweets are full of them.
+            count
+        }
+    };
+    // The last candidate keeps every double, and wins when nothing is known.
+    candidates
+        .into_iter()
+        .max_by_key(likelihood)
+        .map_or_else(|| word.into(), |(spelling, _)| spelling)
+}

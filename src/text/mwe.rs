@@ -1,0 +1,148 @@
+//! Finds multi-word expressions by longest match in WordNet and in the corpus's collocations.
+
+use std::ops::Range;
+
+use fst::raw::{Fst, Node};
+use serde::Serialize;
+
+use super::collocations::Collocations;
+use super::spelling::Word;
+use crate::lexicon::{LEXICON, PartOfSpeech};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MweSource {
+    WordNet,
+    Collocation,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mwe {
+    /// The dictionary form, with `_` between its words.
+    pub lemma: String,
+    pub source: MweSource,
+    /// Its place among the tweet's words.
+    pub(super) words: Range<usize>,
+    pub tokens: Range<usize>,
+}
+
+/// A word with the token that it comes from.
+#[derive(Clone, Copy)]
+pub struct PlacedWord<'a> {
+    pub word: &'a Word,
+    pub token: usize,
+    /// Whether it is running text, and not a tag, face or mark.
+    pub is_prose: bool,
+}
+
+/// The expressions among `words`, left to right and without overlaps.
+pub fn find(words: &[PlacedWord], collocations: &Collocations) -> Vec<Mwe> {
+    let mut found = Vec::new();
+    let mut start = 0;
+    while start + 1 < words.len() {
+        let rest = &words[start..];
+        if !rest[0].is_prose || !rest[1].is_prose {
+            start += 1;
+            continue;
+        }
+        let listed = in_wordnet(rest).map(|(length, lemma)| (length, lemma, MweSource::WordNet));
+        let learned =
+            Search::longest(collocations.fst(), rest, &rest[0].word.form, None, &|_, _, _| true)
+                .map(|(length, lemma)| (length, lemma, MweSource::Collocation));
+        // Of two equally long, the last wins: WordNet's has a gloss.
+        match learned.into_iter().chain(listed).max_by_key(|found| found.0) {
+            Some((length, lemma, source)) => {
+                let tokens = rest[0].token..rest[length - 1].token + 1;
+                found.push(Mwe { lemma, source, words: start..start + length, tokens });
+                start += length;
+            }
+            None => start += 1,
+        }
+    }
+    found
+}
+
+/// A verb inflects its first word ("kicked the bucket"), and a noun its last ("hot dogs").
+fn in_wordnet(words: &[PlacedWord]) -> Option<(usize, String)> {
+    let first = words[0].word;
+    let fits = |lemma: &str, length: usize, inflected_as: Option<PartOfSpeech>| {
+        // Strings of grammar words ("do it", "be on", "the city") are nearly always literal.
+        let is_grammar = words[..length].iter().all(|placed| placed.word.is_stop_word);
+        !is_grammar
+            && !["the_", "be_", "a_"].iter().any(|opening| lemma.starts_with(opening))
+            && lemma != "go_to"
+            && inflected_as.is_none_or(|part| LEXICON.wordnet.has(lemma, part))
+    };
+    let verbs =
+        other_lemmas(first, PartOfSpeech::Verb).map(|lemma| (lemma, Some(PartOfSpeech::Verb)));
+    verbs
+        .chain([(first.form.as_str(), None)])
+        .filter_map(|(opening, part)| {
+            Search::longest(LEXICON.wordnet.lemmas(), words, opening, part, &fits)
+        })
+        .max_by_key(|found| found.0)
+}
+
+fn other_lemmas(word: &Word, wanted: PartOfSpeech) -> impl Iterator<Item = &str> {
+    let others =
+        word.lemmas.iter().filter(move |(part, lemma)| *part == wanted && *lemma != word.form);
+    others.map(|(_, lemma)| lemma.as_str())
+}
+
+/// A place in a dictionary of phrases, reached by spelling out the start of one.
+#[derive(Clone, Copy)]
+struct Search<'f, D> {
+    phrases: &'f Fst<D>,
+    node: Node<'f>,
+}
+
+impl<'f, D: AsRef<[u8]>> Search<'f, D> {
+    /// The length and lemma of the longest phrase that `fits` and that `words` start with,
+    /// reading `opening` for the first of them.
+    fn longest(
+        phrases: &'f Fst<D>,
+        words: &[PlacedWord],
+        opening: &str,
+        inflected_as: Option<PartOfSpeech>,
+        fits: &dyn Fn(&str, usize, Option<PartOfSpeech>) -> bool,
+    ) -> Option<(usize, String)> {
+        let mut search = Self { phrases, node: phrases.root() }.then(opening)?;
+        let mut longest = None;
+        for (last, placed) in
+            words.iter().enumerate().skip(1).take_while(|(_, placed)| placed.is_prose)
+        {
+            let Some(gap) = search.then("_") else { break };
+            let plurals =
+                other_lemmas(placed.word, PartOfSpeech::Noun).filter(|_| inflected_as.is_none());
+            let endings = plurals.map(|lemma| (lemma, Some(PartOfSpeech::Noun)));
+            let as_written = gap.then(&placed.word.form);
+            let ends = endings.map(|(ending, part)| (gap.then(ending), ending, part));
+            for (end, ending, part) in
+                ends.chain([(as_written, placed.word.form.as_str(), inflected_as)])
+            {
+                if end.is_some_and(|end| end.node.is_final()) {
+                    let middle = words[1..last].iter().map(|placed| placed.word.form.as_str());
+                    let lemma = [opening]
+                        .into_iter()
+                        .chain(middle)
+                        .chain([ending])
+                        .collect::<Vec<_>>()
+                        .join("_");
+                    if fits(&lemma, last + 1, part) {
+                        longest = Some((last + 1, lemma));
+                    }
+                }
+            }
+            let Some(next) = gap.then(&placed.word.form) else { break };
+            search = next;
+        }
+        longest
+    }
+
+    fn then(&self, text: &str) -> Option<Self> {
+        let step = |node: Node<'f>, byte: u8| {
+            Some(self.phrases.node(node.transition_addr(node.find_input(byte)?)))
+        };
+        Some(Self { phrases: self.phrases, node: text.bytes().try_fold(self.node, step)? })
+    }
+}

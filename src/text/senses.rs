@@ -1,0 +1,154 @@
+//! Chooses a WordNet sense for each word: the most often tagged, tilted by the part of speech that
+//! the word before suggests and by the words that a gloss shares with the tweet (simplified Lesk).
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::mwe::{MweSource, PlacedWord};
+use super::pipeline::Reading;
+use super::spelling::Word;
+use crate::lexicon::{LEXICON, PartOfSpeech, Sense, Synset};
+
+/// Only so many of a word's likeliest senses have their glosses read.
+const GLOSSES_READ: usize = 6;
+
+/// What the context is worth, in natural logarithms of a tag count.
+const EXPECTED_PART_OF_SPEECH: f32 = 2.5;
+const SHARED_WORD: f32 = 1.0;
+
+/// Words this frequent in Sentiment140 turn up in any gloss by chance.
+const TOO_COMMON_TO_TELL: u64 = 3000;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct WordSense {
+    #[serde(skip)]
+    pub tokens: Range<usize>,
+    pub key: String,
+    pub lemma: String,
+    pub part_of_speech: PartOfSpeech,
+    pub gloss: String,
+    /// SentiWordNet's scores.
+    pub positive: f32,
+    pub negative: f32,
+    /// How many senses there were to choose from.
+    pub out_of: usize,
+}
+
+/// A sense for each WordNet expression, and for each other content word that WordNet has.
+pub fn choose_senses(reading: &Reading) -> Vec<WordSense> {
+    let words = reading.words();
+    let telling = words.iter().map(|placed| placed.word).filter(|word| is_telling(word));
+    let context: HashSet<&str> = telling.flat_map(spellings).collect();
+    let mut expressions =
+        reading.mwes.iter().filter(|mwe| mwe.source == MweSource::WordNet).peekable();
+    let mut chosen = Vec::new();
+    let mut at = 0;
+    while let Some(placed) = words.get(at) {
+        let mwe = expressions.next_if(|mwe| mwe.words.start == at);
+        let span = mwe.map_or(at..at + 1, |mwe| mwe.words.clone());
+        let candidates: Vec<(&str, Sense)> = match mwe {
+            Some(mwe) => LEXICON
+                .wordnet
+                .senses(&mwe.lemma)
+                .map(|sense| (mwe.lemma.as_str(), sense))
+                .collect(),
+            None if has_own_sense(placed, reading) => word_senses(placed.word),
+            None => Vec::new(),
+        };
+        let expected = at
+            .checked_sub(1)
+            .map_or(&[][..], |before| parts_expected_after(&words[before].word.form));
+        let own: Vec<&str> =
+            words[span.clone()].iter().flat_map(|placed| spellings(placed.word)).collect();
+        let is_clue = |word: &str| context.contains(word) && !own.contains(&word);
+        if let Some((lemma, sense, synset)) = best(&candidates, expected, is_clue) {
+            chosen.push(WordSense {
+                tokens: placed.token..words[span.end - 1].token + 1,
+                key: sense.key(lemma, &synset),
+                lemma: lemma.replace('_', " "),
+                part_of_speech: sense.part_of_speech,
+                gloss: synset.definition,
+                positive: sense.positive,
+                negative: sense.negative,
+                out_of: candidates.len(),
+            });
+        }
+        at = span.end;
+    }
+    chosen
+}
+
+fn is_telling(word: &Word) -> bool {
+    !word.is_stop_word
+        && !word.lemmas.is_empty()
+        && LEXICON.words.count(&word.form) < TOO_COMMON_TO_TELL
+}
+
+fn spellings(word: &Word) -> impl Iterator<Item = &str> {
+    word.lemmas.iter().map(|(_, lemma)| lemma.as_str()).chain([word.form.as_str()])
+}
+
+/// WordNet reads "oh" as Ohio and "may" as a month; an acronym's words have no token of their own.
+fn has_own_sense(placed: &PlacedWord, reading: &Reading) -> bool {
+    const NOT_IN_WORDNET: [&str; 14] = [
+        "oh", "ah", "ha", "hi", "yo", "us", "may", "might", "must", "would", "could", "shall",
+        "ok", "rt",
+    ];
+    let token = &reading.tokens[placed.token];
+    let is_whole_token = token.spelling.words.iter().filter(|word| word.form != "'s").count() == 1;
+    let word = placed.word;
+    let is_lettered = placed.is_prose || reading.typed(placed.token).starts_with('#');
+    is_lettered
+        && is_whole_token
+        && !word.is_stop_word
+        && word.form.len() > 1
+        && !NOT_IN_WORDNET.contains(&word.form.as_str())
+}
+
+fn word_senses(word: &Word) -> Vec<(&str, Sense)> {
+    let lemmas = word.lemmas.iter();
+    lemmas
+        .flat_map(|(part, lemma)| {
+            LEXICON.wordnet.senses_as(lemma, *part).map(move |sense| (lemma.as_str(), sense))
+        })
+        .collect()
+}
+
+fn parts_expected_after(word: &str) -> &'static [PartOfSpeech] {
+    use PartOfSpeech::{Adjective, Adverb, Noun, Verb};
+    match word {
+        "the" | "a" | "an" | "my" | "your" | "his" | "our" | "their" | "its" | "'s" | "no"
+        | "every" | "of" | "in" | "on" | "at" | "with" | "from" => &[Noun, Adjective],
+        "to" | "i" | "we" | "they" | "he" | "she" | "will" | "can" | "would" | "should"
+        | "could" | "must" | "don't" | "didn't" | "doesn't" | "can't" | "won't" | "i'll"
+        | "i've" => &[Verb, Adverb],
+        "so" | "very" | "too" | "pretty" | "how" | "feel" | "feeling" => &[Adjective, Adverb],
+        _ => &[],
+    }
+}
+
+fn best<'l>(
+    candidates: &[(&'l str, Sense)],
+    expected: &[PartOfSpeech],
+    is_clue: impl Fn(&str) -> bool,
+) -> Option<(&'l str, Sense, Synset)> {
+    let prior = |sense: &Sense| {
+        let fits = f32::from(expected.contains(&sense.part_of_speech));
+        (sense.tag_count as f32 + 1.0).ln() + fits * EXPECTED_PART_OF_SPEECH
+    };
+    let mut likeliest = candidates.to_vec();
+    likeliest.sort_by(|a, b| prior(&b.1).total_cmp(&prior(&a.1)));
+    let scored = likeliest.into_iter().take(GLOSSES_READ).map(|(lemma, sense)| {
+        let synset = LEXICON.wordnet.synset(&sense);
+        let gloss = [&synset.words.join(" "), &synset.definition, &synset.examples]
+            .map(|part| part.to_lowercase());
+        let words = gloss.iter().flat_map(|part| part.split(|c: char| !c.is_alphabetic()));
+        let shared = words.filter(|word| is_clue(word)).collect::<HashSet<&str>>().len();
+        (prior(&sense) + shared as f32 * SHARED_WORD, (lemma, sense, synset))
+    });
+    scored
+        .reduce(|best, other| if other.0 > best.0 { other } else { best })
+        .map(|(_, choice)| choice)
+}

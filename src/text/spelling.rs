@@ -1,0 +1,224 @@
+//! What a token says in standard spelling, and what the lexicon knows of its words.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::elongation;
+use super::tokens::TokenKind;
+use crate::lexicon::{LEXICON, PartOfSpeech, Polarity, Sense};
+
+/// How many spellings a thread remembers before it starts afresh.
+const MEMO_SIZE: usize = 50_000;
+
+const NEGATIONS: [&str; 12] = [
+    "no", "not", "never", "none", "nobody", "nothing", "nowhere", "neither", "nor", "cannot",
+    "without", "hardly",
+];
+
+/// All that can be said of a token out of context.
+pub struct Spelling {
+    /// The standard spelling; empty for a link or a mention, which are their own.
+    pub normalized: String,
+    /// What a model reads: usually one word, but `idk` is three.
+    pub words: Vec<Word>,
+    pub capitalised: bool,
+    pub all_caps: bool,
+    pub stretched: bool,
+}
+
+pub struct Word {
+    pub form: String,
+    pub lemmas: Vec<(PartOfSpeech, String)>,
+    pub is_stop_word: bool,
+    pub is_negation: bool,
+    pub is_emoticon: bool,
+    pub polarity: Polarity,
+}
+
+thread_local! {
+    static MEMO: RefCell<HashMap<Box<str>, Arc<Spelling>>> = RefCell::default();
+}
+
+impl Spelling {
+    pub fn of(typed: &str, kind: TokenKind) -> Arc<Self> {
+        // No token is spelled like these stand-ins, and a token's text settles its kind,
+        // save for the few emoticons that are words when they touch one.
+        let typed = match kind {
+            TokenKind::Link => "<link>",
+            TokenKind::Mention => "<user>",
+            TokenKind::Emoticon if typed.starts_with(char::is_alphanumeric) => {
+                return Arc::new(Self::work_out(typed, kind));
+            }
+            _ => typed,
+        };
+        MEMO.with_borrow_mut(|memo| {
+            if let Some(known) = memo.get(typed) {
+                return known.clone();
+            }
+            if memo.len() >= MEMO_SIZE {
+                memo.clear();
+            }
+            let spelling = Arc::new(Self::work_out(typed, kind));
+            memo.insert(typed.into(), spelling.clone());
+            spelling
+        })
+    }
+
+    fn work_out(typed: &str, kind: TokenKind) -> Self {
+        let lower = typed.to_lowercase().replace('’', "'");
+        let (normalized, words) = match kind {
+            TokenKind::Word => {
+                let standard = standard_spelling(&lower);
+                let words = dictionary_words(&standard);
+                (standard, words)
+            }
+            TokenKind::Hashtag => {
+                let parts = hashtag_parts(&typed[1..]);
+                let words =
+                    parts.split(' ').flat_map(|part| dictionary_words(&standard_spelling(part)));
+                (lower.clone(), words.collect())
+            }
+            TokenKind::Link | TokenKind::Mention => (String::new(), vec![Word::symbol(typed)]),
+            TokenKind::Number => (typed.into(), vec![Word::symbol("<number>")]),
+            TokenKind::Emoticon => (typed.into(), vec![Word::emoticon(&lower)]),
+            TokenKind::Emoji => (typed.into(), vec![Word::emoji(typed)]),
+            TokenKind::Punctuation => (typed.into(), vec![Word::symbol(plain_punctuation(typed))]),
+        };
+        let letters = || typed.chars().filter(|c| c.is_alphabetic());
+        let is_text = matches!(kind, TokenKind::Word | TokenKind::Hashtag);
+        Self {
+            normalized,
+            words,
+            capitalised: is_text && letters().next().is_some_and(char::is_uppercase),
+            all_caps: is_text && letters().count() > 1 && letters().all(char::is_uppercase),
+            stretched: is_text && elongation::is_stretched(&lower),
+        }
+    }
+}
+
+fn standard_spelling(lower: &str) -> String {
+    let slang = |word: &str| LEXICON.words.standard_spelling(word).map(String::from);
+    slang(lower).unwrap_or_else(|| {
+        let word =
+            if elongation::is_stretched(lower) { elongation::restore(lower) } else { lower.into() };
+        slang(&word).unwrap_or(word)
+    })
+}
+
+/// Splits at spaces, at hyphens that the dictionary doesn't have, and before a possessive.
+fn dictionary_words(standard: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    for form in standard.split(' ') {
+        let owner = form
+            .strip_suffix("'s")
+            .filter(|owner| !LEXICON.words.is_stop_word(owner) && *owner != "let");
+        let word = Word::new(owner.unwrap_or(form));
+        if word.lemmas.is_empty() && word.form.contains('-') {
+            words.extend(word.form.split('-').map(Word::new));
+        } else {
+            words.push(word);
+        }
+        words.extend(owner.map(|_| Word::symbol("'s")));
+    }
+    words
+}
+
+/// `NotImpressed_2day` as `not impressed 2day`.
+fn hashtag_parts(tag: &str) -> String {
+    let mut parts = String::new();
+    for c in tag.chars() {
+        if c.is_uppercase() && parts.ends_with(char::is_lowercase) {
+            parts.push(' ');
+        }
+        parts.push(if c == '_' { ' ' } else { c });
+    }
+    parts.to_lowercase().replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// One spelling for each mark, and for each kind of run of marks.
+fn plain_punctuation(typed: &str) -> &str {
+    match typed {
+        "“" | "”" => "\"",
+        "‘" | "’" | "`" => "'",
+        "–" | "—" => "-",
+        "…" => "...",
+        _ if typed.len() == 1 || !typed.is_ascii() => typed,
+        _ if typed.starts_with('.') => "...",
+        _ if typed.contains('!') && typed.contains('?') => "?!",
+        _ => &typed[..2],
+    }
+}
+
+impl Word {
+    fn new(form: &str) -> Self {
+        let lemmas = LEXICON.wordnet.lemmatise(form);
+        let is_stop_word = LEXICON.words.is_stop_word(form);
+        let spellings = std::iter::once(form).chain(lemmas.iter().map(|(_, lemma)| lemma.as_str()));
+        let listed = spellings.into_iter().find_map(|word| LEXICON.words.polarity(word));
+        let senses =
+            lemmas.iter().flat_map(|(part, lemma)| LEXICON.wordnet.senses_as(lemma, *part));
+        let sentiwordnet = if is_stop_word { 0.0 } else { sentiwordnet_prior(senses) };
+        Self {
+            form: form.into(),
+            lemmas,
+            is_stop_word,
+            is_negation: NEGATIONS.contains(&form) || form.ends_with("n't"),
+            is_emoticon: false,
+            polarity: Polarity { sentiwordnet, ..listed.unwrap_or_default() },
+        }
+    }
+
+    fn symbol(form: &str) -> Self {
+        Self {
+            form: form.into(),
+            lemmas: Vec::new(),
+            is_stop_word: false,
+            is_negation: false,
+            is_emoticon: false,
+            polarity: Polarity::default(),
+        }
+    }
+
+    /// Faces are folded into a few families, since each variant alone is too rare to learn.
+    fn emoticon(lower: &str) -> Self {
+        let has = |marks: &str| lower.contains(|c| marks.contains(c));
+        let (family, score) = match lower {
+            _ if lower.starts_with("</") => (":(", -0.6),
+            _ if lower.starts_with('<') => ("<3", 0.6),
+            _ if lower.starts_with(['(', '^', '\\']) => (":)", 0.5),
+            _ if lower.starts_with([')', 'd', 't']) || lower.starts_with(";_") => (":(", -0.5),
+            _ if lower.starts_with(';') && has(")]") => (";)", 0.3),
+            _ if has(")]*3") => (":)", 0.5),
+            _ if has("d") => (":d", 0.6),
+            _ if has("p") => (":p", 0.3),
+            _ if has("([@") => (":(", -0.5),
+            _ if has("o0") => (":o", 0.0),
+            _ => (":/", -0.35),
+        };
+        let polarity = Polarity { vader: score, ..Polarity::default() };
+        Self { is_emoticon: true, polarity, ..Self::symbol(family) }
+    }
+
+    /// An emoji is read by its first character, which leaves out skin tones and joined parts.
+    fn emoji(typed: &str) -> Self {
+        let base = &typed[..typed.chars().next().map_or(0, char::len_utf8)];
+        match LEXICON.words.emoji_reading(base) {
+            Some(word) if word.starts_with(char::is_alphabetic) => Self::new(word),
+            Some(face) => Self::emoticon(&face.to_lowercase()),
+            None => Self::symbol(base),
+        }
+    }
+}
+
+/// SentiWordNet's positive minus negative score, averaged over the senses by how often each is used.
+pub fn sentiwordnet_prior(senses: impl Iterator<Item = Sense>) -> f32 {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for sense in senses {
+        let weight = sense.tag_count as f32 + 0.5;
+        sum += weight * (sense.positive - sense.negative);
+        total += weight;
+    }
+    sum / f32::max(total, 0.5)
+}

@@ -1,0 +1,272 @@
+//! Decides which tweets a training run may learn from, and which it is judged on.
+
+use anyhow::{Result, bail, ensure};
+use foldhash::HashSet;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{DatasetInfo, OpenDataset, TrainRequest, Workspace};
+use crate::annotation::{Consensus, Corrected, Edit};
+use crate::base::Random;
+use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet, Role};
+use crate::model::cnn::Lesson;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Learn,
+    Judge,
+    /// Only its annotated tweets are learned from.
+    Edits,
+    /// It is here for its texts: a test set's to avoid, or a distant one's for embeddings.
+    Texts,
+}
+
+struct Material {
+    dataset: OpenDataset,
+    corrected: Corrected,
+    fingerprints: Vec<Fingerprint>,
+    used_to: Use,
+}
+
+/// The datasets that bear on one run.
+pub struct Materials {
+    pub labels: LabelSet,
+    datasets: Vec<Material>,
+}
+
+/// The counts that the user is told before and after a run.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Tally {
+    /// Labelled tweets to learn from, besides the annotated ones.
+    pub examples: usize,
+    pub corrections: usize,
+    pub confirmations: usize,
+    /// Annotated tweets that are in a test set, whether or not they are learned from.
+    pub test_edits: usize,
+    /// Training tweets dropped because a test set repeats them.
+    pub repeated_in_test: usize,
+    pub development: usize,
+    pub distant: usize,
+}
+
+#[derive(Default)]
+pub struct Curriculum<'a> {
+    /// Annotated tweets.
+    pub edits: Vec<Lesson<'a>>,
+    pub lessons: Vec<Lesson<'a>>,
+    /// Training tweets that the parent model has already learned from.
+    pub familiar: Vec<&'a str>,
+    pub development: Vec<Lesson<'a>>,
+    /// Each distant text, with its label in [`LabelSet::two_way`] if it has one.
+    pub distant: Vec<(&'a str, Option<Label>)>,
+    pub sources: Vec<String>,
+    pub tally: Tally,
+}
+
+impl Workspace {
+    pub(super) fn materials(
+        &self,
+        request: &TrainRequest,
+        parent: Option<&LabelSet>,
+        consensus: &Consensus,
+    ) -> Result<Materials> {
+        let find = |names: &[String]| {
+            names.iter().map(|name| self.dataset_info(name)).collect::<Result<Vec<_>>>()
+        };
+        let (train, dev, all) = (find(&request.train)?, find(&request.dev)?, self.datasets()?);
+        let labels = choose_labels(request, &train, &all, parent)?;
+        for info in train.iter().chain(&dev) {
+            ensure!(
+                info.labels.same_as(&labels),
+                "{} is labelled {}, and the model would predict {labels}; leave it out",
+                info.name,
+                info.labels
+            );
+        }
+        if let Some(test) = dev.iter().find(|info| info.role == Role::Test) {
+            bail!(
+                "{} is a test set, and choosing a model by it would spoil its scores; name another --dev",
+                test.name
+            );
+        }
+        if let Some(test) =
+            train.iter().find(|info| info.role == Role::Test && !request.learn_from_test)
+        {
+            bail!(
+                "{} is a test set; to learn from it all the same, add --learn-from-test",
+                test.name
+            );
+        }
+
+        let mut datasets = Vec::new();
+        for info in all {
+            let is_in = |named: &[DatasetInfo]| named.iter().any(|other| other.name == info.name);
+            let used_to = match info.role {
+                _ if !info.labels.same_as(&labels) => Use::Texts,
+                _ if is_in(&train) => Use::Learn,
+                _ if is_in(&dev) => Use::Judge,
+                Role::Train if train.is_empty() => Use::Learn,
+                Role::Dev if dev.is_empty() => Use::Judge,
+                Role::Test | Role::Dev if train.is_empty() || info.role == Role::Test => Use::Edits,
+                _ => Use::Texts,
+            };
+            if used_to != Use::Texts
+                || info.role == Role::Test
+                || info.role == Role::Distant && parent.is_none()
+            {
+                let dataset = self.open_dataset(info)?;
+                let fingerprints = dataset
+                    .data
+                    .rows()
+                    .into_par_iter()
+                    .map(|row| Fingerprint::of(dataset.data.text(row)))
+                    .collect();
+                datasets.push(Material {
+                    corrected: consensus.apply_to(&dataset.data),
+                    dataset,
+                    fingerprints,
+                    used_to,
+                });
+            }
+        }
+        Ok(Materials { labels, datasets })
+    }
+}
+
+fn choose_labels(
+    request: &TrainRequest,
+    named: &[DatasetInfo],
+    all: &[DatasetInfo],
+    parent: Option<&LabelSet>,
+) -> Result<LabelSet> {
+    let training: Vec<&DatasetInfo> = all.iter().filter(|info| info.role == Role::Train).collect();
+    let parent_fits = |labels: &&LabelSet| {
+        training.is_empty() || training.iter().any(|info| info.labels.same_as(labels))
+    };
+    let given = request
+        .labels
+        .as_ref()
+        .or(named.first().map(|info| &info.labels))
+        .or(parent.filter(parent_fits));
+    let labels = match (given, training.first()) {
+        (Some(labels), _) => labels,
+        (None, Some(first)) if training.iter().all(|info| info.labels.same_as(&first.labels)) => {
+            &first.labels
+        }
+        (None, Some(_)) => {
+            bail!("the training sets have different labels; choose among them with --train A,B")
+        }
+        (None, None) => {
+            bail!("there is no training set; import one with `misread import FILE --role train`")
+        }
+    };
+    // The parent's order is that of its weights.
+    Ok(parent.filter(|parent| parent.same_as(labels)).unwrap_or(labels).clone())
+}
+
+impl Material {
+    fn has_role(&self, role: Role) -> bool {
+        self.dataset.info.role == role
+    }
+
+    /// A row's corrected label, as a place in another label set.
+    fn label_in(&self, row: usize, labels: &LabelSet) -> Option<Label> {
+        labels.find(self.dataset.data.labels().name(self.corrected.labels[row]?))
+    }
+}
+
+impl Materials {
+    /// `known` is what the parent model has learned from, if it has the same labels.
+    pub fn curriculum(
+        &self,
+        request: &TrainRequest,
+        min_words: usize,
+        known: Option<&FingerprintSet>,
+    ) -> Curriculum<'_> {
+        let held_out =
+            self.datasets.iter().filter(|m| m.has_role(Role::Test) && m.used_to != Use::Learn);
+        let in_test: HashSet<Fingerprint> =
+            held_out.flat_map(|m| m.fingerprints.iter().copied()).collect();
+        let mut plan = Curriculum::default();
+        let mut edited_keys = HashSet::default();
+        let two_way = LabelSet::two_way();
+        for material in &self.datasets {
+            let data = &material.dataset.data;
+            let learned_before = (plan.edits.len(), plan.lessons.len(), plan.distant.len());
+            for (row, fingerprint) in material.fingerprints.iter().enumerate() {
+                let (text, is_test) = (data.text(row), in_test.contains(fingerprint));
+                if material.has_role(Role::Distant) && material.used_to == Use::Texts && !is_test {
+                    plan.distant.push((text, material.label_in(row, &two_way)));
+                }
+                let label =
+                    material.label_in(row, &self.labels).filter(|_| material.used_to != Use::Texts);
+                let Some(lesson) = label.map(|label| Lesson { text, label }) else { continue };
+                let edit = material.corrected.edits[row];
+                let is_named_dev = material.used_to == Use::Judge && !request.dev.is_empty();
+                if matches!(edit, Edit::Corrected | Edit::Confirmed) && !is_named_dev {
+                    if edited_keys.insert(data.key(row)) {
+                        plan.add_edit(lesson, edit, is_test, request.learn_from_test);
+                    }
+                } else if material.used_to == Use::Judge && !is_test {
+                    plan.development.push(lesson);
+                } else if material.used_to == Use::Learn && is_test {
+                    plan.tally.repeated_in_test += 1;
+                } else if material.used_to == Use::Learn
+                    && text.split_whitespace().count() >= min_words
+                {
+                    plan.lessons.push(lesson);
+                }
+            }
+            if learned_before != (plan.edits.len(), plan.lessons.len(), plan.distant.len()) {
+                plan.sources.push(material.dataset.info.name.clone());
+            }
+        }
+        plan.separate(known, request.seed);
+        plan
+    }
+}
+
+impl<'a> Curriculum<'a> {
+    fn add_edit(&mut self, lesson: Lesson<'a>, edit: Edit, is_test: bool, learn_from_test: bool) {
+        self.tally.test_edits += usize::from(is_test);
+        if !is_test || learn_from_test {
+            self.edits.push(lesson);
+            self.tally.corrections += usize::from(edit == Edit::Corrected);
+            self.tally.confirmations += usize::from(edit == Edit::Confirmed);
+        }
+    }
+
+    /// Sets apart what the parent knows, and makes sure of a development set that nothing learns from.
+    fn separate(&mut self, known: Option<&FingerprintSet>, seed: u64) {
+        let print = |lesson: &Lesson| Fingerprint::of(lesson.text);
+        let is_known = |lesson: &Lesson| known.is_some_and(|known| known.contains(print(lesson)));
+        // A copy of a corrected tweet must not teach its old label back.
+        let edited: HashSet<Fingerprint> = self.edits.iter().map(print).collect();
+        self.lessons.retain(|lesson| !edited.contains(&print(lesson)));
+        // With nothing new at all, continuing means another pass over the training tweets.
+        if !self.edits.is_empty() || !self.lessons.iter().all(is_known) {
+            self.familiar = self
+                .lessons
+                .extract_if(.., |lesson| is_known(lesson))
+                .map(|lesson| lesson.text)
+                .collect();
+        }
+        if self.development.is_empty() {
+            self.lessons.shuffle(&mut Random::seed_from_u64(seed));
+            self.development = self.lessons.split_off(self.lessons.len() - self.lessons.len() / 10);
+        }
+        let learned: HashSet<Fingerprint> = self.lessons.iter().map(print).chain(edited).collect();
+        self.development.retain(|lesson| !learned.contains(&print(lesson)) && !is_known(lesson));
+        self.tally.examples = self.lessons.len();
+        self.tally.development = self.development.len();
+        self.tally.distant = self.distant.len();
+    }
+
+    /// Every text that the run learns from.
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        let labelled = self.edits.iter().chain(&self.lessons).map(|lesson| lesson.text);
+        labelled.chain(self.distant.iter().map(|&(text, _)| text)).map(Fingerprint::of)
+    }
+}

@@ -1,0 +1,240 @@
+//! Importing, listing and opening datasets.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
+
+use super::{Workspace, free_name};
+use crate::base::display::grouped;
+use crate::base::progress::Progress;
+use crate::base::storage::{self, Format, content_hash};
+use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Role, Source, data_files, dataset_name};
+
+const FORMAT: Format = Format { kind: "dataset", version: 1 };
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DatasetInfo {
+    pub name: String,
+    pub role: Role,
+    pub rows: usize,
+    pub labels: LabelSet,
+    /// The rows with each imported label.
+    pub label_counts: Vec<usize>,
+    pub sources: Vec<String>,
+    /// The hash of the part that holds the rows.
+    pub content: String,
+}
+
+pub struct OpenDataset {
+    pub info: DatasetInfo,
+    pub data: Dataset,
+}
+
+#[derive(Clone, Default)]
+pub struct ImportOptions {
+    /// One dataset of this name for all the files.
+    pub name: Option<String>,
+    pub role: Option<Role>,
+    pub labels: Option<LabelSet>,
+    pub encoding: Option<&'static Encoding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImportStatus {
+    New,
+    Updated,
+    Unchanged,
+}
+
+#[derive(Serialize)]
+pub struct Imported {
+    #[serde(flatten)]
+    pub info: DatasetInfo,
+    pub status: ImportStatus,
+    /// Rows left out because their text is `Not Available`.
+    pub unavailable: usize,
+    #[serde(skip)]
+    encoded: Vec<u8>,
+}
+
+impl Imported {
+    pub(super) fn new(
+        name: String,
+        role: Role,
+        sources: Vec<String>,
+        rows: DatasetBuilder,
+        labels: Option<&LabelSet>,
+    ) -> Result<Self> {
+        let unavailable = rows.unavailable;
+        let data = rows.finish(labels)?;
+        let mut label_counts = vec![0; data.labels().count()];
+        data.gold().iter().flatten().for_each(|&label| label_counts[usize::from(label)] += 1);
+        let encoded = FORMAT.encode(&data)?;
+        let (rows, labels, content) =
+            (data.rows().len(), data.labels().clone(), content_hash(&encoded));
+        let info = DatasetInfo { name, role, rows, labels, label_counts, sources, content };
+        Ok(Self { info, status: ImportStatus::New, unavailable, encoded })
+    }
+}
+
+/// How a dataset remembers a file, so that the same file is known by any path to it.
+pub(super) fn source_name(path: &Path) -> String {
+    path.canonicalize().unwrap_or(path.into()).display().to_string()
+}
+
+impl DatasetInfo {
+    /// `3 negative, 5 positive, 2 unlabelled`.
+    pub fn label_summary(&self) -> String {
+        let unlabelled = self.rows.saturating_sub(self.label_counts.iter().sum());
+        let counts =
+            self.label_counts.iter().copied().zip(self.labels.names().iter().map(String::as_str));
+        let present = counts.chain([(unlabelled, "unlabelled")]).filter(|(count, _)| *count > 0);
+        present
+            .map(|(count, name)| format!("{} {name}", grouped(count)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn comes_from_file_named(&self, name: &str) -> bool {
+        let stems = |source: &String| {
+            let path = Path::new(source);
+            [path.file_name(), path.file_stem(), path.file_prefix()].contains(&Some(name.as_ref()))
+        };
+        self.sources.iter().any(stems)
+    }
+}
+
+impl Workspace {
+    /// Imports files and folders. If any file is bad, nothing changes.
+    pub fn import(
+        &self,
+        paths: &[PathBuf],
+        options: &ImportOptions,
+        progress: &Progress,
+    ) -> Result<Vec<Imported>> {
+        let files = paths.iter().map(|path| data_files(path)).collect::<Result<Vec<_>>>()?.concat();
+        progress.begin("Reading", files.len());
+        let mut known = self.datasets()?;
+        let mut imports = Vec::new();
+        for group in files.chunks(if options.name.is_some() { files.len().max(1) } else { 1 }) {
+            let mut import = read_group(group, options, &known, progress)?;
+            self.record_path("datasets", &import.info.name)?;
+            settle(&mut import, &known, options)?;
+            known.push(import.info.clone());
+            imports.push(import);
+        }
+        self.store_datasets(&imports)?;
+        Ok(imports)
+    }
+
+    pub(super) fn store_datasets(&self, imports: &[Imported]) -> Result<()> {
+        // The large writes, which are the ones that may fail, all come before any dataset appears.
+        for import in imports {
+            self.put_part(&import.info.content, &import.encoded)?;
+        }
+        for import in imports.iter().filter(|import| import.status != ImportStatus::Unchanged) {
+            let path = self.record_path("datasets", &import.info.name)?;
+            storage::write(&path, FORMAT.to_json(&import.info)?.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Test sets first, then development, training and distant ones.
+    pub fn datasets(&self) -> Result<Vec<DatasetInfo>> {
+        let read = |(_, path): (String, PathBuf)| {
+            FORMAT.parse_json(&storage::read(&path)?).with_context(|| path.display().to_string())
+        };
+        let records = storage::list(&self.root.join("datasets"), "json")?;
+        let mut datasets: Vec<DatasetInfo> =
+            records.into_iter().map(read).collect::<Result<_>>()?;
+        datasets.sort_by_key(|info| info.role);
+        Ok(datasets)
+    }
+
+    /// Finds a dataset by its name, or else by its file's.
+    pub fn dataset_info(&self, name: &str) -> Result<DatasetInfo> {
+        let datasets = self.datasets()?;
+        ensure!(
+            !datasets.is_empty(),
+            "{} has no datasets; run `misread import FILE`, or name another workspace with --workspace",
+            self.root.display()
+        );
+        let mut by_file = datasets.iter().filter(|info| info.comes_from_file_named(name));
+        let only_by_file = by_file.next().filter(|_| by_file.next().is_none());
+        datasets.iter().find(|info| info.name == name).or(only_by_file).cloned().with_context(
+            || {
+                let names: Vec<&str> = datasets.iter().map(|info| info.name.as_str()).collect();
+                format!("there is no dataset '{name}'; the datasets are {}", names.join(", "))
+            },
+        )
+    }
+
+    pub fn dataset(&self, name: &str) -> Result<OpenDataset> {
+        self.open_dataset(self.dataset_info(name)?)
+    }
+
+    pub(super) fn open_dataset(&self, info: DatasetInfo) -> Result<OpenDataset> {
+        let data = self.part(&info.content).and_then(|bytes| FORMAT.decode(&bytes));
+        let data = data.with_context(|| {
+            format!("cannot open {}; importing its file again will mend it", info.name)
+        })?;
+        Ok(OpenDataset { info, data })
+    }
+}
+
+fn read_group(
+    files: &[PathBuf],
+    options: &ImportOptions,
+    known: &[DatasetInfo],
+    progress: &Progress,
+) -> Result<Imported> {
+    let mut rows = DatasetBuilder::default();
+    for path in files {
+        rows.read(Source { path: path.clone(), encoding: options.encoding }.open()?, progress)?;
+        progress.advance(1)?;
+    }
+    let sources: Vec<String> = files.iter().map(|path| source_name(path)).collect();
+    // A file that is opened again keeps the name, role and labels that it was given.
+    let is_earlier = |info: &&DatasetInfo| {
+        info.sources == sources
+            && sources != ["-"]
+            && options.name.as_ref().is_none_or(|name| *name == info.name)
+    };
+    let earlier = known.iter().find(is_earlier);
+    let roles: Vec<Role> =
+        files.iter().map(|path| Role::of(&std::path::absolute(path).unwrap_or_default())).collect();
+    let role = match options.role.or(earlier.map(|info| info.role)) {
+        Some(role) => role,
+        None if roles.iter().all(|role| *role == roles[0]) => roles[0],
+        None if !roles.contains(&Role::Test) => Role::Train,
+        None => bail!(
+            "some of these files are test sets and some are not; import them apart, or choose one --role"
+        ),
+    };
+    let name = options.name.clone().or(earlier.map(|info| info.name.clone()));
+    let labels = options.labels.as_ref().or(earlier.map(|info| &info.labels));
+    Imported::new(name.unwrap_or_else(|| dataset_name(&files[0])), role, sources, rows, labels)
+}
+
+/// Decides what an import does to a dataset that already has its name.
+fn settle(import: &mut Imported, known: &[DatasetInfo], options: &ImportOptions) -> Result<()> {
+    let info = &mut import.info;
+    let named =
+        |name: &str| known.iter().rfind(|other| other.name.to_lowercase() == name.to_lowercase());
+    let Some(earlier) = named(&info.name) else { return Ok(()) };
+    if earlier.content == info.content && options.role.is_none_or(|role| role == earlier.role) {
+        (*info, import.status) = (earlier.clone(), ImportStatus::Unchanged);
+    } else if earlier.content == info.content
+        || earlier.sources == info.sources && info.sources != ["-"]
+    {
+        (info.name, import.status) = (earlier.name.clone(), ImportStatus::Updated);
+    } else if options.name.is_some() {
+        bail!("the dataset '{}' came from other files; choose another --name", info.name);
+    } else {
+        info.name = free_name(&info.name, |name| named(name).is_some());
+    }
+    Ok(())
+}

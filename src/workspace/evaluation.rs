@@ -1,0 +1,149 @@
+//! A model's predictions for a dataset, kept once made, and the scores that follow.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use super::{NamedModel, OpenDataset, Workspace};
+use crate::analysis::{Confusion, Contender, Gold, LabelMap, Predictions, Query, Rows};
+use crate::annotation::Corrected;
+use crate::base::progress::Progress;
+use crate::base::storage::{self, Format};
+use crate::corpus::{Fingerprint, Label, LabelSet};
+use crate::model::Device;
+use crate::text::PIPELINE_VERSION;
+
+const PREDICTIONS: Format = Format { kind: "predictions", version: 1 };
+const LABEL_MAP: Format = Format { kind: "label map", version: 1 };
+const TWEETS_PER_PASS: usize = 4096;
+
+/// What one model makes of one dataset.
+pub struct Outcome {
+    pub predictions: Predictions,
+    /// For each row, whether the model learned from its text.
+    pub learned: Vec<bool>,
+}
+
+pub struct Evaluation {
+    pub confusion: Confusion,
+    /// How many of the scored tweets the model learned from.
+    pub learned: usize,
+}
+
+impl Outcome {
+    pub fn contender(&self) -> Contender<'_> {
+        Contender { predicted: self.predictions.labels(), learned: &self.learned }
+    }
+
+    pub fn evaluate(
+        &self,
+        labels: &LabelSet,
+        gold: &[Option<Label>],
+        rows: impl Iterator<Item = usize> + Clone,
+    ) -> Evaluation {
+        let predicted = self.predictions.labels();
+        Evaluation {
+            confusion: Confusion::new(labels, rows.clone().map(|row| (gold[row], predicted[row]))),
+            learned: rows.filter(|&row| self.learned[row] && gold[row].is_some()).count(),
+        }
+    }
+}
+
+impl OpenDataset {
+    pub fn gold<'a>(&'a self, gold: Gold, corrected: &'a Corrected) -> &'a [Option<Label>] {
+        if gold == Gold::Original { self.data.gold() } else { &corrected.labels }
+    }
+
+    /// The rows that a query selects, where `gold:` and `wrong` mean the given gold.
+    pub fn select(
+        &self,
+        query: &Query,
+        gold: Gold,
+        corrected: &Corrected,
+        outcome: Option<&Outcome>,
+        progress: &Progress,
+    ) -> Result<Vec<usize>> {
+        let predicted = outcome.map(|outcome| outcome.predictions.labels());
+        let rows = Rows {
+            dataset: &self.data,
+            gold: self.gold(gold, corrected),
+            edits: &corrected.edits,
+            predicted,
+        };
+        query.select(rows, progress)
+    }
+}
+
+impl Workspace {
+    /// How a model's labels count on a dataset: as themselves, or as the user has said.
+    pub fn label_map(&self, model: &LabelSet, dataset: &LabelSet) -> Option<LabelMap> {
+        let kept = || LABEL_MAP.decode(&storage::read(&self.map_path(model, dataset)).ok()?).ok();
+        LabelMap::between(model, dataset).or_else(kept)
+    }
+
+    pub fn keep_label_map(
+        &self,
+        model: &LabelSet,
+        dataset: &LabelSet,
+        map: &LabelMap,
+    ) -> Result<()> {
+        storage::write(&self.map_path(model, dataset), &LABEL_MAP.encode(map)?)
+    }
+
+    fn map_path(&self, model: &LabelSet, dataset: &LabelSet) -> PathBuf {
+        self.cache_path("map", &format!("{model}\n{dataset}"))
+    }
+
+    /// Predicts a dataset, or reads what was predicted before. Without a `map`, the labels must match.
+    pub fn outcome(
+        &self,
+        model: &NamedModel,
+        dataset: &OpenDataset,
+        map: Option<LabelMap>,
+        device: &Device,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        let (own, wanted) = (model.model.labels(), dataset.data.labels());
+        let map = map.or_else(|| LabelMap::between(own, wanted)).with_context(|| {
+            format!(
+                "{} predicts {own}, but {} is labelled {wanted}; train a model on it, or say what \
+                 each of the model's labels counts as with --map FROM=TO (FROM= leaves one out)",
+                model.name, dataset.info.name
+            )
+        })?;
+        let key = format!(
+            "{} {PIPELINE_VERSION} {}",
+            model.model.manifest.identity(),
+            dataset.info.content
+        );
+        let path = self.cache_path("predictions", &key);
+        let kept = storage::read(&path).and_then(|bytes| PREDICTIONS.decode(&bytes));
+        let (probabilities, learned): (Vec<f32>, Vec<bool>) = kept.or_else(|_| {
+            let fresh = predict(model, dataset, device, progress)?;
+            // A workspace that cannot be written to can still be read.
+            storage::write(&path, &PREDICTIONS.encode(&fresh)?).ok();
+            anyhow::Ok(fresh)
+        })?;
+        Ok(Outcome { predictions: Predictions::new(&probabilities, own, wanted, &map), learned })
+    }
+}
+
+fn predict(
+    model: &NamedModel,
+    dataset: &OpenDataset,
+    device: &Device,
+    progress: &Progress,
+) -> Result<(Vec<f32>, Vec<bool>)> {
+    let texts: Vec<&str> = dataset.data.rows().map(|row| dataset.data.text(row)).collect();
+    progress.begin("Predicting", texts.len());
+    let (mut probabilities, mut learned) = (Vec::new(), Vec::new());
+    for texts in texts.chunks(TWEETS_PER_PASS) {
+        probabilities.extend(model.model.classifier().predict(texts, device)?);
+        learned.par_extend(
+            texts.par_iter().map(|text| model.model.learned.contains(Fingerprint::of(text))),
+        );
+        progress.advance(texts.len())?;
+    }
+    Ok((probabilities, learned))
+}

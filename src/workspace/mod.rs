@@ -1,0 +1,168 @@
+//! The one door to a folder of datasets, models, predictions and annotations, and the jobs that
+//! join them. `docs/formats.md` describes the folder.
+
+mod curriculum;
+mod datasets;
+mod demo;
+mod evaluation;
+mod export;
+mod models;
+mod stream;
+mod training;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+pub use curriculum::Tally;
+pub use datasets::{DatasetInfo, ImportOptions, ImportStatus, Imported, OpenDataset};
+pub use evaluation::{Evaluation, Outcome};
+pub use export::{ExportOptions, LabelProbabilities};
+pub use models::{NamedModel, is_model_file};
+pub use stream::in_batches;
+pub use training::{TrainRequest, Trained};
+
+use crate::annotation::{Annotations, Annotator, Event, Seen};
+use crate::base::progress::Progress;
+use crate::base::storage::{self, content_hash};
+
+const FOLDER: &str = ".misread";
+
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    root: PathBuf,
+    annotator: String,
+}
+
+#[derive(Default)]
+pub struct Added {
+    pub datasets: Vec<DatasetInfo>,
+    pub model: Option<String>,
+}
+
+/// What an annotator last had open in the app.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Bookmark {
+    pub dataset: Option<String>,
+    pub model: Option<String>,
+    pub theme: Option<String>,
+}
+
+impl Workspace {
+    /// The workspace in `root`. Nothing is made there until something is stored.
+    pub fn at(root: PathBuf, annotator: Option<&str>) -> Result<Self> {
+        ensure!(!root.is_file(), "{} is a file, and a workspace is a folder", root.display());
+        let annotator = match annotator {
+            Some(name) => name.trim().to_owned(),
+            None => whoami::username().context("cannot tell who you are; pass --annotator NAME")?,
+        };
+        ensure!(!annotator.is_empty(), "--annotator needs a name");
+        Ok(Self { root, annotator })
+    }
+
+    /// The nearest `.misread` at or above the current folder, or else where a new one would go.
+    pub fn nearest_root() -> Result<PathBuf> {
+        let here = std::env::current_dir().context("cannot tell the current folder")?;
+        let existing =
+            here.ancestors().map(|folder| folder.join(FOLDER)).find(|root| root.is_dir());
+        Ok(existing.unwrap_or_else(|| here.join(FOLDER)))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder's name, or for a `.misread` that of the folder that it is in.
+    pub fn name(&self) -> String {
+        let root = std::path::absolute(&self.root).unwrap_or_default();
+        let mut names = root.iter().rev().filter(|name| *name != FOLDER);
+        names.next().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// Adds whatever a user points at: files or folders of tweets, and model files.
+    pub fn add(
+        &self,
+        paths: &[PathBuf],
+        options: &ImportOptions,
+        progress: &Progress,
+    ) -> Result<Added> {
+        let (models, tweets): (Vec<PathBuf>, Vec<PathBuf>) =
+            paths.iter().cloned().partition(|path| is_model_file(path));
+        let imports = self.import(&tweets, options, progress)?;
+        let mut added = Added {
+            datasets: imports.into_iter().map(|import| import.info).collect(),
+            model: None,
+        };
+        for path in models {
+            added.model = Some(self.add_model(&path, None)?);
+        }
+        Ok(added)
+    }
+
+    pub fn annotations(&self) -> Result<Annotations> {
+        Annotations::open(&self.root, &self.annotator)
+    }
+
+    /// Labels the one row that `id` names, without loading anyone's other annotations.
+    pub fn label(&self, dataset: &OpenDataset, id: &str, label: &str) -> Result<Event> {
+        let (row, labels) = (dataset.data.find(id)?, dataset.data.labels());
+        let (tweet, label) = (dataset.data.key(row), labels.name(labels.parse(label)?));
+        Annotator::open(&self.root, &self.annotator, Some(tweet)).label(
+            &dataset.info.name,
+            tweet,
+            label,
+            Seen::default(),
+        )
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        let bytes =
+            storage::read(&self.cache_path("bookmark", &self.annotator)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn keep_bookmark(&self, bookmark: &Bookmark) -> Result<()> {
+        storage::write(
+            &self.cache_path("bookmark", &self.annotator),
+            &serde_json::to_vec(bookmark)?,
+        )
+    }
+
+    /// Where to keep something that can be worked out again from `key`.
+    fn cache_path(&self, kind: &str, key: &str) -> PathBuf {
+        self.root.join("cache").join(format!("{}.{kind}", content_hash(key.as_bytes())))
+    }
+
+    /// Stores content under its hash, once however many datasets or models share it.
+    fn put_part(&self, hash: &str, bytes: &[u8]) -> Result<()> {
+        match self.part(hash) {
+            Ok(_) => Ok(()),
+            Err(_) => storage::write(&self.root.join("parts").join(hash), bytes),
+        }
+    }
+
+    fn part(&self, hash: &str) -> Result<Vec<u8>> {
+        let path = self.root.join("parts").join(hash);
+        let bytes = storage::read(&path)?;
+        ensure!(content_hash(&bytes) == hash, "{} is damaged", path.display());
+        Ok(bytes)
+    }
+
+    /// Where the record of a dataset or a model goes. No name leads out of the workspace.
+    fn record_path(&self, folder: &str, name: &str) -> Result<PathBuf> {
+        ensure!(
+            name.len() <= 200
+                && name.starts_with(char::is_alphanumeric)
+                && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)),
+            "'{name}' cannot be a name; start with a letter or digit, and use only those and . _ -"
+        );
+        Ok(self.root.join(folder).join(format!("{name}.json")))
+    }
+}
+
+/// `stem`, or the first of `stem-2`, `stem-3`… that is not taken.
+fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = std::iter::once(stem.to_owned()).chain((2u32..).map(|n| format!("{stem}-{n}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}

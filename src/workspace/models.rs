@@ -1,0 +1,130 @@
+//! Adding, listing, opening and exporting models.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Workspace, free_name};
+use crate::base::storage;
+use crate::corpus::dataset_name;
+use crate::model::{FORMAT, Manifest, Model, Package, Parts, STARTER};
+
+pub struct NamedModel {
+    pub name: String,
+    pub model: Model,
+}
+
+/// Whether a file is an exported model, or is named like one.
+pub fn is_model_file(path: &Path) -> bool {
+    let magic = FORMAT.magic();
+    let mut start = vec![0; magic.len()];
+    // Reading the start of a pipe would eat it.
+    let read =
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    read && start == magic.as_bytes()
+        || path.extension().is_some_and(|extension| extension == "model")
+}
+
+impl Workspace {
+    /// The starter, then the workspace's own models, oldest first.
+    pub fn models(&self) -> Result<Vec<(String, Manifest)>> {
+        let read = |(name, path): (String, PathBuf)| Ok((name, read_manifest(&path)?));
+        let records = storage::list(&self.root.join("models"), "json")?;
+        let mut models: Vec<(String, Manifest)> =
+            records.into_iter().map(read).collect::<Result<_>>()?;
+        models.sort_by_key(|(_, manifest)| manifest.card.created);
+        models.insert(0, (STARTER.into(), Package::starter()?.manifest.clone()));
+        Ok(models)
+    }
+
+    /// Opens a model by its name, or else an exported one by its path.
+    pub fn model(&self, name: &str) -> Result<NamedModel> {
+        let model = if !self.has_model(name) && Path::new(name).is_file() {
+            Model::open(Path::new(name))?
+        } else {
+            self.with_package(name, Model::unpack)?
+        };
+        Ok(NamedModel { name: name.into(), model })
+    }
+
+    fn has_model(&self, name: &str) -> bool {
+        name == STARTER || self.record_path("models", name).is_ok_and(|path| path.exists())
+    }
+
+    fn with_package<T>(&self, name: &str, job: impl FnOnce(&Package) -> Result<T>) -> Result<T> {
+        if name == STARTER {
+            return job(Package::starter()?);
+        }
+        if !self.has_model(name) {
+            let names: Vec<String> = self.models()?.into_iter().map(|(name, _)| name).collect();
+            bail!("there is no model or model file '{name}'; the models are {}", names.join(", "));
+        }
+        let manifest = read_manifest(&self.record_path("models", name)?)?;
+        let part = |(part, hash): (&String, &String)| Ok((part.clone(), self.part(hash)?.into()));
+        let parts = manifest.parts.iter().map(part).collect::<Result<_>>();
+        let done = parts.and_then(|parts| job(&Package { manifest, parts: Parts(parts) }));
+        done.with_context(|| format!("the model {name}"))
+    }
+
+    /// Fails unless a new model could be saved as `name`. No model is ever overwritten.
+    pub fn check_model_name(&self, name: &str) -> Result<()> {
+        self.record_path("models", name)?;
+        ensure!(
+            !self.has_model(name),
+            "there is already a model called '{name}'; choose another name"
+        );
+        Ok(())
+    }
+
+    /// A name for a model that follows `parent`: `starter-2` after `starter`, and then `starter-3`.
+    pub fn next_model_name(&self, parent: &str) -> String {
+        let numbered = parent.rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
+        free_name(numbered.map_or(parent, |(stem, _)| stem), |name| self.has_model(name))
+    }
+
+    /// Saves a model as `name` or, if another process has just taken that, the next free name.
+    /// The manifest goes last, so a model is either all there or not there.
+    pub(super) fn store_model(&self, name: &str, package: &Package) -> Result<String> {
+        for (part, bytes) in &package.parts.0 {
+            self.put_part(&package.manifest.parts[part], bytes)?;
+        }
+        let lock = File::create(self.root.join("models.lock"))?;
+        lock.lock()?;
+        let name = free_name(name, |name| self.has_model(name));
+        storage::write(
+            &self.record_path("models", &name)?,
+            FORMAT.to_json(&package.manifest)?.as_bytes(),
+        )?;
+        Ok(name)
+    }
+
+    /// Adds an exported model, and returns its name. With no `name` given, a model that is already
+    /// here keeps the one that it has, and any other is named after its file.
+    pub fn add_model(&self, path: &Path, name: Option<&str>) -> Result<String> {
+        name.map(|name| self.check_model_name(name)).transpose()?;
+        let bytes = storage::read(path)?;
+        let checked =
+            Package::unbundle(&bytes).and_then(|package| Model::unpack(&package).map(|_| package));
+        let package = checked.with_context(|| path.display().to_string())?;
+        let identity = package.manifest.identity();
+        match (
+            name,
+            self.models()?.into_iter().find(|(_, manifest)| manifest.identity() == identity),
+        ) {
+            (Some(name), _) => self.store_model(name, &package),
+            (None, Some((known, _))) => Ok(known),
+            (None, None) => self.store_model(&dataset_name(path), &package),
+        }
+    }
+
+    pub fn export_model(&self, name: &str, path: &Path) -> Result<()> {
+        self.check_not_a_source(path)?;
+        storage::write(path, &self.with_package(name, |package| package.bundle())?)
+    }
+}
+
+fn read_manifest(path: &Path) -> Result<Manifest> {
+    FORMAT.parse_json(&storage::read(path)?).with_context(|| path.display().to_string())
+}
