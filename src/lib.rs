@@ -19,3 +19,4 @@ pub mod analysis;
 pub mod workspace;
 
 pub mod cli;
+pub mod tui;

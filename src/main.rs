@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use misread::cli;
+use misread::{cli, tui};
 
 /// Training frees and takes back megabytes at each step, which the system's allocator hands to the
 /// kernel and faults in again.
@@ -9,5 +9,5 @@ use misread::cli;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    cli::run(cli::Arguments::parse(), |_| Ok(()))
+    cli::run(cli::Arguments::parse(), tui::run)
 }

@@ -21,6 +21,8 @@ pub struct Comparison {
     /// By corrected gold: rows that only the second model gets right, and only the first.
     pub fixed: usize,
     pub broken: usize,
+    /// Corrected rows that neither learned from. With none, both golds score alike.
+    pub corrected_among_fair: usize,
     /// Rows with a corrected label, learned from or not, and how many each model gets right.
     pub corrections: usize,
     pub corrections_right: [usize; 2],
@@ -48,6 +50,9 @@ impl Comparison {
             left_out: dataset.rows().len() - fair.len(),
             fixed: with_outcome([false, true]),
             broken: with_outcome([true, false]),
+            corrected_among_fair: corrections()
+                .filter(|row| fair.binary_search(row).is_ok())
+                .count(),
             corrections: corrections().count(),
             corrections_right: models
                 .map(|model| corrections().filter(|&row| is_right(model, row)).count()),

@@ -22,9 +22,10 @@ impl LabelMap {
 
     /// Reads `MODEL=DATASET` pairs; labels that both sides have need no pair. No pairs, no map.
     pub fn parse(pairs: &[String], model: &LabelSet, dataset: &LabelSet) -> Result<Option<Self>> {
-        if pairs.is_empty() {
-            return Ok(None);
-        }
+        (!pairs.is_empty()).then(|| Self::from_pairs(pairs, model, dataset)).transpose()
+    }
+
+    pub fn from_pairs(pairs: &[String], model: &LabelSet, dataset: &LabelSet) -> Result<Self> {
         let shared = model.names().iter().filter(|name| dataset.find(name).is_some());
         let mut map = Self(shared.map(|name| (name.clone(), Some(name.clone()))).collect());
         for pair in pairs {
@@ -45,7 +46,7 @@ impl LabelMap {
             map.0.values().any(Option::is_some),
             "at least one of the model's labels must count as something"
         );
-        Ok(Some(map))
+        Ok(map)
     }
 }
 

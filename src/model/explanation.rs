@@ -156,6 +156,11 @@ impl Explanation {
         self.mwes.iter().find(|mwe| mwe.tokens.contains(&token))
     }
 
+    /// The first of some tokens that has an AdaGram sense, and that sense.
+    pub fn induced_sense(&self, mut tokens: Range<usize>) -> Option<(usize, &InducedSense)> {
+        tokens.find_map(|token| Some((token, self.tokens[token].induced_sense.as_ref()?)))
+    }
+
     /// What is out of the ordinary in how the model read a phrase of `text`.
     pub fn notes(&self, phrase: Range<usize>, text: &str) -> Vec<String> {
         let mut notes = Vec::new();

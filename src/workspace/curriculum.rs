@@ -51,6 +51,12 @@ pub struct Tally {
     pub distant: usize,
 }
 
+impl Tally {
+    pub fn is_empty(&self) -> bool {
+        self.examples + self.corrections + self.confirmations == 0
+    }
+}
+
 #[derive(Default)]
 pub struct Curriculum<'a> {
     /// Annotated tweets.

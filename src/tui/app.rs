@@ -1,0 +1,276 @@
+//! The app's state, and where each event goes.
+
+use std::sync::mpsc::Sender;
+
+use anyhow::Result;
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
+use ratatui::layout::{Position, Rect};
+
+use super::cursor::Cursor;
+use super::file_prompt::FilePrompt;
+use super::jobs::{Job, Jobs, Message};
+use super::keymap::{self, Action, Move, Screen};
+use super::loading::{Subject, Survey};
+use super::matrix::Matrix;
+use super::models::Models;
+use super::picker::Picker;
+use super::scribe::Scribe;
+use super::theme::Theme;
+use super::training::TrainDialog;
+use super::tweets::Tweets;
+use crate::analysis::Gold;
+use crate::annotation;
+use crate::cli::Launch;
+use crate::model::Device;
+use crate::workspace::{DatasetInfo, Workspace};
+
+pub struct App {
+    pub workspace: Workspace,
+    pub device: Device,
+    pub theme: Theme,
+    pub jobs: Jobs,
+    pub scribe: Scribe,
+    pub datasets: Vec<DatasetInfo>,
+    /// What was last opened. The screens draw `survey`, which follows it.
+    pub subject: Option<Subject>,
+    pub survey: Option<Survey>,
+    /// The gold that the matrix and the filter mean.
+    pub gold: Gold,
+    pub screen: Screen,
+    pub tweets: Tweets,
+    pub matrix: Matrix,
+    pub models: Models,
+    pub overlay: Option<Overlay>,
+    /// An error, shown over everything until it is dismissed.
+    pub problem: Option<String>,
+    /// News for the footer, until the next key.
+    pub notice: Option<String>,
+    /// What the last frame drew where; later entries lie on top.
+    pub clicks: Vec<(Rect, Click)>,
+    pub is_quitting: bool,
+}
+
+pub enum Overlay {
+    Picker(Picker),
+    File(FilePrompt),
+    Train(TrainDialog),
+    Help(Cursor),
+}
+
+#[derive(Clone, Copy)]
+pub enum Click {
+    Do(Action),
+    /// Acts as this key would.
+    Key(KeyCode),
+    /// A row of the list that has the cursor.
+    Row(usize),
+    Cell(usize, usize),
+    Phrase(usize),
+}
+
+impl App {
+    pub fn new(launch: Launch, sender: Sender<Message>) -> Result<Self> {
+        let Launch { workspace, device, datasets: added, model, theme } = launch;
+        let bookmark = workspace.bookmark();
+        let theme = match theme {
+            Some(name) => Theme::load(&name)?,
+            None => Theme::load(&bookmark.theme.unwrap_or_default())
+                .or_else(|_| Theme::load(Theme::DEFAULT))?,
+        };
+        let model = model.map(|name| workspace.model(&name)).transpose()?;
+        let mut app = Self {
+            jobs: Jobs::new(sender.clone()),
+            scribe: Scribe::new(workspace.clone(), sender),
+            datasets: workspace.datasets()?,
+            models: Models::new(workspace.models()?),
+            subject: None,
+            survey: None,
+            gold: Gold::Corrected,
+            screen: Screen::Tweets,
+            tweets: Tweets::default(),
+            matrix: Matrix::default(),
+            overlay: None,
+            problem: None,
+            notice: None,
+            clicks: Vec::new(),
+            is_quitting: false,
+            workspace,
+            device,
+            theme,
+        };
+        app.resume(&added, bookmark.dataset, model, bookmark.model);
+        Ok(app)
+    }
+
+    pub fn receive(&mut self, message: Message) {
+        match message {
+            Message::Input(Event::FocusGained) => self.catch_up(),
+            Message::Input(Event::Mouse(mouse)) => self.point(mouse),
+            Message::Input(event @ (Event::Key(_) | Event::Paste(_))) => self.enter(&event),
+            Message::Input(_) => {}
+            Message::Update(update) => update(self),
+            Message::Quit => self.is_quitting = true,
+        }
+    }
+
+    pub fn fail(&mut self, error: &anyhow::Error) {
+        self.problem = Some(format!("{error:#}"));
+    }
+
+    pub fn tell(&mut self, notice: impl Into<String>) {
+        self.notice = Some(notice.into());
+    }
+
+    /// A key or a paste goes to whatever is on top.
+    fn enter(&mut self, event: &Event) {
+        self.notice = None;
+        let key = event.as_key_event();
+        let interrupts = key.is_some_and(|key| {
+            key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL
+        });
+        let code = key.map(|key| if interrupts { KeyCode::Esc } else { key.code });
+        if self.problem.is_some() {
+            // Not any key: someone labelling fast must not miss that an edit was refused.
+            self.problem.take_if(|_| matches!(code, Some(KeyCode::Esc | KeyCode::Enter)));
+        } else if let Some(overlay) = self.overlay.take() {
+            if code != Some(KeyCode::Esc) {
+                self.enter_overlay(overlay, event);
+            }
+        } else if self.tweets.is_typing {
+            self.type_filter(event, code);
+        } else if let Some(action) = key.and_then(keymap::action) {
+            self.act(action);
+        }
+    }
+
+    fn enter_overlay(&mut self, mut overlay: Overlay, event: &Event) {
+        let key = event.as_key_event();
+        let confirms = key.is_some_and(|key| key.code == KeyCode::Enter);
+        match &mut overlay {
+            Overlay::Picker(picker) => match picker.selected().filter(|_| confirms) {
+                Some(item) => return self.choose(item.choice.clone()),
+                None => picker.handle(event),
+            },
+            Overlay::File(prompt) => {
+                if let Some(path) = prompt.handle(event) {
+                    return self.add_file(path);
+                }
+            }
+            Overlay::Train(dialog) => {
+                if self.edit_training(dialog, event, confirms) {
+                    return;
+                }
+            }
+            Overlay::Help(cursor) => match key.and_then(keymap::action) {
+                Some(Action::Move(movement)) => cursor.scroll(movement),
+                _ => return,
+            },
+        }
+        self.overlay = Some(overlay);
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let press = |code: KeyCode| Event::Key(KeyEvent::from(code));
+        let position = Position::new(mouse.column, mouse.row);
+        let click = match mouse.kind {
+            MouseEventKind::ScrollUp => Some(Click::Key(KeyCode::Up)),
+            MouseEventKind::ScrollDown => Some(Click::Key(KeyCode::Down)),
+            _ => self
+                .clicks
+                .iter()
+                .rfind(|(area, _)| area.contains(position))
+                .map(|(_, click)| *click),
+        };
+        let Some(click) = click else { return };
+        if let Click::Key(code) = click {
+            return self.enter(&press(code));
+        }
+        (self.notice, self.tweets.is_typing) = (None, false);
+        match (click, &mut self.overlay) {
+            (
+                Click::Row(row),
+                Some(
+                    Overlay::Picker(Picker { cursor, .. })
+                    | Overlay::File(FilePrompt { cursor, .. }),
+                ),
+            ) => {
+                cursor.at = row;
+                self.enter(&press(KeyCode::Enter));
+            }
+            (Click::Row(row), Some(Overlay::Train(_))) => self.choose_way(row),
+            (Click::Row(row), _) if self.screen == Screen::Models => self.select_model(row),
+            (Click::Row(row), _) => self.select_tweet(row),
+            (Click::Cell(gold, predicted), _) => {
+                (self.matrix.gold.at, self.matrix.predicted.at) = (gold, predicted);
+                self.drill_down();
+            }
+            (Click::Phrase(phrase), _) => self.tweets.phrase = Some(phrase),
+            (Click::Do(action), _) => self.act(action),
+            (Click::Key(_), _) => {}
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let screen_after =
+            |steps: usize| Screen::ALL[(self.screen as usize + steps) % Screen::ALL.len()];
+        match action {
+            Action::Move(movement) => self.step(movement),
+            Action::Enter => match self.screen {
+                Screen::Tweets => {
+                    self.tweets.is_expanded =
+                        !self.tweets.is_expanded && self.tweets.row().is_some()
+                }
+                Screen::Matrix => self.drill_down(),
+                Screen::Models => self.use_selected_model(),
+            },
+            Action::Back if self.screen == Screen::Tweets => self.back_out(),
+            Action::Back => self.show(Screen::Tweets),
+            Action::NextScreen => self.show(screen_after(1)),
+            Action::PreviousScreen => self.show(screen_after(Screen::ALL.len() - 1)),
+            Action::Show(screen) => self.show(screen),
+            Action::Filter => self.start_filter(),
+            Action::ShowWrong => self.toggle_filter("wrong"),
+            Action::ShowEdited => self.toggle_filter("edited"),
+            Action::Label(label) => self.label(label),
+            Action::PickLabel => self.pick_label(),
+            Action::Undo => self.retrace(annotation::Action::Undo),
+            Action::Redo => self.retrace(annotation::Action::Redo),
+            Action::Percentages => {
+                self.matrix.shows_percentages ^= true;
+                self.show(Screen::Matrix);
+            }
+            Action::SwitchGold => self.switch_gold(),
+            Action::Train => self.offer_training(),
+            Action::CancelTraining => self.cancel_training(),
+            Action::PickDataset => self.pick_dataset(),
+            Action::PickModel => self.pick_model(),
+            Action::OpenFile => self.overlay = Some(Overlay::File(FilePrompt::new())),
+            Action::MapLabels => self.map_labels(Vec::new()),
+            Action::PickTheme => self.pick_theme(),
+            Action::Palette => self.pick_command(),
+            Action::Help => self.overlay = Some(Overlay::Help(Cursor::default())),
+            Action::Quit if self.jobs.is_running(Job::Train) => self.confirm_quit(),
+            Action::Quit => self.is_quitting = true,
+        }
+    }
+
+    fn step(&mut self, movement: Move) {
+        match self.screen {
+            Screen::Tweets => self.move_in_tweets(movement),
+            Screen::Matrix => self.move_in_matrix(movement),
+            Screen::Models => {
+                self.models.cursor.step(movement, self.models.list.len());
+                self.compare();
+            }
+        }
+    }
+
+    pub fn show(&mut self, screen: Screen) {
+        self.screen = screen;
+        self.catch_up();
+        if screen == Screen::Models {
+            self.models.unseen = None;
+            self.compare();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Background work. Each kind of job has one slot, and a new request cancels the one in it.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::thread;
+
+use anyhow::{Result, anyhow};
+use crossterm::event::Event;
+
+use super::app::App;
+use crate::base::progress::{Progress, Status};
+
+pub enum Message {
+    Input(Event),
+    /// A job's result, to be put in its place.
+    Update(Box<dyn FnOnce(&mut App) + Send>),
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Job {
+    Add,
+    List,
+    Load,
+    Predict,
+    Survey,
+    Explain,
+    Compare,
+    Preview,
+    Bookmark,
+    Train,
+}
+
+pub struct Jobs {
+    sender: Sender<Message>,
+    running: BTreeMap<Job, Arc<Progress>>,
+}
+
+impl Jobs {
+    pub fn new(sender: Sender<Message>) -> Self {
+        Self { sender, running: BTreeMap::new() }
+    }
+
+    /// Runs `work` on a thread and then, unless it has been replaced or has failed, `done` on the app.
+    pub fn start<T: Send + 'static>(
+        &mut self,
+        job: Job,
+        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+        done: impl FnOnce(&mut App, T) + Send + 'static,
+    ) {
+        self.cancel(job);
+        let (progress, sender) = (Arc::new(Progress::default()), self.sender.clone());
+        self.running.insert(job, progress.clone());
+        thread::spawn(move || {
+            let result = without_panic(|| work(&progress));
+            let update = move |app: &mut App| {
+                if !progress.is_cancelled() {
+                    app.jobs.running.remove(&job);
+                    match result {
+                        Ok(value) => done(app, value),
+                        Err(error) => app.fail(&error),
+                    }
+                }
+            };
+            sender.send(Message::Update(Box::new(update))).ok();
+        });
+    }
+
+    /// Says whether there was such a job.
+    pub fn cancel(&mut self, job: Job) -> bool {
+        self.running.remove(&job).inspect(|progress| progress.cancel()).is_some()
+    }
+
+    pub fn is_running(&self, job: Job) -> bool {
+        self.running.contains_key(&job)
+    }
+
+    pub fn status(&self, job: Job) -> Option<Status> {
+        self.running.get(&job).map(|progress| progress.status())
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.running.is_empty()
+    }
+
+    pub fn has_quick_job(&self) -> bool {
+        self.running.keys().any(|job| !matches!(job, Job::Train | Job::Bookmark))
+    }
+}
+
+pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(anyhow!(
+            "misread has a fault, though your saved edits are safe: {}",
+            cause.unwrap_or_default()
+        ))
+    })
+}

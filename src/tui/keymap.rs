@@ -1,0 +1,208 @@
+//! Every command and its keys. The help, the palette and the hints are all read from this table.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Screen {
+    Tweets,
+    Matrix,
+    Models,
+}
+
+impl Screen {
+    pub const ALL: [Self; 3] = [Self::Tweets, Self::Matrix, Self::Models];
+
+    pub fn name(self) -> &'static str {
+        ["Tweets", "Matrix", "Models"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    Up,
+    Down,
+    Left,
+    Right,
+    PageUp,
+    PageDown,
+    First,
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Move(Move),
+    Enter,
+    Back,
+    NextScreen,
+    PreviousScreen,
+    Show(Screen),
+    Filter,
+    ShowWrong,
+    ShowEdited,
+    /// The label with this place in its set.
+    Label(u8),
+    PickLabel,
+    Undo,
+    Redo,
+    Percentages,
+    SwitchGold,
+    Train,
+    CancelTraining,
+    PickDataset,
+    PickModel,
+    OpenFile,
+    MapLabels,
+    PickTheme,
+    Palette,
+    Help,
+    Quit,
+}
+
+pub struct Command {
+    pub action: Action,
+    pub keys: &'static [&'static str],
+    pub description: &'static str,
+}
+
+const fn command(
+    action: Action,
+    keys: &'static [&'static str],
+    description: &'static str,
+) -> Command {
+    Command { action, keys, description }
+}
+
+/// Each digit gives the label with that number.
+pub const LABEL_KEYS: [&str; 9] = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];
+
+#[rustfmt::skip]
+pub const GROUPS: [(&str, &[Command]); 5] = [
+    ("Move", &[
+        command(Action::Move(Move::Up), &["↑", "k"], "up"),
+        command(Action::Move(Move::Down), &["↓", "j"], "down"),
+        command(Action::Move(Move::Left), &["←", "h"], "left, or the word before"),
+        command(Action::Move(Move::Right), &["→", "l"], "right, or the next word"),
+        command(Action::Move(Move::PageUp), &["PgUp"], "a page up"),
+        command(Action::Move(Move::PageDown), &["PgDn"], "a page down"),
+        command(Action::Move(Move::First), &["Home", "g"], "first"),
+        command(Action::Move(Move::Last), &["End", "G"], "last"),
+        command(Action::Enter, &["Enter"], "drill in"),
+        command(Action::Back, &["Esc"], "go back"),
+        command(Action::NextScreen, &["Tab"], "next screen"),
+        command(Action::PreviousScreen, &["Shift-Tab"], "previous screen"),
+        command(Action::Show(Screen::Tweets), &[], "show the tweets"),
+        command(Action::Show(Screen::Matrix), &[], "show the confusion matrix"),
+        command(Action::Show(Screen::Models), &[], "show and compare models"),
+    ]),
+    ("Find", &[
+        command(Action::Filter, &["/"], "filter the tweets"),
+        command(Action::ShowWrong, &["w"], "list wrong predictions"),
+        command(Action::ShowEdited, &["E"], "list edited tweets"),
+        command(Action::Percentages, &["%"], "counts or percentages"),
+        command(Action::SwitchGold, &["v"], "original or corrected gold"),
+    ]),
+    ("Correct and retrain", &[
+        command(Action::Label(0), &LABEL_KEYS, "set or confirm the label"),
+        command(Action::PickLabel, &["c"], "choose a label from a list"),
+        command(Action::Undo, &["u"], "undo"),
+        command(Action::Redo, &["Ctrl-r"], "redo"),
+        command(Action::Train, &["t"], "train a new model"),
+        command(Action::CancelTraining, &["x"], "cancel training"),
+    ]),
+    ("Open", &[
+        command(Action::PickDataset, &["d"], "choose a dataset"),
+        command(Action::PickModel, &["m"], "choose a model"),
+        command(Action::OpenFile, &["o"], "open tweets or a model file"),
+        command(Action::MapLabels, &["M"], "map the model's labels"),
+    ]),
+    ("App", &[
+        command(Action::PickTheme, &["T"], "choose a theme"),
+        command(Action::Palette, &[":"], "search the commands"),
+        command(Action::Help, &["?"], "help"),
+        command(Action::Quit, &["q", "Ctrl-c"], "quit"),
+    ]),
+];
+
+pub fn commands() -> impl Iterator<Item = &'static Command> {
+    GROUPS.iter().flat_map(|(_, commands)| *commands)
+}
+
+pub fn action(key: KeyEvent) -> Option<Action> {
+    let name = key_name(key)?;
+    commands().find_map(|command| {
+        let place = command.keys.iter().position(|key| *key == name)?;
+        Some(if matches!(command.action, Action::Label(_)) {
+            Action::Label(place as u8)
+        } else {
+            command.action
+        })
+    })
+}
+
+/// An action's first key.
+pub fn key(action: Action) -> &'static str {
+    let key = match action {
+        Action::Label(place) => LABEL_KEYS.get(usize::from(place)),
+        _ => commands()
+            .find(|command| command.action == action)
+            .and_then(|command| command.keys.first()),
+    };
+    key.copied().unwrap_or_default()
+}
+
+impl Command {
+    pub fn shown_keys(&self) -> String {
+        match self.keys {
+            [first, _, .., last] => format!("{first}–{last}"),
+            keys => keys.join(" "),
+        }
+    }
+}
+
+fn key_name(key: KeyEvent) -> Option<String> {
+    let name = match key.code {
+        // Windows reports AltGr as Ctrl with Alt, and some keyboards need it for ordinary signs.
+        KeyCode::Char(c) => {
+            return match [KeyModifiers::CONTROL, KeyModifiers::ALT]
+                .map(|held| key.modifiers.contains(held))
+            {
+                [true, false] => Some(format!("Ctrl-{c}")),
+                [false, true] => None,
+                _ => Some(c.into()),
+            };
+        }
+        KeyCode::Up => "↑",
+        KeyCode::Down => "↓",
+        KeyCode::Left => "←",
+        KeyCode::Right => "→",
+        KeyCode::PageUp => "PgUp",
+        KeyCode::PageDown => "PgDn",
+        KeyCode::Home => "Home",
+        KeyCode::End => "End",
+        KeyCode::Enter => "Enter",
+        KeyCode::Esc => "Esc",
+        KeyCode::Tab => "Tab",
+        KeyCode::BackTab => "Shift-Tab",
+        _ => return None,
+    };
+    Some(name.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_has_two_commands() {
+        let mut keys: Vec<&str> = commands().flat_map(|command| command.keys).copied().collect();
+        keys.sort_unstable();
+        assert!(keys.is_sorted_by(|a, b| a < b));
+    }
+
+    #[test]
+    fn a_digit_with_alt_labels_nothing() {
+        assert_eq!(action(KeyCode::Char('2').into()), Some(Action::Label(1)));
+        assert_eq!(action(KeyEvent::new(KeyCode::Char('2'), KeyModifiers::ALT)), None);
+    }
+}

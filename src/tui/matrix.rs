@@ -1,0 +1,48 @@
+//! The Matrix screen's state.
+
+use super::app::App;
+use super::cursor::Cursor;
+use super::keymap::Move;
+use crate::analysis::{Gold, Query};
+use crate::corpus::{Label, LabelSet};
+
+/// Each cursor has a place for every label, and then one for the whole row or column.
+#[derive(Default)]
+pub struct Matrix {
+    pub gold: Cursor,
+    pub predicted: Cursor,
+    pub shows_percentages: bool,
+}
+
+/// The label at a cursor's place; none stands for all of them.
+pub fn label_at(place: usize, labels: &LabelSet) -> Option<Label> {
+    labels.labels().nth(place)
+}
+
+impl App {
+    pub fn move_in_matrix(&mut self, movement: Move) {
+        let places = self.survey.as_ref().map_or(0, |survey| survey.subject.labels().count() + 1);
+        match movement {
+            Move::Left => self.matrix.predicted.step(Move::Up, places),
+            Move::Right => self.matrix.predicted.step(Move::Down, places),
+            _ => self.matrix.gold.step(movement, places),
+        }
+    }
+
+    pub fn drill_down(&mut self) {
+        let Some(labels) = self.survey.as_ref().map(|survey| survey.subject.labels()) else {
+            return;
+        };
+        self.list_cell(Query::for_cell(
+            label_at(self.matrix.gold.at, labels),
+            label_at(self.matrix.predicted.at, labels),
+            labels,
+        ));
+    }
+
+    pub fn switch_gold(&mut self) {
+        self.gold = if self.gold == Gold::Original { Gold::Corrected } else { Gold::Original };
+        self.tell(format!("The matrix and the filter now use the {} gold.", self.gold.name()));
+        self.refilter();
+    }
+}

@@ -1,0 +1,149 @@
+//! What each picker offers, and what choosing does.
+
+use super::app::{App, Overlay};
+use super::keymap::{self, Action};
+use super::loading::Subject;
+use super::picker::{Item, Picker};
+use super::theme::Theme;
+use crate::analysis::LabelMap;
+use crate::base::display::counted;
+use crate::workspace::DatasetInfo;
+
+#[derive(Clone)]
+pub enum Choice {
+    Do(Action),
+    Dataset(String),
+    Model(String),
+    Theme(&'static str),
+    /// The `MODEL=DATASET` pairs of labels that have been settled so far.
+    Map(Vec<String>),
+    QuitNow,
+    Nothing,
+}
+
+fn item(name: impl Into<String>, detail: impl Into<String>, choice: Choice) -> Item {
+    Item { name: name.into(), detail: detail.into(), choice }
+}
+
+impl App {
+    pub fn choose(&mut self, choice: Choice) {
+        match choice {
+            Choice::Do(action) => self.act(action),
+            Choice::Dataset(name) => self.open(Some(name), None),
+            Choice::Model(name) => self.open(None, Some(name)),
+            Choice::Theme(name) => match Theme::load(name) {
+                Ok(theme) => {
+                    self.theme = theme;
+                    self.remember();
+                }
+                Err(error) => self.fail(&error),
+            },
+            Choice::Map(pairs) => self.map_labels(pairs),
+            Choice::QuitNow => self.is_quitting = true,
+            Choice::Nothing => {}
+        }
+    }
+
+    fn offer(&mut self, title: &str, items: Vec<Item>, current: &str) {
+        self.overlay = Some(Overlay::Picker(Picker::new(title, items).starting_at(current)));
+    }
+
+    pub fn pick_command(&mut self) {
+        let wanted = |action: Action| {
+            !matches!(
+                action,
+                Action::Move(_) | Action::Enter | Action::Back | Action::Label(_) | Action::Palette
+            )
+        };
+        let commands = keymap::commands().filter(|command| wanted(command.action));
+        let items = commands.map(|command| {
+            item(command.description, command.shown_keys(), Choice::Do(command.action))
+        });
+        self.offer("Commands", items.collect(), "");
+    }
+
+    pub fn pick_dataset(&mut self) {
+        let describe = |info: &DatasetInfo| {
+            format!("{:<7} {:>16}", info.role.to_string(), counted(info.rows, "tweet"))
+        };
+        let mut items: Vec<Item> = self
+            .datasets
+            .iter()
+            .map(|info| item(&info.name, describe(info), Choice::Dataset(info.name.clone())))
+            .collect();
+        items.push(item("open a file…", "", Choice::Do(Action::OpenFile)));
+        let current = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone());
+        self.offer(
+            &format!("Datasets in {}", self.workspace.name()),
+            items,
+            &current.unwrap_or_default(),
+        );
+    }
+
+    pub fn pick_model(&mut self) {
+        let models = self.models.list.iter();
+        let mut items: Vec<Item> = models
+            .map(|(name, manifest)| item(name, manifest.card.origin(), Choice::Model(name.clone())))
+            .collect();
+        items.push(item("open a model file…", "", Choice::Do(Action::OpenFile)));
+        let current = self.subject.as_ref().map(|subject| subject.model.name.clone());
+        self.offer("Models", items, &current.unwrap_or_default());
+    }
+
+    pub fn pick_label(&mut self) {
+        let (Some(survey), Some(row)) = (&self.survey, self.tweets.row()) else { return };
+        let labels = survey.subject.labels();
+        let items = labels.labels().map(|label| {
+            item(
+                labels.name(label),
+                keymap::key(Action::Label(label)),
+                Choice::Do(Action::Label(label)),
+            )
+        });
+        let current = survey.corrected.labels[row].map(|label| labels.name(label).to_owned());
+        self.offer("Label this tweet", items.collect(), &current.unwrap_or_default());
+        self.screen = keymap::Screen::Tweets;
+    }
+
+    pub fn pick_theme(&mut self) {
+        self.offer(
+            "Themes",
+            Theme::names().map(|name| item(name, "", Choice::Theme(name))).into(),
+            self.theme.name,
+        );
+    }
+
+    pub fn confirm_quit(&mut self) {
+        let items = [
+            item("keep training", "", Choice::Nothing),
+            item("quit now", "loses the unfinished model, but no edit", Choice::QuitNow),
+        ];
+        self.offer("A model is still training", items.into(), "");
+    }
+
+    /// Asks about the next of the model's labels that the dataset lacks, or applies the finished map.
+    pub fn map_labels(&mut self, pairs: Vec<String>) {
+        let Some(subject) = self.subject.clone().filter(|subject| !subject.has_own_labels()) else {
+            return self.tell("The model already has this dataset's labels.");
+        };
+        let (own, wanted) = (subject.model.model.labels(), subject.labels());
+        let mut foreign = own.names().iter().filter(|name| wanted.find(name).is_none());
+        if let Some(name) = foreign.nth(pairs.len()) {
+            let with =
+                |target: &str| Choice::Map([&pairs[..], &[format!("{name}={target}")]].concat());
+            let mut items = vec![item("nothing", "take the model's next choice", with(""))];
+            items.extend(wanted.names().iter().map(|target| item(target, "", with(target))));
+            return self.offer(
+                &format!("“{name}” from {} counts as", subject.model.name),
+                items,
+                "",
+            );
+        }
+        let kept = LabelMap::from_pairs(&pairs, own, wanted)
+            .and_then(|map| self.workspace.keep_label_map(own, wanted, &map).map(|()| map));
+        match kept {
+            Ok(map) => self.study(Subject { map: Some(map), outcome: None, ..subject.clone() }),
+            Err(error) => self.fail(&error),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! A list to choose from, narrowed by fuzzy typing.
+
+use crossterm::event::{Event, KeyCode};
+use tui_input::backend::crossterm::EventHandler;
+use tui_input::{Input, InputRequest};
+
+use super::cursor::Cursor;
+use super::keymap::{self, Action, Move};
+use super::menus::Choice;
+use crate::analysis::fuzzy;
+use crate::base::display::inert;
+
+/// A longer paste is an accident.
+const LONGEST_PASTE: usize = 1000;
+
+pub struct Item {
+    pub name: String,
+    pub detail: String,
+    pub choice: Choice,
+}
+
+pub struct Picker {
+    pub title: String,
+    pub input: Input,
+    pub items: Vec<Item>,
+    /// Places in `items`, best match first.
+    pub matches: Vec<usize>,
+    pub cursor: Cursor,
+}
+
+impl Picker {
+    pub fn new(title: impl Into<String>, items: Vec<Item>) -> Self {
+        let matches = (0..items.len()).collect();
+        Self {
+            title: title.into(),
+            input: Input::default(),
+            items,
+            matches,
+            cursor: Cursor::default(),
+        }
+    }
+
+    pub fn starting_at(mut self, name: &str) -> Self {
+        self.cursor.at = self.items.iter().position(|item| item.name == name).unwrap_or(0);
+        self
+    }
+
+    pub fn selected(&self) -> Option<&Item> {
+        self.matches.get(self.cursor.at).map(|&place| &self.items[place])
+    }
+
+    pub fn handle(&mut self, event: &Event) {
+        if let Some(movement) = list_movement(event) {
+            self.cursor.step(movement, self.matches.len());
+        } else if type_into(&mut self.input, event) {
+            self.matches =
+                fuzzy::rank(self.input.value(), self.items.iter().map(|item| item.name.as_str()));
+            self.cursor.at = 0;
+        }
+    }
+}
+
+/// The movement that an event means while letters are being typed.
+pub fn list_movement(event: &Event) -> Option<Move> {
+    let key = event.as_key_event().filter(|key| !matches!(key.code, KeyCode::Char(_)))?;
+    match keymap::action(key)? {
+        Action::Move(movement @ (Move::Up | Move::Down | Move::PageUp | Move::PageDown)) => {
+            Some(movement)
+        }
+        _ => None,
+    }
+}
+
+/// Applies a key or a paste to a line of text, and says whether the text changed.
+pub fn type_into(input: &mut Input, event: &Event) -> bool {
+    let Event::Paste(text) = event else {
+        return input.handle_event(event).is_some_and(|change| change.value);
+    };
+    for c in inert(text.trim()).chars().take(LONGEST_PASTE) {
+        input.handle(InputRequest::InsertChar(c));
+    }
+    true
+}

@@ -1,0 +1,168 @@
+//! The header and the footer.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+
+use super::canvas::{Canvas, take_right};
+use super::curves::sparkline;
+use super::text::{clipped, plain, short_names, tinted};
+use crate::analysis::{Gold, Metric};
+use crate::base::display::{clock, counted, points};
+use crate::base::progress::Status;
+use crate::tui::app::{App, Click};
+use crate::tui::jobs::Job;
+use crate::tui::keymap::{self, Action, LABEL_KEYS, Screen};
+
+pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
+    let (theme, mut area) = (canvas.theme, area.inner(Margin::new(1, 0)));
+    canvas.button(&mut area, tinted("misread", theme.accent).bold().into(), None, 1);
+    for screen in Screen::ALL {
+        let tab = match screen == app.screen {
+            true => plain(format!("[{}]", screen.name())).bold(),
+            false => canvas.faint(format!(" {} ", screen.name())),
+        };
+        canvas.button(&mut area, tab.into(), Some(Click::Do(Action::Show(screen))), 0);
+    }
+    let Some(survey) = &app.survey else { return };
+    let subject = &survey.subject;
+    let mut facts: Vec<(Span, Action)> = vec![
+        (plain(&subject.dataset.info.name), Action::PickDataset),
+        (plain(&subject.model.name), Action::PickModel),
+    ];
+    if let Some(evaluation) = survey
+        .evaluations
+        .as_ref()
+        .map(|both| &both[Gold::Original as usize])
+        .filter(|e| e.confusion.total() > 0)
+    {
+        // The Matrix screen says what the star means.
+        let star = if evaluation.learned > 0 { "*" } else { "" };
+        let score = format!(
+            "{} {}{star}",
+            Metric::headline(subject.labels()).name(),
+            points(evaluation.confusion.headline())
+        );
+        facts.push((plain(score).bold(), Action::Show(Screen::Matrix)));
+    }
+    if survey.edits > 0 {
+        facts.push((tinted(counted(survey.edits, "edit"), theme.warning), Action::ShowEdited));
+    }
+    let width = |facts: &[(Span, Action)]| {
+        facts.iter().map(|(fact, _)| fact.width() + 3).sum::<usize>().saturating_sub(3)
+    };
+    while width(&facts) >= area.width.into() && facts.len() > 1 {
+        facts.remove(0);
+    }
+    let mut area = take_right(&mut area, width(&facts));
+    for (fact, action) in facts {
+        canvas.button(&mut area, fact.into(), Some(Click::Do(action)), 0);
+        canvas.button(&mut area, canvas.faint(" · ").into(), None, 0);
+    }
+}
+
+pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
+    let mut area = area.inner(Margin::new(1, 0));
+    if let Some(activity) = activity(canvas, app) {
+        let activity = clipped(activity, usize::from(area.width) * 2 / 3);
+        let mut place = take_right(&mut area, activity.width());
+        canvas.button(&mut place, activity, Some(Click::Do(Action::Show(Screen::Models))), 0);
+        take_right(&mut area, 2);
+    }
+    if let Some(mistake) = app.tweets.mistake.as_ref().filter(|_| app.screen == Screen::Tweets) {
+        canvas.line(&mut area, tinted(mistake, canvas.theme.warning));
+    } else if app.tweets.is_typing {
+        canvas.line(
+            &mut area,
+            canvas.faint(
+                "gold:neg pred:pos wrong edited word ~fuzzy \"a phrase\" · Enter keeps, Esc clears",
+            ),
+        );
+    } else if let Some(notice) = &app.notice {
+        canvas.line(&mut area, tinted(notice, canvas.theme.accent));
+    } else {
+        let hint =
+            |(action, what): (Action, String)| (keymap::key(action), what, Click::Do(action));
+        let help = take_right(&mut area, "? help".len());
+        take_right(&mut area, 2);
+        canvas.hints(area, hints(app).into_iter().map(hint));
+        canvas.hints(help, [hint((Action::Help, "help".into()))]);
+    }
+}
+
+/// The keys worth knowing here, most useful first.
+fn hints(app: &App) -> Vec<(Action, String)> {
+    let mut hints: Vec<(Action, String)> = Vec::new();
+    let labels = app.survey.as_ref().map(|survey| survey.subject.labels());
+    match labels.filter(|_| app.screen == Screen::Tweets) {
+        Some(labels) if labels.count() > LABEL_KEYS.len().min(5) => {
+            hints.push((Action::PickLabel, "label".into()))
+        }
+        Some(labels) => hints.extend(labels.labels().map(Action::Label).zip(short_names(labels))),
+        None => {}
+    }
+    let cancel = app.jobs.is_running(Job::Train).then_some((Action::CancelTraining, "cancel"));
+    let train = cancel.unwrap_or((Action::Train, "retrain"));
+    let own: &[(Action, &str)] = match app.screen {
+        _ if labels.is_none() => &[(Action::OpenFile, "open a file")],
+        Screen::Tweets if app.tweets.is_expanded => {
+            &[(Action::Back, "list"), (Action::Undo, "undo"), train]
+        }
+        Screen::Tweets => &[
+            (Action::Undo, "undo"),
+            train,
+            (Action::NextScreen, "matrix"),
+            (Action::Filter, "filter"),
+        ],
+        Screen::Matrix => &[
+            (Action::Enter, "list the tweets"),
+            (Action::Percentages, "percentages"),
+            (Action::SwitchGold, "switch gold"),
+        ],
+        Screen::Models => &[(Action::Enter, "use this model"), train],
+    };
+    let everywhere = [
+        (Action::PickDataset, "dataset"),
+        (Action::PickModel, "model"),
+        (Action::Palette, "commands"),
+        (Action::Quit, "quit"),
+    ];
+    hints.extend(own.iter().chain(&everywhere).map(|&(action, what)| (action, what.into())));
+    hints
+}
+
+/// What is going on in the background, once it has taken long enough to be worth a word.
+fn activity(canvas: &Canvas, app: &App) -> Option<Line<'static>> {
+    let theme = canvas.theme;
+    if let Some(status) = app.jobs.status(Job::Train) {
+        return Some(tinted(training(&status), theme.accent).into());
+    }
+    let is_slow =
+        |status: &Status| status.started.is_some_and(|started| started.elapsed().as_millis() > 200);
+    if let Some(status) = [Job::Add, Job::Predict, Job::Compare]
+        .into_iter()
+        .filter_map(|job| app.jobs.status(job))
+        .find(is_slow)
+    {
+        return Some(
+            tinted(format!("{} {:.0}%", status.stage, status.fraction() * 100.0), theme.accent)
+                .into(),
+        );
+    }
+    let name = app.models.unseen.as_ref()?;
+    Some(tinted(format!("✓ {name} is ready in Models"), theme.positive).bold().into())
+}
+
+fn training(status: &Status) -> String {
+    let left =
+        status.time_left().map(|left| format!(" · {} left", clock(left))).unwrap_or_default();
+    let step = if status.step.1 > 1 {
+        format!("step {}/{} · ", status.step.0, status.step.1)
+    } else {
+        String::new()
+    };
+    match status.losses.last() {
+        Some((_, loss)) => format!("{step}loss {} {loss:.3}{left}", sparkline(&status.losses, 8)),
+        None => format!("{step}training {:.0}%{left}", status.fraction() * 100.0),
+    }
+}

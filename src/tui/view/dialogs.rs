@@ -1,0 +1,216 @@
+//! What lies over a screen: pickers, the training dialog, help and errors.
+
+use crossterm::event::KeyCode;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+use super::canvas::{Canvas, take_top};
+use super::text::{fitted, plain, tinted, widest, wrapped};
+use crate::base::display::counted;
+use crate::tui::app::{App, Click, Overlay};
+use crate::tui::cursor::Cursor;
+use crate::tui::file_prompt::FilePrompt;
+use crate::tui::keymap::GROUPS;
+use crate::tui::picker::Picker;
+use crate::tui::training::TrainDialog;
+use crate::workspace::Tally;
+
+const WIDTH: usize = 68;
+
+const LEGEND: [(&str, &str); 4] = [
+    ("≠", "the prediction is wrong"),
+    ("✎ ✓ ?", "corrected, confirmed, disputed"),
+    ("+pos", "the class a word pushes to"),
+    ("└MWE┘", "a multi-word expression"),
+];
+
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
+    if let Some(problem) = &app.problem {
+        return trouble(canvas, area, problem);
+    }
+    match &app.overlay {
+        Some(Overlay::Picker(picker)) => choices(canvas, area, picker),
+        Some(Overlay::File(prompt)) => files(canvas, area, prompt),
+        Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
+        Some(Overlay::Help(cursor)) => help(canvas, area, cursor),
+        None => {}
+    }
+}
+
+/// Puts a dialog's keys on its last row, and takes that and the one above it off `area`.
+fn keys(canvas: &mut Canvas, area: &mut Rect, keys: &[(&'static str, &str, KeyCode)]) {
+    let last = Rect { y: area.bottom().saturating_sub(1), height: 1, ..*area };
+    canvas.hints(last, keys.iter().map(|&(key, what, code)| (key, what.into(), Click::Key(code))));
+    area.height = area.height.saturating_sub(2);
+}
+
+fn trouble(canvas: &mut Canvas, area: Rect, problem: &str) {
+    let width = WIDTH.min(usize::from(area.width) - 4);
+    let mut area =
+        canvas.dialog(area, (width, wrapped(problem, width).len() + 2), "That did not work", "");
+    keys(canvas, &mut area, &[("Enter", "close", KeyCode::Enter)]);
+    canvas.paragraph(&mut area, problem, canvas.theme.warning);
+}
+
+fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
+    let name_width = widest(picker.items.iter().map(|item| &item.name)).min(36) + 2;
+    let width =
+        (2 + name_width + widest(picker.items.iter().map(|item| &item.detail))).clamp(48, WIDTH);
+    let mut area =
+        canvas.dialog(area, (width, picker.items.len() + 3), &picker.title, "type to search");
+    keys(canvas, &mut area, &[("Enter", "choose", KeyCode::Enter), ("Esc", "close", KeyCode::Esc)]);
+    canvas.input(&mut area, tinted("› ", canvas.theme.accent), &picker.input);
+    if picker.matches.is_empty() {
+        canvas.line(&mut area, canvas.faint("  Nothing matches."));
+    }
+    for place in picker.cursor.window(area.height, picker.matches.len()) {
+        let item = &picker.items[picker.matches[place]];
+        canvas.row(
+            &mut area,
+            place,
+            place == picker.cursor.at,
+            [plain(fitted(&item.name, name_width)), canvas.faint(&item.detail)],
+        );
+    }
+}
+
+fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
+    let mut area =
+        canvas.dialog(area, (WIDTH, 15), "Open tweets or a model", "type or paste a path");
+    keys(
+        canvas,
+        &mut area,
+        &[
+            ("Enter", "open", KeyCode::Enter),
+            ("Tab", "complete", KeyCode::Tab),
+            ("Esc", "close", KeyCode::Esc),
+        ],
+    );
+    canvas.input(&mut area, tinted("› ", canvas.theme.accent), &prompt.input);
+    if prompt.entries.is_empty() {
+        canvas.line(&mut area, canvas.faint("  No file has this name."));
+    }
+    for place in prompt.cursor.window(area.height, prompt.entries.len()) {
+        let name = match prompt.entries[place].as_str() {
+            "" => tinted("every file of tweets in this folder", canvas.theme.accent),
+            name => plain(name),
+        };
+        canvas.row(&mut area, place, place == prompt.cursor.at, [name]);
+    }
+}
+
+fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
+    let theme = canvas.theme;
+    let mut area = canvas.dialog(area, (WIDTH, 17), "Train a new model", "the old one is kept");
+    keys(
+        canvas,
+        &mut area,
+        &[
+            ("Enter", "start", KeyCode::Enter),
+            ("↑ ↓", "choose", KeyCode::Down),
+            ("Esc", "close", KeyCode::Esc),
+        ],
+    );
+    canvas.input(&mut area, canvas.faint("Name  "), &dialog.name);
+    let gap = usize::from(area.height >= 14);
+    take_top(&mut area, gap);
+    for place in dialog.cursor.window(4usize, dialog.ways.len()) {
+        canvas.row(&mut area, place, place == dialog.cursor.at, [plain(&dialog.ways[place].title)]);
+    }
+    let mut about = take_top(&mut area, 2 * gap);
+    (about.x, about.width) = (about.x + 2, about.width.saturating_sub(2));
+    canvas.paragraph(&mut about, &dialog.ways[dialog.cursor.at].description, theme.faint);
+    take_top(&mut area, gap);
+
+    if let Some(tally) = dialog.tally().filter(|tally| tally.test_edits > 0) {
+        let tick =
+            tinted(if dialog.learns_from_test { "[x] " } else { "[ ] " }, theme.accent).bold();
+        let offer =
+            plain(format!("Learn from {} of test tweets too", counted(tally.test_edits, "edit")))
+                .bold();
+        let row = canvas.line(&mut area, vec![tick, offer, tinted("  Space ticks", theme.accent)]);
+        canvas.clicks.push((row, Click::Key(KeyCode::Char(' '))));
+        canvas.line(&mut area, canvas.faint("    Both models are then compared on the rest."));
+    }
+    match (&dialog.refusal, &dialog.preview, dialog.tally()) {
+        (Some(problem), ..) | (_, Some(Err(problem)), _) => {
+            canvas.paragraph(&mut area, &format!("Cannot start: {problem}."), theme.warning)
+        }
+        (.., Some(tally)) => canvas.paragraph(
+            &mut area,
+            &plan(tally),
+            if tally.corrections < tally.test_edits && !dialog.learns_from_test {
+                theme.warning
+            } else {
+                theme.text
+            },
+        ),
+        _ => canvas.paragraph(&mut area, "Counting…", theme.faint),
+    }
+}
+
+fn plan(tally: &Tally) -> String {
+    let mut parts = vec![counted(tally.corrections, "correction")];
+    let others = [
+        (tally.confirmations, "confirmed label"),
+        (tally.examples, "training tweet"),
+        (tally.distant, "distant tweet"),
+    ];
+    parts.extend(
+        others
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun)),
+    );
+    let last = (parts.len() > 1).then(|| parts.pop()).flatten().map(|last| format!(" and {last}"));
+    format!("It will learn from {}{}.", parts.join(", "), last.unwrap_or_default())
+}
+
+fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
+    let theme = canvas.theme;
+    let entry = |keys: &str, what: &str| {
+        Line::from(vec![tinted(fitted(keys, 10), theme.accent), plain(what)])
+    };
+    let heading = |title: &str| Line::from(plain(title).bold());
+    let mut sections: Vec<Vec<Line>> = Vec::new();
+    for (title, commands) in GROUPS {
+        let bound = commands.iter().filter(|command| !command.keys.is_empty());
+        sections.push(
+            [heading(title)]
+                .into_iter()
+                .chain(bound.map(|command| entry(&command.shown_keys(), command.description)))
+                .collect(),
+        );
+    }
+    sections.push(
+        [heading("Signs")]
+            .into_iter()
+            .chain(LEGEND.map(|(sign, meaning)| entry(sign, meaning)))
+            .collect(),
+    );
+    let split = if area.width >= 80 { 2 } else { sections.len() };
+    let columns: Vec<Vec<Line>> = [&sections[..split], &sections[split..]]
+        .iter()
+        .filter(|part| !part.is_empty())
+        .map(|part| part.join(&Line::default()))
+        .collect();
+    let length = columns.iter().map(Vec::len).max().unwrap_or(0);
+    let note =
+        if length + 2 > area.height.into() { "↑ ↓ scroll · Esc closes" } else { "Esc closes" };
+    let inside = canvas.dialog(area, (41 * columns.len(), length), "Help", note);
+    canvas.clicks.push((area, Click::Key(KeyCode::Esc)));
+    let window = cursor.window(inside.height, length);
+    for (column, place) in columns.into_iter().zip(
+        Layout::horizontal(
+            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 2)),
+        )
+        .split(inside)
+        .iter(),
+    ) {
+        let mut place = *place;
+        for line in column.into_iter().skip(window.start).take(window.len()) {
+            canvas.line(&mut place, line);
+        }
+    }
+}

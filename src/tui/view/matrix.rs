@@ -1,0 +1,224 @@
+//! The Matrix screen: the confusion matrix, and the scores that follow from it.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::Line;
+
+use super::canvas::{Canvas, take_top};
+use super::no_predictions;
+use super::text::{fitted, plain, tinted, widest};
+use crate::analysis::{Confusion, Gold, Metric};
+use crate::base::display::{counted, grouped, points};
+use crate::corpus::{Label, LabelSet};
+use crate::tui::app::{App, Click};
+use crate::tui::keymap::{self, Action};
+use crate::tui::loading::Survey;
+use crate::tui::matrix::label_at;
+use crate::workspace::Evaluation;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
+    let Some(evaluations) = &survey.evaluations else {
+        return canvas.message(area, &no_predictions(app, &survey.subject));
+    };
+    let (evaluation, labels) = (&evaluations[app.gold as usize], survey.subject.labels());
+    if evaluation.confusion.total() == 0 {
+        let key = keymap::key(Action::SwitchGold);
+        let next = if survey.edits > 0 {
+            format!("Press {key} to score against your own.")
+        } else {
+            "Label some on the Tweets screen.".into()
+        };
+        return canvas.message(
+            area,
+            &format!("These tweets came without labels, so there is nothing to score. {next}"),
+        );
+    }
+    let lines = Metric::ALL.len() + labels.count() + 5;
+    let scores_height = lines.min(usize::from(area.height) * 6 / 11) as u16;
+    let [top, bottom] =
+        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(scores_height)]));
+    let unit = if app.matrix.shows_percentages { "% of each gold label" } else { "tweets" };
+    let gold =
+        if survey.edits > 0 { format!("{} gold · ", app.gold.name()) } else { String::new() };
+    let mut inside = canvas.pane(top, "Confusion matrix", &format!("{gold}{unit}"));
+    let rows = usize::from(inside.height).saturating_sub(1 + usize::from(inside.height > 8));
+    grid(canvas, take_top(&mut inside, rows), app, &evaluation.confusion, labels);
+    let caption = caption(
+        &evaluation.confusion,
+        labels,
+        [app.matrix.gold.at, app.matrix.predicted.at].map(|place| label_at(place, labels)),
+    );
+    canvas.line(&mut inside, Line::from(plain(caption)).centered());
+    scores(canvas, bottom, app, survey, evaluations);
+}
+
+fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, labels: &LabelSet) {
+    let (theme, places) = (canvas.theme, labels.count() + 1);
+    let name = |place: usize, width: usize| match label_at(place, labels) {
+        Some(label) => {
+            tinted(fitted(labels.name(label), width).trim_end(), theme.label(labels, label)).bold()
+        }
+        None => tinted("all", theme.faint),
+    };
+    let name_width = widest(labels.names()).clamp(8, 16);
+    let room = (
+        usize::from(area.width).saturating_sub(name_width + 2),
+        usize::from(area.height).saturating_sub(2),
+    );
+    let height = ((room.1 / places).clamp(1, 5) - 1) / 2 * 2 + 1;
+    let width = (room.0 / places).clamp(11, 12 + 2 * height);
+    let (rows, columns) = (
+        app.matrix.gold.window(room.1 / height, places),
+        app.matrix.predicted.window(room.0 / width, places),
+    );
+    let size = [name_width + 2 + columns.len() * width, 2 + rows.len() * height]
+        .map(|length| Constraint::Length(length as u16));
+    let area = area.centered(size[0], size[1]);
+    let cell = |column: usize, y: usize, height: usize| {
+        let x = name_width + 2 + (column - columns.start) * width;
+        Rect::new(area.x + x as u16, area.y + y as u16, width as u16 - 1, height as u16)
+            .intersection(area)
+    };
+
+    let more = |is_more: bool, arrow: &'static str| if is_more { arrow } else { " " };
+    let across =
+        format!("{} predicted {}", more(columns.start > 0, "‹"), more(columns.end < places, "›"));
+    let mut heading = Rect { width: (columns.len() * width) as u16, ..cell(columns.start, 0, 1) }
+        .intersection(area);
+    canvas.line(&mut heading, Line::from(canvas.faint(across)).centered());
+    let down = format!("{}{} gold", more(rows.start > 0, "↑"), more(rows.end < places, "↓"));
+    canvas.line(
+        &mut Rect { y: area.y + 1, width: name_width as u16, ..area }.intersection(area),
+        Line::from(canvas.faint(down)).right_aligned(),
+    );
+    for column in columns.clone() {
+        canvas.line(&mut cell(column, 1, 1), Line::from(name(column, width - 1)).centered());
+        canvas.clicks.push((cell(column, 1, 1), Click::Cell(places - 1, column)));
+    }
+    for row in rows.clone() {
+        let y = 2 + (row - rows.start) * height;
+        let mut margin =
+            Rect { x: area.x, width: name_width as u16, ..cell(columns.start, y + height / 2, 1) };
+        canvas.clicks.push((margin, Click::Cell(row, places - 1)));
+        canvas.line(&mut margin, Line::from(name(row, name_width)).right_aligned());
+        for column in columns.clone() {
+            let (gold, predicted) = (label_at(row, labels), label_at(column, labels));
+            let (count, share) =
+                (confusion.count(gold, predicted), share(confusion, gold, predicted));
+            let style = match (gold, predicted) {
+                (Some(gold), Some(predicted)) if gold == predicted => {
+                    Style::new().bg(theme.right[(share * 2.99) as usize]).bold()
+                }
+                (Some(_), Some(_)) => Style::new()
+                    .bg(theme.wrong[usize::from(share >= 0.08) + usize::from(share >= 0.25)]),
+                _ => Style::new().fg(theme.faint),
+            };
+            let number = if app.matrix.shows_percentages {
+                format!("{}%", points(share))
+            } else {
+                grouped(count)
+            };
+            let is_selected = (row, column) == (app.matrix.gold.at, app.matrix.predicted.at);
+            let (number, style) = if is_selected {
+                (format!("▶ {number} ◀"), Style::new().fg(theme.accent).bold().reversed())
+            } else {
+                (number, style)
+            };
+            canvas.frame.buffer_mut().set_style(cell(column, y, height), style);
+            canvas.line(&mut cell(column, y + height / 2, 1), Line::from(number).centered());
+            canvas.clicks.push((cell(column, y, height), Click::Cell(row, column)));
+        }
+    }
+}
+
+/// A cell's part of its row.
+fn share(confusion: &Confusion, gold: Option<Label>, predicted: Option<Label>) -> f64 {
+    confusion.count(gold, predicted) as f64 / confusion.count(gold, None).max(1) as f64
+}
+
+fn caption(
+    confusion: &Confusion,
+    labels: &LabelSet,
+    [gold, predicted]: [Option<Label>; 2],
+) -> String {
+    let kind = gold.map_or("tweet".into(), |gold| format!("{} tweet", labels.name(gold)));
+    let whole = counted(confusion.count(gold, None), &kind);
+    let Some(label) = predicted else { return format!("{whole} in all") };
+    let (count, share) =
+        (grouped(confusion.count(gold, predicted)), points(share(confusion, gold, predicted)));
+    format!("{count} of {whole} ({share}%) predicted {}", labels.name(label))
+}
+
+fn scores(
+    canvas: &mut Canvas,
+    area: Rect,
+    app: &App,
+    survey: &Survey,
+    evaluations: &[Evaluation; 2],
+) {
+    let (labels, shown) = (survey.subject.labels(), &evaluations[app.gold as usize]);
+    let learned = (shown.learned > 0)
+        .then(|| format!("* the model learned from {} of these tweets", grouped(shown.learned)));
+    let mapped =
+        (!survey.subject.has_own_labels()).then(|| "with the model's labels mapped".into());
+    let mut area = canvas.pane(area, "Scores", &learned.or(mapped).unwrap_or_default());
+    let golds = &Gold::BOTH[..if survey.edits > 0 { 2 } else { 1 }];
+    if golds.len() > 1 {
+        canvas.line(
+            &mut area,
+            canvas.faint(format!("{:15}{:>10}{:>10}", "against gold", "original", "corrected")),
+        );
+    }
+    for metric in Metric::ALL.into_iter().filter(|&metric| shown.confusion.score(metric).is_some())
+    {
+        let score = |gold: &Gold| {
+            Some(&evaluations[*gold as usize].confusion)
+                .filter(|confusion| confusion.total() > 0)?
+                .score(metric)
+                .map(points)
+        };
+        let scores: String =
+            golds.iter().map(|gold| format!("{:>10}", score(gold).unwrap_or("–".into()))).collect();
+        canvas.line(
+            &mut area,
+            vec![
+                plain(format!("{:15}", metric.name())),
+                plain(scores).bold(),
+                canvas.faint(format!("   {}", metric.meaning())),
+            ],
+        );
+    }
+    if usize::from(area.height) > labels.count() + 1 {
+        canvas.line(&mut area, "");
+    }
+    let gold = if golds.len() > 1 {
+        format!("   against {} gold", app.gold.name())
+    } else {
+        String::new()
+    };
+    canvas.line(
+        &mut area,
+        canvas.faint(format!(
+            "{:15}{:>10}{:>10}{:>8}{:>10}{gold}",
+            "class", "precision", "recall", "F1", "tweets"
+        )),
+    );
+    let first = (app.matrix.gold.at.min(labels.count() - 1) + 1).saturating_sub(area.height.into());
+    for label in labels.labels().skip(first).take(area.height.into()) {
+        let class = shown.confusion.class(label);
+        let scores = format!(
+            "{:>10}{:>10}{:>8}{:>10}",
+            points(class.precision),
+            points(class.recall),
+            points(class.f1),
+            grouped(class.support)
+        );
+        canvas.line(
+            &mut area,
+            vec![
+                tinted(fitted(labels.name(label), 15), canvas.theme.label(labels, label)),
+                plain(scores),
+            ],
+        );
+    }
+}

@@ -1,0 +1,84 @@
+//! Drawing. It only reads state, and costs what is visible.
+
+mod canvas;
+mod chrome;
+mod curves;
+mod detail;
+mod dialogs;
+mod marked_text;
+mod matrix;
+mod models;
+mod text;
+mod tweets;
+mod words;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+
+use super::app::{App, Click};
+use super::jobs::Job;
+use super::keymap::{self, Action, Screen};
+use canvas::Canvas;
+
+const SMALLEST: (u16, u16) = (50, 16);
+
+/// Returns what can be clicked.
+pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
+    let area = frame.area();
+    frame.buffer_mut().set_style(area, Style::new().fg(app.theme.text).bg(app.theme.background));
+    let mut canvas = Canvas::new(frame, &app.theme);
+    if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
+        canvas.message(area, &format!("Make the window at least {}×{}.", SMALLEST.0, SMALLEST.1));
+        return Vec::new();
+    }
+    let [header, body, footer] = area.layout(&Layout::vertical([
+        Constraint::Length(1),
+        Constraint::Fill(1),
+        Constraint::Length(1),
+    ]));
+    chrome::header(&mut canvas, header, app);
+    chrome::footer(&mut canvas, footer, app);
+    match (&app.survey, app.screen) {
+        (Some(survey), Screen::Tweets) => tweets::draw(&mut canvas, body, app, survey),
+        (Some(survey), Screen::Matrix) => matrix::draw(&mut canvas, body, app, survey),
+        (Some(_), Screen::Models) => models::draw(&mut canvas, body, app),
+        (None, _) => canvas.message(body, &nothing_open(app)),
+    }
+    dialogs::draw(&mut canvas, body, app);
+    canvas.clicks
+}
+
+fn nothing_open(app: &App) -> String {
+    let workspace = app.workspace.name();
+    if [Job::Add, Job::Load, Job::Survey].iter().any(|job| app.jobs.is_running(*job)) {
+        "Opening…".into()
+    } else if app.datasets.is_empty() {
+        format!(
+            "The workspace {workspace} has no tweets yet. Press {} to open a file or a folder.",
+            keymap::key(Action::OpenFile)
+        )
+    } else {
+        format!("Press {} to choose a dataset from {workspace}.", keymap::key(Action::PickDataset))
+    }
+}
+
+/// Why there are no predictions, and what to do about it.
+fn no_predictions(app: &App, subject: &super::loading::Subject) -> String {
+    if subject.map.is_some() {
+        return if app.jobs.is_running(Job::Predict) {
+            "Predicting…".into()
+        } else {
+            "The model could not predict these tweets.".into()
+        };
+    }
+    let [train, map, pick] = [Action::Train, Action::MapLabels, Action::PickModel].map(keymap::key);
+    format!(
+        "{} predicts {}, but {} is labelled {}. Press {train} to train a model on these labels, {map} to map the model's \
+         labels to them, or {pick} to choose another model.",
+        subject.model.name,
+        subject.model.model.labels(),
+        subject.dataset.info.name,
+        subject.labels()
+    )
+}

@@ -1,0 +1,202 @@
+//! The Models screen: the list, a run in progress, and two models' scores side by side.
+
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+use ratatui::text::Span;
+
+use super::canvas::{Canvas, take_top};
+use super::curves;
+use super::text::{fitted, plain, signed, tinted, widest};
+use crate::analysis::{Comparison, Confusion, Gold, Metric};
+use crate::base::display::{counted, grouped, points};
+use crate::tui::app::App;
+use crate::tui::jobs::Job;
+use crate::tui::keymap::{self, Action};
+use crate::tui::models::Contest;
+
+const CONTEST_HEIGHT: usize = 14;
+const LEAST_CHART_HEIGHT: u16 = 8;
+
+pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App) {
+    let Some(subject) = &app.subject else { return };
+    let (models, metric) = (&app.models, Metric::headline(subject.labels()).name());
+    let rows = models
+        .list
+        .len()
+        .min(usize::from(area.height).saturating_sub(CONTEST_HEIGHT + 2).clamp(3, 12));
+    list(canvas, take_top(&mut area, rows + 2), app, &subject.model.name);
+
+    let running = app.jobs.status(Job::Train);
+    let selected = models.selected().map(|(name, _)| name);
+    let finished = models.last_run.as_ref().filter(|(name, _)| Some(name) == selected);
+    let has_room_for_both =
+        usize::from(area.height) >= CONTEST_HEIGHT + usize::from(LEAST_CHART_HEIGHT);
+    if running.is_none() || has_room_for_both {
+        let is_alone = !has_room_for_both || running.is_none() && finished.is_none();
+        let place =
+            if is_alone { std::mem::take(&mut area) } else { take_top(&mut area, CONTEST_HEIGHT) };
+        match models.contest.as_ref().filter(|contest| {
+            Some(&contest.names[1]) == selected && contest.dataset == subject.dataset.info.name
+        }) {
+            Some(contest) => scores(canvas, place, contest),
+            None => {
+                let inside = canvas.pane(place, "Scores", "");
+                canvas.message(
+                    inside,
+                    if app.jobs.is_running(Job::Compare) {
+                        "Predicting…"
+                    } else {
+                        "This model could not be scored."
+                    },
+                );
+            }
+        }
+    }
+    if let Some(status) = &running {
+        let inside = canvas.pane(
+            area,
+            "Training",
+            &format!("{} cancels", keymap::key(Action::CancelTraining)),
+        );
+        curves::progress(canvas, inside, status, metric);
+    } else if let Some((name, status)) = finished.filter(|_| !area.is_empty()) {
+        let inside = canvas.pane(area, &format!("How {name} trained"), "");
+        curves::charts(canvas, inside, status, metric);
+    }
+}
+
+fn list(canvas: &mut Canvas, area: Rect, app: &App, in_use: &str) {
+    let models = &app.models;
+    let mut area = canvas.pane(area, "Models", "● in use");
+    let width = widest(models.list.iter().map(|(name, _)| name)).min(24) + 2;
+    for place in models.cursor.window(area.height, models.list.len()) {
+        let (name, manifest) = &models.list[place];
+        let cells = [
+            tinted(if name == in_use { "● " } else { "  " }, canvas.theme.accent),
+            plain(fitted(name, width)).bold(),
+            plain(manifest.card.origin()),
+            canvas.faint(format!(" · {}", manifest.card.labels)),
+        ];
+        canvas.row(&mut area, place, place == models.cursor.at, cells);
+    }
+}
+
+fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest) {
+    let Contest { names: [old, new], dataset, comparison } = contest;
+    let title = if old == new {
+        format!("{new} on {dataset}")
+    } else {
+        format!("{old} → {new} on {dataset}")
+    };
+    let mut area = canvas.pane(area, &title, "");
+    let Some(comparison) = comparison else {
+        return canvas.message(
+            area,
+            &format!("{new} has other labels than {dataset}, so it has no score there."),
+        );
+    };
+    let scored = |gold: &Gold| comparison.confusions[*gold as usize][1].total();
+    let golds: Vec<Gold> = Gold::BOTH
+        .into_iter()
+        .filter(|gold| {
+            scored(gold) > 0 && (*gold == Gold::Original || comparison.corrected_among_fair > 0)
+        })
+        .collect();
+    let who =
+        if old == new { "the model did not learn from" } else { "neither model learned from" };
+    let left_out = if comparison.left_out > 0 {
+        format!("; {} left out", grouped(comparison.left_out))
+    } else {
+        String::new()
+    };
+    match golds.iter().map(scored).max() {
+        Some(tweets) => {
+            canvas.paragraph(
+                &mut area,
+                &format!("On {} that {who}{left_out}.", counted(tweets, "tweet")),
+                canvas.theme.faint,
+            );
+            canvas.line(&mut area, "");
+            table(canvas, &mut area, comparison, &golds, old != new);
+        }
+        None => {
+            let next = format!("Press {} and choose a test set.", keymap::key(Action::PickDataset));
+            canvas.paragraph(
+                &mut area,
+                &format!("{dataset} has no labelled tweet that {who}. {next}"),
+                canvas.theme.warning,
+            );
+        }
+    }
+    canvas.line(&mut area, "");
+    if old == new {
+        let key = keymap::key(Action::Train);
+        return canvas.paragraph(
+            &mut area,
+            &format!(
+                "Select another model to compare it with this one, or press {key} to train one."
+            ),
+            canvas.theme.faint,
+        );
+    }
+    if !golds.is_empty() {
+        let (fixed, broken) = (counted(comparison.fixed, "tweet"), grouped(comparison.broken));
+        canvas.paragraph(
+            &mut area,
+            &format!("{new} fixes {fixed} and breaks {broken}."),
+            canvas.theme.text,
+        );
+    }
+    if comparison.corrections > 0 {
+        let [before, after] = comparison.corrections_right.map(grouped);
+        let corrections = counted(comparison.corrections, "corrected tweet");
+        canvas.paragraph(
+            &mut area,
+            &format!("Of {corrections}, {old} gets {before} right and {new} gets {after}."),
+            canvas.theme.text,
+        );
+    }
+}
+
+fn table(
+    canvas: &mut Canvas,
+    area: &mut Rect,
+    comparison: &Comparison,
+    golds: &[Gold],
+    is_pair: bool,
+) {
+    let theme = canvas.theme;
+    let headings: String =
+        golds.iter().map(|gold| format!("{:<24}", format!("{} gold", gold.name()))).collect();
+    canvas.line(area, canvas.faint(format!("{:17}{headings}", "")));
+    let cells = |metric: Metric, [old, new]: &[Confusion; 2]| -> Option<[Span<'static>; 3]> {
+        let (old, new) = (old.score(metric)?, new.score(metric)?);
+        if !is_pair {
+            return Some([plain(""), plain(format!("{:<24}", points(new))).bold(), plain("")]);
+        }
+        let change = signed(100.0 * (new - old), 1);
+        let colour = if change.starts_with('+') {
+            theme.positive
+        } else if change.starts_with('−') {
+            theme.negative
+        } else {
+            theme.faint
+        };
+        Some([
+            plain(format!("{:>4} → ", points(old))),
+            plain(format!("{:<5}", points(new))).bold(),
+            tinted(format!("{change:>5}{:7}", ""), colour),
+        ])
+    };
+    for metric in Metric::ALL {
+        let scores: Option<Vec<_>> = golds
+            .iter()
+            .map(|gold| cells(metric, &comparison.confusions[*gold as usize]))
+            .collect();
+        if let Some(scores) = scores {
+            let mut line = vec![plain(format!("{:17}", metric.name()))];
+            line.extend(scores.concat());
+            canvas.line(area, line);
+        }
+    }
+}
