@@ -8,6 +8,8 @@ mod layout;
 mod lines;
 mod naming;
 mod reader;
+#[cfg(test)]
+mod tests;
 
 pub use dataset::{Dataset, DatasetBuilder, TweetKey};
 pub use fingerprint::{Fingerprint, FingerprintSet};

@@ -8,6 +8,8 @@ mod mwe;
 mod pipeline;
 mod senses;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use collocations::{CollocationSettings, Collocations};
