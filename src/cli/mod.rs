@@ -81,13 +81,8 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
     let Some(command) = command.filter(|command| !matches!(command, Command::Demo)) else {
         let options = ImportOptions { encoding: common.encoding, ..ImportOptions::default() };
         let added = watched(|progress| workspace.add(&paths, &options, progress))?;
-        return open_app(Launch {
-            workspace,
-            device,
-            datasets: added.datasets,
-            model: model.or(added.model),
-            theme,
-        });
+        let model = model.map(|model| workspace.adopt_model(model)).transpose()?.or(added.model);
+        return open_app(Launch { workspace, device, datasets: added.datasets, model, theme });
     };
     anyhow::ensure!(
         paths.is_empty() && model.is_none(),

@@ -1,1 +1,195 @@
+//! Screens by snapshot. The model is a fixture, so that retraining the starter changes none of them.
 
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use insta::assert_snapshot;
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use tempfile::TempDir;
+use unicode_width::UnicodeWidthStr;
+
+use super::app::App;
+use super::jobs::Message;
+use super::view;
+use crate::cli::Launch;
+use crate::model::Device;
+use crate::workspace::Workspace;
+
+struct Session {
+    app: App,
+    messages: Receiver<Message>,
+    folder: TempDir,
+}
+
+impl Session {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::at(folder.path().join("class"), Some("ann")).unwrap();
+        workspace.add_demo().unwrap();
+        let model = workspace.adopt_model("tests/fixtures/v1/cnn.model".into()).unwrap();
+        let launch = Launch {
+            workspace,
+            device: Device::Cpu,
+            datasets: Vec::new(),
+            model: Some(model),
+            theme: None,
+        };
+        let (sender, messages) = mpsc::channel();
+        let mut session = Self { app: App::new(launch, sender).unwrap(), messages, folder };
+        session.settle();
+        session
+    }
+
+    fn settle(&mut self) {
+        while !self.app.jobs.is_idle() {
+            self.app.receive(self.messages.recv_timeout(Duration::from_secs(120)).unwrap());
+        }
+    }
+
+    fn send(&mut self, event: Event) -> &mut Self {
+        self.app.receive(Message::Input(event));
+        self.settle();
+        self
+    }
+
+    /// Types each character; `\n`, `\t`, `\x1b` and the arrows stand for their keys.
+    fn keys(&mut self, keys: &str) -> &mut Self {
+        for key in keys.chars() {
+            let code = match key {
+                '\n' => KeyCode::Enter,
+                '\t' => KeyCode::Tab,
+                '\x1b' => KeyCode::Esc,
+                '↓' => KeyCode::Down,
+                '→' => KeyCode::Right,
+                _ => KeyCode::Char(key),
+            };
+            self.send(Event::Key(code.into()));
+        }
+        self
+    }
+
+    fn open(&mut self, name: &str, contents: &str) -> &mut Self {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, contents).unwrap();
+        self.keys("o").send(Event::Paste(path.display().to_string())).keys("\n")
+    }
+
+    fn screen_at(&mut self, width: u16, height: u16) -> String {
+        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        let app = &mut self.app;
+        let frame = terminal.draw(|frame| app.clicks = view::draw(app, frame)).unwrap();
+        let row = |y: u16| {
+            let mut line = String::new();
+            while line.width() < width.into() {
+                line.push_str(frame.buffer[(line.width() as u16, y)].symbol());
+            }
+            line.trim_end().to_owned() + "\n"
+        };
+        (0..height).map(row).collect()
+    }
+
+    fn screen(&mut self) -> String {
+        self.screen_at(80, 24)
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no '{text}' in\n{screen}");
+        self
+    }
+
+    fn click(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        let place = |(row, line): (usize, &str)| Some((row, line[..line.find(text)?].width()));
+        let (row, column) = screen.lines().enumerate().find_map(place).unwrap();
+        self.send(Event::Mouse(MouseEvent {
+            kind: MouseEventKind::Down(MouseButton::Left),
+            column: column as u16,
+            row: row as u16,
+            modifiers: KeyModifiers::NONE,
+        }))
+    }
+}
+
+#[test]
+fn tweets() {
+    let mut session = Session::new();
+    assert_snapshot!("tweets", session.screen());
+    assert_snapshot!("tweets_wide", session.screen_at(140, 36));
+    assert_snapshot!("tweet_expanded", session.keys("jjjj\n→→→→").screen());
+}
+
+#[test]
+fn a_cell_drills_down_and_escape_comes_back() {
+    let mut session = Session::new();
+    let matrix = session.keys("\t→→").screen();
+    assert_snapshot!("matrix", matrix);
+    assert_snapshot!("cell", session.keys("\n").screen());
+    assert_eq!(session.keys("\x1b").screen(), matrix);
+    session.keys("%").shows("% of each gold label");
+}
+
+#[test]
+fn dialogs() {
+    let mut session = Session::new();
+    assert_snapshot!("help", session.keys("?").screen());
+    assert_snapshot!("palette", session.keys("\x1b:modl").screen());
+    assert_snapshot!("datasets", session.keys("\x1bd").screen());
+    assert_snapshot!("train", session.keys("\x1b2j2t").screen());
+}
+
+#[test]
+fn corrections_of_test_tweets_are_learned_and_left_out_of_the_comparison() {
+    let mut session = Session::new();
+    session.keys("2j2j1").shows("3 edits").keys("u").shows("Undone").shows("2 edits");
+    session.keys("t ").shows("It will learn from 2 corrections");
+    session.keys("\n").shows("cnn-2 is ready").click("Models");
+    session.shows("cnn → cnn-2 on demo-test").shows("238 tweets that neither").shows("2 left out");
+    session.keys("\n").shows("seen in training").shows("cnn-2");
+}
+
+#[test]
+fn the_filter_takes_labels_and_misspelled_words_and_names_its_mistakes() {
+    let mut session = Session::new();
+    session.keys("/gold:neg bckt").shows("No tweet matches");
+    session.keys("\x1b/gold:neg buckt\n").shows("my laptop finally kicked the bucket");
+    session.keys("\x1b/gold:x").shows("needs one of these labels");
+}
+
+#[test]
+fn a_paste_labels_nothing() {
+    let mut session = Session::new();
+    let before = session.screen();
+    assert_eq!(session.send(Event::Paste("123q".into())).screen(), before);
+}
+
+#[test]
+fn a_bad_file_is_named_and_a_tweets_escape_codes_are_inert() {
+    let mut session = Session::new();
+    session.open("bad.tsv", "1\tpositive\tfine\n2\n").shows("That did not work").shows("line 2");
+    session.keys("\n").open("odd.txt", "red \x1b[31m\u{202E}text\n").shows("red �[31m�text");
+}
+
+#[test]
+fn other_labels_are_scored_only_once_they_are_mapped() {
+    let mut session = Session::new();
+    session.open("moods.csv", "text,label\nso good,joy\nso bad,anger\n");
+    session.keys("\t").shows("is labelled");
+    session.keys("Mang\n\njoy\n").shows("with the model's labels mapped");
+}
+
+#[test]
+fn every_screen_draws_at_every_size() {
+    let mut session = Session::new();
+    for keys in ["", "\n→", "\x1b\t", "\t", "?", "\x1bt", "\x1bd", "\x1bo"] {
+        session.keys(keys);
+        for (width, height) in [(1, 1), (49, 30), (50, 16), (51, 17), (119, 16), (120, 16), (300, 90)]
+        {
+            let screen = session.screen_at(width, height);
+            assert_eq!(screen.contains("misread"), width >= 50, "{keys:?}\n{screen}");
+        }
+    }
+}

@@ -41,12 +41,21 @@ impl Workspace {
 
     /// Opens a model by its name, or else an exported one by its path.
     pub fn model(&self, name: &str) -> Result<NamedModel> {
-        let model = if !self.has_model(name) && Path::new(name).is_file() {
+        let model = if self.names_a_file(name) {
             Model::open(Path::new(name))?
         } else {
             self.with_package(name, Model::unpack)?
         };
         Ok(NamedModel { name: name.into(), model })
+    }
+
+    /// The name of a model given by name or by path. A file is added to the workspace first.
+    pub fn adopt_model(&self, name: String) -> Result<String> {
+        if self.names_a_file(&name) { self.add_model(Path::new(&name), None) } else { Ok(name) }
+    }
+
+    fn names_a_file(&self, name: &str) -> bool {
+        !self.has_model(name) && Path::new(name).is_file()
     }
 
     fn has_model(&self, name: &str) -> bool {

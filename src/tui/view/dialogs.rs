@@ -137,15 +137,14 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
         (Some(problem), ..) | (_, Some(Err(problem)), _) => {
             canvas.paragraph(&mut area, &format!("Cannot start: {problem}."), theme.warning)
         }
-        (.., Some(tally)) => canvas.paragraph(
-            &mut area,
-            &plan(tally),
-            if tally.corrections < tally.test_edits && !dialog.learns_from_test {
-                theme.warning
-            } else {
-                theme.text
-            },
-        ),
+        (.., Some(tally)) => {
+            canvas.paragraph(&mut area, &plan(tally), theme.text);
+            if tally.test_edits > 0 && !dialog.learns_from_test {
+                let unused = counted(tally.test_edits, "edit");
+                let advice = format!("Your {unused} of test tweets will go unused unless you tick.");
+                canvas.paragraph(&mut area, &advice, theme.warning);
+            }
+        }
         _ => canvas.paragraph(&mut area, "Counting…", theme.faint),
     }
 }

@@ -1,0 +1,56 @@
+//! What each released format version stored must go on opening. Never regenerate a fixture.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, in_project};
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let target = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &target);
+        } else {
+            fs::copy(entry.path(), target).unwrap();
+        }
+    }
+}
+
+fn version_1() -> Sandbox {
+    let sandbox = Sandbox::new();
+    copy_folder(&in_project("tests/fixtures/v1"), sandbox.path());
+    sandbox
+}
+
+#[track_caller]
+fn assert_predicts_as_recorded(sandbox: &Sandbox, model: &str, record: &str) {
+    let now = sandbox.rows(&format!("--workspace workspace predict tweets.tsv --model {model}"));
+    let record = String::from_utf8(sandbox.read(record)).unwrap();
+    assert_eq!(now.len(), record.lines().count());
+    for (now, then) in now.iter().zip(record.lines()) {
+        let then: Value = serde_json::from_str(then).unwrap();
+        for (label, chance) in then["probs"].as_object().unwrap() {
+            assert!((now["probs"][label].as_f64().unwrap() - chance.as_f64().unwrap()).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_version_1_workspace_opens_with_its_edits_and_its_model() {
+    let sandbox = version_1();
+    let rows = sandbox.rows("--workspace workspace export tweets");
+    let labels: Vec<_> = rows.iter().map(|row| [&row["original_label"], &row["label"]]).collect();
+    assert_eq!(labels[..2], [["negative", "neutral"], ["positive", "positive"]]);
+    assert_predicts_as_recorded(&sandbox, "kept", "cnn.jsonl");
+}
+
+#[test]
+fn version_1_models_predict_as_they_did() {
+    let sandbox = version_1();
+    for kind in ["cnn", "svm", "ensemble"] {
+        assert_predicts_as_recorded(&sandbox, &format!("{kind}.model"), &format!("{kind}.jsonl"));
+    }
+}

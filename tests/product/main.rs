@@ -1,0 +1,8 @@
+//! The real binary, used as people and scripts use it.
+
+mod commands;
+mod formats;
+mod real_data;
+mod sandbox;
+mod terminal;
+mod training;

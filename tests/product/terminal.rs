@@ -1,0 +1,126 @@
+//! The app in a pseudo-terminal.
+#![cfg(unix)]
+
+use std::io::{Read, Write};
+use std::process::Command;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::sandbox::{MISREAD, Sandbox};
+
+struct App {
+    child: Box<dyn Child + Send + Sync>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    terminal: vt100::Parser,
+    _pty: Box<dyn MasterPty + Send>,
+}
+
+impl App {
+    fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        let size = PtySize { rows: 24, cols: 80, ..PtySize::default() };
+        let pty = native_pty_system().openpty(size).unwrap();
+        let mut command = CommandBuilder::new(MISREAD);
+        command.args(arguments);
+        command.cwd(sandbox.path());
+        command.env("HOME", sandbox.path());
+        command.env_remove("XDG_DATA_HOME");
+        let (sender, output) = mpsc::channel();
+        let mut screen = pty.master.try_clone_reader().unwrap();
+        std::thread::spawn(move || {
+            let mut bytes = [0; 8192];
+            while let Ok(length @ 1..) = screen.read(&mut bytes) {
+                sender.send(bytes[..length].to_vec()).ok();
+            }
+        });
+        Self {
+            child: pty.slave.spawn_command(command).unwrap(),
+            keyboard: pty.master.take_writer().unwrap(),
+            output,
+            terminal: vt100::Parser::new(24, 80, 0),
+            _pty: pty.master,
+        }
+    }
+
+    #[track_caller]
+    fn wait_until(&mut self, is_done: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
+        while !is_done(self.terminal.screen()) {
+            let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(60)) else {
+                panic!("gave up waiting on\n{}", self.terminal.screen().contents());
+            };
+            self.terminal.process(&bytes);
+        }
+        self
+    }
+
+    #[track_caller]
+    fn press(&mut self, keys: &str, expected: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self.wait_until(|screen| screen.contents().contains(expected))
+    }
+
+    fn signal(&mut self, name: &str) -> &mut Self {
+        let process = self.child.process_id().unwrap().to_string();
+        assert!(Command::new("kill").args(["-s", name, &process]).status().unwrap().success());
+        self
+    }
+
+    #[track_caller]
+    fn gives_the_terminal_back(&mut self) {
+        self.wait_until(|screen| {
+            !(screen.alternate_screen() || screen.bracketed_paste() || screen.hide_cursor())
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        });
+        assert!(self.child.wait().unwrap().success());
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+#[test]
+fn with_no_workspace_the_demo_opens_and_quitting_restores_the_terminal() {
+    let sandbox = Sandbox::new();
+    let mut app = App::start(&sandbox, &[]);
+    app.press("", "demo-test · starter · F1-PN").press("q", "").gives_the_terminal_back();
+    assert!(!sandbox.path().join(".misread").exists());
+}
+
+#[test]
+fn a_signal_restores_the_terminal() {
+    for signal in ["TERM", "INT", "HUP"] {
+        let sandbox = Sandbox::new();
+        App::start(&sandbox, &["demo"]).press("", "F1-PN").signal(signal).gives_the_terminal_back();
+    }
+}
+
+#[test]
+fn edits_from_the_app_and_from_beside_it_outlive_a_kill() {
+    let sandbox = Sandbox::new();
+    let mut app = App::start(&sandbox, &["demo-test.tsv"]);
+    app.press("", "F1-PN").press("2", "negative → neutral").press("j1", "positive → negative");
+    app.press("u", "Undone");
+    sandbox.ok("label demo-test d365 positive");
+    app.signal("KILL").child.wait().unwrap();
+
+    App::start(&sandbox, &[]).press("", "2 edits");
+    let edited = sandbox.rows("export demo-test --query edited");
+    let edits: Vec<_> = edited.iter().map(|row| [&row["id"], &row["label"]]).collect();
+    assert_eq!(edits, [["d361", "neutral"], ["d365", "positive"]]);
+}
+
+#[test]
+fn browsing_goes_on_during_training_and_cancelling_saves_nothing() {
+    let sandbox = Sandbox::with_demo();
+    let mut app = App::start(&sandbox, &[]);
+    app.press("", "F1-PN").press("t", "It will learn from").press("\r", "loss");
+    app.press("\t", "Confusion matrix").press("x", "Training cancelled");
+    app.press("q", "").gives_the_terminal_back();
+    assert_eq!(sandbox.rows("model list").len(), 1);
+}
