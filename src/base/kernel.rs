@@ -110,6 +110,15 @@ pub fn softmax(values: &mut [f32]) {
     values.iter_mut().for_each(|v| *v /= total);
 }
 
+/// Takes the mean of so many rows from each of them.
+pub fn centre_rows(values: &mut [f32], rows: usize) {
+    let width = values.len() / rows;
+    for column in 0..width {
+        let mean = values[column..].iter().step_by(width).sum::<f32>() / rows as f32;
+        values[column..].iter_mut().step_by(width).for_each(|value| *value -= mean);
+    }
+}
+
 /// The index of the first largest value.
 pub fn argmax(values: &[f32]) -> usize {
     (1..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })

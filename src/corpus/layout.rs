@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::labels::{canonical, polarity};
-use super::lines::CsvSplitter;
+use crate::base::lines::CsvSplitter;
 
 const TEXT_NAMES: [&str; 7] =
     ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];

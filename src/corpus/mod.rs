@@ -5,7 +5,6 @@ mod escapes;
 mod fingerprint;
 mod labels;
 mod layout;
-mod lines;
 mod naming;
 mod reader;
 #[cfg(test)]
@@ -14,5 +13,5 @@ mod tests;
 pub use dataset::{Dataset, DatasetBuilder, TweetKey};
 pub use fingerprint::{Fingerprint, FingerprintSet};
 pub use labels::{Label, LabelSet};
-pub use naming::{Role, data_files, dataset_name};
+pub use naming::{Role, data_files, dataset_name, extension, is_aside};
 pub use reader::{LONGEST_TEXT, Reader, Record, Source};

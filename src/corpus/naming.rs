@@ -89,6 +89,13 @@ pub fn dataset_name(path: &Path) -> String {
     }
 }
 
+/// Whether a folder's entry is hidden, or is about the data rather than part of it.
+pub fn is_aside(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let starts = [".", "~$", "__macosx", "readme", "license", "licence"];
+    starts.iter().any(|start| name.starts_with(start)) || name.ends_with(".readme")
+}
+
 /// `path` itself, or the tweet files in it if it is a folder.
 pub fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -98,9 +105,7 @@ pub fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in path.read_dir().with_context(unreadable)? {
         let file = entry.with_context(unreadable)?.path();
-        let name = stem(&file).to_lowercase();
-        let aside = [".", "~$", "readme", "license", "licence"].iter().any(|s| name.starts_with(s));
-        if file.is_file() && !aside && EXTENSIONS.contains(&extension(&file).as_str()) {
+        if file.is_file() && !is_aside(&file) && EXTENSIONS.contains(&extension(&file).as_str()) {
             files.push(file);
         }
     }

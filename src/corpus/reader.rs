@@ -1,19 +1,17 @@
 //! Streams the rows of any tweet file. Every command that reads tweets reads them here.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
-use flate2::read::MultiGzDecoder;
 use serde_json::{Map, Value};
 
 use super::escapes;
 use super::labels::{NEGATIVE, NEUTRAL, POSITIVE, canonical};
 use super::layout::{Columns, Layout};
-use super::lines::Lines;
 use super::naming::extension;
+use crate::base::lines::{self, Lines};
 
 /// The longest text, in bytes.
 pub const LONGEST_TEXT: usize = 64 << 10;
@@ -42,13 +40,7 @@ impl Source {
         if path == Path::new("-") {
             return Reader::new(Path::new("standard input"), Box::new(io::stdin()), self.encoding);
         }
-        ensure!(!path.is_dir(), "{} is a folder; name a file in it", path.display());
-        let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            Reader::new(path, Box::new(MultiGzDecoder::new(file)), self.encoding)
-        } else {
-            Reader::new(path, Box::new(file), self.encoding)
-        }
+        Reader::new(path, lines::open(path)?, self.encoding)
     }
 }
 
@@ -79,11 +71,11 @@ impl Reader {
 
     /// How an error names a line of this file.
     pub fn place(&self, line: usize) -> String {
-        format!("{}, line {line}", self.path.display())
+        lines::place(&self.path, line)
     }
 
     fn detect_layout(&mut self) -> Result<()> {
-        while let Some(line) = self.lines.next()? {
+        while let Some(line) = self.lines.read()? {
             if is_blank_row(&line) && !line.contains([',', ';', '"']) {
                 continue;
             }
@@ -108,7 +100,7 @@ impl Reader {
             Layout::JsonLines => json_record(&line)?,
             Layout::Tabs(columns) => tabbed_record(&line, columns)?,
             Layout::Csv(columns, splitter) => {
-                csv_record(splitter.split(line, || self.lines.next())?, columns)?
+                csv_record(splitter.split(line, || self.lines.read())?, columns)?
             }
         };
         ensure!(
@@ -127,7 +119,7 @@ impl Iterator for Reader {
             return Some(Ok(Record { line, ..Record::default() }));
         }
         loop {
-            let text = self.lines.next().transpose()?;
+            let text = self.lines.read().transpose()?;
             let line = self.lines.number;
             let record = match text {
                 Ok(text) if is_blank_row(&text) && !matches!(self.layout, Layout::Plain) => {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, Subsampler};
 use super::huffman::{Choice, Tree};
 use super::senses::Senses;
 use super::vectors::Vectors;
@@ -59,11 +59,9 @@ pub fn learn(
         false => 1,
     });
     let mut model = AdaGram::new(&counts, most_senses, settings, &mut random);
-    let keep_chance =
-        |&count: &u32| (settings.subsample * corpus.words.len() as f32 / count as f32).sqrt();
-    let keep_chances: Vec<f32> = counts.iter().map(keep_chance).collect();
+    let subsampler = Subsampler::new(corpus, &counts, settings.subsample);
 
-    let total = (settings.epochs * corpus.tweet_count()) as f32;
+    let total = (settings.epochs * corpus.tweet_count()) as f64;
     let mut done = 0.0;
     let mut kept = Vec::new();
     for epoch in 0..settings.epochs {
@@ -71,12 +69,8 @@ pub fn learn(
             model.open_senses(&mut random);
         }
         for (words, _) in corpus.shuffled(&mut random) {
-            let rate = settings.learning_rate * (1.0 - done / total).max(1e-4);
-            let is_kept = |&word: &usize| {
-                keep_chances.get(word).is_some_and(|&chance| random.random::<f32>() < chance)
-            };
-            kept.clear();
-            kept.extend(words.iter().map(|&word| word as usize).filter(is_kept));
+            let rate = settings.learning_rate * (1.0 - done / total).max(1e-4) as f32;
+            subsampler.thin(words, &mut kept, &mut random);
             learn_tweet(&mut model, &kept, rate);
             done += 1.0;
             progress.advance(1)?;

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::EmbeddingSettings;
 use super::vocabulary::{Entry, Vocabulary};
 use crate::base::Random;
 use crate::base::progress::Progress;
@@ -35,14 +35,13 @@ struct Tally {
 }
 
 impl Corpus {
-    /// Chooses the vocabulary and numbers the tweets by it, advancing by two for each tweet.
+    /// Advances `progress` by one for each tweet.
     pub fn number(
         tweets: &[Tweet],
         pipeline: &Pipeline,
-        settings: &EmbeddingSettings,
+        vocabulary: &Vocabulary,
         progress: &Progress,
-    ) -> Result<(Vocabulary, Self)> {
-        let vocabulary = choose_vocabulary(tweets, pipeline, settings, progress)?;
+    ) -> Result<Self> {
         let mut corpus = Self::default();
         for chunk in tweets.chunks(16 * TWEETS_PER_TASK) {
             let numbers = |tweet: &Tweet| -> Vec<u32> {
@@ -60,7 +59,7 @@ impl Corpus {
             }
             progress.advance(chunk.len())?;
         }
-        Ok((vocabulary, corpus))
+        Ok(corpus)
     }
 
     pub fn push(&mut self, words: &[u32], polarity: i8) {
@@ -87,10 +86,32 @@ impl Corpus {
     }
 }
 
-fn choose_vocabulary(
+/// Skips common words at random, as word2vec does.
+pub struct Subsampler {
+    keep_chances: Vec<f32>,
+}
+
+impl Subsampler {
+    /// Words beyond the end of `counts` are always skipped.
+    pub fn new(corpus: &Corpus, counts: &[u32], threshold: f32) -> Self {
+        let chance = |&count: &u32| (threshold * corpus.words.len() as f32 / count as f32).sqrt();
+        Self { keep_chances: counts.iter().map(chance).collect() }
+    }
+
+    pub fn thin(&self, words: &[u32], kept: &mut Vec<usize>, random: &mut Random) {
+        let is_kept = |&word: &usize| {
+            self.keep_chances.get(word).is_some_and(|&chance| random.random::<f32>() < chance)
+        };
+        kept.clear();
+        kept.extend(words.iter().map(|&word| word as usize).filter(is_kept));
+    }
+}
+
+/// The words, and any expressions, that come at least so often. Advances by one for each tweet.
+pub fn choose_vocabulary(
     tweets: &[Tweet],
     pipeline: &Pipeline,
-    settings: &EmbeddingSettings,
+    (least_for_words, least_for_expressions): (u32, Option<u32>),
     progress: &Progress,
 ) -> Result<Vocabulary> {
     let tally_chunk = |chunk: &[Tweet]| {
@@ -120,7 +141,8 @@ fn choose_vocabulary(
     let tallies =
         tweets.par_chunks(TWEETS_PER_TASK).map(tally_chunk).try_reduce(HashMap::default, merge)?;
     let is_common = |tally: &Tally| {
-        tally.count >= if tally.is_mwe { settings.mwe_min_count } else { settings.min_count }
+        let least = if tally.is_mwe { least_for_expressions } else { Some(least_for_words) };
+        least.is_some_and(|least| tally.count >= least)
     };
     let mut entries: Vec<Entry> = tallies
         .into_iter()

@@ -1,25 +1,33 @@
-//! Word and expression vectors, and the methods that learn them from tweets.
+//! Word and expression vectors, the methods that learn them from tweets, and their files.
 
 mod adagram;
 mod corpus;
+mod files;
 mod huffman;
 mod senses;
+mod skipgram;
 mod ssmwe;
 mod vectors;
 mod vocabulary;
 
+use std::fmt;
+
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 pub use adagram::AdaGramSettings;
-pub use corpus::Tweet;
+pub use corpus::{Tweet, choose_vocabulary};
+pub use files::{VectorFile, VectorFormat, write_vectors};
 pub use senses::Senses;
+pub use skipgram::SkipGramSettings;
 pub use ssmwe::SsmweSettings;
-pub use vectors::Vectors;
-pub use vocabulary::Vocabulary;
+pub use vectors::{Vectors, WordVectors};
+pub use vocabulary::{Entry, Vocabulary};
 
 use crate::base::progress::Progress;
-use crate::text::{CollocationSettings, Collocations, Pipeline, TextSettings};
+use crate::lexicon::WordList;
+use crate::text::{CollocationSettings, Dictionaries, Pipeline, find_collocations};
 use corpus::Corpus;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,50 +40,155 @@ pub struct EmbeddingSettings {
     /// Rarer expressions are read word by word.
     pub mwe_min_count: u32,
     pub collocations: CollocationSettings,
+    pub skipgram: SkipGramSettings,
+    /// For SSWE too, which differs only in having no expressions.
     pub ssmwe: SsmweSettings,
     pub adagram: AdaGramSettings,
 }
 
-/// All that is learned from distant data, over one vocabulary of words and expressions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// word2vec's skip-gram: words that share contexts lie together
+    #[value(alias = "word2vec", alias = "skip-gram")]
+    Skipgram,
+    /// Tang's sentiment-specific word embeddings
+    Sswe,
+    /// SSWE with a vector for each multi-word expression
+    Ssmwe,
+    /// a vector for each sense of a word
+    #[value(alias = "sdwe")]
+    Adagram,
+}
+
+impl Method {
+    pub const ALL: [Self; 4] = [Self::Skipgram, Self::Sswe, Self::Ssmwe, Self::Adagram];
+
+    pub fn name(self) -> &'static str {
+        ["skipgram", "sswe", "ssmwe", "adagram"][self as usize]
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(["skip-gram", "SSWE", "SSMWE", "AdaGram"][*self as usize])
+    }
+}
+
+/// A method, and whether its vocabulary has expressions in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Recipe {
+    pub method: Method,
+    pub has_expressions: bool,
+}
+
+impl From<Method> for Recipe {
+    fn from(method: Method) -> Self {
+        Self { method, has_expressions: matches!(method, Method::Ssmwe | Method::Adagram) }
+    }
+}
+
+impl EmbeddingSettings {
+    /// The settings that a recipe's result depends on.
+    pub fn of(&self, recipe: Recipe) -> Value {
+        let own = match recipe.method {
+            Method::Skipgram => json!(self.skipgram),
+            Method::Sswe | Method::Ssmwe => json!(self.ssmwe),
+            Method::Adagram => json!(self.adagram),
+        };
+        let expressions = recipe.has_expressions.then_some((self.mwe_min_count, &self.collocations));
+        json!([recipe.method, self.seed, self.min_count, expressions, own])
+    }
+
+    fn epochs(&self, method: Method) -> usize {
+        [self.skipgram.epochs, self.ssmwe.epochs, self.ssmwe.epochs, self.adagram.epochs][method as usize]
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Table {
+    Words(Vectors),
+    Senses(Senses),
+}
+
+/// What one method learned.
 #[derive(Serialize, Deserialize)]
 pub struct Embeddings {
-    pub collocations: Collocations,
+    pub collocations: WordList,
     pub vocabulary: Vocabulary,
-    pub ssmwe: Vectors,
-    pub senses: Senses,
+    pub table: Table,
 }
 
 impl Embeddings {
     /// The number of stages that [`Self::learn`] reports.
     pub const STAGES: usize = 2;
 
+    /// Learns by several `methods` at once, over one vocabulary.
     pub fn learn(
+        methods: &[Method],
+        has_expressions: bool,
         tweets: &[Tweet],
-        text: &TextSettings,
+        pipeline: &Pipeline,
         settings: &EmbeddingSettings,
         progress: &Progress,
-    ) -> Result<Self> {
-        progress.begin("Finding words and expressions", 3 * tweets.len());
-        let texts: Vec<&str> = tweets.iter().map(|tweet| tweet.text).collect();
-        let collocations = Collocations::learn(&texts, &settings.collocations, progress)?;
-        let pipeline = Pipeline { settings: text.clone(), collocations };
-        let (vocabulary, corpus) = Corpus::number(tweets, &pipeline, settings, progress)?;
+    ) -> Result<Vec<Self>> {
+        let mut pipeline = pipeline.clone();
+        if has_expressions {
+            progress.begin("Finding words and expressions", 3 * tweets.len());
+            let texts: Vec<&str> = tweets.iter().map(|tweet| tweet.text).collect();
+            let known = &*pipeline.dictionaries;
+            let collocations = find_collocations(&texts, known, &settings.collocations, progress)?;
+            pipeline.dictionaries = Dictionaries { collocations, ..known.clone() }.into();
+        } else {
+            progress.begin("Finding words", 2 * tweets.len());
+        }
+        let least = (settings.min_count, has_expressions.then_some(settings.mwe_min_count));
+        let vocabulary = choose_vocabulary(tweets, &pipeline, least, progress)?;
         ensure!(
             vocabulary.count() > 1,
             "there is too little text to learn embeddings from; import more tweets"
         );
+        let corpus = Corpus::number(tweets, &pipeline, &vocabulary, progress)?;
 
-        // Each method has a core and a generator to itself, which keeps both repeatable.
-        let work = corpus.tweet_count() * (settings.ssmwe.epochs + settings.adagram.epochs);
-        progress.begin("Learning SSMWE and AdaGram embeddings", work);
-        let (ssmwe, senses) = std::thread::scope(|scope| {
-            let senses = scope.spawn(|| {
-                adagram::learn(&corpus, &vocabulary, &settings.adagram, settings.seed, progress)
-            });
-            let ssmwe =
-                ssmwe::learn(&corpus, &vocabulary, &settings.ssmwe, settings.seed, progress);
-            (ssmwe, senses.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        Ok(Self { collocations: pipeline.collocations, vocabulary, ssmwe: ssmwe?, senses: senses? })
+        let names: Vec<String> = methods.iter().map(Method::to_string).collect();
+        let epochs: usize = methods.iter().map(|&method| settings.epochs(method)).sum();
+        let stage = format!("Learning {} embeddings", names.join(" and "));
+        progress.begin(stage, corpus.tweet_count() * epochs);
+        let learn = |method: Method| {
+            let EmbeddingSettings { skipgram, ssmwe, adagram, seed, .. } = settings;
+            let table = match method {
+                Method::Skipgram => {
+                    Table::Words(skipgram::learn(&corpus, &vocabulary, skipgram, *seed, progress)?)
+                }
+                Method::Sswe | Method::Ssmwe => {
+                    Table::Words(ssmwe::learn(&corpus, &vocabulary, ssmwe, *seed, progress)?)
+                }
+                Method::Adagram => {
+                    Table::Senses(adagram::learn(&corpus, &vocabulary, adagram, *seed, progress)?)
+                }
+            };
+            let collocations = pipeline.dictionaries.collocations.clone();
+            Ok(Self { collocations, vocabulary: vocabulary.clone(), table })
+        };
+        // Each method has a thread and a generator to itself, which keeps it repeatable.
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = methods.iter().map(|&method| scope.spawn(move || learn(method))).collect();
+            let joined = threads.into_iter().map(|thread| thread.join());
+            joined.map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        })
+    }
+
+    /// The name of each row, and the rows. A word's senses are `word#1`, `word#2`…
+    pub fn named_rows(&self) -> (Vec<String>, &Vectors) {
+        let keys = self.vocabulary.entries().iter().map(|entry| &entry.key);
+        match &self.table {
+            Table::Words(vectors) => (keys.cloned().collect(), vectors),
+            Table::Senses(senses) => {
+                let named = keys.zip(0..).flat_map(|(key, word)| {
+                    (1..=senses.of(word).len()).map(move |sense| format!("{key}#{sense}"))
+                });
+                (named.collect(), senses.prototypes())
+            }
+        }
     }
 }

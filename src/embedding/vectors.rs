@@ -1,5 +1,6 @@
 //! A table of vectors in int8, with a scale for each row.
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::kernel::{dot, dot_i8};
@@ -80,5 +81,65 @@ impl Vectors {
 
     pub fn cosine(&self, a: usize, b: usize) -> f32 {
         dot_i8(self.steps(a), self.steps(b)) as f32 / (self.step_length(a) * self.step_length(b))
+    }
+}
+
+/// Vectors that are found by their word.
+#[derive(Serialize, Deserialize)]
+#[serde(from = "StoredWords")]
+pub struct WordVectors {
+    keys: Vec<String>,
+    vectors: Vectors,
+    #[serde(skip)]
+    rows: HashMap<String, usize>,
+}
+
+#[derive(Deserialize)]
+struct StoredWords(Vec<String>, Vectors);
+
+impl From<StoredWords> for WordVectors {
+    fn from(StoredWords(keys, vectors): StoredWords) -> Self {
+        Self::new(keys, vectors)
+    }
+}
+
+impl WordVectors {
+    pub fn new(keys: Vec<String>, vectors: Vectors) -> Self {
+        Self { rows: keys.iter().cloned().zip(0..vectors.rows()).collect(), keys, vectors }
+    }
+
+    pub fn keys(&self) -> &[String] {
+        &self.keys
+    }
+
+    pub fn vectors(&self) -> &Vectors {
+        &self.vectors
+    }
+
+    pub fn get(&self, key: &str) -> Option<impl Iterator<Item = f32> + use<'_>> {
+        self.rows.get(key).map(|&row| self.vectors.row(row))
+    }
+
+    /// The mean vector of those of `keys` that have one, or zeros.
+    pub fn mean<S: AsRef<str>>(&self, keys: impl Iterator<Item = S>) -> Vec<f32> {
+        let (mut sum, mut count) = (vec![0.0; self.vectors.width()], 0.0f32);
+        for row in keys.filter_map(|key| self.get(key.as_ref())) {
+            sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            count += 1.0;
+        }
+        sum.iter_mut().for_each(|value| *value /= count.max(1.0));
+        sum
+    }
+
+    /// A word's own vector, or else the mean of those of an expression's words.
+    pub fn of(&self, key: &str) -> Vec<f32> {
+        self.get(key).map_or_else(|| self.mean(key.split('_')), Iterator::collect)
+    }
+
+    /// Those of the words that are `wanted`.
+    pub fn narrowed(&self, wanted: impl Fn(&str) -> bool) -> Self {
+        let keys: Vec<String> = self.keys.iter().filter(|key| wanted(key)).cloned().collect();
+        let values: Vec<f32> = keys.iter().flat_map(|key| self.of(key)).collect();
+        Self::new(keys, Vectors::quantise(&values, self.vectors.width()))
     }
 }

@@ -29,6 +29,7 @@ pub fn compile(nltk_data: &Path, counts: &BTreeMap<String, u64>) -> Result<Vec<u
         exception_files
             .push((part, read(&format!("corpora/wordnet/{}.exc", part.abbreviation()))?));
     }
+    synsets.link()?;
     synsets.add_scores(&read("corpora/sentiwordnet/SentiWordNet_3.0.0.txt")?)?;
     let (lemmas, senses) = synsets.index_senses(&read("corpora/wordnet/index.sense")?)?;
     let blocks =
@@ -68,6 +69,8 @@ struct Synsets {
     records: Vec<Synset>,
     summaries: Vec<[u8; 4]>,
     by_offset: HashMap<(PartOfSpeech, String), usize>,
+    /// A synset, and the letter and offset of one of its hypernyms.
+    links: Vec<(usize, String, String)>,
 }
 
 impl Synsets {
@@ -81,12 +84,17 @@ impl Synsets {
                 |word: &&str| word.split('(').next().unwrap_or(word).replace('_', " ");
             let (definition, examples) = gloss.split_at(gloss.find("; \"").unwrap_or(gloss.len()));
             self.by_offset.insert((part, fields[0].into()), self.records.len());
+            for pointer in fields[5 + 2 * word_count..].chunks(4) {
+                if let ["@" | "@i", offset, kind, _] = *pointer {
+                    self.links.push((self.records.len(), kind.into(), offset.into()));
+                }
+            }
             self.summaries.push([0, fields[1].parse()?, 0, 0]);
             self.records.push(Synset {
                 words: fields[4..].iter().step_by(2).take(word_count).map(without_marker).collect(),
                 definition: definition.trim_end_matches([' ', ';']).into(),
                 examples: examples.trim_matches([' ', ';']).into(),
-                head: None,
+                ..Synset::default()
             });
         }
         Ok(())
@@ -102,6 +110,15 @@ impl Synsets {
         };
         let found = self.by_offset.get(&(part, offset.into())).copied();
         found.with_context(|| format!("no synset {kind} {offset}: is this WordNet 3.0?"))
+    }
+
+    fn link(&mut self) -> Result<()> {
+        for (below, kind, offset) in std::mem::take(&mut self.links) {
+            let above = self.find(&kind, &offset)?;
+            self.records[below].hypernyms.push(above as u32);
+            self.records[above].hyponyms.push(below as u32);
+        }
+        Ok(())
     }
 
     fn add_scores(&mut self, sentiwordnet: &str) -> Result<()> {

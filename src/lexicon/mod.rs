@@ -1,6 +1,11 @@
-//! WordNet, sentiment lexicons and word lists, compiled into the program and read in place.
+//! WordNet, sentiment lexicons and word lists, compiled into the program and read in place;
+//! and the lists that users add.
 
 mod compile;
+mod list;
+mod list_file;
+#[cfg(test)]
+mod list_tests;
 mod morphology;
 mod stored;
 mod wordnet;
@@ -9,6 +14,8 @@ mod words;
 use std::sync::LazyLock;
 
 pub use compile::compile;
+pub use list::{ResourceKind, WordList};
+pub use list_file::{ListFile, read_list};
 pub use wordnet::{PartOfSpeech, Sense, Synset, WordNet};
 pub use words::{Polarity, Words};
 

@@ -1,6 +1,7 @@
 //! WordNet 3.0's lemmas, senses and glosses, with SentiWordNet 3.0's scores.
 
 use std::io::Read;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use flate2::bufread::DeflateDecoder;
@@ -44,6 +45,9 @@ pub struct Synset {
     pub words: Vec<String>,
     pub definition: String,
     pub examples: String,
+    /// The synsets immediately above and below it, instances included.
+    pub hypernyms: Vec<u32>,
+    pub hyponyms: Vec<u32>,
     /// For a satellite adjective, the `word:id` that ends its sense keys.
     pub(super) head: Option<String>,
 }
@@ -62,11 +66,13 @@ impl Sense {
 pub struct WordNet {
     lemmas: fst::Map<&'static [u8]>,
     pub(super) stored: StoredWordNet<'static>,
+    inflated: Vec<OnceLock<Vec<Synset>>>,
 }
 
 impl WordNet {
     pub(super) fn open(stored: StoredWordNet<'static>) -> Result<Self> {
-        Ok(Self { lemmas: fst::Map::new(stored.lemmas)?, stored })
+        let inflated = vec![OnceLock::new(); stored.blocks.len()];
+        Ok(Self { lemmas: fst::Map::new(stored.lemmas)?, inflated, stored })
     }
 
     /// Every lemma, in lower case with `_` between its words.
@@ -113,14 +119,17 @@ impl WordNet {
         self.senses_as(lemma, part).next().is_some()
     }
 
-    pub fn synset(&self, sense: &Sense) -> Synset {
-        let index = sense.synset as usize;
-        let open = || -> Result<Synset> {
+    pub fn synset_count(&self) -> usize {
+        self.stored.synsets.len() / 4
+    }
+
+    pub fn synset(&self, number: u32) -> &Synset {
+        let (block, place) = (number as usize / SYNSETS_PER_BLOCK, number as usize % SYNSETS_PER_BLOCK);
+        let inflate = || -> Result<Vec<Synset>> {
             let mut bytes = Vec::new();
-            let block: &[u8] = self.stored.blocks[index / SYNSETS_PER_BLOCK];
-            DeflateDecoder::new(block).read_to_end(&mut bytes)?;
-            Ok(postcard::from_bytes::<Vec<Synset>>(&bytes)?.swap_remove(index % SYNSETS_PER_BLOCK))
+            DeflateDecoder::new(&self.stored.blocks[block][..]).read_to_end(&mut bytes)?;
+            Ok(postcard::from_bytes(&bytes)?)
         };
-        open().expect("the built-in lexicon is valid")
+        &self.inflated[block].get_or_init(|| inflate().expect("the built-in lexicon is valid"))[place]
     }
 }

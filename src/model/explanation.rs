@@ -15,6 +15,8 @@ pub struct Explanation {
     pub logits: Vec<f32>,
     pub tokens: Vec<ExplainedToken>,
     pub mwes: Vec<ExplainedMwe>,
+    /// Whether the WordNet senses reached the model, or are only shown.
+    pub uses_wordnet_senses: bool,
 }
 
 pub struct ExplainedToken {
@@ -36,7 +38,7 @@ pub enum TokenUse {
     Dropped,
     /// It has no embedding, so only its features count.
     Unknown,
-    Embedded,
+    Read,
 }
 
 /// The AdaGram sense whose vector the model used.
@@ -77,7 +79,7 @@ pub(super) struct ReadUnit<'r> {
 }
 
 impl Explanation {
-    pub(super) fn new(reading: &Reading, units: Vec<ReadUnit>, logits: Vec<f32>) -> Self {
+    pub(super) fn new(reading: &Reading, units: Vec<ReadUnit>, logits: Vec<f32>, uses_wordnet_senses: bool) -> Self {
         let unread = |(index, token): (usize, &crate::text::Token)| ExplainedToken {
             range: token.range.clone(),
             kind: token.kind,
@@ -92,7 +94,7 @@ impl Explanation {
         for unit in &units {
             for token in &mut tokens[unit.tokens.clone()] {
                 token.reading = token.reading.max(if unit.is_known {
-                    TokenUse::Embedded
+                    TokenUse::Read
                 } else {
                     TokenUse::Unknown
                 });
@@ -129,6 +131,7 @@ impl Explanation {
             mwes: mwes.collect(),
             logits,
             tokens,
+            uses_wordnet_senses,
         }
     }
 
@@ -165,7 +168,11 @@ impl Explanation {
     pub fn notes(&self, phrase: Range<usize>, text: &str) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(mwe) = self.mwe_at(phrase.start) {
-            let source = if mwe.source == MweSource::WordNet { "WordNet" } else { "a collocation" };
+            let source = match mwe.source {
+                MweSource::WordNet => "WordNet",
+                MweSource::List => "an added list",
+                MweSource::Collocation => "a collocation",
+            };
             let read = if mwe.embedded { "read as one unit" } else { "read word by word" };
             notes.push(format!("MWE “{}” ({source}), {read}", mwe.lemma));
         }
@@ -177,7 +184,7 @@ impl Explanation {
         }
         match tokens.iter().map(|token| token.reading).max() {
             Some(TokenUse::Dropped) => notes.push("dropped: the model never sees it".into()),
-            Some(TokenUse::Unknown) => notes.push("no embedding: only its features count".into()),
+            Some(TokenUse::Unknown) => notes.push("no embedding: only any features count".into()),
             _ => {}
         }
         notes

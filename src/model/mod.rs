@@ -1,158 +1,110 @@
 //! Classifiers, their training, and the files that hold them.
 
-pub mod cnn;
+mod channels;
+mod cnn;
+mod column;
+mod course;
 mod device;
+mod encoder;
+mod ensemble;
 mod explanation;
+mod package;
 mod parts;
 mod preset;
+mod rehearsal;
+mod relatives;
+mod svm;
 
-use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 pub use candle_core::Device;
 use serde::{Deserialize, Serialize};
-use serde_bytes::Bytes;
 
+pub use channels::{Channel, Ingredients, recipes};
+pub use course::{Course, Lesson, Revision, Speed, Taught};
 pub use device::DeviceKind;
+pub use encoder::Encoder;
 pub use explanation::{ExplainedMwe, ExplainedToken, Explanation, InducedSense, TokenUse};
+pub use package::{Card, FORMAT, Manifest, Package, STARTER};
 pub use parts::Parts;
 pub use preset::Preset;
+pub use relatives::is_lemma;
+pub use svm::Lexicons;
 
-use crate::base::display::counted;
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::storage;
 use crate::corpus::{FingerprintSet, LabelSet};
-use crate::text::TextSettings;
 use cnn::Cnn;
-
-/// The name of the built-in model.
-pub const STARTER: &str = "starter";
-const STARTER_FILE: &[u8] = include_bytes!("../../data/starter.model");
-
-pub const FORMAT: Format = Format { kind: "model", version: 1 };
+use ensemble::Ensemble;
+use svm::Svm;
 
 /// What every screen and command needs of a model.
 pub trait Classifier: Send + Sync {
+    fn encoder(&self) -> &Encoder;
+
     /// The probability of each label for each text, one text after another.
     fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>>;
 
-    fn explain(&self, text: &str) -> Explanation;
+    fn explain(&self, text: &str) -> Result<Explanation>;
 
-    /// The words nearest in meaning to a sense from one of this classifier's explanations.
-    fn neighbours(&self, sense: &InducedSense, count: usize) -> Vec<String>;
+    fn store(&self, parts: &mut Parts) -> Result<()>;
+
+    /// A copy that has learned more of the same task.
+    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught>;
+
+    /// A copy that has learned the course's labels instead of the `old` ones.
+    fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught>;
 }
 
-/// What a model is, and where it came from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Card {
-    pub labels: LabelSet,
-    pub text: TextSettings,
-    pub pipeline_version: u32,
-    pub seed: u64,
-    pub preset: String,
-    /// The preset's settings in TOML, as a record only.
-    pub settings: String,
-    /// The model that it continued from.
-    pub parent: Option<String>,
-    pub trained_on: Vec<String>,
-    pub corrections: usize,
-    /// The annotated test tweets that it learned from, at the user's wish.
-    pub test_edits: usize,
-    pub created: jiff::Timestamp,
+/// The kinds of classifier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    Cnn,
+    Svm,
+    /// CNNs joined by a random forest.
+    Ensemble,
 }
 
-impl Card {
-    /// One line on how the model was made.
-    pub fn origin(&self) -> String {
-        let start = match &self.parent {
-            Some(parent) => format!("continued from {parent}"),
-            None => format!("{} preset", self.preset),
-        };
-        match self.corrections {
-            0 => start,
-            corrections => format!("{start}, {}", counted(corrections, "correction")),
-        }
-    }
-}
-
-/// A model's card, and the content hash of each of its parts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Manifest {
-    pub card: Card,
-    pub parts: BTreeMap<String, String>,
-}
-
-impl Manifest {
-    /// The same for models that predict alike, whatever they are called.
-    pub fn identity(&self) -> String {
-        let Card { labels, text, .. } = &self.card;
-        content_hash(serde_json::json!([labels, text, self.parts]).to_string().as_bytes())
-    }
-}
-
-/// A model's one-file form.
-#[derive(Serialize, Deserialize)]
-struct Bundle<'a> {
-    manifest: &'a str,
-    #[serde(borrow)]
-    parts: BTreeMap<&'a str, &'a Bytes>,
-}
-
-/// A model, encoded.
-pub struct Package<'a> {
-    pub manifest: Manifest,
-    pub parts: Parts<'a>,
-}
-
-impl<'a> Package<'a> {
-    pub fn new(card: Card, parts: Parts<'a>) -> Self {
-        let hashes =
-            parts.0.iter().map(|(name, bytes)| (name.clone(), content_hash(bytes))).collect();
-        Self { manifest: Manifest { card, parts: hashes }, parts }
-    }
-
-    pub fn starter() -> Result<&'static Package<'static>> {
-        static PACKAGE: LazyLock<Result<Package>> =
-            LazyLock::new(|| Package::unbundle(STARTER_FILE));
-        PACKAGE.as_ref().map_err(|error| anyhow!("the built-in model: {error}"))
-    }
-
-    pub fn unbundle(bytes: &'a [u8]) -> Result<Self> {
-        let bundle: Bundle = FORMAT.decode(bytes)?;
-        let manifest: Manifest = FORMAT.parse_json(bundle.manifest.as_bytes())?;
-        let parts = bundle.parts.into_iter().map(|(name, bytes)| (name.into(), bytes[..].into()));
-        // Hashes name files, so they are worked out here and never taken on trust.
-        Ok(Self::new(manifest.card, Parts(parts.collect())))
-    }
-
-    pub fn bundle(&self) -> Result<Vec<u8>> {
-        let parts =
-            self.parts.0.iter().map(|(name, bytes)| (name.as_str(), Bytes::new(bytes))).collect();
-        FORMAT.encode(&Bundle { manifest: &FORMAT.to_json(&self.manifest)?, parts })
-    }
+/// Trains the preset's system from scratch. `distant` is labelled in [`LabelSet::two_way`].
+pub fn train(
+    encoder: Encoder,
+    lexicons: Lexicons,
+    distant: &[Lesson],
+    lessons: &[Lesson],
+    course: &Course,
+) -> Result<Taught> {
+    Ok(match course.preset.system {
+        System::Cnn => Cnn::train(encoder, distant, lessons, course)?.into(),
+        System::Svm => Svm::train(encoder, lexicons, distant, lessons, course)?.into(),
+        System::Ensemble => Ensemble::train(&encoder, distant, lessons, course)?.into(),
+    })
 }
 
 pub struct Model {
     pub manifest: Manifest,
     /// Every text that it, its embeddings or its ancestors learned from.
     pub learned: FingerprintSet,
-    pub cnn: Cnn,
+    classifier: Box<dyn Classifier>,
 }
 
 impl Model {
-    pub fn package(card: Card, learned: &FingerprintSet, cnn: &Cnn) -> Result<Package<'static>> {
+    pub fn package(card: Card, learned: &FingerprintSet, classifier: &dyn Classifier) -> Result<Package<'static>> {
         let mut parts = Parts::default();
         parts.put("learned", learned)?;
-        cnn.store(&mut parts)?;
+        classifier.store(&mut parts)?;
         Ok(Package::new(card, parts))
     }
 
     pub fn unpack(package: &Package) -> Result<Self> {
         let Package { manifest, parts } = package;
-        let labels = LabelSet::new(manifest.card.labels.names())?;
-        let cnn = Cnn::load(parts, &manifest.card.text, labels.count())?;
-        Ok(Self { learned: parts.get("learned")?, cnn, manifest: manifest.clone() })
+        let classes = LabelSet::new(manifest.card.labels.names())?.count();
+        let classifier: Box<dyn Classifier> = match manifest.card.system {
+            System::Cnn => Box::new(Cnn::load(parts, "", classes)?),
+            System::Svm => Box::new(Svm::load(parts, classes)?),
+            System::Ensemble => Box::new(Ensemble::load(parts, classes)?),
+        };
+        Ok(Self { learned: parts.get("learned")?, classifier, manifest: manifest.clone() })
     }
 
     /// Opens an exported model.
@@ -167,6 +119,6 @@ impl Model {
     }
 
     pub fn classifier(&self) -> &dyn Classifier {
-        &self.cnn
+        &*self.classifier
     }
 }

@@ -2,26 +2,47 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::cnn::Geometry;
+use super::cnn::{Geometry, SecondLayer};
+use super::ensemble::EnsembleSettings;
+use super::svm::SvmSettings;
+use super::{Channel, System};
 use crate::base::storage;
 use crate::embedding::EmbeddingSettings;
+use crate::lexicon::ResourceKind;
 use crate::text::TextSettings;
 
-/// The first has every setting. Any other preset, built in or a user's, lists what it changes.
-const BUILT_IN: [(&str, &str); 3] = [
-    ("default", include_str!("../../data/presets/default.toml")),
-    ("paper", include_str!("../../data/presets/paper.toml")),
-    ("benchmark", include_str!("../../data/presets/benchmark.toml")),
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../data/presets/", $name, ".toml")))),*]
+    };
+}
+
+/// The first has every setting. Any other preset, built in or a user's, lists what it changes in
+/// the first, or in the one that it `extends`.
+#[rustfmt::skip]
+const BUILT_IN: &[(&str, &str)] = built_in![
+    "default", "paper", "nrc", "coooolll", "swisscheese", "benchmark",
+    "word2vec", "sswe", "ssmwe", "ssmwe-sdwe", "ssmwe-hc", "ssmwe-wne", "ssmwe-sdwe-wne",
+    "ssmwe-hc-wne", "ssmwe-sdwe-hc-wne", "state", "svm-sswe", "svm-w2v",
+    "coooolll-2way", "state-2way", "svm-sswe-2way", "svm-w2v-2way"
 ];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Preset {
     pub description: String,
+    pub system: System,
+    pub channels: Vec<Channel>,
+    /// The added vectors that word2vec and WNE use; empty for those added last.
+    pub vectors: String,
+    /// What the published system had. A run goes on without them, and says so.
+    pub resources: Vec<ResourceKind>,
+    /// Whether to learn negative against positive, leaving out all other tweets.
+    pub two_way: bool,
     /// Shorter tweets are left out of training, though never out of a score.
     pub min_words: usize,
     pub text: TextSettings,
@@ -30,6 +51,8 @@ pub struct Preset {
     pub distant: Phase,
     pub supervised: Phase,
     pub continuing: Continuing,
+    pub ensemble: EnsembleSettings,
+    pub svm: SvmSettings,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +61,8 @@ pub struct NetworkSettings {
     pub widths: Vec<usize>,
     pub filters: usize,
     pub wide: bool,
+    pub layers: usize,
+    pub second: SecondLayer,
     pub l2: f32,
     pub batch_size: usize,
     /// A smaller dataset is repeated until an epoch has this many examples.
@@ -49,7 +74,7 @@ pub struct NetworkSettings {
 pub struct Phase {
     pub epochs: usize,
     pub learning_rate: f32,
-    /// The rate for SSMWE; 0 freezes it.
+    /// The rate for the words' vectors; 0 freezes them.
     pub embedding_rate: f32,
     /// Whether the rates fall linearly to zero.
     pub decay: bool,
@@ -72,7 +97,8 @@ pub struct Continuing {
 
 impl NetworkSettings {
     pub fn geometry(&self) -> Geometry {
-        Geometry { widths: self.widths.clone(), filters: self.filters, wide: self.wide }
+        let second = (self.layers > 1).then(|| self.second.clone());
+        Geometry { widths: self.widths.clone(), filters: self.filters, wide: self.wide, second }
     }
 }
 
@@ -81,32 +107,54 @@ impl Preset {
         BUILT_IN.iter().map(|(name, _)| *name)
     }
 
-    /// A built-in preset by its name, or a TOML file by its path.
-    pub fn load(name_or_path: &str) -> Result<Self> {
-        let toml = match BUILT_IN.iter().find(|(name, _)| *name == name_or_path) {
-            Some((_, toml)) => toml.as_bytes().to_vec(),
-            None if Path::new(name_or_path).is_file() => storage::read(Path::new(name_or_path))?,
-            None => bail!(
-                "there is no preset '{name_or_path}'; choose from {}, or name a TOML file",
-                Self::built_in_names().collect::<Vec<_>>().join(", ")
-            ),
+    /// A built-in preset by its name, or a TOML file by its path, with `KEY=VALUE` changes.
+    pub fn load(name_or_path: &str, changes: &[String]) -> Result<Self> {
+        let toml = match built_in(name_or_path) {
+            Err(_) if Path::new(name_or_path).is_file() => storage::read(Path::new(name_or_path))?,
+            found => found?.into(),
         };
-        Self::parse(&toml).with_context(|| format!("the preset {name_or_path}"))
+        let parse = || -> Result<Self> {
+            let mut settings = resolve(toml::from_slice(&toml)?)?;
+            for change in changes {
+                overlay(&mut settings, parse_change(change)?);
+            }
+            let preset: Self = settings.try_into()?;
+            preset.check().map(|()| preset)
+        };
+        parse().with_context(|| format!("the preset {name_or_path}"))
     }
 
-    pub fn parse(toml: &[u8]) -> Result<Self> {
-        let mut settings: Table = BUILT_IN[0].1.parse()?;
-        overlay(&mut settings, toml::from_slice(toml)?);
-        let preset: Self = settings.try_into()?;
-        preset.check()?;
-        Ok(preset)
+    /// The stages that its classifier's training reports.
+    pub fn stages(&self, has_distant_labels: bool) -> usize {
+        let of_network = 1 + usize::from(has_distant_labels && self.distant.epochs > 0);
+        match self.system {
+            System::Cnn => of_network,
+            System::Svm => 1,
+            System::Ensemble => of_network * self.ensemble.widths.len(),
+        }
     }
 
     /// Refuses settings that would divide by zero or exhaust memory.
-    pub fn check(&self) -> Result<()> {
-        let EmbeddingSettings { ssmwe, adagram, .. } = &self.embeddings;
-        check_geometry(&self.network.geometry())?;
+    fn check(&self) -> Result<()> {
+        let EmbeddingSettings { skipgram, ssmwe, adagram, .. } = &self.embeddings;
+        let geometry = self.network.geometry();
+        geometry.check()?;
+        Geometry { widths: self.ensemble.widths.clone(), ..geometry }.check().context("ensemble.widths")?;
+        self.svm.check()?;
+        let is_repeated = |at: usize| self.channels[..at].contains(&self.channels[at]);
+        ensure!(!(0..self.channels.len()).any(is_repeated), "channels lists one of them twice");
+        ensure!(
+            !self.channels.is_empty() || self.system == System::Svm && self.svm.state_features,
+            "channels must list at least one"
+        );
         for (name, value, most) in [
+            ("network.layers", self.network.layers, 2),
+            ("ensemble.trees", self.ensemble.trees, 5000),
+            ("ensemble.depth", self.ensemble.depth, 10),
+            ("embeddings.skipgram.dimensions", skipgram.dimensions, 1024),
+            ("embeddings.skipgram.window", skipgram.window, 50),
+            ("embeddings.skipgram.negatives", skipgram.negatives, 100),
+            ("embeddings.skipgram.epochs", skipgram.epochs, 1000),
             ("network.batch_size", self.network.batch_size, 4096),
             ("network.least_epoch", self.network.least_epoch, 1_000_000),
             ("embeddings.ssmwe.dimensions", ssmwe.dimensions, 1024),
@@ -126,10 +174,17 @@ impl Preset {
         ] {
             ensure!((1..=most).contains(&value), "{name} must be from 1 to {most}");
         }
-        ensure!(
-            adagram.alpha > 0.0 && adagram.alpha < 1e3,
-            "embeddings.adagram.alpha must be from 0 to 1000"
-        );
+        for (name, value, most) in [
+            ("skipgram.learning_rate", skipgram.learning_rate, 0.2),
+            ("skipgram.subsample", skipgram.subsample, 1.0),
+            ("ssmwe.learning_rate", ssmwe.learning_rate, 1.0),
+            ("ssmwe.alpha", ssmwe.alpha.abs().max(f32::MIN_POSITIVE), 1.0),
+            ("adagram.learning_rate", adagram.learning_rate, 0.2),
+            ("adagram.subsample", adagram.subsample, 1.0),
+            ("adagram.alpha", adagram.alpha, 1000.0),
+        ] {
+            ensure!(value > 0.0 && value <= most, "embeddings.{name} must be over 0 and at most {most}");
+        }
         for phase in [&self.distant, &self.supervised, &self.continuing.phase] {
             ensure!((0.0..1.0).contains(&phase.dropout), "dropout must be at least 0 and under 1");
         }
@@ -137,14 +192,30 @@ impl Preset {
     }
 }
 
-pub fn check_geometry(geometry: &Geometry) -> Result<()> {
-    let Geometry { widths, filters, .. } = geometry;
-    ensure!((1..=2048).contains(filters), "network.filters must be from 1 to 2048");
-    ensure!(
-        (1..=8).contains(&widths.len()) && widths.iter().all(|width| (1..=16).contains(width)),
-        "network.widths must list 1 to 8 widths, each from 1 to 16"
-    );
-    Ok(())
+fn built_in(name: &str) -> Result<&'static str> {
+    BUILT_IN.iter().find(|preset| preset.0 == name).map(|preset| preset.1).with_context(|| {
+        let names: Vec<&str> = Preset::built_in_names().collect();
+        format!("there is no preset '{name}'; name a TOML file, or one of {}", names.join(", "))
+    })
+}
+
+/// Lays a preset's own lines over those of the presets that it extends.
+fn resolve(mut own: Table) -> Result<Table> {
+    let mut settings = match own.remove("extends") {
+        Some(name) => resolve(built_in(name.as_str().unwrap_or_default())?.parse()?)?,
+        None => BUILT_IN[0].1.parse()?,
+    };
+    overlay(&mut settings, own);
+    Ok(settings)
+}
+
+/// `KEY=VALUE`, where the words of a value need no quotation marks.
+fn parse_change(change: &str) -> Result<Table> {
+    let advice = || format!("cannot read '{change}'; write it as in supervised.epochs=3 or channels=[sswe,hc]");
+    let (key, value) = change.split_once('=').with_context(advice)?;
+    let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
+    let words = list.map_or(value.into(), |list| Value::from(list.split(',').map(str::trim).collect::<Vec<_>>()));
+    change.parse().or_else(|_| format!("{key}={words}").parse()).ok().with_context(advice)
 }
 
 fn overlay(settings: &mut Table, changes: Table) {
@@ -153,5 +224,27 @@ fn overlay(settings: &mut Table, changes: Table) {
             (Some(Value::Table(section)), Value::Table(changes)) => overlay(section, changes),
             (_, change) => drop(settings.insert(key, change)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_of_presets_is_built_in_and_loads() {
+        let files = storage::list(Path::new("data/presets"), "toml").unwrap();
+        assert_eq!(files.len(), BUILT_IN.len());
+        for (name, _) in files {
+            assert!(Preset::load(&name, &[]).unwrap().description.len() < 130, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_change_lies_over_a_preset_and_all_that_it_extends() {
+        let changes = ["channels=[sswe, hc]", "vectors=glove", "network.widths=[2]"].map(String::from);
+        let preset = Preset::load("ssmwe", &changes).unwrap();
+        assert_eq!((preset.channels, preset.vectors), (vec![Channel::Sswe, Channel::Hc], "glove".into()));
+        assert_eq!((preset.network.widths, preset.network.filters, preset.min_words), (vec![2], 128, 6));
     }
 }

@@ -5,9 +5,10 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::spelling::Spelling;
+use super::dictionaries::Dictionaries;
 use super::tokens::{TokenKind, tokenise};
 use crate::base::progress::Progress;
+use crate::lexicon::WordList;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,26 +16,6 @@ pub struct CollocationSettings {
     pub min_count: u32,
     /// From 0 (together by chance) to 1 (only ever together).
     pub min_association: f32,
-}
-
-/// A set of phrases, each with `_` between its words.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(try_from = "Vec<String>", into = "Vec<String>")]
-pub struct Collocations(fst::Set<Vec<u8>>);
-
-impl TryFrom<Vec<String>> for Collocations {
-    type Error = fst::Error;
-
-    fn try_from(mut phrases: Vec<String>) -> Result<Self, fst::Error> {
-        phrases.sort_unstable();
-        fst::Set::from_iter(phrases).map(Self)
-    }
-}
-
-impl From<Collocations> for Vec<String> {
-    fn from(collocations: Collocations) -> Self {
-        collocations.0.stream().into_strs().unwrap_or_default()
-    }
 }
 
 /// Stands between words that cannot be in one phrase.
@@ -46,18 +27,14 @@ struct WordType {
     is_stop_word: bool,
 }
 
-impl Collocations {
-    pub(super) fn fst(&self) -> &fst::raw::Fst<Vec<u8>> {
-        self.0.as_fst()
-    }
-
-    /// Advances `progress` by one for each text.
-    pub fn learn(
+/// The phrases, each with `_` between its words. Advances `progress` by one for each text.
+pub fn find_collocations(
         texts: &[&str],
+        dictionaries: &Dictionaries,
         settings: &CollocationSettings,
         progress: &Progress,
-    ) -> Result<Self> {
-        let (types, stream) = number_words(texts, progress)?;
+    ) -> Result<WordList> {
+        let (types, stream) = number_words(texts, dictionaries, progress)?;
         let count = |word: u32| types[word as usize].count;
         let is_edge = |word: u32| !types[word as usize].is_stop_word;
         let total: u32 = types.iter().map(|word| word.count).sum();
@@ -92,12 +69,11 @@ impl Collocations {
                 phrases.push(phrase(&[a, b, c]));
             }
         }
-        Ok(phrases.try_into()?)
-    }
+        WordList::of_terms(phrases)
 }
 
 /// The corpus as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
-fn number_words(texts: &[&str], progress: &Progress) -> Result<(Vec<WordType>, Vec<u32>)> {
+fn number_words(texts: &[&str], dictionaries: &Dictionaries, progress: &Progress) -> Result<(Vec<WordType>, Vec<u32>)> {
     let mut types = vec![WordType { form: String::new(), count: 0, is_stop_word: true }];
     let mut numbers: HashMap<String, u32> = HashMap::default();
     let mut stream = Vec::new();
@@ -107,7 +83,7 @@ fn number_words(texts: &[&str], progress: &Progress) -> Result<(Vec<WordType>, V
                 stream.push(BREAK);
                 continue;
             }
-            for word in &Spelling::of(&text[range], kind).words {
+            for word in &dictionaries.spell(&text[range], kind).words {
                 let number = numbers.get(&word.form).copied().unwrap_or_else(|| {
                     let is_stop_word = word.is_stop_word || word.form == "'s";
                     numbers.insert(word.form.clone(), types.len() as u32);

@@ -12,6 +12,31 @@ pub const FEATURE_STEP: f32 = 1.0 / 32.0;
 
 pub type Features = [i8; FEATURE_COUNT];
 
+/// Each feature's place in [`Features`].
+#[derive(Clone, Copy)]
+pub enum Feature {
+    Position,
+    NearNegation,
+    Capitalised,
+    Stretched,
+    PositiveEmoticon,
+    NegativeEmoticon,
+    SentiWordNet,
+    Negation,
+    Punctuation,
+    VaderPositive,
+    VaderNegative,
+    HuLiuPositive,
+    HuLiuNegative,
+    AllCaps,
+    Hashtag,
+}
+
+impl Feature {
+    /// The paper's features come first, and there are so many of them.
+    pub const IN_PAPER: usize = Self::Punctuation as usize + 1;
+}
+
 /// What the features of a word or an expression are worked out from.
 pub struct Facts<'a> {
     pub spelling: &'a Spelling,
@@ -26,34 +51,31 @@ pub struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    pub fn features(&self, hand_crafted: bool, extra: bool) -> Features {
+    pub fn features(&self) -> Features {
         let flag = f32::from;
         let polarity = self.polarity;
-        let mut values = [0.0; FEATURE_COUNT];
-        if hand_crafted {
-            values[..9].copy_from_slice(&[
-                self.position as f32 * FEATURE_STEP,
-                // The inverse, so that a distant negation looks like none.
-                if self.from_negation == 0 { 0.0 } else { 1.0 / self.from_negation as f32 },
-                flag(self.spelling.capitalised),
-                flag(self.spelling.stretched),
-                flag(self.is_emoticon && polarity.vader > 0.0),
-                flag(self.is_emoticon && polarity.vader < 0.0),
-                2.0 * polarity.sentiwordnet,
-                flag(self.is_negation),
-                flag(self.kind == TokenKind::Punctuation),
-            ]);
+        // The inverse, so that a distant negation looks like none.
+        let nearness = if self.from_negation == 0 { 0.0 } else { 1.0 / self.from_negation as f32 };
+        let mut features = Features::default();
+        for (feature, value) in [
+            (Feature::Position, self.position as f32 * FEATURE_STEP),
+            (Feature::NearNegation, nearness),
+            (Feature::Capitalised, flag(self.spelling.capitalised)),
+            (Feature::Stretched, flag(self.spelling.stretched)),
+            (Feature::PositiveEmoticon, flag(self.is_emoticon && polarity.vader > 0.0)),
+            (Feature::NegativeEmoticon, flag(self.is_emoticon && polarity.vader < 0.0)),
+            (Feature::SentiWordNet, 2.0 * polarity.sentiwordnet),
+            (Feature::Negation, flag(self.is_negation)),
+            (Feature::Punctuation, flag(self.kind == TokenKind::Punctuation)),
+            (Feature::VaderPositive, 2.0 * polarity.vader.max(0.0)),
+            (Feature::VaderNegative, 2.0 * (-polarity.vader).max(0.0)),
+            (Feature::HuLiuPositive, flag(polarity.hu_liu > 0.0)),
+            (Feature::HuLiuNegative, flag(polarity.hu_liu < 0.0)),
+            (Feature::AllCaps, flag(self.spelling.all_caps)),
+            (Feature::Hashtag, flag(self.kind == TokenKind::Hashtag)),
+        ] {
+            features[feature as usize] = (value / FEATURE_STEP) as i8;
         }
-        if extra {
-            values[9..15].copy_from_slice(&[
-                2.0 * polarity.vader.max(0.0),
-                2.0 * (-polarity.vader).max(0.0),
-                flag(polarity.hu_liu > 0.0),
-                flag(polarity.hu_liu < 0.0),
-                flag(self.spelling.all_caps),
-                flag(self.kind == TokenKind::Hashtag),
-            ]);
-        }
-        values.map(|value| (value / FEATURE_STEP) as i8)
+        features
     }
 }

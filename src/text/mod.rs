@@ -2,6 +2,7 @@
 //! tokens → standard spellings → multi-word expressions → the units that a model reads.
 
 mod collocations;
+mod dictionaries;
 mod elongation;
 mod features;
 mod mwe;
@@ -12,8 +13,9 @@ mod spelling;
 mod tests;
 mod tokens;
 
-pub use collocations::{CollocationSettings, Collocations};
-pub use features::{FEATURE_COUNT, FEATURE_STEP, Features};
+pub use collocations::{CollocationSettings, find_collocations};
+pub use dictionaries::Dictionaries;
+pub use features::{FEATURE_COUNT, FEATURE_STEP, Feature, Features};
 pub use mwe::{Mwe, MweSource};
 pub use pipeline::{PIPELINE_VERSION, Pipeline, Reading, TextSettings, Token, Unit};
 pub use senses::{WordSense, choose_senses};

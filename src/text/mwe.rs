@@ -1,11 +1,12 @@
-//! Finds multi-word expressions by longest match in WordNet and in the corpus's collocations.
+//! Finds multi-word expressions by longest match in WordNet, users' lists and the corpus's
+//! collocations.
 
 use std::ops::Range;
 
 use fst::raw::{Fst, Node};
 use serde::Serialize;
 
-use super::collocations::Collocations;
+use super::dictionaries::Dictionaries;
 use super::spelling::Word;
 use crate::lexicon::{LEXICON, PartOfSpeech};
 
@@ -13,6 +14,7 @@ use crate::lexicon::{LEXICON, PartOfSpeech};
 #[serde(rename_all = "lowercase")]
 pub enum MweSource {
     WordNet,
+    List,
     Collocation,
 }
 
@@ -36,7 +38,7 @@ pub struct PlacedWord<'a> {
 }
 
 /// The expressions among `words`, left to right and without overlaps.
-pub fn find(words: &[PlacedWord], collocations: &Collocations) -> Vec<Mwe> {
+pub fn find(words: &[PlacedWord], dictionaries: &Dictionaries) -> Vec<Mwe> {
     let mut found = Vec::new();
     let mut start = 0;
     while start + 1 < words.len() {
@@ -45,13 +47,16 @@ pub fn find(words: &[PlacedWord], collocations: &Collocations) -> Vec<Mwe> {
             start += 1;
             continue;
         }
-        let listed = in_wordnet(rest).map(|(length, lemma)| (length, lemma, MweSource::WordNet));
-        let learned =
-            Search::longest(collocations.fst(), rest, &rest[0].word.form, None, &|_, _, _| true)
-                .map(|(length, lemma)| (length, lemma, MweSource::Collocation));
+        let collocations = dictionaries.collocations.fst();
+        let candidates = [
+            (Search::longest(collocations, rest, &rest[0].word.form, None, &|_, _, _| true), MweSource::Collocation),
+            (inflected(dictionaries.expressions.fst(), rest, |_, _| true), MweSource::List),
+            (inflected(LEXICON.wordnet.lemmas(), rest, is_telling_lemma), MweSource::WordNet),
+        ];
+        let candidates = candidates.into_iter().filter_map(|(found, source)| Some((found?, source)));
         // Of two equally long, the last wins: WordNet's has a gloss.
-        match learned.into_iter().chain(listed).max_by_key(|found| found.0) {
-            Some((length, lemma, source)) => {
+        match candidates.max_by_key(|((length, _), _)| *length) {
+            Some(((length, lemma), source)) => {
                 let tokens = rest[0].token..rest[length - 1].token + 1;
                 found.push(Mwe { lemma, source, words: start..start + length, tokens });
                 start += length;
@@ -62,23 +67,31 @@ pub fn find(words: &[PlacedWord], collocations: &Collocations) -> Vec<Mwe> {
     found
 }
 
+/// WordNet's "be on", "the city" and "go to" are nearly always literal.
+fn is_telling_lemma(lemma: &str, inflected_as: Option<PartOfSpeech>) -> bool {
+    !["the_", "be_", "a_"].iter().any(|opening| lemma.starts_with(opening))
+        && lemma != "go_to"
+        && inflected_as.is_none_or(|part| LEXICON.wordnet.has(lemma, part))
+}
+
 /// A verb inflects its first word ("kicked the bucket"), and a noun its last ("hot dogs").
-fn in_wordnet(words: &[PlacedWord]) -> Option<(usize, String)> {
+fn inflected<D: AsRef<[u8]>>(
+    phrases: &Fst<D>,
+    words: &[PlacedWord],
+    is_wanted: fn(&str, Option<PartOfSpeech>) -> bool,
+) -> Option<(usize, String)> {
     let first = words[0].word;
     let fits = |lemma: &str, length: usize, inflected_as: Option<PartOfSpeech>| {
-        // Strings of grammar words ("do it", "be on", "the city") are nearly always literal.
+        // Strings of grammar words, such as "do it", are nearly always literal.
         let is_grammar = words[..length].iter().all(|placed| placed.word.is_stop_word);
-        !is_grammar
-            && !["the_", "be_", "a_"].iter().any(|opening| lemma.starts_with(opening))
-            && lemma != "go_to"
-            && inflected_as.is_none_or(|part| LEXICON.wordnet.has(lemma, part))
+        !is_grammar && is_wanted(lemma, inflected_as)
     };
     let verbs =
         other_lemmas(first, PartOfSpeech::Verb).map(|lemma| (lemma, Some(PartOfSpeech::Verb)));
     verbs
         .chain([(first.form.as_str(), None)])
         .filter_map(|(opening, part)| {
-            Search::longest(LEXICON.wordnet.lemmas(), words, opening, part, &fits)
+            Search::longest(phrases, words, opening, part, &fits)
         })
         .max_by_key(|found| found.0)
 }

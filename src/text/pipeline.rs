@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::collocations::Collocations;
-use super::features::{Facts, Features};
+use super::dictionaries::Dictionaries;
+use super::features::{Facts, Feature, Features};
 use super::mwe::{self, Mwe, MweSource, PlacedWord};
 use super::spelling::{Spelling, sentiwordnet_prior};
 use super::tokens::{TokenKind, tokenise};
@@ -24,9 +24,6 @@ pub struct TextSettings {
     pub drop_stop_words: bool,
     /// Whether a word with no embedding is left out, or stays with its features alone.
     pub drop_unknown_words: bool,
-    pub hand_crafted_features: bool,
-    /// VADER's and Hu and Liu's scores, all-caps and hashtag.
-    pub extra_features: bool,
 }
 
 impl TextSettings {
@@ -36,10 +33,10 @@ impl TextSettings {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pipeline {
     pub settings: TextSettings,
-    pub collocations: Collocations,
+    pub dictionaries: Arc<Dictionaries>,
 }
 
 pub struct Token {
@@ -66,6 +63,12 @@ pub struct Unit<'r> {
     pub is_content: bool,
     pub tokens: Range<usize>,
     pub features: Features,
+}
+
+impl Unit<'_> {
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features[feature as usize] != 0
+    }
 }
 
 impl Reading<'_> {
@@ -98,14 +101,14 @@ impl Reading<'_> {
 impl Pipeline {
     pub fn read<'t>(&self, text: &'t str) -> Reading<'t> {
         let token = |(range, kind): (Range<usize>, TokenKind)| Token {
-            spelling: Spelling::of(&text[range.clone()], kind),
+            spelling: self.dictionaries.spell(&text[range.clone()], kind),
             range,
             kind,
         };
         let mut tokens = Vec::with_capacity(text.len() / 4);
         tokens.extend(tokenise(text).map(token));
         let mut reading = Reading { text, tokens, mwes: Vec::new() };
-        reading.mwes = mwe::find(&reading.words(), &self.collocations);
+        reading.mwes = mwe::find(&reading.words(), &self.dictionaries);
         reading
     }
 
@@ -150,10 +153,7 @@ impl Pipeline {
                     is_mwe: length > 1,
                     is_content: is_lettered && !is_stop_word && !key.contains('\''),
                     tokens: first.token..parts[length - 1].token + 1,
-                    features: facts.features(
-                        self.settings.hand_crafted_features,
-                        self.settings.extra_features,
-                    ),
+                    features: facts.features(),
                 });
             }
             at += length;
@@ -191,7 +191,7 @@ fn mwe_polarity(mwe: &Mwe, parts: &[PlacedWord]) -> Polarity {
     };
     let sentiwordnet = match mwe.source {
         MweSource::WordNet => sentiwordnet_prior(LEXICON.wordnet.senses(&mwe.lemma)),
-        MweSource::Collocation => strongest(|polarity| polarity.sentiwordnet),
+        MweSource::List | MweSource::Collocation => strongest(|polarity| polarity.sentiwordnet),
     };
     Polarity { sentiwordnet, vader: strongest(|p| p.vader), hu_liu: strongest(|p| p.hu_liu) }
 }

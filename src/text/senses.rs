@@ -25,6 +25,8 @@ const TOO_COMMON_TO_TELL: u64 = 3000;
 pub struct WordSense {
     #[serde(skip)]
     pub tokens: Range<usize>,
+    #[serde(skip)]
+    pub synset: u32,
     pub key: String,
     pub lemma: String,
     pub part_of_speech: PartOfSpeech,
@@ -66,10 +68,11 @@ pub fn choose_senses(reading: &Reading) -> Vec<WordSense> {
         if let Some((lemma, sense, synset)) = best(&candidates, expected, is_clue) {
             chosen.push(WordSense {
                 tokens: placed.token..words[span.end - 1].token + 1,
-                key: sense.key(lemma, &synset),
+                synset: sense.synset,
+                key: sense.key(lemma, synset),
                 lemma: lemma.replace('_', " "),
                 part_of_speech: sense.part_of_speech,
-                gloss: synset.definition,
+                gloss: synset.definition.clone(),
                 positive: sense.positive,
                 negative: sense.negative,
                 out_of: candidates.len(),
@@ -133,7 +136,7 @@ fn best<'l>(
     candidates: &[(&'l str, Sense)],
     expected: &[PartOfSpeech],
     is_clue: impl Fn(&str) -> bool,
-) -> Option<(&'l str, Sense, Synset)> {
+) -> Option<(&'l str, Sense, &'static Synset)> {
     let prior = |sense: &Sense| {
         let fits = f32::from(expected.contains(&sense.part_of_speech));
         (sense.tag_count as f32 + 1.0).ln() + fits * EXPECTED_PART_OF_SPEECH
@@ -141,7 +144,7 @@ fn best<'l>(
     let mut likeliest = candidates.to_vec();
     likeliest.sort_by(|a, b| prior(&b.1).total_cmp(&prior(&a.1)));
     let scored = likeliest.into_iter().take(GLOSSES_READ).map(|(lemma, sense)| {
-        let synset = LEXICON.wordnet.synset(&sense);
+        let synset = LEXICON.wordnet.synset(sense.synset);
         let gloss = [&synset.words.join(" "), &synset.definition, &synset.examples]
             .map(|part| part.to_lowercase());
         let words = gloss.iter().flat_map(|part| part.split(|c: char| !c.is_alphabetic()));

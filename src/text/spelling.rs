@@ -66,6 +66,11 @@ impl Spelling {
         })
     }
 
+    /// The same token, read as the words of `standard`.
+    pub fn read_as(&self, standard: &str) -> Self {
+        Self { normalized: standard.into(), words: dictionary_words(standard), ..*self }
+    }
+
     fn work_out(typed: &str, kind: TokenKind) -> Self {
         let lower = typed.to_lowercase().replace('’', "'");
         let (normalized, words) = match kind {

@@ -3,11 +3,12 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::base::progress::Progress;
+use crate::lexicon::WordList;
 use crate::model::Preset;
 
 fn pipeline(preset: &str) -> Pipeline {
-    let settings = Preset::load(preset).unwrap().text;
-    Pipeline { settings, collocations: Collocations::default() }
+    let settings = Preset::load(preset, &[]).unwrap().text;
+    Pipeline { settings, dictionaries: Default::default() }
 }
 
 fn expressions(pipeline: &Pipeline, text: &str) -> Vec<String> {
@@ -35,9 +36,21 @@ fn words_that_keep_company_become_a_collocation() {
         (0..40).map(|n| format!("w{n}x flat white w{n}y and tea w{n}z tea")).collect();
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
     let settings = CollocationSettings { min_count: 10, min_association: 0.5 };
-    let collocations = Collocations::learn(&texts, &settings, &Progress::default()).unwrap();
-    let pipeline = Pipeline { collocations, ..pipeline("default") };
+    let empty = Dictionaries::default();
+    let collocations = find_collocations(&texts, &empty, &settings, &Progress::default()).unwrap();
+    let dictionaries = Dictionaries { collocations, ..empty }.into();
+    let pipeline = Pipeline { dictionaries, ..pipeline("default") };
     assert_eq!(expressions(&pipeline, "a Flat White and tea"), ["flat_white"]);
+}
+
+#[test]
+fn a_users_expressions_inflect_and_their_slang_comes_before_ours() {
+    let list = |term: &str| WordList::of_terms([term.into()]).unwrap();
+    let dictionaries =
+        Dictionaries::new(&[&list("shoot the breeze")], &[&list("gr8\tgrate it")]).unwrap().into();
+    let pipeline = Pipeline { dictionaries, ..pipeline("default") };
+    assert_eq!(expressions(&pipeline, "just shooting the breeze"), ["shoot_the_breeze"]);
+    assert_eq!(pipeline.read("GR8").normalized(0), "grate it");
 }
 
 #[test]

@@ -4,107 +4,25 @@
 //! filter tap once, in one matrix product, and a window is a sum of those projections. After
 //! max-pooling only one window for each filter has a gradient, and only that one is visited.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
+use super::geometry::{Bank, Geometry};
 use crate::base::kernel::{add_all, add_scaled, vectorised};
-use crate::text::{FEATURE_COUNT, FEATURE_STEP, Features};
-
-/// The filters' shape. They are stored a row for each (bank, tap, filter); tap 0 reads a window's
-/// last token. A row holds weights for the embeddings, then for the features.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Geometry {
-    pub widths: Vec<usize>,
-    /// Filters of each width.
-    pub filters: usize,
-    /// Whether windows may hang over either end, so that every tap sees the first and last words.
-    pub wide: bool,
-}
-
-/// The filters of one width.
-#[derive(Clone, Copy)]
-pub struct Bank {
-    pub width: usize,
-    pub first_row: usize,
-    pub first_output: usize,
-}
-
-/// One column of the sentence matrix.
-#[derive(Clone, Copy, Debug)]
-pub struct Column {
-    /// Which input vector it has; none for an unknown word.
-    pub input: Option<u32>,
-    pub features: Features,
-}
-
-impl Column {
-    /// The features that are set, as (number, value).
-    #[inline(always)]
-    pub fn set_features(&self) -> impl Iterator<Item = (usize, f32)> {
-        let mut unvisited = (0..FEATURE_COUNT)
-            .fold(0u32, |set, feature| set | u32::from(self.features[feature] != 0) << feature);
-        std::iter::from_fn(move || {
-            let feature = unvisited.trailing_zeros() as usize;
-            unvisited &= unvisited.wrapping_sub(1);
-            Some((feature, f32::from(*self.features.get(feature)?) * FEATURE_STEP))
-        })
-    }
-}
-
-impl Geometry {
-    pub fn rows(&self) -> usize {
-        self.widths.iter().sum::<usize>() * self.filters
-    }
-
-    pub fn outputs(&self) -> usize {
-        self.widths.len() * self.filters
-    }
-
-    pub fn banks(&self) -> impl Iterator<Item = Bank> {
-        let mut first_row = 0;
-        self.widths.iter().enumerate().map(move |(index, &width)| {
-            let bank = Bank { width, first_row, first_output: index * self.filters };
-            first_row += width * self.filters;
-            bank
-        })
-    }
-
-    /// The windows over a sentence, each named by the position of its last token. Never empty.
-    pub fn windows(&self, width: usize, length: usize) -> Range<usize> {
-        if self.wide { 0..length.max(1) + width - 1 } else { width - 1..length.max(width) }
-    }
-
-    /// Calls `visit(output, filter row, position)` for each token under each winning window
-    /// whose output is `wanted`.
-    #[inline(always)]
-    pub fn visit_winners(
-        &self,
-        winners: &[u32],
-        length: usize,
-        wanted: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, usize, usize),
-    ) {
-        for bank in self.banks() {
-            for filter in (0..self.filters).filter(|filter| wanted(bank.first_output + filter)) {
-                let output = bank.first_output + filter;
-                let last = winners[output] as usize;
-                for tap in (last + 1).saturating_sub(length)..bank.width.min(last + 1) {
-                    visit(output, bank.first_row + tap * self.filters + filter, last - tap);
-                }
-            }
-        }
-    }
-}
+use crate::model::column::Column;
+use crate::text::{FEATURE_COUNT, FEATURE_STEP};
 
 /// Input vectors and features, each already multiplied by every row of the filters.
 pub trait Projected: Sync {
     fn input(&self, input: u32) -> &[f32];
     fn feature(&self, feature: usize) -> &[f32];
+
+    /// The weighted projections that add up to a column's.
+    #[inline(always)]
+    fn terms(&self, column: &Column) -> impl Iterator<Item = (f32, &[f32])> {
+        let features = column.set_features().map(|(feature, value)| (value, self.feature(feature)));
+        column.inputs().map(|input| (1.0, self.input(input))).chain(features)
+    }
 }
 
-/// Each filter's largest response to a sentence, and the window that gave it.
+/// For each pool of a sentence, each filter's largest response and the window that gave it.
 #[derive(Default)]
 pub struct Pooled {
     pub maxima: Vec<f32>,
@@ -112,41 +30,32 @@ pub struct Pooled {
     sums: Vec<f32>,
 }
 
-pub fn pool(
-    geometry: &Geometry,
-    projected: &dyn Projected,
-    sentence: &[Column],
-    pooled: &mut Pooled,
-) {
-    let filters = geometry.filters;
+pub fn pool(geometry: &Geometry, projected: &impl Projected, sentence: &[Column], pooled: &mut Pooled) {
+    let (filters, outputs) = (geometry.filters, geometry.outputs());
     let Pooled { maxima, winners, sums } = pooled;
     maxima.clear();
-    maxima.resize(geometry.outputs(), f32::NEG_INFINITY);
+    maxima.resize(geometry.pool_count(sentence.len()) * outputs, f32::NEG_INFINITY);
     winners.clear();
-    winners.resize(geometry.outputs(), 0);
-    let mut terms = Vec::with_capacity(FEATURE_COUNT + 1);
+    winners.resize(maxima.len(), 0);
+    let mut terms = Vec::with_capacity(FEATURE_COUNT + 2);
     for bank in geometry.banks() {
         sums.clear();
         sums.resize((sentence.len() + bank.width) * filters, 0.0);
         for (position, column) in sentence.iter().enumerate() {
             terms.clear();
-            terms
-                .extend(column.input.map(|input| (1.0, &projected.input(input)[bank.first_row..])));
-            terms.extend(
-                column
-                    .set_features()
-                    .map(|(feature, value)| (value, &projected.feature(feature)[bank.first_row..])),
-            );
+            projected.terms(column).for_each(|(value, row)| terms.push((value, &row[bank.first_row..])));
             // A token's taps fall on consecutive windows.
             add_all(&mut sums[position * filters..][..bank.width * filters], &terms);
         }
-        let maxima = &mut maxima[bank.first_output..][..filters];
-        let winners = &mut winners[bank.first_output..][..filters];
-        for window in geometry.windows(bank.width, sentence.len()) {
-            vectorised(
-                #[inline(always)]
-                || keep_larger(maxima, winners, &sums[window * filters..], window as u32),
-            );
+        for (pool, windows) in geometry.pools(bank.width, sentence.len()).enumerate() {
+            let maxima = &mut maxima[pool * outputs + bank.first_output..][..filters];
+            let winners = &mut winners[pool * outputs + bank.first_output..][..filters];
+            for window in windows {
+                vectorised(
+                    #[inline(always)]
+                    || keep_larger(maxima, winners, &sums[window * filters..], window as u32),
+                );
+            }
         }
     }
 }
@@ -166,6 +75,33 @@ pub struct Trace<'a> {
     pub winners: &'a [u32],
     /// The loss's slope at each pooled output; zero where ReLU or dropout cut it.
     pub slopes: &'a [f32],
+}
+
+/// The gradient of each input's and each feature's projection. Where there are many pools, most
+/// windows win one, and going through the projections beats visiting each.
+pub fn projection_gradient(geometry: &Geometry, traces: &[Trace], inputs: usize) -> Vec<f32> {
+    let (filters, outputs, rows) = (geometry.filters, geometry.outputs(), geometry.rows());
+    let (mut gradient, mut sums) = (vec![0.0; (inputs + FEATURE_COUNT) * rows], Vec::new());
+    for trace in traces {
+        for bank in geometry.banks() {
+            sums.clear();
+            sums.resize((trace.sentence.len() + bank.width) * filters, 0.0);
+            for (winners, slopes) in trace.winners.chunks(outputs).zip(trace.slopes.chunks(outputs)) {
+                let own = winners.iter().zip(slopes).skip(bank.first_output).take(filters);
+                for (filter, (&window, slope)) in own.enumerate() {
+                    sums[window as usize * filters + filter] += slope;
+                }
+            }
+            for (position, column) in trace.sentence.iter().enumerate() {
+                let features = column.set_features().map(|(feature, value)| (inputs + feature, value));
+                for (row, value) in column.inputs().map(|input| (input as usize, 1.0)).chain(features) {
+                    let sum = &mut gradient[row * rows + bank.first_row..][..bank.width * filters];
+                    add_scaled(sum, value, &sums[position * filters..]);
+                }
+            }
+        }
+    }
+    gradient
 }
 
 /// Adds up the gradient of one tap of all the filters in a bank. Rows are `width` long.
@@ -191,9 +127,9 @@ pub fn tap_gradient(
                     let Some(column) = trace.sentence.get(position).filter(|_| slope != 0.0) else {
                         continue;
                     };
-                    terms.extend(
-                        column.input.map(|input| (slope, &inputs[input as usize * width..])),
-                    );
+                    for input in column.inputs() {
+                        terms.push((slope, &inputs[input as usize * width..]));
+                    }
                     features = std::array::from_fn(|feature| {
                         features[feature] + slope * f32::from(column.features[feature])
                     });
@@ -221,7 +157,7 @@ pub fn input_gradient(
             trace.sentence.len(),
             has_slope,
             |output, row, position| {
-                if let Some(input) = trace.sentence[position].input {
+                for input in trace.sentence[position].inputs() {
                     let sum = &mut gradient[input as usize * width..][..tuned];
                     add_scaled(sum, trace.slopes[output], &filters[row * width..]);
                 }

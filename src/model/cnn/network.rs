@@ -1,135 +1,95 @@
-//! The network of Pandya and Oussalah, section 5, on candle:
-//! convolution → max-pooling → ReLU → dropout → softmax.
+//! The network on candle: convolution → max-pooling → ReLU → dropout → softmax (Pandya and Oussalah,
+//! section 5). With two layers, the convolution comes twice and a hidden layer precedes the softmax.
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use candle_core::{Device, Tensor, Var};
+use candle_core::{D, Device, Tensor, Var};
 use candle_nn::{Linear, Module};
-use rand::RngExt;
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
 
-use super::batch::Batch;
-use super::convolution::Geometry;
-use super::pooling_op::convolve_and_pool;
-use crate::base::Random;
-use crate::corpus::LabelSet;
+use super::batch::{Batch, input_tensor};
+use super::geometry::Geometry;
+use super::pooling_op::{Pooling, convolve_and_pool};
+use super::weights::{Layer, Weights};
+use crate::base::adam::LearningTable;
+use crate::model::Encoder;
+use crate::model::column::Column;
+use crate::text::FEATURE_COUNT;
 
-/// The network's parameters at rest.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Weights {
-    pub geometry: Geometry,
-    pub filters: Vec<f32>,
-    pub filter_biases: Vec<f32>,
-    /// A row for each class.
-    pub softmax: Vec<f32>,
-    pub softmax_biases: Vec<f32>,
+const SENTENCES_PER_PASS: usize = 256;
+
+pub struct LiveLayer {
+    pub weights: Var,
+    biases: Var,
 }
 
-impl Weights {
-    pub fn random(
-        geometry: &Geometry,
-        input_width: usize,
-        classes: usize,
-        random: &mut Random,
-    ) -> Self {
-        let mut uniform = |count: usize, fan_in: usize| -> Vec<f32> {
-            let bound = (fan_in as f32).powf(-0.5);
-            (0..count).map(|_| random.random_range(-bound..bound)).collect()
-        };
-        let fan_ins = geometry.widths.iter().map(|width| width * input_width);
-        Self {
-            filters: fan_ins
-                .flat_map(|fan_in| uniform(geometry.filters * fan_in, fan_in))
-                .collect(),
-            filter_biases: vec![0.0; geometry.outputs()],
-            softmax: uniform(classes * geometry.outputs(), geometry.outputs()),
-            softmax_biases: vec![0.0; classes],
-            geometry: geometry.clone(),
-        }
+impl LiveLayer {
+    fn new(layer: &Layer, rows: usize, device: &Device) -> Result<Self> {
+        Ok(Self {
+            weights: Var::from_slice(&layer.weights, (rows, layer.weights.len() / rows), device)?,
+            biases: Var::new(&layer.biases[..], device)?,
+        })
     }
 
-    pub fn classes(&self) -> usize {
-        self.softmax_biases.len()
+    fn at_rest(&self) -> Result<Layer> {
+        Ok(Layer { weights: self.weights.flatten_all()?.to_vec1()?, biases: self.biases.to_vec1()? })
     }
 
-    /// Whether the parts agree, as they may not in a file from elsewhere.
-    pub fn fits(&self, input_width: usize, classes: usize) -> bool {
-        let geometry = &self.geometry;
-        self.filters.len() == geometry.rows() * input_width
-            && self.filter_biases.len() == geometry.outputs()
-            && self.softmax.len() == classes * geometry.outputs()
-            && self.classes() == classes
-    }
-
-    /// Moves to another label set. Labels that both sets have keep their weights.
-    pub fn relabel(&mut self, old: &LabelSet, new: &LabelSet) {
-        let moved = |values: &[f32]| -> Vec<f32> {
-            let width = values.len() / old.count();
-            let row = |name: &String| match old.find(name) {
-                Some(label) => values[usize::from(label) * width..][..width].to_vec(),
-                None => vec![0.0; width],
-            };
-            new.names().iter().flat_map(row).collect()
-        };
-        (self.softmax, self.softmax_biases) = (moved(&self.softmax), moved(&self.softmax_biases));
-    }
-
-    /// Makes the logits sum to zero, which changes no probability. A word that lifts every class
-    /// alike then has no attribution.
-    pub fn centre(&mut self) {
-        let classes = self.classes();
-        for values in [&mut self.softmax, &mut self.softmax_biases] {
-            let width = values.len() / classes;
-            for column in 0..width {
-                let mean = values[column..].iter().step_by(width).sum::<f32>() / classes as f32;
-                values[column..].iter_mut().step_by(width).for_each(|value| *value -= mean);
-            }
-        }
+    fn linear(&self, inputs: &Tensor) -> Result<Tensor> {
+        let linear = Linear::new(self.weights.as_tensor().clone(), Some(self.biases.as_tensor().clone()));
+        Ok(linear.forward(inputs)?)
     }
 }
 
 /// The parameters on a device, in candle's graph.
 pub struct Network {
     pub geometry: Geometry,
-    pub filters: Var,
-    filter_biases: Var,
-    pub softmax: Var,
-    softmax_biases: Var,
+    first: LiveLayer,
+    deep: Option<[LiveLayer; 2]>,
+    pub softmax: LiveLayer,
+    pub pooling: Pooling,
 }
 
 impl Network {
     pub fn new(weights: &Weights, device: &Device) -> Result<Self> {
-        let matrix = |values: &[f32], rows: usize| {
-            Var::from_slice(values, (rows, values.len() / rows), device)
-        };
+        let geometry = weights.geometry.clone();
+        let deep = weights.deep.as_ref().zip(geometry.second.as_ref());
+        let deep = deep.map(|([convolution, hidden], second)| {
+            anyhow::Ok([
+                LiveLayer::new(convolution, second.geometry().rows(), device)?,
+                LiveLayer::new(hidden, second.filters, device)?,
+            ])
+        });
         Ok(Self {
-            geometry: weights.geometry.clone(),
-            filters: matrix(&weights.filters, weights.geometry.rows())?,
-            filter_biases: Var::new(&weights.filter_biases[..], device)?,
-            softmax: matrix(&weights.softmax, weights.classes())?,
-            softmax_biases: Var::new(&weights.softmax_biases[..], device)?,
+            first: LiveLayer::new(&weights.first, geometry.rows(), device)?,
+            deep: deep.transpose()?,
+            softmax: LiveLayer::new(&weights.softmax, weights.classes(), device)?,
+            pooling: if device.is_cpu() { Pooling::Kernels } else { Pooling::Tensors },
+            geometry,
         })
+    }
+
+    pub fn device(&self) -> &Device {
+        self.first.weights.device()
     }
 
     pub fn variables(&self) -> Vec<Var> {
-        [&self.filters, &self.filter_biases, &self.softmax, &self.softmax_biases]
-            .map(Var::clone)
-            .into()
+        let layers = [&self.first, &self.softmax].into_iter().chain(self.deep.iter().flatten());
+        layers.flat_map(|layer| [layer.weights.clone(), layer.biases.clone()]).collect()
     }
 
     pub fn weights(&self) -> Result<Weights> {
-        let values = |variable: &Var| variable.flatten_all()?.to_vec1();
+        let deep = self.deep.as_ref().map(|[a, b]| anyhow::Ok([a.at_rest()?, b.at_rest()?]));
         Ok(Weights {
             geometry: self.geometry.clone(),
-            filters: values(&self.filters)?,
-            filter_biases: values(&self.filter_biases)?,
-            softmax: values(&self.softmax)?,
-            softmax_biases: values(&self.softmax_biases)?,
+            first: self.first.at_rest()?,
+            deep: deep.transpose()?,
+            softmax: self.softmax.at_rest()?,
         })
     }
 
-    /// A row of logits for each sentence. `dropout` multiplies the pooled outputs.
+    /// A row of logits for each sentence. `dropout` multiplies the last pooled outputs.
     pub fn logits(
         &self,
         batch: &Arc<Batch>,
@@ -137,16 +97,43 @@ impl Network {
         tuned: usize,
         dropout: Option<&Tensor>,
     ) -> Result<Tensor> {
-        let maxima = convolve_and_pool(&self.geometry, batch, inputs, &self.filters, tuned)?;
         // ReLU never reorders, so it may follow the pooling, where there is far less of it.
-        let mut pooled = maxima.broadcast_add(&self.filter_biases)?.relu()?;
-        if let Some(mask) = dropout {
-            pooled = (pooled * mask)?;
+        let layer = |layer: &LiveLayer, geometry: &Geometry, batch: &Arc<Batch>, inputs: &Tensor, tuned: usize| {
+            let maxima = convolve_and_pool(self.pooling, geometry, batch, inputs, &layer.weights, tuned)?;
+            maxima.broadcast_add(&layer.biases)?.relu()
+        };
+        let mut top = layer(&self.first, &self.geometry, batch, inputs, tuned)?;
+        if let Some(([convolution, _], second)) = self.deep.as_ref().zip(self.geometry.second.as_ref()) {
+            let lengths = batch.sentences.iter().map(|sentence| self.geometry.pool_count(sentence.len()));
+            let pools = Arc::new(Batch::of_lengths(lengths));
+            let inputs = top.pad_with_zeros(1, 0, FEATURE_COUNT)?.pad_with_zeros(0, 0, FEATURE_COUNT)?;
+            top = layer(convolution, &second.geometry(), &pools, &inputs.contiguous()?, self.geometry.outputs())?;
         }
-        let softmax = Linear::new(
-            self.softmax.as_tensor().clone(),
-            Some(self.softmax_biases.as_tensor().clone()),
-        );
-        Ok(softmax.forward(&pooled)?)
+        if let Some(mask) = dropout {
+            top = (top * mask)?;
+        }
+        if let Some([_, hidden]) = &self.deep {
+            top = hidden.linear(&top)?.relu()?;
+        }
+        self.softmax.linear(&top)
+    }
+
+    pub fn probabilities(
+        &self,
+        encoder: &Encoder,
+        tuned: Option<&LearningTable>,
+        sentences: &[Vec<Column>],
+    ) -> Result<Vec<f32>> {
+        let pass = |sentences: &[Vec<Column>]| -> Result<Vec<f32>> {
+            let batch = Arc::new(Batch::new(sentences.iter().map(Vec::as_slice)));
+            let inputs = input_tensor(encoder.vectors(&batch.inputs, tuned), encoder.width(), self.device())?;
+            let logits = self.logits(&batch, &inputs, 0, None)?;
+            Ok(candle_nn::ops::softmax(&logits, D::Minus1)?.flatten_all()?.to_vec1()?)
+        };
+        let passes: Result<Vec<Vec<f32>>> = match self.pooling {
+            Pooling::Kernels => sentences.par_chunks(SENTENCES_PER_PASS).map(pass).collect(),
+            Pooling::Tensors => sentences.chunks(SENTENCES_PER_PASS).map(pass).collect(),
+        };
+        Ok(passes?.concat())
     }
 }

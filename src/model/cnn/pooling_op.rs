@@ -1,77 +1,84 @@
 //! Convolution and max-pooling as one differentiable candle operation: our kernels on the CPU, and
 //! plain tensor arithmetic elsewhere. Neither uses candle's `conv1d`, whose gradients are wrong.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use candle_core::{CpuStorage, CustomOp2, D, Layout, Result, Shape, Storage, Tensor, bail};
 use rayon::prelude::*;
 
 use super::batch::Batch;
-use super::convolution::{self, Geometry, Pooled, Projected, Trace};
+use super::convolution::{self, Pooled, Projected, Trace};
+use super::geometry::Geometry;
 use crate::base::kernel::Matrix;
-use crate::text::{FEATURE_COUNT, FEATURE_STEP};
+use crate::text::FEATURE_COUNT;
 
-/// Each filter's largest response to each sentence.
+#[derive(Clone, Copy)]
+pub enum Pooling {
+    Kernels,
+    Tensors,
+}
+
+/// Each filter's largest response in each pool of each sentence.
 ///
 /// `inputs` has a row for each of the batch's inputs, then a one-hot row for each feature. Only its
 /// first `tuned` columns are sure to get a gradient.
 pub fn convolve_and_pool(
+    pooling: Pooling,
     geometry: &Geometry,
     batch: &Arc<Batch>,
     inputs: &Tensor,
     filters: &Tensor,
     tuned: usize,
 ) -> Result<Tensor> {
-    if !inputs.device().is_cpu() {
+    if let Pooling::Tensors = pooling {
         return with_tensors(geometry, batch, inputs, filters);
     }
     let (geometry, batch) = (geometry.clone(), batch.clone());
     inputs.apply_op2(filters, Kernels { geometry, batch, tuned, winners: OnceLock::new() })
 }
 
-pub fn with_tensors(
-    geometry: &Geometry,
-    batch: &Batch,
-    inputs: &Tensor,
-    filters: &Tensor,
-) -> Result<Tensor> {
-    let device = inputs.device();
-    let (count, width) = (batch.sentences.len(), inputs.dim(1)?);
-    let longest = batch.sentences.iter().map(Vec::len).max().unwrap_or(0);
-    let margin = geometry.widths.iter().max().map_or(0, |widest| widest - 1);
-    let length = margin + longest.max(1) + margin;
-
-    // Row 0 is the zero vector of padding and of unknown words.
-    let mut rows = vec![0; count * length];
-    let mut features = vec![0.0; count * length * FEATURE_COUNT];
-    for (sentence, start) in batch.sentences.iter().zip((margin..).step_by(length)) {
-        for (column, at) in sentence.iter().zip(start..) {
-            rows[at] = column.input.map_or(0, |input| input + 1);
-            let values = column.features.map(|steps| f32::from(steps) * FEATURE_STEP);
-            features[at * FEATURE_COUNT..][..FEATURE_COUNT].copy_from_slice(&values);
+fn with_tensors(geometry: &Geometry, batch: &Batch, inputs: &Tensor, filters: &Tensor) -> Result<Tensor> {
+    let (device, width) = (inputs.device(), inputs.dim(1)?);
+    // The sentences lie end to end, with gaps as wide as any window hangs over.
+    let gap = geometry.widths.iter().copied().max().unwrap_or(1);
+    let length = gap + batch.sentences.iter().map(|sentence| sentence.len() + gap).sum::<usize>();
+    // Row 0 is the zero vector of gaps and of unknown words.
+    let (mut slots, mut starts) = ([vec![0; length], vec![0; length]], vec![gap]);
+    let mut features = vec![0.0f32; length * FEATURE_COUNT];
+    for (sentence, place) in batch.sentences.iter().zip(0..) {
+        for (column, at) in sentence.iter().zip(starts[place]..) {
+            slots.iter_mut().zip(column.inputs()).for_each(|(rows, input)| rows[at] = input + 1);
+            column.set_features().for_each(|(feature, value)| features[at * FEATURE_COUNT + feature] = value);
         }
+        starts.push(starts[place] + sentence.len() + gap);
     }
-    let features = Tensor::from_vec(features, (count * length, FEATURE_COUNT), device)?;
-    let embedded = inputs.pad_with_zeros(0, 1, 0)?.index_select(&Tensor::new(rows, device)?, 0)?;
-    let matrix = (embedded + features.pad_with_zeros(1, width - FEATURE_COUNT, 0)?)?;
-    let projected = matrix.matmul(&filters.t()?)?.reshape((count, length, geometry.rows()))?;
+    let table = inputs.pad_with_zeros(0, 1, 0)?;
+    let features = Tensor::from_vec(features, (length, FEATURE_COUNT), device)?;
+    let mut matrix = features.pad_with_zeros(1, width - FEATURE_COUNT, 0)?;
+    for rows in slots {
+        matrix = (matrix + table.index_select(&Tensor::new(rows, device)?, 0)?)?;
+    }
+    let projected = matrix.matmul(&filters.t()?)?;
 
-    let windows = length - margin;
     let mut maxima = Vec::new();
     for bank in geometry.banks() {
-        let penalty = |sentence: &Vec<_>| {
-            let real = geometry.windows(bank.width, sentence.len());
-            (0..windows).map(move |window| if real.contains(&window) { 0f32 } else { -1e30 })
+        let tap = |tap: usize| {
+            let taps = projected.narrow(1, bank.first_row + tap * geometry.filters, geometry.filters)?;
+            taps.narrow(0, gap - tap, length - gap)
         };
-        let penalties = batch.sentences.iter().flat_map(penalty).collect();
-        let mut responses = Tensor::from_vec(penalties, (count, windows, 1), device)?;
-        for tap in 0..bank.width {
-            let taps =
-                projected.narrow(2, bank.first_row + tap * geometry.filters, geometry.filters)?;
-            responses = responses.broadcast_add(&taps.narrow(1, margin - tap, windows)?)?;
-        }
+        let responses = (1..bank.width).try_fold(tap(0)?, |sum, next| sum + tap(next)?)?;
+        let pools = batch.sentences.iter().zip(&starts).flat_map(|(sentence, start)| {
+            let pools = geometry.pools(bank.width, sentence.len());
+            pools.map(move |pool| pool.start + start - gap..pool.end + start - gap)
+        });
+        let pools: Vec<Range<usize>> = pools.collect();
+        let size = pools.iter().map(Range::len).max().unwrap_or(1);
+        let padded = pools.iter().flat_map(|pool| pool.clone().cycle().take(size));
+        let windows = Tensor::from_iter(padded.map(|window| window as u32), device)?;
+        let pooled = responses.contiguous()?.index_select(&windows, 0)?.reshape((pools.len(), size, ()))?;
         // `max` would give the whole gradient to every one of a tie.
-        maxima.push(responses.gather(&responses.argmax_keepdim(1)?, 1)?.squeeze(1)?);
+        maxima.push(pooled.gather(&pooled.argmax_keepdim(1)?, 1)?.squeeze(1)?);
     }
     Tensor::cat(&maxima, D::Minus1)
 }
@@ -144,7 +151,9 @@ impl CustomOp2 for Kernels {
             })
             .unzip();
         self.winners.get_or_init(|| winners);
-        Ok((CpuStorage::F32(maxima.concat()), (maxima.len(), self.geometry.outputs()).into()))
+        let (maxima, outputs) = (maxima.concat(), self.geometry.outputs());
+        let shape = (maxima.len() / outputs, outputs);
+        Ok((CpuStorage::F32(maxima), shape.into()))
     }
 
     fn bwd(
@@ -155,44 +164,50 @@ impl CustomOp2 for Kernels {
         slopes: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>)> {
         let Some(winners) = self.winners.get() else { bail!("no forward pass came first") };
-        let geometry = &self.geometry;
-        let width = inputs.dim(1)?;
-        let slopes = slopes.to_vec2::<f32>()?;
-        let traces: Vec<Trace> = (self.batch.sentences.iter().zip(winners).zip(&slopes))
-            .map(|((sentence, winners), slopes)| Trace { sentence, winners, slopes })
-            .collect();
+        let slopes = slopes.flatten_all()?.to_vec1::<f32>()?;
+        let mut rest = &slopes[..];
+        let traces = self.batch.sentences.iter().zip(winners).map(|(sentence, winners)| {
+            Trace { sentence, winners, slopes: rest.split_off(..winners.len()).unwrap_or_default() }
+        });
+        let (traces, width): (Vec<Trace>, usize) = (traces.collect(), inputs.dim(1)?);
+        let (of_inputs, of_filters) = with_floats(inputs, |inputs| {
+            with_floats(filters, |filters| match self.geometry.second {
+                Some(_) => self.through_projections(&traces, inputs, filters, width),
+                None => self.through_winners(&traces, inputs, filters, width),
+            })
+        })??;
+        let like = |tensor: &Tensor, values: Vec<f32>| Tensor::from_vec(values, tensor.shape(), tensor.device());
+        Ok((of_inputs.map(|values| like(inputs, values)).transpose()?, Some(like(filters, of_filters)?)))
+    }
+}
 
+/// The gradient of the inputs, if any are tuned, and that of the filters.
+type Gradients = (Option<Vec<f32>>, Vec<f32>);
+
+impl Kernels {
+    fn through_winners(&self, traces: &[Trace], inputs: &[f32], filters: &[f32], width: usize) -> Gradients {
+        let geometry = &self.geometry;
         let of_inputs = || {
-            let mut gradient = vec![0.0; inputs.elem_count()];
-            with_floats(filters, |filters| {
-                convolution::input_gradient(
-                    geometry,
-                    &traces,
-                    filters,
-                    width,
-                    self.tuned,
-                    &mut gradient,
-                );
-            })?;
-            Tensor::from_vec(gradient, inputs.shape(), inputs.device())
+            let mut gradient = vec![0.0; inputs.len()];
+            convolution::input_gradient(geometry, traces, filters, width, self.tuned, &mut gradient);
+            gradient
         };
         let of_filters = || {
-            let mut gradient = vec![0.0; filters.elem_count()];
-            let taps: Vec<_> = geometry
-                .banks()
-                .flat_map(|bank| (0..bank.width).map(move |tap| (bank, tap)))
-                .collect();
-            with_floats(inputs, |inputs| {
-                gradient.par_chunks_mut(geometry.filters * width).zip(taps).for_each(
-                    |(gradient, (bank, tap))| {
-                        convolution::tap_gradient(&traces, inputs, width, bank, tap, gradient);
-                    },
-                );
-            })?;
-            Tensor::from_vec(gradient, filters.shape(), filters.device())
+            let mut gradient = vec![0.0; filters.len()];
+            let taps = geometry.banks().flat_map(|bank| (0..bank.width).map(move |tap| (bank, tap)));
+            let parts = gradient.par_chunks_mut(geometry.filters * width).zip(taps.collect::<Vec<_>>());
+            parts.for_each(|(part, (bank, tap))| convolution::tap_gradient(traces, inputs, width, bank, tap, part));
+            gradient
         };
-        let (of_inputs, of_filters) =
-            rayon::join(|| (self.tuned > 0).then(of_inputs).transpose(), of_filters);
-        Ok((of_inputs?, Some(of_filters?)))
+        rayon::join(|| (self.tuned > 0).then(of_inputs), of_filters)
+    }
+
+    fn through_projections(&self, traces: &[Trace], inputs: &[f32], filters: &[f32], width: usize) -> Gradients {
+        let gradient = convolution::projection_gradient(&self.geometry, traces, self.batch.inputs.len());
+        let gradient = Matrix::new(&gradient, self.geometry.rows());
+        rayon::join(
+            || (self.tuned > 0).then(|| gradient.times(Matrix::new(filters, width))),
+            || gradient.transposed().times(Matrix::new(inputs, width)),
+        )
     }
 }

@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::convolution::{Column, Projected};
-use super::encoder::Encoder;
-use super::network::Weights;
+use super::convolution::Projected;
+use super::weights::Weights;
 use crate::base::kernel::Matrix;
+use crate::model::Encoder;
+use crate::model::column::Column;
 use crate::text::FEATURE_COUNT;
 
 const INPUTS_PER_TASK: usize = 256;
@@ -25,16 +26,16 @@ impl Projections {
     pub fn new(encoder: &Encoder, weights: &Weights) -> Self {
         let width = encoder.width();
         let of_feature =
-            |column: usize| weights.filters[column..].iter().step_by(width).copied().collect();
+            |column: usize| weights.first.weights[column..].iter().step_by(width).copied().collect();
         Self {
             inputs: vec![OnceLock::new(); encoder.input_count()],
             features: (width - FEATURE_COUNT..width).map(of_feature).collect(),
         }
     }
 
-    /// Projects those inputs of `sentences` that are new.
-    pub fn prepare(&self, sentences: &[Vec<Column>], encoder: &Encoder, weights: &Weights) {
-        let inputs = sentences.iter().flatten().filter_map(|column| column.input);
+    /// Projects those inputs of `columns` that are new.
+    pub fn prepare<'c>(&self, columns: impl Iterator<Item = &'c Column>, encoder: &Encoder, weights: &Weights) {
+        let inputs = columns.flat_map(Column::inputs);
         let mut new: Vec<u32> =
             inputs.filter(|&input| self.inputs[input as usize].get().is_none()).collect();
         new.sort_unstable();
@@ -44,7 +45,7 @@ impl Projections {
             let mut vectors = encoder.vectors(inputs, None);
             vectors.resize(inputs.len().max(FEWEST_ROWS) * width, 0.0);
             let projected = Matrix::new(&vectors, width)
-                .times(Matrix::new(&weights.filters, width).transposed());
+                .times(Matrix::new(&weights.first.weights, width).transposed());
             for (&input, row) in inputs.iter().zip(projected.chunks(weights.geometry.rows())) {
                 self.inputs[input as usize].get_or_init(|| row.into());
             }

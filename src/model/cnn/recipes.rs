@@ -1,62 +1,21 @@
-//! The two ways to get a network: from scratch, and by continuing from another.
+//! The ways to get a network: from scratch, or from another.
 
 use std::time::Instant;
 
 use anyhow::Result;
-use candle_core::Device;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 
-use super::convolution::Column;
-use super::encoder::Encoder;
-use super::network::Weights;
+use super::Cnn;
 use super::trainer::{Example, Trainer};
-use super::{Cnn, rehearsal};
+use super::weights::Weights;
 use crate::base::Random;
-use crate::base::kernel::argmax;
-use crate::base::progress::Progress;
-use crate::corpus::{Label, LabelSet};
+use crate::corpus::LabelSet;
 use crate::embedding::Vectors;
-use crate::model::Classifier;
-use crate::model::preset::{Phase, Preset};
-
-/// A labelled tweet to learn from.
-#[derive(Clone, Copy)]
-pub struct Lesson<'a> {
-    pub text: &'a str,
-    pub label: Label,
-}
-
-/// What every kind of training is given.
-pub struct Course<'a> {
-    pub preset: &'a Preset,
-    pub labels: &'a LabelSet,
-    pub seed: u64,
-    pub device: &'a Device,
-    pub development: &'a [&'a str],
-    /// Scores the labels predicted for `development`; higher is better.
-    pub judge: &'a dyn Fn(&[Label]) -> f64,
-    pub progress: &'a Progress,
-}
-
-impl Course<'_> {
-    /// A finished network's score on the development set.
-    pub fn score(&self, cnn: &Cnn) -> Result<f64> {
-        Ok(self.judge_probabilities(&cnn.predict(self.development, self.device)?))
-    }
-
-    fn judge_probabilities(&self, probabilities: &[f32]) -> f64 {
-        let rows = probabilities.chunks(self.labels.count());
-        (self.judge)(&rows.map(|row| argmax(row) as Label).collect::<Vec<_>>())
-    }
-}
-
-/// How long the classifier's own epochs took.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Speed {
-    pub examples: usize,
-    pub seconds: f64,
-}
+use crate::model::column::Column;
+use crate::model::course::{Course, Lesson, Revision, Speed, class_weights, texts};
+use crate::model::preset::Phase;
+use crate::model::{Encoder, rehearsal};
 
 impl Cnn {
     /// A distant phase on the `distant` tweets (labelled in [`LabelSet::two_way`]), if the preset
@@ -83,11 +42,11 @@ impl Cnn {
             let poles = LabelSet::two_way();
             let mut weights = new_weights(&poles);
             let phase = &preset.distant;
-            course.progress.begin("Learning from the distant labels", distant.len() * phase.epochs);
+            course.begin("Learning from the distant labels", distant.len() * phase.epochs);
             let examples = examples(&encoder, distant, poles.count(), phase.balance);
             let unjudged = Course { development: &[], ..*course };
             let all = |_: &mut Random| examples.iter().collect();
-            (weights, encoder.ssmwe, _) =
+            (weights, encoder.words, _) =
                 run(&encoder, &weights, phase, &unjudged, examples.len(), all, &mut random)?;
             weights.relabel(&poles, course.labels);
             weights
@@ -96,7 +55,7 @@ impl Cnn {
     }
 
     /// Keeps the filters, which learned `old_labels`, and learns another label set on top of them.
-    pub fn transfer(
+    pub fn transferred(
         &self,
         old_labels: &LabelSet,
         lessons: &[Lesson],
@@ -123,50 +82,30 @@ impl Cnn {
         let phase = &course.preset.supervised;
         // A small dataset is repeated, or it would be over in a few steps.
         let repeats = course.preset.network.least_epoch.div_ceil(lessons.len().max(1)).max(1);
-        course.progress.begin("Training the classifier", lessons.len() * repeats * phase.epochs);
+        course.begin("Training the classifier", lessons.len() * repeats * phase.epochs);
         let examples = examples(&encoder, lessons, course.labels.count(), phase.balance);
         let all = |_: &mut Random| std::iter::repeat_n(&examples, repeats).flatten().collect();
         let (weights, speed);
-        (weights, encoder.ssmwe, speed) =
+        (weights, encoder.words, speed) =
             run(&encoder, start, phase, course, examples.len() * repeats, all, random)?;
         Ok((Self::new(encoder, weights), speed))
     }
 
-    /// Learns `corrections` and `lessons`, while holding to this model's own answers on made-up
-    /// tweets and on the `familiar` ones that it has already learned from.
-    pub fn continue_with(
-        &self,
-        corrections: &[Lesson],
-        lessons: &[Lesson],
-        familiar: &[&str],
-        course: &Course,
-    ) -> Result<(Self, Speed)> {
+    /// Learns what is new, while holding to this model's own answers on rehearsed tweets.
+    pub fn revised(&self, revision: &Revision, course: &Course) -> Result<(Self, Speed)> {
+        let Revision { corrections, lessons, .. } = revision;
         let settings = &course.preset.continuing;
         let phase = &settings.phase;
         let mut random = Random::seed_from_u64(course.seed);
         let repeats =
             (settings.rehearsals / 8 / corrections.len().max(1)).clamp(1, settings.repeats);
         let epoch_size = corrections.len() * repeats + lessons.len() + settings.rehearsals;
-        course.progress.begin("Learning the corrections", epoch_size * phase.epochs);
+        course.begin("Learning the corrections", epoch_size * phase.epochs);
 
-        let rehearsal_count = settings.rehearsals * phase.epochs;
-        let mut texts: Vec<&str> =
-            familiar.sample(&mut random, rehearsal_count / 2).copied().collect();
-        let real: Vec<&str> = corrections
-            .iter()
-            .chain(lessons)
-            .map(|lesson| lesson.text)
-            .take(rehearsal_count)
-            .collect();
-        let invented = rehearsal::invent(
-            rehearsal_count - texts.len(),
-            &self.encoder.vocabulary,
-            &real,
-            &mut random,
-        )?;
-        texts.extend(invented.iter().map(String::as_str));
-        let sentences = self.encoder.encode(&texts);
-        let answers = self.probabilities(&sentences);
+        let count = settings.rehearsals * phase.epochs;
+        let rehearsed = rehearsal::tweets(count, revision, &self.encoder.vocabulary, &mut random)?;
+        let sentences = self.encoder.encode(&rehearsed.iter().map(String::as_str).collect::<Vec<_>>());
+        let answers = self.probabilities(&sentences, course.device)?;
         let classes = course.labels.count();
         let rehearse = |(sentence, answer): (Vec<Column>, &[f32])| Example {
             sentence,
@@ -187,26 +126,21 @@ impl Cnn {
                 .chain(rehearsals.sample(random, settings.rehearsals))
                 .collect()
         };
-        let (weights, ssmwe, speed) =
+        let (weights, words, speed) =
             run(&self.encoder, &self.weights, phase, course, epoch_size, mixture, &mut random)?;
-        Ok((Self::new(Encoder { ssmwe, ..self.encoder.clone() }, weights), speed))
+        Ok((Self::new(Encoder { words, ..self.encoder.clone() }, weights), speed))
     }
 }
 
-/// Each class counts by its rarity to the power of `balance`.
 fn examples(encoder: &Encoder, lessons: &[Lesson], classes: usize, balance: f32) -> Vec<Example> {
-    let mut counts = vec![0.0f32; classes];
-    lessons.iter().for_each(|lesson| counts[usize::from(lesson.label)] += 1.0);
-    let total_weight: f32 =
-        counts.iter().filter(|&&count| count > 0.0).map(|count| count.powf(1.0 - balance)).sum();
+    let weights = class_weights(lessons, classes, balance);
     let example = |(sentence, lesson): (Vec<Column>, &Lesson)| {
         let label = usize::from(lesson.label);
         let mut target = vec![0.0; classes];
-        target[label] = counts[label].powf(-balance) * lessons.len() as f32 / total_weight;
+        target[label] = weights[label];
         Example { sentence, target }
     };
-    let texts: Vec<&str> = lessons.iter().map(|lesson| lesson.text).collect();
-    encoder.encode(&texts).into_iter().zip(lessons).map(example).collect()
+    encoder.encode(&texts(lessons)).into_iter().zip(lessons).map(example).collect()
 }
 
 /// Trains for a phase's epochs, each on the `epoch_size` examples that `draw` gives.
@@ -222,7 +156,7 @@ fn run<'e>(
     let mut speed = Speed { examples: epoch_size * phase.epochs, seconds: 0.0 };
     let mut trainer =
         Trainer::new(encoder, start, &course.preset.network, phase, speed.examples, course.device)?;
-    let development = encoder.encode(course.development);
+    let development = encoder.encode(&texts(course.development));
     let judge = |trainer: &Trainer| -> Result<Option<f64>> {
         if development.is_empty() {
             return Ok(None);
@@ -244,7 +178,7 @@ fn run<'e>(
             (best_score, best) = (score, Some(trainer.snapshot()?));
         }
     }
-    let (mut weights, ssmwe) = best.map_or_else(|| trainer.snapshot(), Ok)?;
+    let (mut weights, words) = best.map_or_else(|| trainer.snapshot(), Ok)?;
     weights.centre();
-    Ok((weights, ssmwe, speed))
+    Ok((weights, words, speed))
 }

@@ -7,19 +7,18 @@ use candle_core::{D, Device, Tensor, Var};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::batch::Batch;
-use super::convolution::Column;
-use super::encoder::Encoder;
-use super::network::{Network, Weights};
+use super::batch::{Batch, input_tensor};
+use super::network::Network;
+use super::weights::Weights;
 use super::optimiser::Optimiser;
 use crate::base::Random;
 use crate::base::adam::LearningTable;
 use crate::base::kernel::LANES;
 use crate::base::progress::Progress;
 use crate::embedding::Vectors;
+use crate::model::Encoder;
+use crate::model::column::Column;
 use crate::model::preset::{NetworkSettings, Phase};
-
-const SENTENCES_PER_PASS: usize = 512;
 
 /// The loss is reported as the mean of each of so many stretches of a phase.
 const LOSS_POINTS: usize = 80;
@@ -38,7 +37,7 @@ pub struct Trainer<'a> {
     phase: &'a Phase,
     network: Network,
     optimiser: Optimiser,
-    /// SSMWE, where the phase tunes it.
+    /// The words' vectors, where the phase tunes them.
     table: Option<LearningTable>,
     /// Examples seen so far, and in all.
     seen: (usize, usize),
@@ -56,7 +55,7 @@ impl<'a> Trainer<'a> {
         device: &Device,
     ) -> Result<Self> {
         let network = Network::new(weights, device)?;
-        let table = || LearningTable::new(encoder.ssmwe.values(), encoder.ssmwe.width());
+        let table = || LearningTable::new(encoder.words.values(), encoder.words.width());
         Ok(Self {
             optimiser: Optimiser::new(network.variables())?,
             table: (phase.embedding_rate > 0.0).then(table),
@@ -93,11 +92,12 @@ impl<'a> Trainer<'a> {
 
     /// Returns the batch's loss above the least possible, which soft targets keep from zero.
     fn step(&mut self, examples: &[&Example], random: &mut Random) -> Result<f32> {
-        let device = self.network.filters.device().clone();
+        let device = self.network.device().clone();
         let batch = Arc::new(Batch::new(examples.iter().map(|example| &example.sentence[..])));
-        let mut inputs = self.encoder.tensor(&batch.inputs, self.table.as_ref(), &device)?;
+        let vectors = self.encoder.vectors(&batch.inputs, self.table.as_ref());
+        let mut inputs = input_tensor(vectors, self.encoder.width(), &device)?;
         let tuned =
-            self.table.as_ref().map_or(0, |_| self.encoder.ssmwe.width().next_multiple_of(LANES));
+            self.table.as_ref().map_or(0, |_| self.encoder.words.width().next_multiple_of(LANES));
         if tuned > 0 {
             inputs = Var::from_tensor(&inputs)?.into_inner();
         }
@@ -107,7 +107,7 @@ impl<'a> Trainer<'a> {
         let mask = self.dropout_mask(examples.len(), random, &device)?;
         let logits = self.network.logits(&batch, &inputs, tuned, Some(&mask))?;
         let cross_entropy = cross_entropy(&logits, &targets)?;
-        let penalty = (self.network.softmax.sqr()?.sum_all()? * f64::from(self.settings.l2))?;
+        let penalty = (self.network.softmax.weights.sqr()?.sum_all()? * f64::from(self.settings.l2))?;
         let gradients = (&cross_entropy + penalty)?.backward()?;
 
         let left =
@@ -118,7 +118,9 @@ impl<'a> Trainer<'a> {
             let gradient = gradients.get(&inputs).context("the embeddings have no gradient")?;
             let gradient = gradient.flatten_all()?.to_vec1::<f32>()?;
             for (&input, row) in batch.inputs.iter().zip(gradient.chunks(self.encoder.width())) {
-                table.add_gradient(self.encoder.word_of(input), row);
+                if let Some(word) = self.encoder.word_of(input) {
+ table.add_gradient(word, row);
+}
             }
             table.step(left * self.phase.embedding_rate);
         }
@@ -130,22 +132,22 @@ impl<'a> Trainer<'a> {
     /// Drawn from our own generator, since candle's cannot be seeded on the CPU.
     fn dropout_mask(&self, rows: usize, random: &mut Random, device: &Device) -> Result<Tensor> {
         let kept = 1.0 - self.phase.dropout;
-        let outputs = self.network.geometry.outputs();
+        let outputs = self.network.geometry.top();
         let mask = (0..rows * outputs).map(|_| f32::from(random.random::<f32>() < kept) / kept);
         Ok(Tensor::from_vec(mask.collect(), (rows, outputs), device)?)
     }
 
     pub fn probabilities(&self, sentences: &[Vec<Column>]) -> Result<Vec<f32>> {
-        probabilities(&self.network, self.encoder, self.table.as_ref(), sentences)
+        self.network.probabilities(self.encoder, self.table.as_ref(), sentences)
     }
 
-    /// The weights and the SSMWE table as they now are.
+    /// The weights and the words' vectors as they now are.
     pub fn snapshot(&self) -> Result<(Weights, Vectors)> {
-        let ssmwe = match &self.table {
-            Some(table) => Vectors::quantise(&table.values, self.encoder.ssmwe.width()),
-            None => self.encoder.ssmwe.clone(),
+        let words = match &self.table {
+            Some(table) => Vectors::quantise(&table.values, self.encoder.words.width()),
+            None => self.encoder.words.clone(),
         };
-        Ok((self.network.weights()?, ssmwe))
+        Ok((self.network.weights()?, words))
     }
 }
 
@@ -157,22 +159,4 @@ pub fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Result<Tensor> {
 fn entropy(target: &[f32]) -> f32 {
     let weight: f32 = target.iter().sum();
     -target.iter().filter(|&&part| part > 0.0).map(|part| part * (part / weight).ln()).sum::<f32>()
-}
-
-/// Predicts through candle's graph, on whichever device the network is.
-pub fn probabilities(
-    network: &Network,
-    encoder: &Encoder,
-    tuned: Option<&LearningTable>,
-    sentences: &[Vec<Column>],
-) -> Result<Vec<f32>> {
-    let mut probabilities = Vec::new();
-    for sentences in sentences.chunks(SENTENCES_PER_PASS) {
-        let batch = Arc::new(Batch::new(sentences.iter().map(Vec::as_slice)));
-        let inputs = encoder.tensor(&batch.inputs, tuned, network.filters.device())?;
-        let logits = network.logits(&batch, &inputs, 0, None)?;
-        probabilities
-            .extend(candle_nn::ops::softmax(&logits, D::Minus1)?.flatten_all()?.to_vec1::<f32>()?);
-    }
-    Ok(probabilities)
 }

@@ -7,11 +7,26 @@ use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::seq::IndexedRandom;
 
+use super::course::Revision;
 use crate::base::Random;
 use crate::embedding::Vocabulary;
 
+/// So many tweets: up to half of them familiar, and the rest made up.
+pub fn tweets(
+    count: usize,
+    revision: &Revision,
+    vocabulary: &Vocabulary,
+    random: &mut Random,
+) -> Result<Vec<String>> {
+    let mut tweets: Vec<String> = revision.familiar.sample(random, count / 2).map(|&text| text.into()).collect();
+    let new = revision.corrections.iter().chain(revision.lessons).take(count);
+    let real: Vec<&str> = new.map(|lesson| lesson.text).collect();
+    tweets.extend(invent(count - tweets.len(), vocabulary, &real, random)?);
+    Ok(tweets)
+}
+
 /// Each tweet is words drawn by frequency, with short runs of the `real` texts among them.
-pub fn invent(
+fn invent(
     count: usize,
     vocabulary: &Vocabulary,
     real: &[&str],

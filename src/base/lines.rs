@@ -1,14 +1,30 @@
 //! Numbered lines of text from a stream of bytes, and CSV records made of them.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use csv_core::ReadRecordResult;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
 /// The longest row, in bytes. It bounds memory on a file that is not lines of text at all.
 const LONGEST_ROW: usize = 1 << 20;
+
+/// A file's bytes, decompressed if its name ends in `.gz`.
+pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    ensure!(!path.is_dir(), "{} is a folder; name a file in it", path.display());
+    let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    Ok(if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
+}
+
+/// How an error names a line of a file.
+pub fn place(path: &Path, line: usize) -> String {
+    format!("{}, line {line}", path.display())
+}
 
 pub struct Lines {
     input: Box<dyn BufRead + Send>,
@@ -31,7 +47,7 @@ impl Lines {
     }
 
     /// The next line, without its ending.
-    pub fn next(&mut self) -> Result<Option<String>> {
+    pub fn read(&mut self) -> Result<Option<String>> {
         self.number += 1;
         if let Some(line) = self.pending.take() {
             return Ok(Some(line));

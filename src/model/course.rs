@@ -1,0 +1,86 @@
+//! What every kind of training is given, and gives back.
+
+use anyhow::Result;
+use candle_core::Device;
+
+use super::{Classifier, Preset};
+use crate::base::kernel::argmax;
+use crate::base::progress::Progress;
+use crate::corpus::{Label, LabelSet};
+
+/// A labelled tweet to learn from.
+#[derive(Clone, Copy)]
+pub struct Lesson<'a> {
+    pub text: &'a str,
+    pub label: Label,
+}
+
+pub fn texts<'a>(lessons: &[Lesson<'a>]) -> Vec<&'a str> {
+    lessons.iter().map(|lesson| lesson.text).collect()
+}
+
+/// What a tweet of each class counts for: its rarity to the power of `balance`, and 1 on average.
+pub fn class_weights(lessons: &[Lesson], classes: usize, balance: f32) -> Vec<f32> {
+    let mut counts = vec![0.0f32; classes];
+    lessons.iter().for_each(|lesson| counts[usize::from(lesson.label)] += 1.0);
+    let total: f32 = counts.iter().map(|count| count * count.max(1.0).powf(-balance)).sum();
+    counts.iter().map(|count| count.max(1.0).powf(-balance) * lessons.len() as f32 / total).collect()
+}
+
+/// What a model that already exists is to learn.
+pub struct Revision<'a> {
+    pub corrections: &'a [Lesson<'a>],
+    pub lessons: &'a [Lesson<'a>],
+    /// Tweets that it has already learned from, and should answer as before.
+    pub familiar: &'a [&'a str],
+}
+
+#[derive(Clone, Copy)]
+pub struct Course<'a> {
+    pub preset: &'a Preset,
+    pub labels: &'a LabelSet,
+    pub seed: u64,
+    pub device: &'a Device,
+    pub development: &'a [Lesson<'a>],
+    /// Scores the labels predicted for `development`; higher is better.
+    pub judge: &'a dyn Fn(&[Label]) -> f64,
+    pub progress: &'a Progress,
+    /// Goes before the name of each stage.
+    pub title: &'a str,
+}
+
+impl Course<'_> {
+    pub fn begin(&self, stage: &str, total: usize) {
+        self.progress.begin(format!("{}{stage}", self.title), total);
+    }
+
+    /// A finished classifier's score on the development set, if there is one.
+    pub fn score(&self, classifier: &dyn Classifier) -> Result<Option<f64>> {
+        let predict = || classifier.predict(&texts(self.development), self.device);
+        let probabilities = (!self.development.is_empty()).then(predict).transpose()?;
+        Ok(probabilities.map(|probabilities| self.judge_probabilities(&probabilities)))
+    }
+
+    pub fn judge_probabilities(&self, probabilities: &[f32]) -> f64 {
+        let rows = probabilities.chunks(self.labels.count());
+        (self.judge)(&rows.map(|row| argmax(row) as Label).collect::<Vec<_>>())
+    }
+}
+
+/// How long the classifier's own epochs took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Speed {
+    pub examples: usize,
+    pub seconds: f64,
+}
+
+pub struct Taught {
+    pub classifier: Box<dyn Classifier>,
+    pub speed: Speed,
+}
+
+impl<C: Classifier + 'static> From<(C, Speed)> for Taught {
+    fn from((classifier, speed): (C, Speed)) -> Self {
+        Self { classifier: Box::new(classifier), speed }
+    }
+}

@@ -1,0 +1,220 @@
+//! From a tweet to the columns of its sentence matrix, and from a column to its vector.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::column::Column;
+use super::explanation::{Explanation, InducedSense, ReadUnit};
+use super::parts::Parts;
+use super::relatives::Relatives;
+use crate::base::adam::LearningTable;
+use crate::base::kernel::{LANES, add_scaled};
+use crate::embedding::{Senses, Vectors, Vocabulary};
+use crate::lexicon::LEXICON;
+use crate::text::{FEATURE_COUNT, Pipeline, Reading, Unit, choose_senses};
+
+/// Rarer words make poor examples of a sense.
+const LEAST_NEIGHBOUR_COUNT: u32 = 30;
+
+/// A column's vector is its word's, its sense's, its synset's relatives', and its features.
+///
+/// It is the sum of its inputs' vectors and its features. Inputs are numbered as AdaGram numbers its
+/// senses; then come the words that have none, and then WordNet's synsets.
+#[derive(Clone)]
+pub struct Encoder {
+    pub pipeline: Pipeline,
+    pub vocabulary: Arc<Vocabulary>,
+    /// Every channel that has one vector for a word, side by side. Training may tune it.
+    pub words: Vectors,
+    pub senses: Option<Arc<Senses>>,
+    pub relatives: Option<Arc<Relatives>>,
+    pub features: [bool; FEATURE_COUNT],
+}
+
+impl Encoder {
+    /// Encoders stored with different `tag`s share all but their words' vectors.
+    pub fn store(&self, parts: &mut Parts, tag: &str) -> Result<()> {
+        parts.put("pipeline", &(&self.pipeline, self.features))?;
+        parts.put("vocabulary", &self.vocabulary)?;
+        parts.put("senses", &self.senses)?;
+        parts.put("relatives", &self.relatives)?;
+        parts.put(&format!("words{tag}"), &self.words)
+    }
+
+    pub fn load(parts: &Parts, tag: &str) -> Result<Self> {
+        let (pipeline, features) = parts.get("pipeline")?;
+        let encoder = Self {
+            pipeline,
+            vocabulary: parts.get("vocabulary")?,
+            words: parts.get(&format!("words{tag}"))?,
+            senses: parts.get("senses")?,
+            relatives: parts.get("relatives")?,
+            features,
+        };
+        let words = encoder.vocabulary.count();
+        ensure!(
+            encoder.words.is_whole()
+                && encoder.words.rows() == words
+                && encoder.senses.iter().all(|senses| senses.is_whole() && senses.word_count() <= words)
+                && encoder.relatives.iter().all(|relatives| relatives.is_whole()),
+            "its embeddings do not fit together"
+        );
+        Ok(encoder)
+    }
+
+    fn relatives_start(&self) -> usize {
+        self.words.width() + self.senses.as_ref().map_or(0, |senses| senses.prototypes().width())
+    }
+
+    pub fn width(&self) -> usize {
+        let relatives = self.relatives.as_ref().map_or(0, |relatives| relatives.width());
+        (self.relatives_start() + relatives).next_multiple_of(LANES) + FEATURE_COUNT
+    }
+
+    fn sense_count(&self) -> usize {
+        self.senses.as_ref().map_or(0, |senses| senses.prototypes().rows())
+    }
+
+    /// How many more inputs than words there are.
+    fn further_senses(&self) -> usize {
+        self.sense_count() - self.senses.as_ref().map_or(0, |senses| senses.word_count())
+    }
+
+    fn first_synset(&self) -> usize {
+        self.vocabulary.count() + self.further_senses()
+    }
+
+    pub fn input_count(&self) -> usize {
+        self.first_synset() + self.relatives.as_ref().map_or(0, |_| LEXICON.wordnet.synset_count())
+    }
+
+    pub fn units<'r>(&self, reading: &'r Reading) -> Vec<Unit<'r>> {
+        self.pipeline.units(reading, |key| self.vocabulary.number(key))
+    }
+
+    pub fn columns(&self, reading: &Reading, units: &[Unit]) -> Vec<Column> {
+        let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
+        let chosen = if self.relatives.is_some() { choose_senses(reading) } else { Vec::new() };
+        let mut places = 0..;
+        let column = |unit: &Unit| {
+            let word = unit.word.and_then(|word| Some((word, places.next()?))).map(|(word, place)| {
+                let sense = self.senses.as_ref().and_then(|senses| senses.choose(&words, place));
+                sense.unwrap_or(self.further_senses() + word as usize) as u32
+            });
+            let sense = chosen.get(chosen.partition_point(|sense| sense.tokens.end <= unit.tokens.start));
+            let sense = sense.filter(|sense| sense.tokens.contains(&unit.tokens.start));
+            let synset = sense.map(|sense| self.first_synset() as u32 + sense.synset);
+            let features = std::array::from_fn(|at| unit.features[at] * i8::from(self.features[at]));
+            Column::new([word, synset], features)
+        };
+        units.iter().map(column).collect()
+    }
+
+    pub fn encode(&self, texts: &[&str]) -> Vec<Vec<Column>> {
+        let encode = |text: &&str| {
+            let reading = self.pipeline.read(text);
+            self.columns(&reading, &self.units(&reading))
+        };
+        texts.par_iter().with_min_len(32).map(encode).collect()
+    }
+
+    fn sense_of(&self, input: u32) -> Option<(&Senses, usize)> {
+        self.senses.as_deref().zip(Some(input as usize)).filter(|(_, sense)| *sense < self.sense_count())
+    }
+
+    /// `None` for a synset.
+    pub fn word_of(&self, input: u32) -> Option<usize> {
+        match self.sense_of(input) {
+            Some((senses, sense)) => Some(senses.word_of(sense) as usize),
+            None => Some(input as usize - self.further_senses()).filter(|&word| word < self.vocabulary.count()),
+        }
+    }
+
+    /// A row for each input, with the words' vectors taken from `tuned` while they are being learned.
+    pub fn vectors(&self, inputs: &[u32], tuned: Option<&LearningTable>) -> Vec<f32> {
+        let width = self.width();
+        let mut rows = Vec::with_capacity((inputs.len() + FEATURE_COUNT) * width);
+        for &input in inputs {
+            let start = rows.len();
+            match (self.word_of(input), tuned, &self.relatives) {
+                (Some(word), Some(table), _) => rows.extend_from_slice(table.row(word)),
+                (Some(word), None, _) => rows.extend(self.words.row(word)),
+                (None, _, Some(relatives)) => {
+                    rows.resize(start + self.relatives_start(), 0.0);
+                    rows.extend_from_slice(relatives.of(input - self.first_synset() as u32));
+                }
+                (None, _, None) => {}
+            }
+            if let Some((senses, sense)) = self.sense_of(input) {
+                rows.extend(senses.prototypes().direction(sense));
+            }
+            rows.resize(start + width, 0.0);
+        }
+        rows
+    }
+
+    /// The sentence matrix, with a row for each column.
+    pub fn matrix(&self, sentence: &[Column]) -> Vec<f32> {
+        let width = self.width();
+        let vectors = self.vectors(&sentence.iter().flat_map(Column::inputs).collect::<Vec<_>>(), None);
+        let mut vectors = vectors.chunks(width);
+        let mut matrix = vec![0.0; sentence.len() * width];
+        for (row, column) in matrix.chunks_mut(width).zip(sentence) {
+            vectors.by_ref().take(column.inputs().count()).for_each(|vector| add_scaled(row, 1.0, vector));
+            column.set_features().for_each(|(at, value)| row[width - FEATURE_COUNT + at] = value);
+        }
+        matrix
+    }
+
+    /// Explains a text by a classifier's `verdict` on it.
+    pub fn explain(
+        &self,
+        text: &str,
+        verdict: impl FnOnce(&Reading, &[Unit], &[Column]) -> Result<Verdict>,
+    ) -> Result<Explanation> {
+        let reading = self.pipeline.read(text);
+        let units = self.units(&reading);
+        let sentence = self.columns(&reading, &units);
+        let Verdict { logits, attributions, reads_every_word } = verdict(&reading, &units, &sentence)?;
+        let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
+        let mut places = 0..;
+        let read = units.iter().zip(&sentence).zip(attributions).map(|((unit, column), attributions)| {
+            let place = unit.word.and_then(|_| places.next());
+            let induced = place.and_then(|place| self.induced_sense(column, &words, place));
+            ReadUnit {
+                tokens: unit.tokens.clone(),
+                key: unit.key,
+                is_known: reads_every_word || unit.word.is_some(),
+                induced_sense: induced.filter(|_| unit.is_content),
+                attributions,
+            }
+        });
+        Ok(Explanation::new(&reading, read.collect(), logits, self.relatives.is_some()))
+    }
+
+    fn induced_sense(&self, column: &Column, words: &[u32], place: usize) -> Option<InducedSense> {
+        let (senses, id) = self.sense_of(column.inputs().next()?)?;
+        let all = senses.of(words[place]);
+        let probability = senses.posterior(words, place)[id - all.start];
+        Some(InducedSense { id, number: id - all.start + 1, out_of: all.len(), probability })
+    }
+
+    /// The words nearest in meaning to a sense from one of this encoder's explanations.
+    pub fn neighbours(&self, sense: &InducedSense, count: usize) -> Vec<String> {
+        let entry = |word: u32| &self.vocabulary.entries()[word as usize];
+        let is_telling = |word: u32| entry(word).is_content && entry(word).count >= LEAST_NEIGHBOUR_COUNT;
+        let nearest = self.senses.iter().flat_map(|senses| senses.neighbours(sense.id, count, is_telling));
+        nearest.map(|word| entry(word).key.replace('_', " ")).collect()
+    }
+}
+
+/// What a classifier makes of one sentence.
+pub struct Verdict {
+    pub logits: Vec<f32>,
+    /// What each column adds to each logit.
+    pub attributions: Vec<Vec<f32>>,
+    /// Whether a word counts even with no embedding.
+    pub reads_every_word: bool,
+}

@@ -1,0 +1,113 @@
+//! A model's record, and its form on disk.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
+
+use super::{Channel, Parts, System};
+use crate::base::display::counted;
+use crate::base::storage::{Format, content_hash};
+use crate::corpus::LabelSet;
+
+/// The name of the built-in model.
+pub const STARTER: &str = "starter";
+const STARTER_FILE: &[u8] = include_bytes!("../../data/starter.model");
+
+pub const FORMAT: Format = Format { kind: "model", version: 1 };
+
+/// What a model is, and where it came from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Card {
+    pub labels: LabelSet,
+    pub system: System,
+    pub channels: Vec<Channel>,
+    pub pipeline_version: u32,
+    pub seed: u64,
+    pub preset: String,
+    /// The preset's settings in TOML, as a record only.
+    pub settings: String,
+    /// The model that it continued from.
+    pub parent: Option<String>,
+    pub trained_on: Vec<String>,
+    /// The added lexicons, lists and vectors that went into it.
+    pub resources: Vec<String>,
+    pub corrections: usize,
+    /// The annotated test tweets that it learned from, at the user's wish.
+    pub test_edits: usize,
+    pub created: jiff::Timestamp,
+}
+
+impl Card {
+    /// One line on how the model was made.
+    pub fn origin(&self) -> String {
+        let start = match &self.parent {
+            Some(parent) => format!("continued from {parent}"),
+            None => format!("{} preset", self.preset),
+        };
+        match self.corrections {
+            0 => start,
+            corrections => format!("{start}, {}", counted(corrections, "correction")),
+        }
+    }
+}
+
+/// A model's card, and the content hash of each of its parts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub card: Card,
+    pub parts: BTreeMap<String, String>,
+}
+
+impl Manifest {
+    /// The same for models that predict alike, whatever they are called.
+    pub fn identity(&self) -> String {
+        let Card { labels, system, .. } = &self.card;
+        content_hash(serde_json::json!([labels, system, self.parts]).to_string().as_bytes())
+    }
+}
+
+/// A model's one-file form.
+#[derive(Serialize, Deserialize)]
+struct Bundle<'a> {
+    manifest: &'a str,
+    #[serde(borrow)]
+    parts: BTreeMap<&'a str, &'a Bytes>,
+}
+
+/// A model, encoded.
+pub struct Package<'a> {
+    pub manifest: Manifest,
+    pub parts: Parts<'a>,
+}
+
+impl<'a> Package<'a> {
+    pub fn new(card: Card, parts: Parts<'a>) -> Self {
+        let hashes =
+            parts.0.iter().map(|(name, bytes)| (name.clone(), content_hash(bytes))).collect();
+        Self { manifest: Manifest { card, parts: hashes }, parts }
+    }
+
+    pub fn starter() -> Result<&'static Package<'static>> {
+        static PACKAGE: LazyLock<Result<Package>> =
+            LazyLock::new(|| Package::unbundle(STARTER_FILE));
+        PACKAGE.as_ref().map_err(|error| anyhow!("the built-in model: {error}"))
+    }
+
+    pub fn unbundle(bytes: &'a [u8]) -> Result<Self> {
+        let bundle: Bundle = FORMAT.decode(bytes)?;
+        let manifest: Manifest = FORMAT.parse_json(bundle.manifest.as_bytes())?;
+        let parts = bundle.parts.into_iter().map(|(name, bytes)| (name.into(), bytes[..].into()));
+        // Hashes name files, so they are worked out here and never taken on trust.
+        Ok(Self::new(manifest.card, Parts(parts.collect())))
+    }
+
+    pub fn bundle(&self) -> Result<Vec<u8>> {
+        let parts =
+            self.parts.0.iter().map(|(name, bytes)| (name.as_str(), Bytes::new(bytes))).collect();
+        FORMAT.encode(&Bundle { manifest: &FORMAT.to_json(&self.manifest)?, parts })
+    }
+}
+

@@ -1,0 +1,76 @@
+//! The sentiment lexicons and word clusters that an SVM carries with it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::base::progress::Progress;
+use crate::corpus::LabelSet;
+use crate::lexicon::{ResourceKind, WordList};
+use crate::model::{Encoder, Lesson};
+
+/// Rarer terms get no PMI score, as in NRC's lexicons.
+const LEAST_COUNT: u32 = 5;
+
+#[derive(Serialize, Deserialize)]
+pub struct SentimentLexicon {
+    pub list: WordList,
+    /// Brings a typical score to 1, whatever the lexicon's own scale.
+    pub scale: f32,
+    pub has_pairs: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Lexicons {
+    pub sentiment: Vec<SentimentLexicon>,
+    pub clusters: Vec<WordList>,
+    pub has_pmi: bool,
+}
+
+impl Lexicons {
+    /// Takes a list, if it is of a kind that an SVM uses.
+    pub fn add(&mut self, kind: ResourceKind, list: WordList) {
+        self.has_pmi |= kind == ResourceKind::NrcPmi;
+        if kind == ResourceKind::Clusters {
+            self.clusters.push(list);
+        } else if kind.is_sentiment() && list.count() > 0 {
+            let (mut squares, mut has_pairs) = (0.0, false);
+            for (term, score) in list.entries() {
+                squares += f64::from(score).powi(2);
+                has_pairs |= term.contains(' ');
+            }
+            let scale = (list.count() as f64 / squares.max(1e-12)).sqrt() as f32;
+            self.sentiment.push(SentimentLexicon { list, scale, has_pairs });
+        }
+    }
+
+    /// Adds lexicons of words and of pairs, scored as NRC's are: PMI with positive tweets less PMI
+    /// with negative ones. `distant` is labelled in [`LabelSet::two_way`].
+    pub fn add_pmi(&mut self, distant: &[Lesson], encoder: &Encoder, progress: &Progress) -> Result<()> {
+        let mut counts: [HashMap<String, [u32; 2]>; 2] = Default::default();
+        let labels = LabelSet::two_way();
+        for lesson in distant {
+            progress.check()?;
+            let reading = encoder.pipeline.read(lesson.text);
+            let keys: Vec<&str> = encoder.units(&reading).iter().map(|unit| unit.key).collect();
+            for (counts, length) in counts.iter_mut().zip(1..) {
+                for term in keys.windows(length) {
+                    let side = usize::from(labels.sign(lesson.label) > 0);
+                    counts.entry(term.join(" ")).or_default()[side] += 1;
+                }
+            }
+        }
+        for counts in counts {
+            let totals = [0, 1].map(|side| counts.values().map(|uses| f64::from(uses[side])).sum::<f64>());
+            let common = counts.into_iter().filter(|(_, uses)| uses[0] + uses[1] >= LEAST_COUNT);
+            let scored = common.map(|(term, uses)| {
+                let share = |side: usize| f64::from(uses[side] + 1) / (totals[side] + 1.0);
+                (term, (share(1) / share(0)).ln() as f32)
+            });
+            self.add(ResourceKind::NrcPmi, WordList::new(scored.collect::<BTreeMap<_, _>>())?);
+        }
+        Ok(())
+    }
+}

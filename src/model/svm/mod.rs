@@ -1,0 +1,228 @@
+//! The linear SVMs of NRC-Canada and Coooolll: hand-crafted features, pooled embeddings, or both.
+
+mod features;
+mod lexicons;
+mod pooling;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod training;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use candle_core::Device;
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use lexicons::Lexicons;
+
+use super::column::Column;
+use super::course::{Course, Lesson, Revision, Taught};
+use super::encoder::Verdict;
+use super::{Classifier, Encoder, Explanation, Parts};
+use crate::base::kernel::{centre_rows, softmax};
+use crate::corpus::LabelSet;
+use crate::text::{Reading, Unit};
+use features::{Evidence, gather};
+use pooling::Pooling;
+use solver::Row;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SvmSettings {
+    /// LIBLINEAR's `-c`, `-wi` (by label; 1 for any not listed) and `-e`.
+    pub cost: f32,
+    pub class_weights: BTreeMap<String, f32>,
+    pub tolerance: f32,
+    /// Features in fewer training tweets are left out.
+    pub min_count: u32,
+    pub state_features: bool,
+    pub longest_word_ngram: usize,
+    /// The shortest and the longest.
+    pub character_ngrams: [usize; 2],
+    pub scales: Scales,
+}
+
+/// The size of each family of features, where a word that is present is 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scales {
+    pub phrases: f32,
+    pub characters: f32,
+    pub clusters: f32,
+    pub lexicons: f32,
+    pub embeddings: f32,
+}
+
+impl SvmSettings {
+    pub fn check(&self) -> Result<()> {
+        let is_moderate = |value: &f32| (1e-6..=1e3).contains(value);
+        ensure!(
+            [self.cost, self.tolerance].iter().chain(self.class_weights.values()).all(is_moderate),
+            "svm.cost, svm.tolerance and svm.class_weights must be from 0.000001 to 1000"
+        );
+        let Scales { phrases, characters, clusters, lexicons, embeddings } = self.scales;
+        ensure!(
+            [phrases, characters, clusters, lexicons, embeddings].iter().all(|scale| (0.0..=1e3).contains(scale)),
+            "svm.scales must be from 0 to 1000"
+        );
+        ensure!(
+            self.longest_word_ngram <= 8 && self.character_ngrams.iter().all(|length| (1..=8).contains(length)),
+            "an SVM's n-grams must be from 1 to 8 long"
+        );
+        Ok(())
+    }
+}
+
+/// Turns a tweet into features.
+#[derive(Clone)]
+struct Extractor {
+    encoder: Encoder,
+    lexicons: Arc<Lexicons>,
+    settings: SvmSettings,
+    pools: bool,
+}
+
+/// A tweet's features, before the sparse ones have numbers.
+struct Keyed {
+    dense: Vec<f32>,
+    sparse: Vec<(u64, f32)>,
+}
+
+impl Extractor {
+    fn dense_width(&self) -> usize {
+        usize::from(self.pools) * 3 * self.encoder.width()
+    }
+
+    fn analyse(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> (Vec<Evidence>, Option<Pooling>) {
+        let pooling = || Pooling::new(sentence, &self.encoder, self.settings.scales.embeddings);
+        (gather(reading, units, &self.lexicons, &self.settings), self.pools.then(pooling))
+    }
+
+    fn extract(&self, text: &str) -> Keyed {
+        let reading = self.encoder.pipeline.read(text);
+        let units = self.encoder.units(&reading);
+        let (evidence, pooling) = self.analyse(&reading, &units, &self.encoder.columns(&reading, &units));
+        let sum = |same: &[Evidence]| (same[0].key, same.iter().map(|evidence| evidence.value).sum());
+        Keyed {
+            dense: pooling.map(|pooling| pooling.values).unwrap_or_default(),
+            sparse: evidence.chunk_by(|a, b| a.key == b.key).map(sum).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Fit {
+    /// The sparse features, whose weights follow the dense ones'.
+    keys: Vec<u64>,
+    /// For each class, the weights that tell it from the rest.
+    weights: Vec<Vec<f32>>,
+    /// Turns margins into logits.
+    sharpness: f32,
+}
+
+pub struct Svm {
+    extractor: Extractor,
+    fit: Fit,
+    numbers: HashMap<u64, u32>,
+}
+
+impl Svm {
+    fn new(extractor: Extractor, fit: Fit) -> Self {
+        let numbers = fit.keys.iter().copied().zip(extractor.dense_width() as u32..).collect();
+        Self { extractor, fit, numbers }
+    }
+
+    pub fn load(parts: &Parts, classes: usize) -> Result<Self> {
+        let (settings, pools, fit): (SvmSettings, bool, Fit) = parts.get("svm")?;
+        settings.check()?;
+        let extractor = Extractor { encoder: Encoder::load(parts, "")?, lexicons: parts.get("lexicons")?, settings, pools };
+        let width = extractor.dense_width() + fit.keys.len();
+        ensure!(
+            fit.weights.len() == classes && fit.weights.iter().all(|weights| weights.len() == width),
+            "its parts do not fit together"
+        );
+        Ok(Self::new(extractor, fit))
+    }
+
+    fn row(&self, Keyed { dense, sparse }: Keyed) -> Row {
+        let known = sparse.into_iter().filter_map(|(key, value)| Some((*self.numbers.get(&key)?, value)));
+        Row { dense, sparse: known.collect() }
+    }
+
+    fn margins(&self, row: &Row) -> Vec<f32> {
+        self.fit.weights.iter().map(|weights| row.dot(weights)).collect()
+    }
+
+    /// Margins, or parts of them, as logits that sum to zero.
+    fn sharpen(&self, margins: &mut [f32]) {
+        centre_rows(margins, margins.len());
+        margins.iter_mut().for_each(|margin| *margin *= self.fit.sharpness);
+    }
+
+    fn logits(&self, text: &str) -> Vec<f32> {
+        let mut logits = self.margins(&self.row(self.extractor.extract(text)));
+        self.sharpen(&mut logits);
+        logits
+    }
+
+    fn attributions(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Vec<Vec<f32>> {
+        let (evidence, pooling) = self.extractor.analyse(reading, units, sentence);
+        let mut attributions = vec![vec![0.0; self.fit.weights.len()]; units.len()];
+        for (class, weights) in self.fit.weights.iter().enumerate() {
+            for Evidence { key, value, units, .. } in &evidence {
+                let weight = self.numbers.get(key).map_or(0.0, |&feature| weights[feature as usize]);
+                units.clone().for_each(|unit| attributions[unit][class] += weight * value / units.len() as f32);
+            }
+            if let Some(pooling) = &pooling {
+                pooling.share_out(weights, |unit, amount| attributions[unit][class] += amount);
+            }
+        }
+        attributions.iter_mut().for_each(|parts| self.sharpen(parts));
+        attributions
+    }
+}
+
+impl Classifier for Svm {
+    fn encoder(&self) -> &Encoder {
+        &self.extractor.encoder
+    }
+
+    fn predict(&self, texts: &[&str], _: &Device) -> Result<Vec<f32>> {
+        let probabilities = |text: &&str| {
+            let mut logits = self.logits(text);
+            softmax(&mut logits);
+            logits
+        };
+        Ok(texts.par_iter().with_min_len(32).flat_map_iter(probabilities).collect())
+    }
+
+    fn explain(&self, text: &str) -> Result<Explanation> {
+        self.encoder().explain(text, |reading, units, sentence| {
+            Ok(Verdict {
+                logits: self.logits(text),
+                attributions: self.attributions(reading, units, sentence),
+                reads_every_word: self.extractor.settings.state_features,
+            })
+        })
+    }
+
+    fn store(&self, parts: &mut Parts) -> Result<()> {
+        let Extractor { encoder, lexicons, settings, pools } = &self.extractor;
+        encoder.store(parts, "")?;
+        parts.put("lexicons", lexicons)?;
+        parts.put("svm", &(settings, pools, &self.fit))
+    }
+
+    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
+        Ok(self.revised(revision, course)?.into())
+    }
+
+    fn transfer(&self, _: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
+        course.begin("Training the SVM", Self::work(lessons, course));
+        Ok(Self::fit(self.extractor.clone(), lessons, course)?.into())
+    }
+}

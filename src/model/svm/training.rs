@@ -1,0 +1,148 @@
+//! Fits an SVM, one class against the rest, from scratch or from another.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rand::SeedableRng;
+use rayon::prelude::*;
+
+use super::solver::{Constraint, Row, solve};
+use super::{Extractor, Fit, Keyed, Lexicons, Svm, SvmSettings};
+use crate::base::Random;
+use crate::base::kernel::softmax;
+use crate::base::progress::Progress;
+use crate::corpus::LabelSet;
+use crate::model::course::{Course, Lesson, Revision, Speed, texts};
+use crate::model::{Encoder, rehearsal};
+
+/// With too few development tweets to fit the sharpness, this is about right.
+const USUAL_SHARPNESS: f32 = 1.75;
+const LEAST_TO_CALIBRATE: usize = 50;
+
+/// A correction costs as much as so many ordinary tweets.
+const CORRECTION_WEIGHT: f32 = 30.0;
+
+impl Svm {
+    pub fn train(
+        encoder: Encoder,
+        mut lexicons: Lexicons,
+        distant: &[Lesson],
+        lessons: &[Lesson],
+        course: &Course,
+    ) -> Result<(Self, Speed)> {
+        let settings = course.preset.svm.clone();
+        course.begin("Training the SVM", Self::work(lessons, course));
+        if settings.state_features && !lexicons.has_pmi {
+            lexicons.add_pmi(distant, &encoder, course.progress)?;
+        }
+        let pools = !course.preset.channels.is_empty();
+        Self::fit(Extractor { encoder, lexicons: lexicons.into(), settings, pools }, lessons, course)
+    }
+
+    /// Each tweet counts once for its features, and once for each class.
+    pub(super) fn work(lessons: &[Lesson], course: &Course) -> usize {
+        lessons.len() * (1 + course.labels.count())
+    }
+
+    pub(super) fn fit(extractor: Extractor, lessons: &[Lesson], course: &Course) -> Result<(Self, Speed)> {
+        let started = Instant::now();
+        let weights = vec![vec![0.0; extractor.dense_width()]; course.labels.count()];
+        let least = extractor.settings.min_count;
+        let mut svm = Self::new(extractor, Fit { keys: Vec::new(), weights, sharpness: USUAL_SHARPNESS });
+        let rows = svm.admit(&texts(lessons), least, course.progress)?;
+        let settings = svm.extractor.settings.clone();
+        svm.solve_each(course, lessons.len(), |class| constraints(&rows, lessons, class, course.labels, &settings).collect())?;
+        let speed = Speed { examples: lessons.len(), seconds: started.elapsed().as_secs_f64() };
+        svm.calibrate(course.development);
+        Ok((svm, speed))
+    }
+
+    /// Moves as little as it can from this SVM's weights, and from its margins on rehearsed tweets.
+    pub(super) fn revised(&self, revision: &Revision, course: &Course) -> Result<(Self, Speed)> {
+        let (started, settings) = (Instant::now(), &self.extractor.settings);
+        let lessons = [revision.corrections, revision.lessons].concat();
+        course.begin("Learning the corrections", Self::work(&lessons, course));
+        let mut svm = Self::new(self.extractor.clone(), self.fit.clone());
+        let rows = svm.admit(&texts(&lessons), 1, course.progress)?;
+        let (continuing, mut random) = (&course.preset.continuing, Random::seed_from_u64(course.seed));
+        let rehearsed = rehearsal::tweets(continuing.rehearsals, revision, &self.extractor.encoder.vocabulary, &mut random)?;
+        let rehearsed: Vec<Row> = rehearsed.par_iter().map(|text| self.row(self.extractor.extract(text))).collect();
+        svm.solve_each(course, lessons.len(), |class| {
+            let mut all: Vec<Constraint> = constraints(&rows, &lessons, class, course.labels, settings).collect();
+            all[..revision.corrections.len()].iter_mut().for_each(|new| new.cost *= CORRECTION_WEIGHT);
+            for row in &rehearsed {
+                let (old, cost) = (row.dot(&self.fit.weights[class]), settings.cost);
+                all.extend([1.0, -1.0].map(|sign| Constraint { row, sign, margin: sign * old, cost }));
+            }
+            all
+        })?;
+        Ok((svm, Speed { examples: lessons.len(), seconds: started.elapsed().as_secs_f64() }))
+    }
+
+    /// The texts' rows, once the new features that at least so many of them have are given weights.
+    pub(super) fn admit(&mut self, texts: &[&str], least: u32, progress: &Progress) -> Result<Vec<Row>> {
+        let extract = |text: &&str| progress.advance(1).map(|()| self.extractor.extract(text));
+        let keyed: Vec<Keyed> = texts.par_iter().with_min_len(32).map(extract).collect::<Result<_>>()?;
+        let mut counts: HashMap<u64, u32> = HashMap::default();
+        for &(key, _) in keyed.iter().flat_map(|keyed| &keyed.sparse) {
+            let count = counts.entry(key).or_default();
+            *count += 1;
+            if *count == least.max(1) && !self.numbers.contains_key(&key) {
+                self.numbers.insert(key, (self.extractor.dense_width() + self.fit.keys.len()) as u32);
+                self.fit.keys.push(key);
+            }
+        }
+        let width = self.extractor.dense_width() + self.fit.keys.len();
+        self.fit.weights.iter_mut().for_each(|weights| weights.resize(width, 0.0));
+        Ok(keyed.into_par_iter().map(|keyed| self.row(keyed)).collect())
+    }
+
+    fn solve_each<'r>(
+        &mut self,
+        course: &Course,
+        work: usize,
+        constraints: impl Fn(usize) -> Vec<Constraint<'r>> + Sync,
+    ) -> Result<()> {
+        let (seed, progress, tolerance) = (course.seed, course.progress, self.extractor.settings.tolerance);
+        self.fit.weights.par_iter_mut().enumerate().try_for_each(|(class, weights)| {
+            solve(&constraints(class), weights, tolerance, &mut Random::seed_from_u64(seed), progress)?;
+            progress.advance(work)
+        })
+    }
+
+    /// Takes the sharpness that makes the development labels likeliest. No prediction changes.
+    fn calibrate(&mut self, development: &[Lesson]) {
+        if development.len() < LEAST_TO_CALIBRATE {
+            return;
+        }
+        let margins = |lesson: &Lesson| self.margins(&self.row(self.extractor.extract(lesson.text)));
+        let margins: Vec<Vec<f32>> = development.par_iter().map(margins).collect();
+        let surprise = |sharpness: f32| {
+            let each = margins.iter().zip(development).map(|(margins, lesson)| {
+                let mut chances: Vec<f32> = margins.iter().map(|margin| margin * sharpness).collect();
+                softmax(&mut chances);
+                -chances[usize::from(lesson.label)].max(1e-9).ln()
+            });
+            (each.sum::<f32>(), sharpness)
+        };
+        let tried = (-15..30).map(|step| surprise(1.1f32.powi(step)));
+        self.fit.sharpness = tried.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(USUAL_SHARPNESS, |best| best.1);
+    }
+}
+
+/// As in LIBLINEAR, a class's weight counts only in its own problem, unless there are just two.
+pub fn constraints<'r>(
+    rows: &'r [Row],
+    lessons: &[Lesson],
+    class: usize,
+    labels: &LabelSet,
+    settings: &SvmSettings,
+) -> impl Iterator<Item = Constraint<'r>> {
+    rows.iter().zip(lessons).map(move |(row, lesson)| {
+        let is_own = usize::from(lesson.label) == class;
+        let weight = settings.class_weights.get(labels.name(lesson.label)).filter(|_| is_own || labels.count() == 2);
+        let cost = settings.cost * weight.unwrap_or(&1.0);
+        Constraint { row, sign: if is_own { 1.0 } else { -1.0 }, margin: 1.0, cost }
+    })
+}
