@@ -1,6 +1,6 @@
 //! The confusion matrix and the scores that follow from it. Anything over zero is zero.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Label, LabelSet};
 
@@ -60,7 +60,7 @@ pub struct ClassScores {
     pub support: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Confusion {
     labels: LabelSet,
     /// Indexed by gold, then by prediction.
@@ -80,7 +80,18 @@ impl Confusion {
                 counts[usize::from(gold)][usize::from(predicted)] += 1;
             }
         }
+        Self::from_counts(labels, counts)
+    }
+
+    pub fn from_counts(labels: &LabelSet, counts: Vec<Vec<usize>>) -> Self {
         Self { labels: labels.clone(), counts }
+    }
+
+    /// The matrix for the tweets of both, which have the same labels.
+    pub fn plus(mut self, other: Self) -> Self {
+        let pairs = self.counts.iter_mut().flatten().zip(other.counts.iter().flatten());
+        pairs.for_each(|(count, more)| *count += more);
+        self
     }
 
     pub fn counts(&self) -> &[Vec<usize>] {
@@ -149,7 +160,7 @@ mod tests {
     }
 
     #[test]
-    fn scores_match_scikit_learns_on_the_papers_matrix() {
+    fn scores_follow_from_the_papers_matrix() {
         // Table 6 of Pandya and Oussalah, reordered as negative, neutral, positive.
         let table_6 = [[3334, 405, 1322], [2044, 11424, 1657], [933, 2724, 7815]];
         assert_eq!(scores(table_6), [0.6442, 0.6861, 0.6984, 0.7130]);

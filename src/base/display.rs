@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
 /// Controls and direction overrides, which a terminal would obey instead of showing.
 fn is_command(c: char) -> bool {
     c.is_control()
@@ -36,6 +39,33 @@ pub fn inert_json(json: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// The longest start of `text` that fits, and the rest.
+pub fn split_at_width(text: &str, width: usize) -> (&str, &str) {
+    let mut used = 0;
+    let overflows = |(_, grapheme): &(usize, &str)| {
+        used += grapheme.width();
+        used > width
+    };
+    text.split_at(text.grapheme_indices(true).find(overflows).map_or(text.len(), |(at, _)| at))
+}
+
+/// Lines of at most `width` columns, broken at spaces where there are any.
+pub fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let (mut lines, mut rest) = (Vec::new(), text.trim());
+    while !rest.is_empty() {
+        let (fits, over) = split_at_width(rest, width);
+        let is_clean = over.is_empty() || over.starts_with(' ');
+        let end = fits
+            .rfind(' ')
+            .filter(|_| !is_clean)
+            .unwrap_or(fits.len())
+            .max(rest.ceil_char_boundary(1));
+        lines.push(rest[..end].into());
+        rest = rest[end..].trim_start();
+    }
+    lines
 }
 
 /// `20632` as `20,632`.

@@ -7,7 +7,10 @@ use encoding_rs::Encoding;
 
 use crate::analysis::Gold;
 use crate::corpus::Role;
+use crate::embedding::{Method, VectorFormat};
+use crate::lexicon::ResourceKind;
 use crate::model::{DeviceKind, STARTER};
+use crate::workspace::TrainRequest;
 
 /// Find out why a tweet classifier is wrong, and fix it.
 ///
@@ -78,6 +81,20 @@ pub enum Command {
     /// Add, export or list models
     #[command(subcommand)]
     Model(ModelCommand),
+    /// List the built-in presets, or print all the settings of one
+    Presets { preset: Option<String> },
+    /// Learn, list or export embeddings
+    Embed {
+        #[command(subcommand)]
+        command: Option<EmbedCommand>,
+    },
+    /// Add, list or remove lexicons, clusters, MWE lists, slang lists and vectors
+    Resource {
+        #[command(subcommand)]
+        command: Option<ResourceCommand>,
+    },
+    /// Run the papers' experiments, and print their figures beside ours
+    Reproduce(Reproduce),
 }
 
 #[derive(Args)]
@@ -109,6 +126,9 @@ pub struct Selection {
     /// Count a label of the model's as one of the dataset's; FROM= leaves it out
     #[arg(long, value_name = "FROM=TO", value_delimiter = ',')]
     pub map: Vec<String>,
+    /// Leave out the tweets whose label the model lacks, such as neutral for a two-way model
+    #[arg(long, conflicts_with = "map")]
+    pub own_labels: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -175,23 +195,109 @@ pub struct Eval {
     pub choice: ModelChoice,
 }
 
+/// What both `train` and `embed learn` take.
 #[derive(Args)]
-pub struct Train {
-    /// The new model's name
-    #[arg(long, value_name = "M")]
-    pub name: String,
-    /// default, paper, benchmark, or a TOML file
+pub struct Settings {
+    /// One that `misread presets` lists, or a TOML file
     #[arg(long, value_name = "P", default_value = "default")]
     pub preset: String,
-    /// Continue from this model instead of starting from scratch
-    #[arg(long, value_name = "M")]
-    pub from: Option<String>,
+    /// Change one of the preset's settings, as in channels=[sswe,hc] or svm.cost=0.01
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// The distant datasets to learn from [default: all of them]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub distant: Vec<String>,
+}
+
+impl Settings {
+    pub fn request(self) -> TrainRequest {
+        TrainRequest { changes: self.set, distant: self.distant, ..TrainRequest::new(&self.preset) }
+    }
+}
+
+#[derive(Args)]
+pub struct Splits {
     /// The datasets to learn from [default: every training set]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub train: Vec<String>,
     /// The datasets to judge by [default: every development set, else a seeded tenth]
     #[arg(long, value_name = "C", value_delimiter = ',')]
     pub dev: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Reproduce {
+    /// One seed only
+    #[arg(long, conflicts_with = "seeds")]
+    pub quick: bool,
+    /// How many times to train each system
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
+    pub seeds: u64,
+    #[command(flatten)]
+    pub splits: Splits,
+    /// The distant datasets to learn from [default: all of them]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub distant: Vec<String>,
+    /// Change a setting in every preset
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum EmbedCommand {
+    /// Learn embeddings from the distant datasets. Training reuses them
+    Learn {
+        #[arg(required = true, value_enum, value_name = "METHOD", value_delimiter = ',', ignore_case = true)]
+        methods: Vec<Method>,
+        #[command(flatten)]
+        settings: Settings,
+        /// The same seed and data give the same embeddings [default: the preset's]
+        #[arg(long, value_name = "N")]
+        seed: Option<u32>,
+    },
+    /// List the embeddings that have been learned
+    List,
+    /// Write embeddings in word2vec's format, which gensim reads
+    Export {
+        name: String,
+        file: PathBuf,
+        /// [default: binary for a .bin file, else text]
+        #[arg(long, value_name = "F", value_enum)]
+        format: Option<VectorFormat>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ResourceCommand {
+    /// Add files, or all that a folder holds. Models trained from then on use them
+    Add {
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+        /// What the files are [default: as their rows show]
+        #[arg(long, value_enum)]
+        kind: Option<ResourceKind>,
+    },
+    /// List the resources
+    List,
+    /// Stop using one in new models
+    Remove { name: String },
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// The new model's name
+    #[arg(long, value_name = "M")]
+    pub name: String,
+    #[command(flatten)]
+    pub settings: Settings,
+    /// Continue from this model instead of starting from scratch
+    #[arg(long, value_name = "M")]
+    pub from: Option<String>,
+    #[command(flatten)]
+    pub splits: Splits,
+    /// The added vectors for the word2vec and wne channels [default: the newest]
+    #[arg(long, value_name = "NAME")]
+    pub vectors: Option<String>,
     /// Passes over the training tweets [default: the preset's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
     pub epochs: Option<u16>,

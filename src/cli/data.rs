@@ -11,7 +11,7 @@ use super::output::{tell, watched};
 use crate::base::display::{counted, grouped};
 use crate::base::storage;
 use crate::corpus::LabelSet;
-use crate::workspace::{DatasetInfo, ExportOptions, ImportOptions, ImportStatus};
+use crate::workspace::{DatasetInfo, ExportOptions, ImportOptions};
 
 fn summary(info: &DatasetInfo) -> Vec<String> {
     vec![info.name.clone(), info.role.to_string(), counted(info.rows, "row"), info.label_summary()]
@@ -22,7 +22,6 @@ pub fn import(context: &mut Context, arguments: Import) -> Result<()> {
     let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
     let options = ImportOptions { name, role, labels, encoding: context.common.encoding };
     let imports = watched(|progress| context.workspace.import(&paths, &options, progress))?;
-    let mut rows = Vec::new();
     for import in &imports {
         if import.unavailable > 0 {
             tell(&format!(
@@ -31,34 +30,22 @@ pub fn import(context: &mut Context, arguments: Import) -> Result<()> {
                 counted(import.unavailable, "row")
             ));
         }
-        let status = match import.status {
-            ImportStatus::New => "",
-            ImportStatus::Updated => "(updated)",
-            ImportStatus::Unchanged => "(already here)",
-        };
-        rows.push([summary(&import.info), vec![status.into()]].concat());
     }
-    if context.output.wants_json {
-        return imports.iter().try_for_each(|import| context.output.json(import));
-    }
-    context.output.table("<<><<", &rows)
+    context.output.list(&imports, "<<><<", |import| [summary(&import.info), vec![import.status.note().into()]].concat())
 }
 
 pub fn list(context: &mut Context) -> Result<()> {
     let datasets = context.workspace.datasets()?;
-    if context.output.wants_json {
-        return datasets.iter().try_for_each(|info| context.output.json(info));
-    }
     if datasets.is_empty() {
         tell("There are no datasets yet. Add some with `misread import FILE`.");
     }
-    context.output.table("<<><", &datasets.iter().map(summary).collect::<Vec<_>>())
+    context.output.list(&datasets, "<<><", summary)
 }
 
 pub fn export(context: &mut Context, arguments: Export) -> Result<()> {
     let Export { selection, model, format: ExportFormat::Jsonl, output } = arguments;
     let workspace = &context.workspace;
-    let dataset = workspace.dataset(&selection.dataset)?;
+    let dataset = context.dataset(&selection, model.as_deref())?;
     let options = ExportOptions {
         query: &selection.query,
         gold: selection.gold,

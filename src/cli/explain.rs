@@ -46,7 +46,7 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     let mut explain_all = |records: &[Record]| {
         let explain = |record: &Record| model.classifier().explain(&record.text);
         for (record, explanation) in
-            records.iter().zip(records.par_iter().map(explain).collect::<Vec<_>>())
+            records.iter().zip(records.par_iter().map(explain).collect::<Result<Vec<_>>>()?)
         {
             if output.wants_json {
                 output.json(&report(record, &explanation, model.labels()))?;

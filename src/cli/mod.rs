@@ -5,6 +5,8 @@ mod data;
 mod explain;
 mod models;
 mod output;
+mod reproduce;
+mod resources;
 mod scores;
 
 use std::io::ErrorKind;
@@ -17,9 +19,9 @@ pub use arguments::Arguments;
 
 use crate::base::display::inert;
 use crate::corpus::Source;
-use crate::model::Device;
-use crate::workspace::{DatasetInfo, ImportOptions, Workspace, is_model_file};
-use arguments::{Command, Common};
+use crate::model::{Device, STARTER};
+use crate::workspace::{DatasetInfo, ImportOptions, OpenDataset, Workspace, is_model_file};
+use arguments::{Command, Common, Selection};
 use output::{Output, watched};
 
 /// What the command line hands to the app when it is the app that was asked for.
@@ -42,6 +44,15 @@ struct Context {
 impl Context {
     fn source(&self, path: PathBuf) -> Source {
         Source { path, encoding: self.common.encoding }
+    }
+
+    /// The dataset that a selection names, as it is to be used with a model.
+    fn dataset(&self, selection: &Selection, model: Option<&str>) -> Result<OpenDataset> {
+        let dataset = self.workspace.dataset(&selection.dataset)?;
+        if !selection.own_labels {
+            return Ok(dataset);
+        }
+        dataset.narrowed(self.workspace.model(model.unwrap_or(STARTER))?.model.labels())
     }
 }
 
@@ -100,6 +111,10 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         Command::Eval(arguments) => scores::eval(&mut context, arguments),
         Command::Train(arguments) => models::train(&mut context, arguments),
         Command::Model(command) => models::manage(&mut context, command),
+        Command::Presets { preset } => models::presets(&mut context, preset),
+        Command::Embed { command } => resources::embed(&mut context, command),
+        Command::Resource { command } => resources::manage(&mut context, command),
+        Command::Reproduce(arguments) => reproduce::reproduce(&mut context, arguments),
     };
     done.and(context.output.flush())
 }

@@ -9,7 +9,8 @@ use super::arguments::{ModelCommand, Train};
 use super::output::{tell, watched};
 use crate::analysis::Metric;
 use crate::base::display::{counted, grouped, points};
-use crate::workspace::{TrainRequest, Trained};
+use crate::model::Preset;
+use crate::workspace::{Shortfall, TrainRequest, Trained};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -19,20 +20,24 @@ struct Report<'a> {
     examples_per_second: f64,
 }
 
+/// Says what a run will have to do without, and where to get it.
+pub fn warn(shortfalls: &[Shortfall]) {
+    shortfalls.iter().for_each(|shortfall| tell(&shortfall.to_string()));
+    if !shortfalls.is_empty() {
+        tell("Going on without. `misread resource add PATH` adds lexicons, lists and vectors.");
+    }
+}
+
 pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
-    let Train { name, preset, from, train, dev, epochs, seed, learn_from_test } = arguments;
-    let epochs = epochs.map(usize::from);
-    let request = TrainRequest {
-        name,
-        preset,
-        from,
-        train,
-        dev,
-        labels: None,
-        epochs,
-        seed,
-        learn_from_test,
-    };
+    let Train { name, settings, from, splits, vectors, epochs, seed, learn_from_test } = arguments;
+    let mut request =
+        TrainRequest { name, from, train: splits.train, dev: splits.dev, seed, learn_from_test, ..settings.request() };
+    request.changes.extend(vectors.map(|name| format!("vectors={}", json!(name))));
+    for phase in ["supervised", "continuing.phase"] {
+        request.changes.extend(epochs.map(|epochs| format!("{phase}.epochs={epochs}")));
+    }
+    context.workspace.check_model_name(&request.name)?;
+    warn(&context.workspace.shortfalls(&request)?);
     let consensus = context.workspace.annotations()?.consensus().clone();
     let trained = watched(|progress| {
         context.workspace.train(&request, &consensus, &context.device, progress)
@@ -66,6 +71,19 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
     context.output.line(&format!("{metric} {} on {tweets}.", points(*score)))
 }
 
+pub fn presets(context: &mut Context, chosen: Option<String>) -> Result<()> {
+    let output = &mut context.output;
+    if let Some(preset) = chosen.map(|name| Preset::load(&name, &[])).transpose()? {
+        if output.wants_json {
+            return output.json(&preset);
+        }
+        return toml::to_string(&preset)?.lines().try_for_each(|line| output.line(line));
+    }
+    let describe = |name: &str| Ok(json!({ "name": name, "description": Preset::load(name, &[])?.description }));
+    let presets: Vec<serde_json::Value> = Preset::built_in_names().map(describe).collect::<Result<_>>()?;
+    output.list(&presets, "<<", |preset| ["name", "description"].map(|field| preset[field].as_str().unwrap_or_default().into()).into())
+}
+
 pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
     let Context { workspace, output, .. } = context;
     match command {
@@ -75,11 +93,7 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
         }
         ModelCommand::Export { model, file } => {
             workspace.export_model(&model, &file)?;
-            let shown = file.display().to_string();
-            output.either(
-                &json!({ "name": model, "file": shown }),
-                &format!("Wrote {model} to {shown}"),
-            )
+            output.wrote(&model, &file)
         }
         ModelCommand::List if output.wants_json => {
             workspace.models()?.iter().try_for_each(|(name, manifest)| {

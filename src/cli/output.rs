@@ -1,16 +1,21 @@
 //! Results to standard output; messages and progress to standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::display::{clock, inert, inert_json};
 use crate::base::progress::Progress;
+
+/// Messages go through this, so that they never land in the middle of a progress bar.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 pub struct Output {
     pub stdout: BufWriter<Stdout>,
@@ -23,7 +28,7 @@ pub fn json_line<T: Serialize>(value: &T) -> Result<String> {
 
 /// A message for the person, which is no reason to fail if they have closed the stream.
 pub fn tell(message: &str) {
-    writeln!(io::stderr(), "{}", inert(message)).ok();
+    BARS.suspend(|| writeln!(io::stderr(), "{}", inert(message)).ok());
 }
 
 impl Output {
@@ -42,6 +47,19 @@ impl Output {
     /// One result, as JSON or as a line of text.
     pub fn either<T: Serialize>(&mut self, value: &T, text: &str) -> Result<()> {
         if self.wants_json { self.json(value) } else { self.line(text) }
+    }
+
+    pub fn wrote(&mut self, name: &str, file: &Path) -> Result<()> {
+        let file = file.display().to_string();
+        self.either(&serde_json::json!({ "name": name, "file": file }), &format!("Wrote {name} to {file}"))
+    }
+
+    /// A line of JSON for each item, or a table with a row for each.
+    pub fn list<T: Serialize>(&mut self, items: &[T], sides: &str, row: impl Fn(&T) -> Vec<String>) -> Result<()> {
+        if self.wants_json {
+            return items.iter().try_for_each(|item| self.json(item));
+        }
+        self.table(sides, &items.iter().map(row).collect::<Vec<_>>())
     }
 
     /// Aligned columns. `sides` has `<` or `>` for each.
@@ -73,7 +91,7 @@ pub fn watched<T>(job: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg}");
-            let bar = ProgressBar::new(1000)
+            let bar = BARS.add(ProgressBar::new(1000))
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             let mut logged = 0;
             while ended.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {

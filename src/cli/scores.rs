@@ -51,7 +51,7 @@ pub fn eval(context: &mut Context, arguments: Eval) -> Result<()> {
     let Eval { selection, choice } = arguments;
     let workspace = &context.workspace;
     let (dataset, model) =
-        (workspace.dataset(&selection.dataset)?, workspace.model(&choice.model)?);
+        (context.dataset(&selection, Some(&choice.model))?, workspace.model(&choice.model)?);
     let (name, labels) = (&dataset.info.name, dataset.data.labels());
     let query = Query::parse(&selection.query, labels)?;
     let map = LabelMap::parse(&selection.map, model.model.labels(), labels)?;

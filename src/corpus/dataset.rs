@@ -105,6 +105,26 @@ impl Dataset {
         TweetKey(self.keys[row])
     }
 
+    /// The rows that were imported with one of `labels`, or with none. Their keys stay the same.
+    pub fn narrowed(&self, labels: &LabelSet) -> Result<Self> {
+        ensure!(
+            labels.is_within(&self.labels),
+            "the model's labels ({labels}) are not all among the dataset's ({})",
+            self.labels
+        );
+        let (mut ids, mut texts, mut gold, mut keys) = <(Strings, Strings, Vec<_>, Vec<_>)>::default();
+        for row in self.rows() {
+            let label = self.gold[row].map(|label| labels.find(self.labels.name(label)));
+            if label != Some(None) {
+                ids.push(self.id(row));
+                texts.push(self.text(row));
+                gold.push(label.flatten());
+                keys.push(self.keys[row]);
+            }
+        }
+        Ok(Self { labels: labels.clone(), ids, texts, gold, keys })
+    }
+
     /// The one row that an id or a key names.
     pub fn find(&self, id_or_key: &str) -> Result<usize> {
         let key = id_or_key.parse().ok();

@@ -96,7 +96,11 @@ impl LabelSet {
 
     /// Whether both sets have the same labels, in any order.
     pub fn same_as(&self, other: &Self) -> bool {
-        self.count() == other.count() && self.0.iter().all(|name| other.0.contains(name))
+        self.count() == other.count() && self.is_within(other)
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.iter().all(|name| other.0.contains(name))
     }
 }
 

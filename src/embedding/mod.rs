@@ -178,17 +178,20 @@ impl Embeddings {
         })
     }
 
-    /// The name of each row, and the rows. A word's senses are `word#1`, `word#2`…
-    pub fn named_rows(&self) -> (Vec<String>, &Vectors) {
-        let keys = self.vocabulary.entries().iter().map(|entry| &entry.key);
+    pub fn vectors(&self) -> &Vectors {
         match &self.table {
-            Table::Words(vectors) => (keys.cloned().collect(), vectors),
-            Table::Senses(senses) => {
-                let named = keys.zip(0..).flat_map(|(key, word)| {
-                    (1..=senses.of(word).len()).map(move |sense| format!("{key}#{sense}"))
-                });
-                (named.collect(), senses.prototypes())
-            }
+            Table::Words(vectors) => vectors,
+            Table::Senses(senses) => senses.prototypes(),
         }
+    }
+
+    /// The name of each vector. A word's senses are `word#1`, `word#2`…
+    pub fn names(&self) -> Vec<String> {
+        let keys = self.vocabulary.entries().iter().map(|entry| &entry.key);
+        let Table::Senses(senses) = &self.table else { return keys.cloned().collect() };
+        let named = keys.zip(0..).flat_map(|(key, word)| {
+            (1..=senses.of(word).len()).map(move |sense| format!("{key}#{sense}"))
+        });
+        named.collect()
     }
 }

@@ -21,12 +21,12 @@ pub struct Dictionaries {
 }
 
 impl Dictionaries {
-    pub fn new(expression_lists: &[&WordList], slang_lists: &[&WordList]) -> Result<Self> {
-        let pairs = slang_lists.iter().flat_map(|list| list.terms()).filter_map(|pair| {
+    pub fn new(expression_lists: &[WordList], slang_lists: &[WordList]) -> Result<Self> {
+        let pairs = slang_lists.iter().flat_map(WordList::terms).filter_map(|pair| {
             pair.split_once('\t').map(|(typed, standard)| (typed.into(), standard.into()))
         });
         let mut dictionaries = Self { slang: pairs.collect(), ..Self::default() };
-        let phrases = expression_lists.iter().flat_map(|list| list.terms());
+        let phrases = expression_lists.iter().flat_map(WordList::terms);
         let phrases: Vec<String> = phrases.filter_map(|phrase| dictionaries.key(&phrase)).collect();
         dictionaries.expressions = WordList::of_terms(phrases)?;
         Ok(dictionaries)

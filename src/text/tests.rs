@@ -47,7 +47,7 @@ fn words_that_keep_company_become_a_collocation() {
 fn a_users_expressions_inflect_and_their_slang_comes_before_ours() {
     let list = |term: &str| WordList::of_terms([term.into()]).unwrap();
     let dictionaries =
-        Dictionaries::new(&[&list("shoot the breeze")], &[&list("gr8\tgrate it")]).unwrap().into();
+        Dictionaries::new(&[list("shoot the breeze")], &[list("gr8\tgrate it")]).unwrap().into();
     let pipeline = Pipeline { dictionaries, ..pipeline("default") };
     assert_eq!(expressions(&pipeline, "just shooting the breeze"), ["shoot_the_breeze"]);
     assert_eq!(pipeline.read("GR8").normalized(0), "grate it");

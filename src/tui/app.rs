@@ -36,6 +36,8 @@ pub struct App {
     pub survey: Option<Survey>,
     /// The gold that the matrix and the filter mean.
     pub gold: Gold,
+    /// Whether to leave out the tweets whose label the model lacks.
+    pub narrows: bool,
     pub screen: Screen,
     pub tweets: Tweets,
     pub matrix: Matrix,
@@ -86,6 +88,7 @@ impl App {
             subject: None,
             survey: None,
             gold: Gold::Corrected,
+            narrows: false,
             screen: Screen::Tweets,
             tweets: Tweets::default(),
             matrix: Matrix::default(),
@@ -153,7 +156,7 @@ impl App {
             },
             Overlay::File(prompt) => {
                 if let Some(path) = prompt.handle(event) {
-                    return self.add_file(path);
+                    return if prompt.wants_resources { self.add_resources(path) } else { self.add_file(path) };
                 }
             }
             Overlay::Train(dialog) => {
@@ -244,8 +247,11 @@ impl App {
             Action::CancelTraining => self.cancel_training(),
             Action::PickDataset => self.pick_dataset(),
             Action::PickModel => self.pick_model(),
-            Action::OpenFile => self.overlay = Some(Overlay::File(FilePrompt::new())),
-            Action::MapLabels => self.map_labels(Vec::new()),
+            Action::OpenFile | Action::AddResources => {
+                self.overlay = Some(Overlay::File(FilePrompt::new(action == Action::AddResources)));
+            }
+            Action::Embeddings => self.pick_embeddings(),
+            Action::MapLabels => self.reconcile_labels(),
             Action::PickTheme => self.pick_theme(),
             Action::Palette => self.pick_command(),
             Action::Help => self.overlay = Some(Overlay::Help(Cursor::default())),

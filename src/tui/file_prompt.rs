@@ -10,6 +10,8 @@ use super::picker::{list_movement, type_into};
 
 #[derive(Default)]
 pub struct FilePrompt {
+    /// Whether it asks for lexicons, lists and vectors, rather than tweets and models.
+    pub wants_resources: bool,
     pub input: Input,
     /// Names in the typed folder; a folder's ends with a separator. An empty one is the folder itself.
     pub entries: Vec<String>,
@@ -17,8 +19,8 @@ pub struct FilePrompt {
 }
 
 impl FilePrompt {
-    pub fn new() -> Self {
-        let mut prompt = Self::default();
+    pub fn new(wants_resources: bool) -> Self {
+        let mut prompt = Self { wants_resources, ..Self::default() };
         prompt.list();
         prompt
     }

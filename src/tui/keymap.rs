@@ -52,6 +52,8 @@ pub enum Action {
     PickDataset,
     PickModel,
     OpenFile,
+    AddResources,
+    Embeddings,
     MapLabels,
     PickTheme,
     Palette,
@@ -108,12 +110,14 @@ pub const GROUPS: [(&str, &[Command]); 5] = [
         command(Action::Undo, &["u"], "undo"),
         command(Action::Redo, &["Ctrl-r"], "redo"),
         command(Action::Train, &["t"], "train a new model"),
+        command(Action::Embeddings, &["V"], "learn or export embeddings"),
         command(Action::CancelTraining, &["x"], "cancel training"),
     ]),
     ("Open", &[
         command(Action::PickDataset, &["d"], "choose a dataset"),
         command(Action::PickModel, &["m"], "choose a model"),
         command(Action::OpenFile, &["o"], "open tweets or a model file"),
+        command(Action::AddResources, &["R"], "add lexicons or vectors"),
         command(Action::MapLabels, &["M"], "map the model's labels"),
     ]),
     ("App", &[

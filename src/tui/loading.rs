@@ -81,8 +81,10 @@ impl App {
     ) {
         let (workspace, open) =
             (self.workspace.clone(), self.subject.as_ref().map(|subject| subject.dataset.clone()));
+        let narrows = self.narrows;
         let work = move |_: &Progress| {
-            let Some(dataset) =
+            let dataset = dataset.or(open.as_ref().filter(|open| open.is_narrowed).map(|open| open.info.name.clone()));
+            let Some(mut dataset) =
                 dataset.map(|name| workspace.dataset(&name)).transpose()?.map(Arc::new).or(open)
             else {
                 return Ok(None);
@@ -91,7 +93,11 @@ impl App {
                 || workspace.model(model.as_deref().unwrap_or(STARTER)).map(Arc::new),
                 Ok,
             )?;
-            let map = workspace.label_map(model.model.labels(), dataset.data.labels());
+            let (own, wanted) = (model.model.labels(), dataset.data.labels());
+            if narrows && own.is_within(wanted) && !own.same_as(wanted) {
+                dataset = dataset.narrowed(own)?.into();
+            }
+            let map = workspace.label_map(own, dataset.data.labels());
             Ok(Some(Subject { dataset, model, map, outcome: None }))
         };
         self.jobs.start(Job::Load, work, |app, subject| {

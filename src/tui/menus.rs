@@ -7,6 +7,7 @@ use super::picker::{Item, Picker};
 use super::theme::Theme;
 use crate::analysis::LabelMap;
 use crate::base::display::counted;
+use crate::embedding::Method;
 use crate::workspace::DatasetInfo;
 
 #[derive(Clone)]
@@ -17,11 +18,16 @@ pub enum Choice {
     Theme(&'static str),
     /// The `MODEL=DATASET` pairs of labels that have been settled so far.
     Map(Vec<String>),
+    /// Whether to leave out the tweets whose label the model lacks.
+    Narrow(bool),
+    /// A method, and then the distant datasets for it; none stands for all.
+    Embed(Method, Option<Vec<String>>),
+    ExportEmbeddings(String),
     QuitNow,
     Nothing,
 }
 
-fn item(name: impl Into<String>, detail: impl Into<String>, choice: Choice) -> Item {
+pub fn item(name: impl Into<String>, detail: impl Into<String>, choice: Choice) -> Item {
     Item { name: name.into(), detail: detail.into(), choice }
 }
 
@@ -39,12 +45,19 @@ impl App {
                 Err(error) => self.fail(&error),
             },
             Choice::Map(pairs) => self.map_labels(pairs),
+            Choice::Narrow(narrows) => {
+                self.narrows = narrows;
+                self.open(None, None);
+            }
+            Choice::Embed(method, None) => self.pick_distant(method),
+            Choice::Embed(method, Some(distant)) => self.learn_embeddings(method, distant),
+            Choice::ExportEmbeddings(name) => self.export_embeddings(name),
             Choice::QuitNow => self.is_quitting = true,
             Choice::Nothing => {}
         }
     }
 
-    fn offer(&mut self, title: &str, items: Vec<Item>, current: &str) {
+    pub fn offer(&mut self, title: &str, items: Vec<Item>, current: &str) {
         self.overlay = Some(Overlay::Picker(Picker::new(title, items).starting_at(current)));
     }
 
@@ -118,7 +131,21 @@ impl App {
             item("keep training", "", Choice::Nothing),
             item("quit now", "loses the unfinished model, but no edit", Choice::QuitNow),
         ];
-        self.offer("A model is still training", items.into(), "");
+        self.offer("Training is still running", items.into(), "");
+    }
+
+    pub fn reconcile_labels(&mut self) {
+        let Some(subject) = &self.subject else { return };
+        let own = subject.model.model.labels();
+        if !subject.dataset.is_narrowed && (subject.has_own_labels() || !own.is_within(subject.labels())) {
+            return self.map_labels(Vec::new());
+        }
+        let keep = if subject.dataset.is_narrowed { Choice::Narrow(false) } else { Choice::Map(Vec::new()) };
+        let items = [
+            item("leave them out", format!("and score on {own}"), Choice::Narrow(true)),
+            item("keep them", "though it can never get them right", keep),
+        ];
+        self.offer(&format!("Tweets with a label that {} lacks", subject.model.name), items.into(), "");
     }
 
     /// Asks about the next of the model's labels that the dataset lacks, or applies the finished map.

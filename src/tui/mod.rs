@@ -10,6 +10,7 @@ mod matrix;
 mod menus;
 mod models;
 mod picker;
+mod resources;
 mod scribe;
 mod terminal;
 #[cfg(test)]

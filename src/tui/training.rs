@@ -10,12 +10,13 @@ use super::keymap::{self, Action, Screen};
 use super::picker::{list_movement, type_into};
 use crate::base::progress::Progress;
 use crate::model::Preset;
-use crate::workspace::{Tally, TrainRequest};
+use crate::workspace::{Shortfall, Tally, TrainRequest};
 
 /// One way to get a new model.
 pub struct Way {
     pub title: String,
     pub description: String,
+    suggested_name: String,
     request: TrainRequest,
 }
 
@@ -24,8 +25,13 @@ pub struct TrainDialog {
     pub cursor: Cursor,
     pub name: Input,
     pub learns_from_test: bool,
+    /// Whether the name is still the one that was suggested, and so follows the chosen way.
+    has_suggested_name: bool,
     /// What the run would learn from, without test tweets and with them, or why it cannot start.
     pub preview: Option<Result<[Tally; 2], String>>,
+    /// Whether the dialog now shows what the run lacks, and asks whether to go on.
+    pub is_warning: bool,
+    pub shortfalls: Vec<Shortfall>,
     pub refusal: Option<String>,
 }
 
@@ -49,18 +55,24 @@ impl TrainDialog {
 }
 
 impl App {
+    pub fn refuses_second_training(&mut self) -> bool {
+        let is_running = self.jobs.is_running(Job::Train);
+        if is_running {
+            let key = keymap::key(Action::CancelTraining);
+            self.tell(format!("Something is already training; {key} cancels it."));
+        }
+        is_running
+    }
+
     pub fn offer_training(&mut self) {
-        if self.jobs.is_running(Job::Train) {
-            return self.tell(format!(
-                "A model is already training; {} cancels it.",
-                keymap::key(Action::CancelTraining)
-            ));
+        if self.refuses_second_training() {
+            return;
         }
         let Some(subject) = &self.subject else { return self.tell("Open some tweets first.") };
         let parent = &subject.model.name;
         let request = TrainRequest {
             labels: Some(subject.labels().clone()),
-            ..TrainRequest::new(String::new())
+            ..TrainRequest::new("default")
         };
         let description = match subject.has_own_labels() {
             true => "keeps what the model knows and adds what is new to it; takes seconds",
@@ -70,17 +82,21 @@ impl App {
         let mut ways = vec![Way {
             title: format!("Continue from {parent}"),
             description: description.into(),
+            suggested_name: self.workspace.next_model_name(parent),
             request: TrainRequest { from, ..request.clone() },
         }];
         ways.extend(Preset::built_in_names().map(|preset| Way {
-            title: format!("From scratch, {preset} preset"),
-            description: Preset::load(preset).map(|preset| preset.description).unwrap_or_default(),
+            title: format!("From scratch: {preset}"),
+ suggested_name: self.workspace.next_model_name(preset),
+            description: Preset::load(preset, &[]).map(|preset| preset.description).unwrap_or_default(),
             request: TrainRequest { preset: preset.into(), ..request.clone() },
         }));
-        let name = Input::new(self.workspace.next_model_name(parent));
         let mut dialog = TrainDialog {
             ways,
-            name,
+            name: Input::default(),
+            has_suggested_name: true,
+            is_warning: false,
+            shortfalls: Vec::new(),
             cursor: Cursor::default(),
             learns_from_test: false,
             preview: None,
@@ -91,6 +107,10 @@ impl App {
     }
 
     fn preview(&mut self, dialog: &mut TrainDialog) {
+        if dialog.has_suggested_name {
+            dialog.name = Input::new(dialog.ways[dialog.cursor.at].suggested_name.clone());
+        }
+        dialog.preview = None;
         let (workspace, request, consensus) =
             (self.workspace.clone(), dialog.request(), self.scribe.consensus());
         let work = move |_: &Progress| {
@@ -129,17 +149,26 @@ impl App {
                 }
                 Ok(()) => None,
             };
-            if dialog.refusal.is_none() {
+            dialog.shortfalls = self.workspace.shortfalls(&dialog.request()).unwrap_or_default();
+            if dialog.refusal.is_none() && !dialog.shortfalls.is_empty() && !dialog.is_warning {
+                dialog.is_warning = true;
+            } else if dialog.refusal.is_none() {
                 self.train(dialog.request());
                 return true;
             }
+        } else if dialog.is_warning {
+            let wants_to_add = event.as_key_event().and_then(keymap::action) == Some(Action::AddResources);
+            if wants_to_add {
+                self.act(Action::AddResources);
+            }
+            return wants_to_add;
         } else if let Some(movement) = list_movement(event) {
             dialog.cursor.step(movement, dialog.ways.len());
             self.preview(dialog);
         } else if event.as_key_event().is_some_and(|key| key.code == KeyCode::Char(' ')) {
             dialog.learns_from_test ^= true;
         } else {
-            type_into(&mut dialog.name, event);
+            dialog.has_suggested_name &= !type_into(&mut dialog.name, event);
         }
         false
     }
@@ -166,7 +195,7 @@ impl App {
     pub fn cancel_training(&mut self) {
         let was_running = self.jobs.cancel(Job::Train);
         self.tell(if was_running {
-            "Training cancelled; no model was saved."
+            "Training cancelled; nothing unfinished was saved."
         } else {
             "Nothing is training."
         });

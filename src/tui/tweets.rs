@@ -101,7 +101,7 @@ impl App {
         (self.tweets.analysis, self.tweets.phrase) = (None, None);
         let work = move |progress: &Progress| {
             let classifier = model.model.classifier();
-            let explanation = classifier.explain(dataset.data.text(row));
+            let explanation = classifier.explain(dataset.data.text(row))?;
             let phrases = explanation.phrases();
             let mut neighbours = vec![Vec::new(); phrases.len()];
             for (phrase, nearest) in
@@ -109,7 +109,7 @@ impl App {
             {
                 progress.check()?;
                 if let Some((_, sense)) = explanation.induced_sense(phrase.clone()) {
-                    *nearest = classifier.neighbours(sense, NEIGHBOURS);
+                    *nearest = classifier.encoder().neighbours(sense, NEIGHBOURS);
                 }
             }
             Ok(Analysis { row, model, explanation, phrases, neighbours })

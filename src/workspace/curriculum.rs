@@ -11,7 +11,7 @@ use super::{DatasetInfo, OpenDataset, TrainRequest, Workspace};
 use crate::annotation::{Consensus, Corrected, Edit};
 use crate::base::Random;
 use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet, Role};
-use crate::model::cnn::Lesson;
+use crate::model::Lesson;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
@@ -68,6 +68,7 @@ pub struct Curriculum<'a> {
     /// Each distant text, with its label in [`LabelSet::two_way`] if it has one.
     pub distant: Vec<(&'a str, Option<Label>)>,
     pub sources: Vec<String>,
+    pub distant_sources: Vec<String>,
     pub tally: Tally,
 }
 
@@ -76,16 +77,26 @@ impl Workspace {
         &self,
         request: &TrainRequest,
         parent: Option<&LabelSet>,
+        (two_way, wants_distant): (bool, bool),
         consensus: &Consensus,
     ) -> Result<Materials> {
         let find = |names: &[String]| {
             names.iter().map(|name| self.dataset_info(name)).collect::<Result<Vec<_>>>()
         };
         let (train, dev, all) = (find(&request.train)?, find(&request.dev)?, self.datasets()?);
-        let labels = choose_labels(request, &train, &all, parent)?;
+        let distant = find(&request.distant)?;
+        if let Some(other) = distant.iter().find(|info| info.role != Role::Distant) {
+            bail!("{} is not a distant dataset; import its file with --role distant", other.name);
+        }
+        // A two-way model, and any that continues one, leaves out the neutral tweets of its data.
+        let poles = LabelSet::two_way();
+        let has_only = |labels: &LabelSet| all.iter().any(|info| info.role == Role::Train && info.labels.same_as(labels));
+        let two_way = two_way || parent == Some(&poles) && request.labels.as_ref().map_or(has_only(&LabelSet::three_way()), |labels| *labels == poles);
+        let labels = if two_way { poles } else { choose_labels(request, &train, &all, parent)? };
+        let fits = |info: &DatasetInfo| info.labels.same_as(&labels) || two_way && labels.is_within(&info.labels);
         for info in train.iter().chain(&dev) {
             ensure!(
-                info.labels.same_as(&labels),
+                fits(info),
                 "{} is labelled {}, and the model would predict {labels}; leave it out",
                 info.name,
                 info.labels
@@ -110,7 +121,7 @@ impl Workspace {
         for info in all {
             let is_in = |named: &[DatasetInfo]| named.iter().any(|other| other.name == info.name);
             let used_to = match info.role {
-                _ if !info.labels.same_as(&labels) => Use::Texts,
+                _ if !fits(&info) => Use::Texts,
                 _ if is_in(&train) => Use::Learn,
                 _ if is_in(&dev) => Use::Judge,
                 Role::Train if train.is_empty() => Use::Learn,
@@ -120,7 +131,7 @@ impl Workspace {
             };
             if used_to != Use::Texts
                 || info.role == Role::Test
-                || info.role == Role::Distant && parent.is_none()
+                || info.role == Role::Distant && wants_distant && (distant.is_empty() || is_in(&distant))
             {
                 let dataset = self.open_dataset(info)?;
                 let fingerprints = dataset
@@ -200,7 +211,7 @@ impl Materials {
         let two_way = LabelSet::two_way();
         for material in &self.datasets {
             let data = &material.dataset.data;
-            let learned_before = (plan.edits.len(), plan.lessons.len(), plan.distant.len());
+            let learned_before = (plan.edits.len() + plan.lessons.len(), plan.distant.len());
             for (row, fingerprint) in material.fingerprints.iter().enumerate() {
                 let (text, is_test) = (data.text(row), in_test.contains(fingerprint));
                 if material.has_role(Role::Distant) && material.used_to == Use::Texts && !is_test {
@@ -225,9 +236,9 @@ impl Materials {
                     plan.lessons.push(lesson);
                 }
             }
-            if learned_before != (plan.edits.len(), plan.lessons.len(), plan.distant.len()) {
-                plan.sources.push(material.dataset.info.name.clone());
-            }
+            let name = || material.dataset.info.name.clone();
+            plan.sources.extend((plan.edits.len() + plan.lessons.len() > learned_before.0).then(name));
+            plan.distant_sources.extend((plan.distant.len() > learned_before.1).then(name));
         }
         plan.separate(known, request.seed);
         plan

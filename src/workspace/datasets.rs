@@ -30,6 +30,17 @@ pub struct DatasetInfo {
 pub struct OpenDataset {
     pub info: DatasetInfo,
     pub data: Dataset,
+    /// Whether the rows with some labels have been left out, to suit a model that lacks them.
+    pub is_narrowed: bool,
+}
+
+impl OpenDataset {
+    pub fn narrowed(&self, labels: &LabelSet) -> Result<Self> {
+        let data = self.data.narrowed(labels)?;
+        let content = content_hash(format!("{} {labels}", self.info.content).as_bytes());
+        let info = DatasetInfo { rows: data.rows().len(), content, ..self.info.clone() };
+        Ok(Self { info, is_narrowed: labels.count() < self.data.labels().count(), data })
+    }
 }
 
 #[derive(Clone, Default)]
@@ -47,6 +58,12 @@ pub enum ImportStatus {
     New,
     Updated,
     Unchanged,
+}
+
+impl ImportStatus {
+    pub fn note(self) -> &'static str {
+        ["", "(updated)", "(already here)"][self as usize]
+    }
 }
 
 #[derive(Serialize)]
@@ -144,12 +161,7 @@ impl Workspace {
 
     /// Test sets first, then development, training and distant ones.
     pub fn datasets(&self) -> Result<Vec<DatasetInfo>> {
-        let read = |(_, path): (String, PathBuf)| {
-            FORMAT.parse_json(&storage::read(&path)?).with_context(|| path.display().to_string())
-        };
-        let records = storage::list(&self.root.join("datasets"), "json")?;
-        let mut datasets: Vec<DatasetInfo> =
-            records.into_iter().map(read).collect::<Result<_>>()?;
+        let mut datasets: Vec<DatasetInfo> = self.records("datasets", &FORMAT)?;
         datasets.sort_by_key(|info| info.role);
         Ok(datasets)
     }
@@ -181,7 +193,7 @@ impl Workspace {
         let data = data.with_context(|| {
             format!("cannot open {}; importing its file again will mend it", info.name)
         })?;
-        Ok(OpenDataset { info, data })
+        Ok(OpenDataset { info, data, is_narrowed: false })
     }
 }
 

@@ -106,9 +106,12 @@ impl Workspace {
     ) -> Result<Outcome> {
         let (own, wanted) = (model.model.labels(), dataset.data.labels());
         let map = map.or_else(|| LabelMap::between(own, wanted)).with_context(|| {
+            let way = match own.is_within(wanted) {
+                true => "leave out the tweets with other labels, with --own-labels",
+                false => "say what each of the model's labels counts as with --map FROM=TO (FROM= leaves one out)",
+            };
             format!(
-                "{} predicts {own}, but {} is labelled {wanted}; train a model on it, or say what \
-                 each of the model's labels counts as with --map FROM=TO (FROM= leaves one out)",
+                "{} predicts {own}, but {} is labelled {wanted}; train a model on it, or {way}",
                 model.name, dataset.info.name
             )
         })?;

@@ -93,12 +93,13 @@ impl Workspace {
     /// Fails if writing to `path` would destroy a file that was imported.
     pub fn check_not_a_source(&self, path: &Path) -> Result<()> {
         let target = source_name(path);
-        for info in self.datasets()? {
+        let datasets = self.datasets()?.into_iter().map(|info| (info.name, info.sources));
+        let resources = self.resources()?.into_iter().map(|info| (info.name, vec![info.source]));
+        for (name, sources) in datasets.chain(resources) {
             ensure!(
-                !info.sources.contains(&target),
-                "{} is the file that {} came from; write to another",
-                path.display(),
-                info.name
+                !sources.contains(&target),
+                "{} is the file that {name} came from; write to another",
+                path.display()
             );
         }
         Ok(())

@@ -4,28 +4,38 @@
 mod curriculum;
 mod datasets;
 mod demo;
+mod embeddings;
 mod evaluation;
 mod export;
 mod models;
+mod reproduction;
+mod resources;
 mod stream;
+mod supplies;
 mod training;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use curriculum::Tally;
 pub use datasets::{DatasetInfo, ImportOptions, ImportStatus, Imported, OpenDataset};
+pub use embeddings::EmbeddingInfo;
 pub use evaluation::{Evaluation, Outcome};
 pub use export::{ExportOptions, LabelProbabilities};
 pub use models::{NamedModel, is_model_file};
+pub use reproduction::{Figure, Report, Reproduction, Run};
+pub use resources::{AddedResources, ResourceInfo};
 pub use stream::in_batches;
+pub use supplies::Shortfall;
 pub use training::{TrainRequest, Trained};
 
 use crate::annotation::{Annotations, Annotator, Event, Seen};
 use crate::base::progress::Progress;
-use crate::base::storage::{self, content_hash};
+use crate::base::storage::{self, Format, content_hash};
 
 const FOLDER: &str = ".misread";
 
@@ -149,7 +159,22 @@ impl Workspace {
         Ok(bytes)
     }
 
-    /// Where the record of a dataset or a model goes. No name leads out of the workspace.
+    /// Every record in a folder, in order of name.
+    fn records<T: DeserializeOwned>(&self, folder: &str, format: &Format) -> Result<Vec<T>> {
+        let read = |(_, path): (String, PathBuf)| {
+            format.parse_json(&storage::read(&path)?).with_context(|| path.display().to_string())
+        };
+        storage::list(&self.root.join(folder), "json")?.into_iter().map(read).collect()
+    }
+
+    /// While this is held, no other process takes a name for a model or for embeddings.
+    fn lock_names(&self) -> Result<File> {
+        let lock = File::create(self.root.join("names.lock"))?;
+        lock.lock()?;
+        Ok(lock)
+    }
+
+    /// Where the record of something with a name goes. No name leads out of the workspace.
     fn record_path(&self, folder: &str, name: &str) -> Result<PathBuf> {
         ensure!(
             name.len() <= 200

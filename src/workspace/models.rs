@@ -87,7 +87,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// A name for a model that follows `parent`: `starter-2` after `starter`, and then `starter-3`.
+    /// The first free name like `parent`: `starter-2` after `starter`, and then `starter-3`.
     pub fn next_model_name(&self, parent: &str) -> String {
         let numbered = parent.rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
         free_name(numbered.map_or(parent, |(stem, _)| stem), |name| self.has_model(name))
@@ -99,8 +99,7 @@ impl Workspace {
         for (part, bytes) in &package.parts.0 {
             self.put_part(&package.manifest.parts[part], bytes)?;
         }
-        let lock = File::create(self.root.join("models.lock"))?;
-        lock.lock()?;
+        let _lock = self.lock_names()?;
         let name = free_name(name, |name| self.has_model(name));
         storage::write(
             &self.record_path("models", &name)?,

@@ -2,37 +2,52 @@
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::curriculum::{Curriculum, Materials, Tally};
+use super::embeddings::Grounds;
+use super::supplies::{Shortfall, Supplies};
 use super::{NamedModel, Workspace};
 use crate::analysis::Confusion;
 use crate::annotation::Consensus;
 use crate::base::progress::Progress;
-use crate::base::storage::{self, Format};
 use crate::corpus::{FingerprintSet, Label, LabelSet};
-use crate::embedding::{Embeddings, Tweet};
-use crate::model::cnn::{Cnn, Course, Encoder, Lesson, Speed};
-use crate::model::{Card, Device, Model, Preset};
+use crate::embedding::{Tweet, choose_vocabulary};
+use crate::lexicon::ResourceKind;
+use crate::model::{
+    self, Card, Channel, Course, Device, Ingredients, Lesson, Model, Preset, Revision, Speed, Taught, is_lemma,
+};
 use crate::text::PIPELINE_VERSION;
 
-const EMBEDDINGS: Format = Format { kind: "embeddings", version: 1 };
+/// Files of vectors list their commonest words first. So many are kept, for tweets yet unseen.
+const COMMON_VECTORS: usize = 30_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct TrainRequest {
     pub name: String,
     /// A built-in preset's name, or a file.
     pub preset: String,
+    /// `KEY=VALUE` changes to the preset.
+    pub changes: Vec<String>,
     /// The model to continue from.
     pub from: Option<String>,
-    /// Empty for every dataset with that role.
+    /// Each is empty for every dataset with that role.
     pub train: Vec<String>,
     pub dev: Vec<String>,
+    pub distant: Vec<String>,
     /// Which label set to learn, where the workspace has several.
     pub labels: Option<LabelSet>,
-    pub epochs: Option<usize>,
     pub seed: u64,
     pub learn_from_test: bool,
+}
+
+impl TrainRequest {
+    pub fn new(preset: &str) -> Self {
+        Self { preset: preset.into(), seed: 1, ..Self::default() }
+    }
+
+    pub(super) fn load_preset(&self) -> Result<Preset> {
+        Preset::load(&self.preset, &self.changes)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -48,72 +63,66 @@ pub struct Trained {
 }
 
 /// All that a run starts from.
-struct Setup {
+pub(super) struct Setup {
     preset: Preset,
+    supplies: Supplies,
     parent: Option<NamedModel>,
-    materials: Materials,
+    pub materials: Materials,
 }
 
 impl Setup {
     /// The parent, if the run carries on its task rather than starting another.
     fn continued(&self) -> Option<&Model> {
-        self.parent
-            .as_ref()
-            .map(|parent| &parent.model)
-            .filter(|model| *model.labels() == self.materials.labels)
+        self.parent.as_ref().map(|parent| &parent.model).filter(|model| *model.labels() == self.materials.labels)
     }
 
-    fn curriculum(&self, request: &TrainRequest) -> Curriculum<'_> {
-        self.materials.curriculum(
-            request,
-            self.preset.min_words,
-            self.continued().map(|model| &model.learned),
-        )
+    pub fn curriculum(&self, request: &TrainRequest) -> Curriculum<'_> {
+        self.materials.curriculum(request, self.preset.min_words, self.continued().map(|model| &model.learned))
     }
-}
 
-impl TrainRequest {
-    pub fn new(name: String) -> Self {
-        Self {
-            name,
-            preset: "default".into(),
-            from: None,
-            train: Vec::new(),
-            dev: Vec::new(),
-            labels: None,
-            epochs: None,
-            seed: 1,
-            learn_from_test: false,
-        }
+    fn card(&self, request: &TrainRequest, plan: &Curriculum) -> Result<Card> {
+        let parent = self.parent.as_ref().map(|parent| &parent.model.manifest.card);
+        let used = self.supplies.used.iter().map(|info| info.name.clone());
+        Ok(Card {
+            labels: self.materials.labels.clone(),
+            system: parent.map_or(self.preset.system, |card| card.system),
+            channels: parent.map_or(&self.preset.channels, |card| &card.channels).clone(),
+            pipeline_version: PIPELINE_VERSION,
+            seed: request.seed,
+            preset: request.preset.clone(),
+            settings: toml::to_string(&self.preset)?,
+            parent: request.from.clone(),
+            trained_on: [&plan.sources[..], &plan.distant_sources].concat(),
+            resources: parent.map_or_else(|| used.collect(), |card| card.resources.clone()),
+            corrections: plan.tally.corrections,
+            test_edits: if request.learn_from_test { plan.tally.test_edits } else { 0 },
+            created: jiff::Timestamp::now(),
+        })
     }
 }
 
 impl Workspace {
-    fn set_up(&self, request: &TrainRequest, consensus: &Consensus) -> Result<Setup> {
-        let mut preset = Preset::load(&request.preset)?;
-        if let Some(epochs) = request.epochs {
-            (preset.supervised.epochs, preset.continuing.phase.epochs) = (epochs, epochs);
-            preset.check()?;
-        }
+    pub(super) fn set_up(&self, request: &TrainRequest, consensus: &Consensus) -> Result<Setup> {
+        let preset = request.load_preset()?;
+        let supplies = self.supplies(&preset)?;
         let parent = request.from.as_deref().map(|name| self.model(name)).transpose()?;
-        let materials = self.materials(
-            request,
-            parent.as_ref().map(|parent| parent.model.labels()),
-            consensus,
-        )?;
-        Ok(Setup { preset, parent, materials })
+        let inherited = parent.as_ref().map(|parent| parent.model.labels());
+        let wants = (preset.two_way, supplies.needs_distant && parent.is_none());
+        let materials = self.materials(request, inherited, wants, consensus)?;
+        Ok(Setup { preset, supplies, parent, materials })
+    }
+
+    /// What a run would have to do without. One that continues has all that its parent had.
+    pub fn shortfalls(&self, request: &TrainRequest) -> Result<Vec<Shortfall>> {
+        let shortfalls = self.supplies(&request.load_preset()?)?.shortfalls;
+        Ok(if request.from.is_some() { Vec::new() } else { shortfalls })
     }
 
     /// What a run would learn from, without the test tweets' annotations and with them.
-    pub fn preview_training(
-        &self,
-        request: &TrainRequest,
-        consensus: &Consensus,
-    ) -> Result<[Tally; 2]> {
+    pub fn preview_training(&self, request: &TrainRequest, consensus: &Consensus) -> Result<[Tally; 2]> {
         let setup = self.set_up(request, consensus)?;
-        Ok([false, true].map(|learn_from_test| {
-            setup.curriculum(&TrainRequest { learn_from_test, ..request.clone() }).tally
-        }))
+        let tally = |learn_from_test: bool| setup.curriculum(&TrainRequest { learn_from_test, ..request.clone() }).tally;
+        Ok([false, true].map(tally))
     }
 
     pub fn train(
@@ -125,105 +134,77 @@ impl Workspace {
     ) -> Result<Trained> {
         self.check_model_name(&request.name)?;
         let setup = self.set_up(request, consensus)?;
-        let (plan, labels) = (setup.curriculum(request), &setup.materials.labels);
-        let all_lessons = [&plan.lessons[..], &plan.edits].concat();
+        let plan = setup.curriculum(request);
+        let (Taught { classifier, speed }, dev_score) = self.teach(&setup, &plan, request.seed, device, progress)?;
+        let inherited = setup.parent.iter().flat_map(|parent| parent.model.learned.iter());
+        let learned: FingerprintSet = plan.fingerprints().chain(inherited).collect();
+        let package = Model::package(setup.card(request, &plan)?, &learned, &*classifier)?;
+        progress.check()?;
+        let name = self.store_model(&request.name, &package)?;
+        Ok(Trained { name, labels: package.manifest.card.labels, tally: plan.tally, dev_score, speed })
+    }
+
+    /// A classifier, and its score on the development set.
+    pub(super) fn teach(
+        &self,
+        setup: &Setup,
+        plan: &Curriculum,
+        seed: u64,
+        device: &Device,
+        progress: &Progress,
+    ) -> Result<(Taught, Option<f64>)> {
+        let (labels, lessons) = (&setup.materials.labels, [&plan.lessons[..], &plan.edits].concat());
         ensure!(
-            !all_lessons.is_empty(),
+            !lessons.is_empty(),
             "there is nothing to learn from: import labelled tweets that no test set has, \
              or add --learn-from-test to use your corrections of test tweets"
         );
-        let development: Vec<&str> = plan.development.iter().map(|lesson| lesson.text).collect();
         let judge = |predicted: &[Label]| {
             let gold = plan.development.iter().map(|lesson| Some(lesson.label));
             Confusion::new(labels, gold.zip(predicted.iter().copied())).headline()
         };
-        let preset = &setup.preset;
-        let course = Course {
-            preset,
-            labels,
-            seed: request.seed,
-            device,
-            development: &development,
-            judge: &judge,
-            progress,
+        let (preset, development) = (&setup.preset, &plan.development[..]);
+        let course = Course { preset, labels, seed, device, development, judge: &judge, progress, title: "" };
+        let revision = Revision { corrections: &plan.edits, lessons: &plan.lessons, familiar: &plan.familiar };
+        let taught = match (setup.continued(), &setup.parent) {
+            (Some(parent), _) => parent.classifier().revise(&revision, &course)?,
+            (None, Some(NamedModel { model, .. })) => model.classifier().transfer(model.labels(), &lessons, &course)?,
+            (None, None) => self.teach_from_scratch(&setup.supplies, plan, &lessons, &course)?,
         };
-        let parent = setup.parent.as_ref().map(|parent| &parent.model);
-        let (cnn, speed) = match (setup.continued(), parent) {
-            (Some(parent), _) => {
-                parent.cnn.continue_with(&plan.edits, &plan.lessons, &plan.familiar, &course)?
-            }
-            (None, Some(parent)) => parent.cnn.transfer(parent.labels(), &all_lessons, &course)?,
-            (None, None) => self.train_from_scratch(&plan, &all_lessons, &course)?,
-        };
-
-        let card = Card {
-            labels: labels.clone(),
-            text: parent.map_or(&preset.text, |parent| &parent.manifest.card.text).clone(),
-            pipeline_version: PIPELINE_VERSION,
-            seed: request.seed,
-            preset: request.preset.clone(),
-            settings: toml::to_string(preset)?,
-            parent: request.from.clone(),
-            trained_on: plan.sources.clone(),
-            corrections: plan.tally.corrections,
-            test_edits: if request.learn_from_test { plan.tally.test_edits } else { 0 },
-            created: jiff::Timestamp::now(),
-        };
-        let inherited = parent.into_iter().flat_map(|parent| parent.learned.iter());
-        let learned: FingerprintSet = plan.fingerprints().chain(inherited).collect();
-        let dev_score = (!development.is_empty()).then(|| course.score(&cnn)).transpose()?;
-        progress.check()?;
-        let name = self.store_model(&request.name, &Model::package(card, &learned, &cnn)?)?;
-        Ok(Trained { name, labels: labels.clone(), tally: plan.tally, dev_score, speed })
+        let score = course.score(&*taught.classifier)?;
+        Ok((taught, score))
     }
 
-    fn train_from_scratch(
+    fn teach_from_scratch(
         &self,
+        supplies: &Supplies,
         plan: &Curriculum,
         lessons: &[Lesson],
         course: &Course,
-    ) -> Result<(Cnn, Speed)> {
-        let preset = course.preset;
-        let distant: Vec<Lesson> = plan
-            .distant
-            .iter()
-            .filter_map(|&(text, label)| Some(Lesson { text, label: label? }))
-            .collect();
-        let tweet = |text, label: Option<Label>, labels: &LabelSet| Tweet {
-            text,
-            polarity: label.map_or(0, |label| labels.sign(label)),
-        };
-        let two_way = LabelSet::two_way();
-        let tweets: Vec<Tweet> = if plan.distant.is_empty() {
-            lessons
-                .iter()
-                .map(|lesson| tweet(lesson.text, Some(lesson.label), course.labels))
-                .collect()
-        } else {
-            plan.distant.iter().map(|&(text, label)| tweet(text, label, &two_way)).collect()
-        };
+    ) -> Result<Taught> {
+        let Course { preset, progress, .. } = *course;
+        let distant: Vec<Lesson> =
+            plan.distant.iter().filter_map(|&(text, label)| Some(Lesson { text, label: label? })).collect();
+        let own: Vec<Tweet> = lessons.iter().map(|lesson| Tweet { text: lesson.text, polarity: course.labels.sign(lesson.label) }).collect();
+        let pipeline = self.pipeline(preset, supplies)?;
+        let own_words = choose_vocabulary(&own, &pipeline, (1, None), progress)?;
+        ensure!(own_words.count() > 0, "the training tweets have no word that this preset keeps");
 
-        let corpus = tweets.iter().fold(0, |hash, tweet| {
-            xxh3_64_with_seed(tweet.text.as_bytes(), hash ^ tweet.polarity as u64)
-        });
-        let key = serde_json::json!([
-            PIPELINE_VERSION,
-            corpus,
-            preset.text.word_choice(),
-            preset.embeddings
-        ]);
-        let path = self.cache_path("embeddings", &key.to_string());
-        let kept: Result<Embeddings> =
-            storage::read(&path).and_then(|bytes| EMBEDDINGS.decode(&bytes));
-        let has_distant_phase = !distant.is_empty() && preset.distant.epochs > 0;
-        course.progress.plan(
-            usize::from(kept.is_err()) * Embeddings::STAGES + usize::from(has_distant_phase) + 1,
-        );
-        let embeddings = kept.or_else(|_| {
-            let fresh =
-                Embeddings::learn(&tweets, &preset.text, &preset.embeddings, course.progress)?;
-            storage::write(&path, &EMBEDDINGS.encode(&fresh)?).map(|()| fresh)
-        })?;
-        Cnn::train(Encoder::new(preset.text.clone(), embeddings), &distant, lessons, course)
+        let tweets = if plan.distant.is_empty() { own } else { plan.distant_tweets() };
+        let grounds = Grounds { tweets: &tweets, sources: &plan.distant_sources, preset, pipeline: &pipeline, supplies };
+        let vectors = supplies.of_kind(ResourceKind::Vectors).next();
+        let later_stages = usize::from(vectors.is_some()) + preset.stages(!distant.is_empty());
+        let learned = self.obtain_embeddings(&supplies.recipes, &grounds, later_stages, progress)?;
+
+        let has = |channel: Channel| preset.channels.contains(&channel);
+        let is_needed = |word: &str, row: usize| {
+            let mut vocabularies = learned.iter().map(|learned| &learned.1.vocabulary).chain([&own_words]);
+            has(Channel::Word2vec) && (row < COMMON_VECTORS || vocabularies.any(|known| known.number(word).is_some()))
+                || has(Channel::Wne) && is_lemma(word)
+        };
+        let users_vectors = vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
+        let encoder = Ingredients { pipeline, learned, users_vectors, own_words }.combine(&preset.channels);
+        ensure!(encoder.vocabulary.count() > 0, "the added vectors have no word that a tweet could have");
+        model::train(encoder, self.lexicons(supplies)?, &distant, lessons, course)
     }
 }

@@ -11,10 +11,10 @@ use crate::base::display::counted;
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::cursor::Cursor;
 use crate::tui::file_prompt::FilePrompt;
-use crate::tui::keymap::GROUPS;
+use crate::tui::keymap::{self, Action, GROUPS};
 use crate::tui::picker::Picker;
 use crate::tui::training::TrainDialog;
-use crate::workspace::Tally;
+use crate::workspace::{Shortfall, Tally};
 
 const WIDTH: usize = 68;
 
@@ -32,6 +32,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
     match &app.overlay {
         Some(Overlay::Picker(picker)) => choices(canvas, area, picker),
         Some(Overlay::File(prompt)) => files(canvas, area, prompt),
+        Some(Overlay::Train(dialog)) if dialog.is_warning => shortfalls(canvas, area, &dialog.shortfalls),
         Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
         Some(Overlay::Help(cursor)) => help(canvas, area, cursor),
         None => {}
@@ -76,8 +77,11 @@ fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
 }
 
 fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
-    let mut area =
-        canvas.dialog(area, (WIDTH, 15), "Open tweets or a model", "type or paste a path");
+    let (title, everything) = match prompt.wants_resources {
+        true => ("Add lexicons, lists or vectors", "all that this folder holds"),
+        false => ("Open tweets or a model", "every file of tweets in this folder"),
+    };
+    let mut area = canvas.dialog(area, (WIDTH, 15), title, "type or paste a path");
     keys(
         canvas,
         &mut area,
@@ -93,7 +97,7 @@ fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
     }
     for place in prompt.cursor.window(area.height, prompt.entries.len()) {
         let name = match prompt.entries[place].as_str() {
-            "" => tinted("every file of tweets in this folder", canvas.theme.accent),
+            "" => tinted(everything, canvas.theme.accent),
             name => plain(name),
         };
         canvas.row(&mut area, place, place == prompt.cursor.at, [name]);
@@ -102,7 +106,7 @@ fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
 
 fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
     let theme = canvas.theme;
-    let mut area = canvas.dialog(area, (WIDTH, 17), "Train a new model", "the old one is kept");
+    let mut area = canvas.dialog(area, (WIDTH, 20), "Train a new model", "the old one is kept");
     keys(
         canvas,
         &mut area,
@@ -115,8 +119,12 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
     canvas.input(&mut area, canvas.faint("Name  "), &dialog.name);
     let gap = usize::from(area.height >= 14);
     take_top(&mut area, gap);
-    for place in dialog.cursor.window(4usize, dialog.ways.len()) {
-        canvas.row(&mut area, place, place == dialog.cursor.at, [plain(&dialog.ways[place].title)]);
+    let window = dialog.cursor.window(area.height.saturating_sub(11).max(3), dialog.ways.len());
+    for place in window.clone() {
+        let hidden = dialog.ways.len() - window.end;
+        let more = if place + 1 == window.end && hidden > 0 { format!("↓ {hidden} more") } else { String::new() };
+        let title = plain(fitted(&dialog.ways[place].title, usize::from(area.width).saturating_sub(12)));
+        canvas.row(&mut area, place, place == dialog.cursor.at, [title, canvas.faint(more)]);
     }
     let mut about = take_top(&mut area, 2 * gap);
     (about.x, about.width) = (about.x + 2, about.width.saturating_sub(2));
@@ -146,6 +154,26 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
             }
         }
         _ => canvas.paragraph(&mut area, "Counting…", theme.faint),
+    }
+}
+
+fn shortfalls(canvas: &mut Canvas, area: Rect, shortfalls: &[Shortfall]) {
+    let (theme, width) = (canvas.theme, WIDTH.min(usize::from(area.width) - 4));
+    let mut lines = Vec::new();
+    for Shortfall { missing, instead, source } in shortfalls {
+        for (text, colour) in [(format!("No {missing}: {instead}."), theme.warning), (format!("Get {source}"), theme.text)] {
+            lines.extend(wrapped(&text, width).into_iter().map(|line| tinted(line, colour)));
+        }
+    }
+    let mut area = canvas.dialog(area, (width, lines.len() + 2), "This preset lacks something", "");
+    let add = keymap::key(Action::AddResources);
+    keys(canvas, &mut area, &[
+        ("Enter", "train without", KeyCode::Enter),
+        (add, "add files", KeyCode::Char(add.chars().next().unwrap_or_default())),
+        ("Esc", "close", KeyCode::Esc),
+    ]);
+    for line in lines {
+        canvas.line(&mut area, line);
     }
 }
 

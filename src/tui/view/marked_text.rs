@@ -7,8 +7,9 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::Canvas;
-use super::text::{shown, split_at_width};
+use super::text::shown;
 use super::words::Words;
+use crate::base::display::split_at_width;
 use crate::model::TokenUse;
 use crate::tui::app::Click;
 

@@ -73,9 +73,13 @@ fn no_predictions(app: &App, subject: &super::loading::Subject) -> String {
         };
     }
     let [train, map, pick] = [Action::Train, Action::MapLabels, Action::PickModel].map(keymap::key);
+    let way = match subject.model.model.labels().is_within(subject.labels()) {
+        true => "leave out the other tweets",
+        false => "map the model's labels to these",
+    };
     format!(
-        "{} predicts {}, but {} is labelled {}. Press {train} to train a model on these labels, {map} to map the model's \
-         labels to them, or {pick} to choose another model.",
+        "{} predicts {}, but {} is labelled {}. Press {map} to {way}, {train} to train a model on these \
+         labels, or {pick} to choose another model.",
         subject.model.name,
         subject.model.model.labels(),
         subject.dataset.info.name,

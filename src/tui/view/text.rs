@@ -2,10 +2,9 @@
 
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::base::display::inert;
+use crate::base::display::{self, inert, split_at_width};
 use crate::corpus::LabelSet;
 
 /// Inert text without emoji joiners, selectors and skin tones, whose width terminals disagree on.
@@ -19,16 +18,6 @@ pub fn plain(text: impl AsRef<str>) -> Span<'static> {
 
 pub fn tinted(text: impl AsRef<str>, colour: Color) -> Span<'static> {
     plain(text).style(Style::new().fg(colour))
-}
-
-/// The longest start of `text` that fits, and the rest.
-pub fn split_at_width(text: &str, width: usize) -> (&str, &str) {
-    let mut used = 0;
-    let overflows = |(_, grapheme): &(usize, &str)| {
-        used += grapheme.width();
-        used > width
-    };
-    text.split_at(text.grapheme_indices(true).find(overflows).map_or(text.len(), |(at, _)| at))
 }
 
 /// Exactly `width` columns, padded or cut short with `…`.
@@ -59,22 +48,8 @@ pub fn clipped(mut line: Line<'static>, width: usize) -> Line<'static> {
     line
 }
 
-/// Lines of at most `width` columns, broken at spaces where there are any.
 pub fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let text = shown(text);
-    let (mut lines, mut rest) = (Vec::new(), text.trim());
-    while !rest.is_empty() {
-        let (fits, over) = split_at_width(rest, width);
-        let is_clean = over.is_empty() || over.starts_with(' ');
-        let end = fits
-            .rfind(' ')
-            .filter(|_| !is_clean)
-            .unwrap_or(fits.len())
-            .max(rest.ceil_char_boundary(1));
-        lines.push(rest[..end].into());
-        rest = rest[end..].trim_start();
-    }
-    lines
+    display::wrapped(&shown(text), width)
 }
 
 /// `.91`, or `1.0`.
