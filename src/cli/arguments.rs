@@ -247,7 +247,13 @@ pub struct Reproduce {
 pub enum EmbedCommand {
     /// Learn embeddings from the distant datasets. Training reuses them
     Learn {
-        #[arg(required = true, value_enum, value_name = "METHOD", value_delimiter = ',', ignore_case = true)]
+        #[arg(
+            required = true,
+            value_enum,
+            value_name = "METHOD",
+            value_delimiter = ',',
+            ignore_case = true
+        )]
         methods: Vec<Method>,
         #[command(flatten)]
         settings: Settings,

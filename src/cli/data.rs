@@ -31,7 +31,9 @@ pub fn import(context: &mut Context, arguments: Import) -> Result<()> {
             ));
         }
     }
-    context.output.list(&imports, "<<><<", |import| [summary(&import.info), vec![import.status.note().into()]].concat())
+    context.output.list(&imports, "<<><<", |import| {
+        [summary(&import.info), vec![import.status.note().into()]].concat()
+    })
 }
 
 pub fn list(context: &mut Context) -> Result<()> {

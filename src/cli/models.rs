@@ -30,8 +30,15 @@ pub fn warn(shortfalls: &[Shortfall]) {
 
 pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
     let Train { name, settings, from, splits, vectors, epochs, seed, learn_from_test } = arguments;
-    let mut request =
-        TrainRequest { name, from, train: splits.train, dev: splits.dev, seed, learn_from_test, ..settings.request() };
+    let mut request = TrainRequest {
+        name,
+        from,
+        train: splits.train,
+        dev: splits.dev,
+        seed,
+        learn_from_test,
+        ..settings.request()
+    };
     request.changes.extend(vectors.map(|name| format!("vectors={}", json!(name))));
     for phase in ["supervised", "continuing.phase"] {
         request.changes.extend(epochs.map(|epochs| format!("{phase}.epochs={epochs}")));
@@ -79,9 +86,16 @@ pub fn presets(context: &mut Context, chosen: Option<String>) -> Result<()> {
         }
         return toml::to_string(&preset)?.lines().try_for_each(|line| output.line(line));
     }
-    let describe = |name: &str| Ok(json!({ "name": name, "description": Preset::load(name, &[])?.description }));
-    let presets: Vec<serde_json::Value> = Preset::built_in_names().map(describe).collect::<Result<_>>()?;
-    output.list(&presets, "<<", |preset| ["name", "description"].map(|field| preset[field].as_str().unwrap_or_default().into()).into())
+    let describe = |name: &str| {
+        Ok(json!({ "name": name, "description": Preset::load(name, &[])?.description }))
+    };
+    let presets: Vec<serde_json::Value> =
+        Preset::built_in_names().map(describe).collect::<Result<_>>()?;
+    output.list(&presets, "<<", |preset| {
+        ["name", "description"]
+            .map(|field| preset[field].as_str().unwrap_or_default().into())
+            .into()
+    })
 }
 
 pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {

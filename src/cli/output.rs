@@ -2,8 +2,8 @@
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::LazyLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -51,11 +51,19 @@ impl Output {
 
     pub fn wrote(&mut self, name: &str, file: &Path) -> Result<()> {
         let file = file.display().to_string();
-        self.either(&serde_json::json!({ "name": name, "file": file }), &format!("Wrote {name} to {file}"))
+        self.either(
+            &serde_json::json!({ "name": name, "file": file }),
+            &format!("Wrote {name} to {file}"),
+        )
     }
 
     /// A line of JSON for each item, or a table with a row for each.
-    pub fn list<T: Serialize>(&mut self, items: &[T], sides: &str, row: impl Fn(&T) -> Vec<String>) -> Result<()> {
+    pub fn list<T: Serialize>(
+        &mut self,
+        items: &[T],
+        sides: &str,
+        row: impl Fn(&T) -> Vec<String>,
+    ) -> Result<()> {
         if self.wants_json {
             return items.iter().try_for_each(|item| self.json(item));
         }
@@ -91,7 +99,8 @@ pub fn watched<T>(job: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {msg}");
-            let bar = BARS.add(ProgressBar::new(1000))
+            let bar = BARS
+                .add(ProgressBar::new(1000))
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             let mut logged = 0;
             while ended.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {

@@ -10,7 +10,13 @@ use crate::workspace::{Run, TrainRequest};
 
 pub fn reproduce(context: &mut Context, arguments: Reproduce) -> Result<()> {
     let Reproduce { quick, seeds, splits, distant, set } = arguments;
-    let base = TrainRequest { train: splits.train, dev: splits.dev, distant, changes: set, ..TrainRequest::default() };
+    let base = TrainRequest {
+        train: splits.train,
+        dev: splits.dev,
+        distant,
+        changes: set,
+        ..TrainRequest::default()
+    };
     let reproduction = context.workspace.reproduction(base, if quick { 1 } else { seeds })?;
     warn(&reproduction.shortfalls()?);
     let total = reproduction.runs().len();

@@ -17,13 +17,17 @@ pub fn manage(context: &mut Context, command: Option<ResourceCommand>) -> Result
     let Context { workspace, output, common, .. } = context;
     match command.unwrap_or(ResourceCommand::List) {
         ResourceCommand::Add { paths, kind } => {
-            let outcome = watched(|progress| workspace.add_resources(&paths, kind, common.encoding, progress))?;
+            let outcome = watched(|progress| {
+                workspace.add_resources(&paths, kind, common.encoding, progress)
+            })?;
             outcome.passed_over.iter().for_each(|why| tell(&format!("Passed over: {why}")));
             for added in outcome.added.iter().filter(|added| added.ordinary_words > 0) {
                 let (name, count) = (&added.info.name, grouped(added.ordinary_words));
                 tell(&format!("{name}: left out {count} that would rewrite an ordinary word"));
             }
-            output.list(&outcome.added, "<<><", |added| [summary(&added.info), vec![added.status.note().into()]].concat())
+            output.list(&outcome.added, "<<><", |added| {
+                [summary(&added.info), vec![added.status.note().into()]].concat()
+            })
         }
         ResourceCommand::List => {
             let resources = workspace.resources()?;

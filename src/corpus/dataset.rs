@@ -112,7 +112,8 @@ impl Dataset {
             "the model's labels ({labels}) are not all among the dataset's ({})",
             self.labels
         );
-        let (mut ids, mut texts, mut gold, mut keys) = <(Strings, Strings, Vec<_>, Vec<_>)>::default();
+        let (mut ids, mut texts, mut gold, mut keys) =
+            <(Strings, Strings, Vec<_>, Vec<_>)>::default();
         for row in self.rows() {
             let label = self.gold[row].map(|label| labels.find(self.labels.name(label)));
             if label != Some(None) {

@@ -91,9 +91,10 @@ pub fn dataset_name(path: &Path) -> String {
 
 /// Whether a folder's entry is hidden, or is about the data rather than part of it.
 pub fn is_aside(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let starts = [".", "~$", "__macosx", "readme", "license", "licence"];
-    starts.iter().any(|start| name.starts_with(start)) || name.ends_with(".readme")
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let notes = ["README", "LICENSE", "LICENCE"];
+    notes.iter().any(|note| name.contains(note) || name.to_uppercase().starts_with(note))
+        || [".", "~$", "__MACOSX"].iter().any(|start| name.starts_with(start))
 }
 
 /// `path` itself, or the tweet files in it if it is a folder.

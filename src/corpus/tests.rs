@@ -41,7 +41,11 @@ fn one_table_reads_alike_however_it_was_saved() {
     for (name, bytes) in files {
         let shown = String::from_utf8_lossy(&bytes).into_owned();
         let dataset = read(name, bytes).unwrap();
-        assert_eq!(rows(&dataset), [("1", "positive", "café, yes"), ("2", "neutral", "no")], "{shown}");
+        assert_eq!(
+            rows(&dataset),
+            [("1", "positive", "café, yes"), ("2", "neutral", "no")],
+            "{shown}"
+        );
     }
 }
 

@@ -57,15 +57,23 @@ impl VectorFile {
         });
         let (format, rows, width, header) = match counts {
             Some((rows, width)) => {
-                let is_text = str::from_utf8(second).is_ok_and(|row| !row.contains('\0')) && width_of(second) > 0;
+                let is_text = str::from_utf8(second).is_ok_and(|row| !row.contains('\0'))
+                    && width_of(second) > 0;
                 let format = if is_text { VectorFormat::Text } else { VectorFormat::Binary };
                 (format, Some(rows), width, first.len())
             }
-            None if width_of(first) >= NARROWEST_GLOVE => (VectorFormat::Text, None, width_of(first), 0),
+            None if width_of(first) >= NARROWEST_GLOVE => {
+                (VectorFormat::Text, None, width_of(first), 0)
+            }
             None => return Ok(None),
         };
-        ensure!((1..=WIDEST).contains(&width), "{}: vectors must be 1 to {WIDEST} long", path.display());
-        let input: Box<dyn Read + Send> = Box::new(std::io::Cursor::new(start[header..].to_vec()).chain(rest));
+        ensure!(
+            (1..=WIDEST).contains(&width),
+            "{}: vectors must be 1 to {WIDEST} long",
+            path.display()
+        );
+        let input: Box<dyn Read + Send> =
+            Box::new(std::io::Cursor::new(start[header..].to_vec()).chain(rest));
         let input = BufReader::with_capacity(1 << 20, input);
         Ok(Some(Self { path: path.into(), input, format, width, rows }))
     }
@@ -140,9 +148,15 @@ impl VectorFile {
     /// `None` for a row whose word has spaces in it, as a few of GloVe's do.
     fn parse(&self, row: &[u8]) -> Result<Option<Vec<f32>>> {
         let values = match self.format {
-            VectorFormat::Binary => Some(row.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()),
-            VectorFormat::Text if row.trim_ascii().split(|&byte| byte == b' ').count() > self.width
-                && floats(row).is_none_or(|values| values.len() > self.width) => return Ok(None),
+            VectorFormat::Binary => {
+                Some(row.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+            }
+            VectorFormat::Text
+                if row.trim_ascii().split(|&byte| byte == b' ').count() > self.width
+                    && floats(row).is_none_or(|values| values.len() > self.width) =>
+            {
+                return Ok(None);
+            }
             VectorFormat::Text => floats(row),
         };
         let is_whole = |values: &Vec<f32>| {
@@ -163,7 +177,8 @@ pub fn write_vectors(
     writeln!(output, "{} {}", names.len(), vectors.width())?;
     for (row, name) in names.iter().enumerate() {
         // A space would end the name, and a terminal would obey a control character.
-        let mut line = name.replace(|c: char| c.is_whitespace() || c.is_control(), "_").into_bytes();
+        let mut line =
+            name.replace(|c: char| c.is_whitespace() || c.is_control(), "_").into_bytes();
         if format == VectorFormat::Binary {
             line.push(b' ');
             line.extend(vectors.row(row).flat_map(f32::to_le_bytes));
@@ -192,7 +207,8 @@ mod tests {
     #[test]
     fn glove_is_read_by_lower_case_word_and_only_where_wanted() {
         let row = |word: &str, first: i32| format!("{word} {first} 1 0 0 0 0 0 0\r\n");
-        let rows = [("Apple", 1), ("apple", -1), ("Paris", 1), ("<url>", 1), ("at a", 1), ("no", 1)];
+        let rows =
+            [("Apple", 1), ("apple", -1), ("Paris", 1), ("<url>", 1), ("at a", 1), ("no", 1)];
         let text = rows.map(|(word, first)| row(word, first)).concat();
         let vectors = read(text.as_bytes(), |word, _| word != "no").unwrap();
         let sign = |word: &str| Some(vectors.get(word)?.next()?.signum());

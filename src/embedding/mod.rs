@@ -96,12 +96,14 @@ impl EmbeddingSettings {
             Method::Sswe | Method::Ssmwe => json!(self.ssmwe),
             Method::Adagram => json!(self.adagram),
         };
-        let expressions = recipe.has_expressions.then_some((self.mwe_min_count, &self.collocations));
+        let expressions =
+            recipe.has_expressions.then_some((self.mwe_min_count, &self.collocations));
         json!([recipe.method, self.seed, self.min_count, expressions, own])
     }
 
     fn epochs(&self, method: Method) -> usize {
-        [self.skipgram.epochs, self.ssmwe.epochs, self.ssmwe.epochs, self.adagram.epochs][method as usize]
+        [self.skipgram.epochs, self.ssmwe.epochs, self.ssmwe.epochs, self.adagram.epochs]
+            [method as usize]
     }
 }
 
@@ -172,9 +174,12 @@ impl Embeddings {
         };
         // Each method has a thread and a generator to itself, which keeps it repeatable.
         std::thread::scope(|scope| {
-            let threads: Vec<_> = methods.iter().map(|&method| scope.spawn(move || learn(method))).collect();
+            let threads: Vec<_> =
+                methods.iter().map(|&method| scope.spawn(move || learn(method))).collect();
             let joined = threads.into_iter().map(|thread| thread.join());
-            joined.map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            joined
+                .map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         })
     }
 

@@ -40,7 +40,8 @@ pub fn learn(
 ) -> Result<Vectors> {
     let mut random = Random::seed_from_u64(seed);
     let counts: Vec<u32> = vocabulary.entries().iter().map(|entry| entry.count).collect();
-    let (subsampler, noise) = (Subsampler::new(corpus, &counts, settings.subsample), noise(&counts));
+    let (subsampler, noise) =
+        (Subsampler::new(corpus, &counts, settings.subsample), noise(&counts));
     let mut model = SkipGram::new(counts.len(), settings.dimensions, &mut random);
     let total = (settings.epochs * corpus.tweet_count()) as f64;
     let (mut done, mut kept, mut context, mut targets) = (0.0, Vec::new(), Vec::new(), Vec::new());

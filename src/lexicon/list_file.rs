@@ -99,7 +99,8 @@ pub fn read_list(
         }
     }
     sums.retain(|term, (sum, _)| !term.is_empty() && (*sum != 0.0 || !layout.kind.is_sentiment()));
-    let is_ordinary = |term: &String, _: &mut _| layout.kind == ResourceKind::Slang && is_word(term);
+    let is_ordinary =
+        |term: &String, _: &mut _| layout.kind == ResourceKind::Slang && is_word(term);
     let ordinary_words = sums.extract_if(.., is_ordinary).count();
     ensure!(!sums.is_empty(), "{} has no entry that a model could use", path.display());
     let means = sums.into_iter().map(|(term, (sum, count))| (term, sum / count));
@@ -115,7 +116,8 @@ fn read_rows(path: &Path, mut lines: Lines) -> Result<Vec<Row>> {
     }
     let sample = &rows[..rows.len().min(ROWS_TO_JUDGE)];
     let is_usual = |mark: &char| {
-        let having = sample.iter().filter(|row| row.text.contains(*mark) && !row.text.starts_with('{'));
+        let having =
+            sample.iter().filter(|row| row.text.contains(*mark) && !row.text.starts_with('{'));
         2 * having.count() > sample.len()
     };
     let delimiter = ['\t', ';', ','].into_iter().find(is_usual).unwrap_or('\t');
@@ -223,11 +225,11 @@ fn slang(cells: &[&str], _: &str) -> Option<Entry> {
     let [typed, meaning] = *cells else { return None };
     let meaning = meaning.split_whitespace().collect::<Vec<_>>().join(" ");
     Some(if typed.contains(' ') { Entry::default() } else { (format!("{typed}\t{meaning}"), 0.0) })
-        .filter(|_| sign(typed).is_none() || !meaning.contains(' '))
 }
 
 fn phrase(cells: &[&str], _: &str) -> Option<Entry> {
     let words = words(cells.first()?);
-    let is_phrase = (2..=MOST_WORDS_IN_A_PHRASE).contains(&words.len()) && !words[0].starts_with('<');
+    let is_phrase =
+        (2..=MOST_WORDS_IN_A_PHRASE).contains(&words.len()) && !words[0].starts_with('<');
     is_phrase.then(|| (words.join(" "), 0.0))
 }

@@ -15,10 +15,20 @@ fn read(text: &str) -> Result<ListFile> {
 #[test]
 fn each_published_layout_is_known_by_its_rows() {
     for (text, kind, term, value) in [
-        ("type=weaksubj len=1 word1=dull pos1=adj stemmed1=n priorpolarity=negative", Mpqa, "dull", -0.5),
+        (
+            "type=weaksubj len=1 word1=dull pos1=adj stemmed1=n priorpolarity=negative",
+            Mpqa,
+            "dull",
+            -0.5,
+        ),
         ("A licence.\nglad\tjoy\t1\nglad\tnegative\t0\nglad\tpositive\t1", NrcEmotion, "glad", 1.0),
         ("so #Good\t1.5\t9\t2\n\"\t0.1\t5\t4", NrcPmi, "so #good", 1.5),
-        ("Emoji,Code,Uses,At,Neg,Neu,Pos\r\n😀,0x1f600,8,0.5,1,2,5,GRIN,Faces", Sentiment, "😀", 0.5),
+        (
+            "Emoji,Code,Uses,At,Neg,Neu,Pos\r\n😀,0x1f600,8,0.5,1,2,5,GRIN,Faces",
+            Sentiment,
+            "😀",
+            0.5,
+        ),
         ("\u{FEFF}word;score\n\"not bad\";1,5\n;;\nmeh;−1", Sentiment, "not bad", 1.5),
         ("fab\tPositive\nugh\tnegative", Sentiment, "ugh", -1.0),
         ("01\tlol\t40\n001\thaha\t7", Clusters, "lol", 5.0),

@@ -124,12 +124,14 @@ impl WordNet {
     }
 
     pub fn synset(&self, number: u32) -> &Synset {
-        let (block, place) = (number as usize / SYNSETS_PER_BLOCK, number as usize % SYNSETS_PER_BLOCK);
+        let (block, place) =
+            (number as usize / SYNSETS_PER_BLOCK, number as usize % SYNSETS_PER_BLOCK);
         let inflate = || -> Result<Vec<Synset>> {
             let mut bytes = Vec::new();
             DeflateDecoder::new(&self.stored.blocks[block][..]).read_to_end(&mut bytes)?;
             Ok(postcard::from_bytes(&bytes)?)
         };
-        &self.inflated[block].get_or_init(|| inflate().expect("the built-in lexicon is valid"))[place]
+        &self.inflated[block].get_or_init(|| inflate().expect("the built-in lexicon is valid"))
+            [place]
     }
 }

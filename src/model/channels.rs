@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::encoder::Encoder;
 use super::relatives::Relatives;
-use crate::embedding::{Embeddings, Entry, Method, Recipe, Table, Vectors, Vocabulary, WordVectors};
+use crate::embedding::{
+    Embeddings, Entry, Method, Recipe, Table, Vectors, Vocabulary, WordVectors,
+};
 use crate::text::{Dictionaries, Feature, Pipeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,14 +76,17 @@ impl Ingredients {
         let first = learned.first().map(|(_, embeddings)| embeddings);
         let vocabulary = vocabulary(first.map(|first| &first.vocabulary), &own_words, users_words);
         if let Some(collocations) = first.map(|first| first.collocations.clone()) {
-            pipeline.dictionaries = Dictionaries { collocations, ..(*pipeline.dictionaries).clone() }.into();
+            pipeline.dictionaries =
+                Dictionaries { collocations, ..(*pipeline.dictionaries).clone() }.into();
         }
 
         let (mut tables, mut senses) = (Vec::new(), None);
         for (method, Embeddings { vocabulary, table, .. }) in learned {
             let keys = Vec::from(vocabulary).into_iter().map(|entry| entry.key);
             match table {
-                Table::Words(vectors) => tables.push((method, WordVectors::new(keys.collect(), vectors))),
+                Table::Words(vectors) => {
+                    tables.push((method, WordVectors::new(keys.collect(), vectors)))
+                }
                 Table::Senses(learned) => senses = Some(Arc::new(learned)),
             }
         }
@@ -100,7 +105,8 @@ impl Ingredients {
         values.resize(vocabulary.count() * width.max(1), 0.0);
 
         let relatives = source(Channel::Wne).filter(|_| channels.contains(&Channel::Wne));
-        let channel_of = |feature: usize| if feature < Feature::IN_PAPER { Channel::Hc } else { Channel::Extra };
+        let channel_of =
+            |feature: usize| if feature < Feature::IN_PAPER { Channel::Hc } else { Channel::Extra };
         Encoder {
             pipeline,
             vocabulary: vocabulary.into(),
@@ -113,7 +119,11 @@ impl Ingredients {
 }
 
 /// The learned vocabulary, whose order AdaGram's senses follow, and then the user's other words.
-fn vocabulary(learned: Option<&Vocabulary>, own: &Vocabulary, users: Option<&WordVectors>) -> Vocabulary {
+fn vocabulary(
+    learned: Option<&Vocabulary>,
+    own: &Vocabulary,
+    users: Option<&WordVectors>,
+) -> Vocabulary {
     let Some(users) = users else { return learned.unwrap_or(own).clone() };
     let mut entries = learned.map(|learned| learned.entries().to_vec()).unwrap_or_default();
     let is_new = |key: &&String| {

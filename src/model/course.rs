@@ -24,7 +24,10 @@ pub fn class_weights(lessons: &[Lesson], classes: usize, balance: f32) -> Vec<f3
     let mut counts = vec![0.0f32; classes];
     lessons.iter().for_each(|lesson| counts[usize::from(lesson.label)] += 1.0);
     let total: f32 = counts.iter().map(|count| count * count.max(1.0).powf(-balance)).sum();
-    counts.iter().map(|count| count.max(1.0).powf(-balance) * lessons.len() as f32 / total).collect()
+    counts
+        .iter()
+        .map(|count| count.max(1.0).powf(-balance) * lessons.len() as f32 / total)
+        .collect()
 }
 
 /// What a model that already exists is to learn.

@@ -57,7 +57,10 @@ impl Encoder {
         ensure!(
             encoder.words.is_whole()
                 && encoder.words.rows() == words
-                && encoder.senses.iter().all(|senses| senses.is_whole() && senses.word_count() <= words)
+                && encoder
+                    .senses
+                    .iter()
+                    .all(|senses| senses.is_whole() && senses.word_count() <= words)
                 && encoder.relatives.iter().all(|relatives| relatives.is_whole()),
             "its embeddings do not fit together"
         );
@@ -99,14 +102,18 @@ impl Encoder {
         let chosen = if self.relatives.is_some() { choose_senses(reading) } else { Vec::new() };
         let mut places = 0..;
         let column = |unit: &Unit| {
-            let word = unit.word.and_then(|word| Some((word, places.next()?))).map(|(word, place)| {
-                let sense = self.senses.as_ref().and_then(|senses| senses.choose(&words, place));
-                sense.unwrap_or(self.further_senses() + word as usize) as u32
-            });
-            let sense = chosen.get(chosen.partition_point(|sense| sense.tokens.end <= unit.tokens.start));
+            let word =
+                unit.word.and_then(|word| Some((word, places.next()?))).map(|(word, place)| {
+                    let sense =
+                        self.senses.as_ref().and_then(|senses| senses.choose(&words, place));
+                    sense.unwrap_or(self.further_senses() + word as usize) as u32
+                });
+            let sense =
+                chosen.get(chosen.partition_point(|sense| sense.tokens.end <= unit.tokens.start));
             let sense = sense.filter(|sense| sense.tokens.contains(&unit.tokens.start));
             let synset = sense.map(|sense| self.first_synset() as u32 + sense.synset);
-            let features = std::array::from_fn(|at| unit.features[at] * i8::from(self.features[at]));
+            let features =
+                std::array::from_fn(|at| unit.features[at] * i8::from(self.features[at]));
             Column::new([word, synset], features)
         };
         units.iter().map(column).collect()
@@ -121,14 +128,18 @@ impl Encoder {
     }
 
     fn sense_of(&self, input: u32) -> Option<(&Senses, usize)> {
-        self.senses.as_deref().zip(Some(input as usize)).filter(|(_, sense)| *sense < self.sense_count())
+        self.senses
+            .as_deref()
+            .zip(Some(input as usize))
+            .filter(|(_, sense)| *sense < self.sense_count())
     }
 
     /// `None` for a synset.
     pub fn word_of(&self, input: u32) -> Option<usize> {
         match self.sense_of(input) {
             Some((senses, sense)) => Some(senses.word_of(sense) as usize),
-            None => Some(input as usize - self.further_senses()).filter(|&word| word < self.vocabulary.count()),
+            None => Some(input as usize - self.further_senses())
+                .filter(|&word| word < self.vocabulary.count()),
         }
     }
 
@@ -158,11 +169,15 @@ impl Encoder {
     /// The sentence matrix, with a row for each column.
     pub fn matrix(&self, sentence: &[Column]) -> Vec<f32> {
         let width = self.width();
-        let vectors = self.vectors(&sentence.iter().flat_map(Column::inputs).collect::<Vec<_>>(), None);
+        let vectors =
+            self.vectors(&sentence.iter().flat_map(Column::inputs).collect::<Vec<_>>(), None);
         let mut vectors = vectors.chunks(width);
         let mut matrix = vec![0.0; sentence.len() * width];
         for (row, column) in matrix.chunks_mut(width).zip(sentence) {
-            vectors.by_ref().take(column.inputs().count()).for_each(|vector| add_scaled(row, 1.0, vector));
+            vectors
+                .by_ref()
+                .take(column.inputs().count())
+                .for_each(|vector| add_scaled(row, 1.0, vector));
             column.set_features().for_each(|(at, value)| row[width - FEATURE_COUNT + at] = value);
         }
         matrix
@@ -177,20 +192,22 @@ impl Encoder {
         let reading = self.pipeline.read(text);
         let units = self.units(&reading);
         let sentence = self.columns(&reading, &units);
-        let Verdict { logits, attributions, reads_every_word } = verdict(&reading, &units, &sentence)?;
+        let Verdict { logits, attributions, reads_every_word } =
+            verdict(&reading, &units, &sentence)?;
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
         let mut places = 0..;
-        let read = units.iter().zip(&sentence).zip(attributions).map(|((unit, column), attributions)| {
-            let place = unit.word.and_then(|_| places.next());
-            let induced = place.and_then(|place| self.induced_sense(column, &words, place));
-            ReadUnit {
-                tokens: unit.tokens.clone(),
-                key: unit.key,
-                is_known: reads_every_word || unit.word.is_some(),
-                induced_sense: induced.filter(|_| unit.is_content),
-                attributions,
-            }
-        });
+        let read =
+            units.iter().zip(&sentence).zip(attributions).map(|((unit, column), attributions)| {
+                let place = unit.word.and_then(|_| places.next());
+                let induced = place.and_then(|place| self.induced_sense(column, &words, place));
+                ReadUnit {
+                    tokens: unit.tokens.clone(),
+                    key: unit.key,
+                    is_known: reads_every_word || unit.word.is_some(),
+                    induced_sense: induced.filter(|_| unit.is_content),
+                    attributions,
+                }
+            });
         Ok(Explanation::new(&reading, read.collect(), logits, self.relatives.is_some()))
     }
 
@@ -204,8 +221,10 @@ impl Encoder {
     /// The words nearest in meaning to a sense from one of this encoder's explanations.
     pub fn neighbours(&self, sense: &InducedSense, count: usize) -> Vec<String> {
         let entry = |word: u32| &self.vocabulary.entries()[word as usize];
-        let is_telling = |word: u32| entry(word).is_content && entry(word).count >= LEAST_NEIGHBOUR_COUNT;
-        let nearest = self.senses.iter().flat_map(|senses| senses.neighbours(sense.id, count, is_telling));
+        let is_telling =
+            |word: u32| entry(word).is_content && entry(word).count >= LEAST_NEIGHBOUR_COUNT;
+        let nearest =
+            self.senses.iter().flat_map(|senses| senses.neighbours(sense.id, count, is_telling));
         nearest.map(|word| entry(word).key.replace('_', " ")).collect()
     }
 }

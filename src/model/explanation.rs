@@ -79,7 +79,12 @@ pub(super) struct ReadUnit<'r> {
 }
 
 impl Explanation {
-    pub(super) fn new(reading: &Reading, units: Vec<ReadUnit>, logits: Vec<f32>, uses_wordnet_senses: bool) -> Self {
+    pub(super) fn new(
+        reading: &Reading,
+        units: Vec<ReadUnit>,
+        logits: Vec<f32>,
+        uses_wordnet_senses: bool,
+    ) -> Self {
         let unread = |(index, token): (usize, &crate::text::Token)| ExplainedToken {
             range: token.range.clone(),
             kind: token.kind,

@@ -89,7 +89,11 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn package(card: Card, learned: &FingerprintSet, classifier: &dyn Classifier) -> Result<Package<'static>> {
+    pub fn package(
+        card: Card,
+        learned: &FingerprintSet,
+        classifier: &dyn Classifier,
+    ) -> Result<Package<'static>> {
         let mut parts = Parts::default();
         parts.put("learned", learned)?;
         classifier.store(&mut parts)?;

@@ -110,4 +110,3 @@ impl<'a> Package<'a> {
         FORMAT.encode(&Bundle { manifest: &FORMAT.to_json(&self.manifest)?, parts })
     }
 }
-

@@ -139,7 +139,9 @@ impl Preset {
         let EmbeddingSettings { skipgram, ssmwe, adagram, .. } = &self.embeddings;
         let geometry = self.network.geometry();
         geometry.check()?;
-        Geometry { widths: self.ensemble.widths.clone(), ..geometry }.check().context("ensemble.widths")?;
+        Geometry { widths: self.ensemble.widths.clone(), ..geometry }
+            .check()
+            .context("ensemble.widths")?;
         self.svm.check()?;
         let is_repeated = |at: usize| self.channels[..at].contains(&self.channels[at]);
         ensure!(!(0..self.channels.len()).any(is_repeated), "channels lists one of them twice");
@@ -183,7 +185,10 @@ impl Preset {
             ("adagram.subsample", adagram.subsample, 1.0),
             ("adagram.alpha", adagram.alpha, 1000.0),
         ] {
-            ensure!(value > 0.0 && value <= most, "embeddings.{name} must be over 0 and at most {most}");
+            ensure!(
+                value > 0.0 && value <= most,
+                "embeddings.{name} must be over 0 and at most {most}"
+            );
         }
         for phase in [&self.distant, &self.supervised, &self.continuing.phase] {
             ensure!((0.0..1.0).contains(&phase.dropout), "dropout must be at least 0 and under 1");
@@ -211,10 +216,14 @@ fn resolve(mut own: Table) -> Result<Table> {
 
 /// `KEY=VALUE`, where the words of a value need no quotation marks.
 fn parse_change(change: &str) -> Result<Table> {
-    let advice = || format!("cannot read '{change}'; write it as in supervised.epochs=3 or channels=[sswe,hc]");
+    let advice = || {
+        format!("cannot read '{change}'; write it as in supervised.epochs=3 or channels=[sswe,hc]")
+    };
     let (key, value) = change.split_once('=').with_context(advice)?;
     let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
-    let words = list.map_or(value.into(), |list| Value::from(list.split(',').map(str::trim).collect::<Vec<_>>()));
+    let words = list.map_or(value.into(), |list| {
+        Value::from(list.split(',').map(str::trim).collect::<Vec<_>>())
+    });
     change.parse().or_else(|_| format!("{key}={words}").parse()).ok().with_context(advice)
 }
 
@@ -242,9 +251,16 @@ mod tests {
 
     #[test]
     fn a_change_lies_over_a_preset_and_all_that_it_extends() {
-        let changes = ["channels=[sswe, hc]", "vectors=glove", "network.widths=[2]"].map(String::from);
+        let changes =
+            ["channels=[sswe, hc]", "vectors=glove", "network.widths=[2]"].map(String::from);
         let preset = Preset::load("ssmwe", &changes).unwrap();
-        assert_eq!((preset.channels, preset.vectors), (vec![Channel::Sswe, Channel::Hc], "glove".into()));
-        assert_eq!((preset.network.widths, preset.network.filters, preset.min_words), (vec![2], 128, 6));
+        assert_eq!(
+            (preset.channels, preset.vectors),
+            (vec![Channel::Sswe, Channel::Hc], "glove".into())
+        );
+        assert_eq!(
+            (preset.network.widths, preset.network.filters, preset.min_words),
+            (vec![2], 128, 6)
+        );
     }
 }

@@ -18,7 +18,8 @@ pub fn tweets(
     vocabulary: &Vocabulary,
     random: &mut Random,
 ) -> Result<Vec<String>> {
-    let mut tweets: Vec<String> = revision.familiar.sample(random, count / 2).map(|&text| text.into()).collect();
+    let mut tweets: Vec<String> =
+        revision.familiar.sample(random, count / 2).map(|&text| text.into()).collect();
     let new = revision.corrections.iter().chain(revision.lessons).take(count);
     let real: Vec<&str> = new.map(|lesson| lesson.text).collect();
     tweets.extend(invent(count - tweets.len(), vocabulary, &real, random)?);

@@ -29,51 +29,51 @@ struct WordType {
 
 /// The phrases, each with `_` between its words. Advances `progress` by one for each text.
 pub fn find_collocations(
-        texts: &[&str],
-        dictionaries: &Dictionaries,
-        settings: &CollocationSettings,
-        progress: &Progress,
-    ) -> Result<WordList> {
-        let (types, stream) = number_words(texts, dictionaries, progress)?;
-        let count = |word: u32| types[word as usize].count;
-        let is_edge = |word: u32| !types[word as usize].is_stop_word;
-        let total: u32 = types.iter().map(|word| word.count).sum();
+    texts: &[&str],
+    dictionaries: &Dictionaries,
+    settings: &CollocationSettings,
+    progress: &Progress,
+) -> Result<WordList> {
+    let (types, stream) = number_words(texts, dictionaries, progress)?;
+    let count = |word: u32| types[word as usize].count;
+    let is_edge = |word: u32| !types[word as usize].is_stop_word;
+    let total: u32 = types.iter().map(|word| word.count).sum();
 
-        let pairs = frequent(&stream, settings.min_count, |[a, b]| {
-            count(a).min(count(b)) >= settings.min_count
-        });
-        let triples = frequent(&stream, settings.min_count, |[a, b, c]| {
-            is_edge(a) && is_edge(c) && pairs.contains_key(&[a, b]) && pairs.contains_key(&[b, c])
-        });
-        let holds = |together: u32, left: u32, right: u32| {
-            let share = |count: u32| f64::from(count) / f64::from(total);
-            let association =
-                (share(together) / (share(left) * share(right))).ln() / -share(together).ln();
-            association >= f64::from(settings.min_association)
-        };
-        let phrase = |words: &[u32]| {
-            words
-                .iter()
-                .map(|&word| types[word as usize].form.as_str())
-                .collect::<Vec<_>>()
-                .join("_")
-        };
-        let mut phrases = Vec::new();
-        for (&[a, b], &n) in &pairs {
-            if a != b && is_edge(a) && is_edge(b) && holds(n, count(a), count(b)) {
-                phrases.push(phrase(&[a, b]));
-            }
+    let pairs = frequent(&stream, settings.min_count, |[a, b]| {
+        count(a).min(count(b)) >= settings.min_count
+    });
+    let triples = frequent(&stream, settings.min_count, |[a, b, c]| {
+        is_edge(a) && is_edge(c) && pairs.contains_key(&[a, b]) && pairs.contains_key(&[b, c])
+    });
+    let holds = |together: u32, left: u32, right: u32| {
+        let share = |count: u32| f64::from(count) / f64::from(total);
+        let association =
+            (share(together) / (share(left) * share(right))).ln() / -share(together).ln();
+        association >= f64::from(settings.min_association)
+    };
+    let phrase = |words: &[u32]| {
+        words.iter().map(|&word| types[word as usize].form.as_str()).collect::<Vec<_>>().join("_")
+    };
+    let mut phrases = Vec::new();
+    for (&[a, b], &n) in &pairs {
+        if a != b && is_edge(a) && is_edge(b) && holds(n, count(a), count(b)) {
+            phrases.push(phrase(&[a, b]));
         }
-        for (&[a, b, c], &n) in &triples {
-            if a != c && holds(n, pairs[&[a, b]], count(c)) && holds(n, count(a), pairs[&[b, c]]) {
-                phrases.push(phrase(&[a, b, c]));
-            }
+    }
+    for (&[a, b, c], &n) in &triples {
+        if a != c && holds(n, pairs[&[a, b]], count(c)) && holds(n, count(a), pairs[&[b, c]]) {
+            phrases.push(phrase(&[a, b, c]));
         }
-        WordList::of_terms(phrases)
+    }
+    WordList::of_terms(phrases)
 }
 
 /// The corpus as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
-fn number_words(texts: &[&str], dictionaries: &Dictionaries, progress: &Progress) -> Result<(Vec<WordType>, Vec<u32>)> {
+fn number_words(
+    texts: &[&str],
+    dictionaries: &Dictionaries,
+    progress: &Progress,
+) -> Result<(Vec<WordType>, Vec<u32>)> {
     let mut types = vec![WordType { form: String::new(), count: 0, is_stop_word: true }];
     let mut numbers: HashMap<String, u32> = HashMap::default();
     let mut stream = Vec::new();

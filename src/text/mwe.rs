@@ -49,11 +49,15 @@ pub fn find(words: &[PlacedWord], dictionaries: &Dictionaries) -> Vec<Mwe> {
         }
         let collocations = dictionaries.collocations.fst();
         let candidates = [
-            (Search::longest(collocations, rest, &rest[0].word.form, None, &|_, _, _| true), MweSource::Collocation),
+            (
+                Search::longest(collocations, rest, &rest[0].word.form, None, &|_, _, _| true),
+                MweSource::Collocation,
+            ),
             (inflected(dictionaries.expressions.fst(), rest, |_, _| true), MweSource::List),
             (inflected(LEXICON.wordnet.lemmas(), rest, is_telling_lemma), MweSource::WordNet),
         ];
-        let candidates = candidates.into_iter().filter_map(|(found, source)| Some((found?, source)));
+        let candidates =
+            candidates.into_iter().filter_map(|(found, source)| Some((found?, source)));
         // Of two equally long, the last wins: WordNet's has a gloss.
         match candidates.max_by_key(|((length, _), _)| *length) {
             Some(((length, lemma), source)) => {
@@ -90,9 +94,7 @@ fn inflected<D: AsRef<[u8]>>(
         other_lemmas(first, PartOfSpeech::Verb).map(|lemma| (lemma, Some(PartOfSpeech::Verb)));
     verbs
         .chain([(first.form.as_str(), None)])
-        .filter_map(|(opening, part)| {
-            Search::longest(phrases, words, opening, part, &fits)
-        })
+        .filter_map(|(opening, part)| Search::longest(phrases, words, opening, part, &fits))
         .max_by_key(|found| found.0)
 }
 

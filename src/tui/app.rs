@@ -156,7 +156,11 @@ impl App {
             },
             Overlay::File(prompt) => {
                 if let Some(path) = prompt.handle(event) {
-                    return if prompt.wants_resources { self.add_resources(path) } else { self.add_file(path) };
+                    return if prompt.wants_resources {
+                        self.add_resources(path)
+                    } else {
+                        self.add_file(path)
+                    };
                 }
             }
             Overlay::Train(dialog) => {

@@ -83,7 +83,10 @@ impl App {
             (self.workspace.clone(), self.subject.as_ref().map(|subject| subject.dataset.clone()));
         let narrows = self.narrows;
         let work = move |_: &Progress| {
-            let dataset = dataset.or(open.as_ref().filter(|open| open.is_narrowed).map(|open| open.info.name.clone()));
+            let dataset = dataset.or(open
+                .as_ref()
+                .filter(|open| open.is_narrowed)
+                .map(|open| open.info.name.clone()));
             let Some(mut dataset) =
                 dataset.map(|name| workspace.dataset(&name)).transpose()?.map(Arc::new).or(open)
             else {

@@ -137,15 +137,25 @@ impl App {
     pub fn reconcile_labels(&mut self) {
         let Some(subject) = &self.subject else { return };
         let own = subject.model.model.labels();
-        if !subject.dataset.is_narrowed && (subject.has_own_labels() || !own.is_within(subject.labels())) {
+        if !subject.dataset.is_narrowed
+            && (subject.has_own_labels() || !own.is_within(subject.labels()))
+        {
             return self.map_labels(Vec::new());
         }
-        let keep = if subject.dataset.is_narrowed { Choice::Narrow(false) } else { Choice::Map(Vec::new()) };
+        let keep = if subject.dataset.is_narrowed {
+            Choice::Narrow(false)
+        } else {
+            Choice::Map(Vec::new())
+        };
         let items = [
             item("leave them out", format!("and score on {own}"), Choice::Narrow(true)),
             item("keep them", "though it can never get them right", keep),
         ];
-        self.offer(&format!("Tweets with a label that {} lacks", subject.model.name), items.into(), "");
+        self.offer(
+            &format!("Tweets with a label that {} lacks", subject.model.name),
+            items.into(),
+            "",
+        );
     }
 
     /// Asks about the next of the model's labels that the dataset lacks, or applies the finished map.

@@ -18,31 +18,51 @@ use crate::workspace::{AddedResources, EmbeddingInfo, TrainRequest};
 impl App {
     pub fn add_resources(&mut self, path: PathBuf) {
         let workspace = self.workspace.clone();
-        let work = move |progress: &Progress| workspace.add_resources(&[path], None, None, progress);
+        let work =
+            move |progress: &Progress| workspace.add_resources(&[path], None, None, progress);
         self.jobs.start(Job::Add, work, |app, AddedResources { added, passed_over }| {
             let title = format!("Added {} for new models", counted(added.len(), "resource"));
             let added = added.iter().map(|added| {
-                item(&added.info.name, format!("{}, {}", added.info.kind, added.info.size()), Choice::Nothing)
+                item(
+                    &added.info.name,
+                    format!("{}, {}", added.info.kind, added.info.size()),
+                    Choice::Nothing,
+                )
             });
             app.offer(&title, added.collect(), "");
             if !passed_over.is_empty() {
-                app.problem = Some(format!("The rest was added, but not all: {}", passed_over.join("; ")));
+                app.problem =
+                    Some(format!("The rest was added, but not all: {}", passed_over.join("; ")));
             }
         });
     }
 
     pub fn pick_embeddings(&mut self) {
         let workspace = self.workspace.clone();
-        self.jobs.start(Job::Preview, move |_| workspace.embeddings(), |app, learned| {
-            let learn = Method::ALL.map(|method| {
-                let about = method.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string));
-                item(format!("learn {method}"), about.unwrap_or_default(), Choice::Embed(method, None))
-            });
-            let export = learned.iter().map(|info| {
-                item(format!("export {}", info.name), info.summary(), Choice::ExportEmbeddings(info.name.clone()))
-            });
-            app.offer("Embeddings", learn.into_iter().chain(export).collect(), "");
-        });
+        self.jobs.start(
+            Job::Preview,
+            move |_| workspace.embeddings(),
+            |app, learned| {
+                let learn = Method::ALL.map(|method| {
+                    let about = method
+                        .to_possible_value()
+                        .and_then(|value| value.get_help().map(ToString::to_string));
+                    item(
+                        format!("learn {method}"),
+                        about.unwrap_or_default(),
+                        Choice::Embed(method, None),
+                    )
+                });
+                let export = learned.iter().map(|info| {
+                    item(
+                        format!("export {}", info.name),
+                        info.summary(),
+                        Choice::ExportEmbeddings(info.name.clone()),
+                    )
+                });
+                app.offer("Embeddings", learn.into_iter().chain(export).collect(), "");
+            },
+        );
     }
 
     pub fn pick_distant(&mut self, method: Method) {
@@ -50,8 +70,11 @@ impl App {
         if distant().count() < 2 {
             return self.learn_embeddings(method, Vec::new());
         }
-        let offer = |name: &str, rows: usize, names: Vec<String>| item(name, counted(rows, "tweet"), Choice::Embed(method, Some(names)));
-        let mut items = vec![offer("every distant dataset", distant().map(|info| info.rows).sum(), Vec::new())];
+        let offer = |name: &str, rows: usize, names: Vec<String>| {
+            item(name, counted(rows, "tweet"), Choice::Embed(method, Some(names)))
+        };
+        let mut items =
+            vec![offer("every distant dataset", distant().map(|info| info.rows).sum(), Vec::new())];
         items.extend(distant().map(|info| offer(&info.name, info.rows, vec![info.name.clone()])));
         self.offer(&format!("Learn {method} from"), items, "");
     }
@@ -62,10 +85,16 @@ impl App {
         }
         let (workspace, consensus) = (self.workspace.clone(), self.scribe.consensus());
         let request = TrainRequest { distant, ..TrainRequest::new("default") };
-        let work = move |progress: &Progress| workspace.embed(&[method], &request, &consensus()?, progress);
+        let work = move |progress: &Progress| {
+            workspace.embed(&[method], &request, &consensus()?, progress)
+        };
         self.jobs.start(Job::Train, work, |app, learned: Vec<EmbeddingInfo>| {
             for info in learned {
-                app.tell(format!("Learned {}; {} exports it.", info.summary(), keymap::key(Action::Embeddings)));
+                app.tell(format!(
+                    "Learned {}; {} exports it.",
+                    info.summary(),
+                    keymap::key(Action::Embeddings)
+                ));
             }
         });
         self.show(Screen::Models);

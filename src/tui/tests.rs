@@ -186,7 +186,8 @@ fn every_screen_draws_at_every_size() {
     let mut session = Session::new();
     for keys in ["", "\n→", "\x1b\t", "\t", "?", "\x1bt", "\x1bd", "\x1bo"] {
         session.keys(keys);
-        for (width, height) in [(1, 1), (49, 30), (50, 16), (51, 17), (119, 16), (120, 16), (300, 90)]
+        for (width, height) in
+            [(1, 1), (49, 30), (50, 16), (51, 17), (119, 16), (120, 16), (300, 90)]
         {
             let screen = session.screen_at(width, height);
             assert_eq!(screen.contains("misread"), width >= 50, "{keys:?}\n{screen}");

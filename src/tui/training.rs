@@ -70,10 +70,8 @@ impl App {
         }
         let Some(subject) = &self.subject else { return self.tell("Open some tweets first.") };
         let parent = &subject.model.name;
-        let request = TrainRequest {
-            labels: Some(subject.labels().clone()),
-            ..TrainRequest::new("default")
-        };
+        let request =
+            TrainRequest { labels: Some(subject.labels().clone()), ..TrainRequest::new("default") };
         let description = match subject.has_own_labels() {
             true => "keeps what the model knows and adds what is new to it; takes seconds",
             false => "keeps the model's embeddings and filters, and learns these labels with them",
@@ -87,8 +85,9 @@ impl App {
         }];
         ways.extend(Preset::built_in_names().map(|preset| Way {
             title: format!("From scratch: {preset}"),
- suggested_name: self.workspace.next_model_name(preset),
-            description: Preset::load(preset, &[]).map(|preset| preset.description).unwrap_or_default(),
+            suggested_name: self.workspace.next_model_name(preset),
+            description:
+                Preset::load(preset, &[]).map(|preset| preset.description).unwrap_or_default(),
             request: TrainRequest { preset: preset.into(), ..request.clone() },
         }));
         let mut dialog = TrainDialog {
@@ -157,7 +156,8 @@ impl App {
                 return true;
             }
         } else if dialog.is_warning {
-            let wants_to_add = event.as_key_event().and_then(keymap::action) == Some(Action::AddResources);
+            let wants_to_add =
+                event.as_key_event().and_then(keymap::action) == Some(Action::AddResources);
             if wants_to_add {
                 self.act(Action::AddResources);
             }

@@ -90,10 +90,19 @@ impl Workspace {
         }
         // A two-way model, and any that continues one, leaves out the neutral tweets of its data.
         let poles = LabelSet::two_way();
-        let has_only = |labels: &LabelSet| all.iter().any(|info| info.role == Role::Train && info.labels.same_as(labels));
-        let two_way = two_way || parent == Some(&poles) && request.labels.as_ref().map_or(has_only(&LabelSet::three_way()), |labels| *labels == poles);
+        let has_only = |labels: &LabelSet| {
+            all.iter().any(|info| info.role == Role::Train && info.labels.same_as(labels))
+        };
+        let two_way = two_way
+            || parent == Some(&poles)
+                && request
+                    .labels
+                    .as_ref()
+                    .map_or(has_only(&LabelSet::three_way()), |labels| *labels == poles);
         let labels = if two_way { poles } else { choose_labels(request, &train, &all, parent)? };
-        let fits = |info: &DatasetInfo| info.labels.same_as(&labels) || two_way && labels.is_within(&info.labels);
+        let fits = |info: &DatasetInfo| {
+            info.labels.same_as(&labels) || two_way && labels.is_within(&info.labels)
+        };
         for info in train.iter().chain(&dev) {
             ensure!(
                 fits(info),
@@ -131,7 +140,9 @@ impl Workspace {
             };
             if used_to != Use::Texts
                 || info.role == Role::Test
-                || info.role == Role::Distant && wants_distant && (distant.is_empty() || is_in(&distant))
+                || info.role == Role::Distant
+                    && wants_distant
+                    && (distant.is_empty() || is_in(&distant))
             {
                 let dataset = self.open_dataset(info)?;
                 let fingerprints = dataset
@@ -237,7 +248,8 @@ impl Materials {
                 }
             }
             let name = || material.dataset.info.name.clone();
-            plan.sources.extend((plan.edits.len() + plan.lessons.len() > learned_before.0).then(name));
+            plan.sources
+                .extend((plan.edits.len() + plan.lessons.len() > learned_before.0).then(name));
             plan.distant_sources.extend((plan.distant.len() > learned_before.1).then(name));
         }
         plan.separate(known, request.seed);

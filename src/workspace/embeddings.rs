@@ -63,8 +63,15 @@ impl Grounds<'_> {
         };
         let key = |&recipe: &Recipe| {
             let phrases = recipe.has_expressions.then(|| lists(ResourceKind::Expressions));
-            let reading = (PIPELINE_VERSION, self.preset.text.word_choice(), lists(ResourceKind::Slang), phrases);
-            content_hash(json!([corpus, reading, self.preset.embeddings.of(recipe)]).to_string().as_bytes())
+            let reading = (
+                PIPELINE_VERSION,
+                self.preset.text.word_choice(),
+                lists(ResourceKind::Slang),
+                phrases,
+            );
+            content_hash(
+                json!([corpus, reading, self.preset.embeddings.of(recipe)]).to_string().as_bytes(),
+            )
         };
         recipes.iter().map(key).collect()
     }
@@ -74,7 +81,12 @@ impl<'a> Curriculum<'a> {
     pub(super) fn distant_tweets(&self) -> Vec<Tweet<'a>> {
         let two_way = LabelSet::two_way();
         let tweets = self.distant.iter();
-        tweets.map(|&(text, label)| Tweet { text, polarity: label.map_or(0, |label| two_way.sign(label)) }).collect()
+        tweets
+            .map(|&(text, label)| Tweet {
+                text,
+                polarity: label.map_or(0, |label| two_way.sign(label)),
+            })
+            .collect()
     }
 }
 
@@ -114,7 +126,10 @@ impl Workspace {
         let recipes: Vec<Recipe> = wanted.map(Recipe::from).collect();
         self.obtain_embeddings(&recipes, &grounds, 0, progress)?;
         let (keys, all) = (grounds.keys(&recipes), self.embeddings()?);
-        Ok(keys.iter().filter_map(|key| all.iter().rfind(|info| info.key == *key).cloned()).collect())
+        Ok(keys
+            .iter()
+            .filter_map(|key| all.iter().rfind(|info| info.key == *key).cloned())
+            .collect())
     }
 
     /// One for each recipe, kept or newly learned. `later_stages` are to follow.
@@ -126,10 +141,12 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Vec<(Method, Embeddings)>> {
         let (keys, known) = (grounds.keys(recipes), self.embeddings()?);
-        let kept = |key: &String| self.open_embeddings(known.iter().rfind(|info| info.key == *key)?).ok();
+        let kept =
+            |key: &String| self.open_embeddings(known.iter().rfind(|info| info.key == *key)?).ok();
         let mut found: Vec<Option<Embeddings>> = keys.iter().map(kept).collect();
         let missing = [true, false].map(|has_expressions| {
-            let is_missing = |&at: &usize| found[at].is_none() && recipes[at].has_expressions == has_expressions;
+            let is_missing =
+                |&at: &usize| found[at].is_none() && recipes[at].has_expressions == has_expressions;
             (0..recipes.len()).filter(is_missing).collect::<Vec<usize>>()
         });
         let groups = missing.iter().filter(|group| !group.is_empty());
@@ -138,7 +155,14 @@ impl Workspace {
             let methods: Vec<Method> = group.iter().map(|&at| recipes[at].method).collect();
             let Grounds { tweets, pipeline, preset, .. } = grounds;
             let has_expressions = recipes[group[0]].has_expressions;
-            let learned = Embeddings::learn(&methods, has_expressions, tweets, pipeline, &preset.embeddings, progress)?;
+            let learned = Embeddings::learn(
+                &methods,
+                has_expressions,
+                tweets,
+                pipeline,
+                &preset.embeddings,
+                progress,
+            )?;
             for (&at, embeddings) in group.iter().zip(learned) {
                 if !grounds.sources.is_empty() {
                     self.keep_embeddings(recipes[at].method, &keys[at], &embeddings, grounds)?;
@@ -149,12 +173,19 @@ impl Workspace {
         Ok(recipes.iter().map(|recipe| recipe.method).zip(found.into_iter().flatten()).collect())
     }
 
-    fn keep_embeddings(&self, method: Method, key: &str, embeddings: &Embeddings, grounds: &Grounds) -> Result<()> {
+    fn keep_embeddings(
+        &self,
+        method: Method,
+        key: &str,
+        embeddings: &Embeddings,
+        grounds: &Grounds,
+    ) -> Result<()> {
         let (bytes, vectors) = (FORMAT.encode(embeddings)?, embeddings.vectors());
         let content = content_hash(&bytes);
         self.put_part(&content, &bytes)?;
         let _lock = self.lock_names()?;
-        let is_taken = |name: &str| self.record_path("embeddings", name).is_ok_and(|path| path.exists());
+        let is_taken =
+            |name: &str| self.record_path("embeddings", name).is_ok_and(|path| path.exists());
         let info = EmbeddingInfo {
             name: free_name(method.name(), is_taken),
             vectors: vectors.rows(),
@@ -166,7 +197,10 @@ impl Workspace {
             method,
             content,
         };
-        storage::write(&self.record_path("embeddings", &info.name)?, FORMAT.to_json(&info)?.as_bytes())
+        storage::write(
+            &self.record_path("embeddings", &info.name)?,
+            FORMAT.to_json(&info)?.as_bytes(),
+        )
     }
 
     fn open_embeddings(&self, info: &EmbeddingInfo) -> Result<Embeddings> {
@@ -174,13 +208,29 @@ impl Workspace {
     }
 
     /// With no `format`, a file that ends in `.bin` is binary and any other is text.
-    pub fn export_embeddings(&self, name: &str, path: &Path, format: Option<VectorFormat>) -> Result<()> {
+    pub fn export_embeddings(
+        &self,
+        name: &str,
+        path: &Path,
+        format: Option<VectorFormat>,
+    ) -> Result<()> {
         self.check_not_a_source(path)?;
         let info = self.embeddings()?.into_iter().find(|info| info.name == name);
-        let info = info.with_context(|| format!("there are no embeddings called '{name}'; `misread embed list` names them"))?;
+        let info = info.with_context(|| {
+            format!("there are no embeddings called '{name}'; `misread embed list` names them")
+        })?;
         let embeddings = self.open_embeddings(&info)?;
-        let format = format.unwrap_or(if extension(path) == "bin" { VectorFormat::Binary } else { VectorFormat::Text });
-        ensure!(path.extension().is_none_or(|ending| ending != "gz"), "misread does not compress; leave off the .gz");
-        storage::write_with(path, |file| write_vectors(file, &embeddings.names(), embeddings.vectors(), format))
+        let format = format.unwrap_or(if extension(path) == "bin" {
+            VectorFormat::Binary
+        } else {
+            VectorFormat::Text
+        });
+        ensure!(
+            path.extension().is_none_or(|ending| ending != "gz"),
+            "misread does not compress; leave off the .gz"
+        );
+        storage::write_with(path, |file| {
+            write_vectors(file, &embeddings.names(), embeddings.vectors(), format)
+        })
     }
 }

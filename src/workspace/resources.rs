@@ -104,7 +104,10 @@ impl Workspace {
             encoded.iter().try_for_each(|encoded| self.put_part(&info.content, encoded))?;
         }
         for AddedResource { info, .. } in &outcome.added {
-            storage::write(&self.record_path("resources", &info.name)?, FORMAT.to_json(info)?.as_bytes())?;
+            storage::write(
+                &self.record_path("resources", &info.name)?,
+                FORMAT.to_json(info)?.as_bytes(),
+            )?;
         }
         Ok(outcome)
     }
@@ -124,7 +127,9 @@ impl Workspace {
 
     pub(super) fn open_list(&self, info: &ResourceInfo) -> Result<WordList> {
         let list = self.part(&info.content).and_then(|bytes| FORMAT.decode(&bytes));
-        list.with_context(|| format!("cannot open {}; adding its file again will mend it", info.name))
+        list.with_context(|| {
+            format!("cannot open {}; adding its file again will mend it", info.name)
+        })
     }
 }
 
@@ -132,11 +137,16 @@ fn files_under(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let entries = path.read_dir().with_context(|| format!("cannot read the folder {}", path.display()))?;
+    let entries =
+        path.read_dir().with_context(|| format!("cannot read the folder {}", path.display()))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
     paths.retain(|path| !is_aside(path) && (path.is_file() || depth > 0 && path.is_dir()));
     paths.sort();
-    Ok(paths.iter().map(|path| files_under(path, depth.saturating_sub(1))).collect::<Result<Vec<_>>>()?.concat())
+    Ok(paths
+        .iter()
+        .map(|path| files_under(path, depth.saturating_sub(1)))
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 fn read_resource(
@@ -146,7 +156,11 @@ fn read_resource(
     progress: &Progress,
 ) -> Result<AddedResource> {
     let may_be_vectors = kind.is_none_or(|kind| kind == ResourceKind::Vectors) && path.is_file();
-    let (kind, entries, ordinary_words, bytes) = match may_be_vectors.then(|| VectorFile::open(path)).transpose()?.flatten() {
+    let (kind, entries, ordinary_words, bytes) = match may_be_vectors
+        .then(|| VectorFile::open(path))
+        .transpose()?
+        .flatten()
+    {
         Some(file) => {
             // Reading to the end now shows up a download that was cut short.
             let rows = Cell::new(0);
@@ -182,15 +196,22 @@ fn read_resource(
 fn settle(resource: &mut AddedResource, file: &Path, named: &Path, known: &[ResourceInfo]) {
     let info = &mut resource.info;
     let is_same = |other: &&ResourceInfo| other.content == info.content;
-    if let Some(earlier) = known.iter().find(|other| other.source == info.source).or(known.iter().find(is_same)) {
-        resource.status = if is_same(&earlier) { ImportStatus::Unchanged } else { ImportStatus::Updated };
+    if let Some(earlier) =
+        known.iter().find(|other| other.source == info.source).or(known.iter().find(is_same))
+    {
+        resource.status =
+            if is_same(&earlier) { ImportStatus::Unchanged } else { ImportStatus::Updated };
         info.name = earlier.name.clone();
         return;
     }
     // NRC's lexicons all have the same file names, in folders of their own.
     let folder = file.parent().filter(|&folder| file != named && folder != named).map(dataset_name);
-    if let Some(folder) = folder.filter(|folder| !info.name.to_lowercase().starts_with(&folder.to_lowercase())) {
+    if let Some(folder) =
+        folder.filter(|folder| !info.name.to_lowercase().starts_with(&folder.to_lowercase()))
+    {
         info.name = format!("{folder}-{}", info.name).chars().take(48).collect();
     }
-    info.name = free_name(&info.name, |name| known.iter().any(|other| other.name.eq_ignore_ascii_case(name)));
+    info.name = free_name(&info.name, |name| {
+        known.iter().any(|other| other.name.eq_ignore_ascii_case(name))
+    });
 }

@@ -35,21 +35,31 @@ impl Shortfall {
     fn of(kind: ResourceKind) -> Self {
         let without = "it goes without";
         let (missing, instead, source) = match kind {
-            ResourceKind::Mpqa => ("MPQA lexicon", without, "it at mpqa.cs.pitt.edu/lexicons/subj_lexicon"),
-            ResourceKind::NrcEmotion => ("NRC emotion lexicon", without, "it at saifmohammad.com/WebPages/lexicons.html"),
+            ResourceKind::Mpqa => {
+                ("MPQA lexicon", without, "it at mpqa.cs.pitt.edu/lexicons/subj_lexicon")
+            }
+            ResourceKind::NrcEmotion => {
+                ("NRC emotion lexicon", without, "it at saifmohammad.com/WebPages/lexicons.html")
+            }
             ResourceKind::NrcPmi => (
                 "NRC Hashtag or Sentiment140 lexicon",
                 "one is built from any distant data",
                 "them at saifmohammad.com/WebPages/lexicons.html",
             ),
-            ResourceKind::Sentiment => ("other sentiment lexicon", without, "AFINN at github.com/fnielsen/afinn"),
-            ResourceKind::Clusters => ("Brown clusters", without, "50mpaths2 at cs.cmu.edu/~ark/TweetNLP"),
+            ResourceKind::Sentiment => {
+                ("other sentiment lexicon", without, "AFINN at github.com/fnielsen/afinn")
+            }
+            ResourceKind::Clusters => {
+                ("Brown clusters", without, "50mpaths2 at cs.cmu.edu/~ark/TweetNLP")
+            }
             ResourceKind::Expressions => (
                 "MWE list",
                 "WordNet and collocations stand in",
                 "WikiMWE (wikimwe.json) at cs.cmu.edu/~ark/LexSem",
             ),
-            ResourceKind::Slang => ("slang list", "the built-in one stands in", "one at noslang.com"),
+            ResourceKind::Slang => {
+                ("slang list", "the built-in one stands in", "one at noslang.com")
+            }
             ResourceKind::Vectors => (
                 "word2vec vectors",
                 "it learns skip-gram instead",
@@ -78,13 +88,25 @@ impl Workspace {
     pub(super) fn supplies(&self, preset: &Preset) -> Result<Supplies> {
         let mut used = self.resources()?;
         let is_choice = |info: &&ResourceInfo| {
-            info.kind == ResourceKind::Vectors && (preset.vectors.is_empty() || info.name == preset.vectors)
+            info.kind == ResourceKind::Vectors
+                && (preset.vectors.is_empty() || info.name == preset.vectors)
         };
-        let choice = used.iter().filter(is_choice).max_by_key(|info| info.added).map(|info| info.name.clone());
+        let choice = used
+            .iter()
+            .filter(is_choice)
+            .max_by_key(|info| info.added)
+            .map(|info| info.name.clone());
         let takes_vectors = preset.channels.iter().any(|channel| channel.takes_users_vectors());
         if !preset.vectors.is_empty() {
-            ensure!(choice.is_some(), "no vectors are called '{}'; add them with `misread resource add FILE`", preset.vectors);
-            ensure!(takes_vectors, "only the word2vec and wne channels use added vectors; try --preset word2vec");
+            ensure!(
+                choice.is_some(),
+                "no vectors are called '{}'; add them with `misread resource add FILE`",
+                preset.vectors
+            );
+            ensure!(
+                takes_vectors,
+                "only the word2vec and wne channels use added vectors; try --preset word2vec"
+            );
         }
         let has_state = preset.system == System::Svm && preset.svm.state_features;
         used.retain(|info| match info.kind {
@@ -98,8 +120,10 @@ impl Workspace {
         let needs_distant = !recipes.is_empty()
             || has_state && !has(ResourceKind::NrcPmi)
             || preset.system != System::Svm && preset.distant.epochs > 0;
-        let wanted = preset.resources.iter().copied().chain(takes_vectors.then_some(ResourceKind::Vectors));
-        let mut shortfalls: Vec<Shortfall> = wanted.filter(|&kind| !has(kind)).map(Shortfall::of).collect();
+        let wanted =
+            preset.resources.iter().copied().chain(takes_vectors.then_some(ResourceKind::Vectors));
+        let mut shortfalls: Vec<Shortfall> =
+            wanted.filter(|&kind| !has(kind)).map(Shortfall::of).collect();
         if needs_distant && self.datasets()?.iter().all(|info| info.role != Role::Distant) {
             shortfalls.push(Shortfall::DISTANT);
         }
@@ -111,7 +135,8 @@ impl Workspace {
         let lists = |kind: ResourceKind| -> Result<Vec<WordList>> {
             supplies.of_kind(kind).map(|info| self.open_list(info)).collect()
         };
-        let dictionaries = Dictionaries::new(&lists(ResourceKind::Expressions)?, &lists(ResourceKind::Slang)?)?;
+        let dictionaries =
+            Dictionaries::new(&lists(ResourceKind::Expressions)?, &lists(ResourceKind::Slang)?)?;
         Ok(Pipeline { settings: preset.text.clone(), dictionaries: dictionaries.into() })
     }
 

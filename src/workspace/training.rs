@@ -14,7 +14,8 @@ use crate::corpus::{FingerprintSet, Label, LabelSet};
 use crate::embedding::{Tweet, choose_vocabulary};
 use crate::lexicon::ResourceKind;
 use crate::model::{
-    self, Card, Channel, Course, Device, Ingredients, Lesson, Model, Preset, Revision, Speed, Taught, is_lemma,
+    self, Card, Channel, Course, Device, Ingredients, Lesson, Model, Preset, Revision, Speed,
+    Taught, is_lemma,
 };
 use crate::text::PIPELINE_VERSION;
 
@@ -73,11 +74,18 @@ pub(super) struct Setup {
 impl Setup {
     /// The parent, if the run carries on its task rather than starting another.
     fn continued(&self) -> Option<&Model> {
-        self.parent.as_ref().map(|parent| &parent.model).filter(|model| *model.labels() == self.materials.labels)
+        self.parent
+            .as_ref()
+            .map(|parent| &parent.model)
+            .filter(|model| *model.labels() == self.materials.labels)
     }
 
     pub fn curriculum(&self, request: &TrainRequest) -> Curriculum<'_> {
-        self.materials.curriculum(request, self.preset.min_words, self.continued().map(|model| &model.learned))
+        self.materials.curriculum(
+            request,
+            self.preset.min_words,
+            self.continued().map(|model| &model.learned),
+        )
     }
 
     fn card(&self, request: &TrainRequest, plan: &Curriculum) -> Result<Card> {
@@ -119,9 +127,15 @@ impl Workspace {
     }
 
     /// What a run would learn from, without the test tweets' annotations and with them.
-    pub fn preview_training(&self, request: &TrainRequest, consensus: &Consensus) -> Result<[Tally; 2]> {
+    pub fn preview_training(
+        &self,
+        request: &TrainRequest,
+        consensus: &Consensus,
+    ) -> Result<[Tally; 2]> {
         let setup = self.set_up(request, consensus)?;
-        let tally = |learn_from_test: bool| setup.curriculum(&TrainRequest { learn_from_test, ..request.clone() }).tally;
+        let tally = |learn_from_test: bool| {
+            setup.curriculum(&TrainRequest { learn_from_test, ..request.clone() }).tally
+        };
         Ok([false, true].map(tally))
     }
 
@@ -135,13 +149,20 @@ impl Workspace {
         self.check_model_name(&request.name)?;
         let setup = self.set_up(request, consensus)?;
         let plan = setup.curriculum(request);
-        let (Taught { classifier, speed }, dev_score) = self.teach(&setup, &plan, request.seed, device, progress)?;
+        let (Taught { classifier, speed }, dev_score) =
+            self.teach(&setup, &plan, request.seed, device, progress)?;
         let inherited = setup.parent.iter().flat_map(|parent| parent.model.learned.iter());
         let learned: FingerprintSet = plan.fingerprints().chain(inherited).collect();
         let package = Model::package(setup.card(request, &plan)?, &learned, &*classifier)?;
         progress.check()?;
         let name = self.store_model(&request.name, &package)?;
-        Ok(Trained { name, labels: package.manifest.card.labels, tally: plan.tally, dev_score, speed })
+        Ok(Trained {
+            name,
+            labels: package.manifest.card.labels,
+            tally: plan.tally,
+            dev_score,
+            speed,
+        })
     }
 
     /// A classifier, and its score on the development set.
@@ -153,7 +174,8 @@ impl Workspace {
         device: &Device,
         progress: &Progress,
     ) -> Result<(Taught, Option<f64>)> {
-        let (labels, lessons) = (&setup.materials.labels, [&plan.lessons[..], &plan.edits].concat());
+        let (labels, lessons) =
+            (&setup.materials.labels, [&plan.lessons[..], &plan.edits].concat());
         ensure!(
             !lessons.is_empty(),
             "there is nothing to learn from: import labelled tweets that no test set has, \
@@ -164,11 +186,23 @@ impl Workspace {
             Confusion::new(labels, gold.zip(predicted.iter().copied())).headline()
         };
         let (preset, development) = (&setup.preset, &plan.development[..]);
-        let course = Course { preset, labels, seed, device, development, judge: &judge, progress, title: "" };
-        let revision = Revision { corrections: &plan.edits, lessons: &plan.lessons, familiar: &plan.familiar };
+        let course = Course {
+            preset,
+            labels,
+            seed,
+            device,
+            development,
+            judge: &judge,
+            progress,
+            title: "",
+        };
+        let revision =
+            Revision { corrections: &plan.edits, lessons: &plan.lessons, familiar: &plan.familiar };
         let taught = match (setup.continued(), &setup.parent) {
             (Some(parent), _) => parent.classifier().revise(&revision, &course)?,
-            (None, Some(NamedModel { model, .. })) => model.classifier().transfer(model.labels(), &lessons, &course)?,
+            (None, Some(NamedModel { model, .. })) => {
+                model.classifier().transfer(model.labels(), &lessons, &course)?
+            }
             (None, None) => self.teach_from_scratch(&setup.supplies, plan, &lessons, &course)?,
         };
         let score = course.score(&*taught.classifier)?;
@@ -183,28 +217,48 @@ impl Workspace {
         course: &Course,
     ) -> Result<Taught> {
         let Course { preset, progress, .. } = *course;
-        let distant: Vec<Lesson> =
-            plan.distant.iter().filter_map(|&(text, label)| Some(Lesson { text, label: label? })).collect();
-        let own: Vec<Tweet> = lessons.iter().map(|lesson| Tweet { text: lesson.text, polarity: course.labels.sign(lesson.label) }).collect();
+        let distant: Vec<Lesson> = plan
+            .distant
+            .iter()
+            .filter_map(|&(text, label)| Some(Lesson { text, label: label? }))
+            .collect();
+        let own: Vec<Tweet> = lessons
+            .iter()
+            .map(|lesson| Tweet { text: lesson.text, polarity: course.labels.sign(lesson.label) })
+            .collect();
         let pipeline = self.pipeline(preset, supplies)?;
         let own_words = choose_vocabulary(&own, &pipeline, (1, None), progress)?;
         ensure!(own_words.count() > 0, "the training tweets have no word that this preset keeps");
 
         let tweets = if plan.distant.is_empty() { own } else { plan.distant_tweets() };
-        let grounds = Grounds { tweets: &tweets, sources: &plan.distant_sources, preset, pipeline: &pipeline, supplies };
+        let grounds = Grounds {
+            tweets: &tweets,
+            sources: &plan.distant_sources,
+            preset,
+            pipeline: &pipeline,
+            supplies,
+        };
         let vectors = supplies.of_kind(ResourceKind::Vectors).next();
         let later_stages = usize::from(vectors.is_some()) + preset.stages(!distant.is_empty());
-        let learned = self.obtain_embeddings(&supplies.recipes, &grounds, later_stages, progress)?;
+        let learned =
+            self.obtain_embeddings(&supplies.recipes, &grounds, later_stages, progress)?;
 
         let has = |channel: Channel| preset.channels.contains(&channel);
         let is_needed = |word: &str, row: usize| {
-            let mut vocabularies = learned.iter().map(|learned| &learned.1.vocabulary).chain([&own_words]);
-            has(Channel::Word2vec) && (row < COMMON_VECTORS || vocabularies.any(|known| known.number(word).is_some()))
+            let mut vocabularies =
+                learned.iter().map(|learned| &learned.1.vocabulary).chain([&own_words]);
+            has(Channel::Word2vec)
+                && (row < COMMON_VECTORS || vocabularies.any(|known| known.number(word).is_some()))
                 || has(Channel::Wne) && is_lemma(word)
         };
-        let users_vectors = vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
-        let encoder = Ingredients { pipeline, learned, users_vectors, own_words }.combine(&preset.channels);
-        ensure!(encoder.vocabulary.count() > 0, "the added vectors have no word that a tweet could have");
+        let users_vectors =
+            vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
+        let encoder =
+            Ingredients { pipeline, learned, users_vectors, own_words }.combine(&preset.channels);
+        ensure!(
+            encoder.vocabulary.count() > 0,
+            "the added vectors have no word that a tweet could have"
+        );
         model::train(encoder, self.lexicons(supplies)?, &distant, lessons, course)
     }
 }

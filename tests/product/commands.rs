@@ -24,7 +24,10 @@ fn a_correction_is_exported_beside_the_gold_and_scored_apart() {
     sandbox.ok(&format!("label demo-test {id} {predicted}"));
 
     let edited = sandbox.json("export demo-test --query edited");
-    assert_eq!([&edited["label"], &edited["original_label"]], [&wrong["prediction"], &wrong["label"]]);
+    assert_eq!(
+        [&edited["label"], &edited["original_label"]],
+        [&wrong["prediction"], &wrong["label"]]
+    );
     assert_eq!(sandbox.json("eval demo-test"), before);
     let gain = sandbox.number("eval demo-test --gold corrected", "accuracy")
         - before["accuracy"].as_f64().unwrap();
@@ -39,7 +42,8 @@ fn an_id_that_names_two_rows_is_refused_with_their_keys() {
     let key = sandbox.rows("export twice")[1]["key"].as_str().unwrap().to_owned();
     sandbox.refuses("label twice 7 neutral", &key);
     sandbox.ok(&format!("label twice {key} neutral"));
-    let labels: Vec<Value> = sandbox.rows("export twice").iter().map(|row| row["label"].clone()).collect();
+    let labels: Vec<Value> =
+        sandbox.rows("export twice").iter().map(|row| row["label"].clone()).collect();
     assert_eq!(labels, ["positive", "neutral"]);
 }
 
@@ -55,7 +59,9 @@ fn predict_answers_a_pipe_line_by_line_and_needs_no_workspace() {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-    for (text, label) in [("I love this so much", "positive"), ("this is awful, I hate it", "negative")] {
+    for (text, label) in
+        [("I love this so much", "positive"), ("this is awful, I hate it", "negative")]
+    {
         writeln!(input, "{text}").unwrap();
         let answer: Value = serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap();
         assert_eq!(answer["label"], label);

@@ -33,7 +33,9 @@ fn assert_predicts_as_recorded(sandbox: &Sandbox, model: &str, record: &str) {
     for (now, then) in now.iter().zip(record.lines()) {
         let then: Value = serde_json::from_str(then).unwrap();
         for (label, chance) in then["probs"].as_object().unwrap() {
-            assert!((now["probs"][label].as_f64().unwrap() - chance.as_f64().unwrap()).abs() < 1e-4);
+            assert!(
+                (now["probs"][label].as_f64().unwrap() - chance.as_f64().unwrap()).abs() < 1e-4
+            );
         }
     }
 }

@@ -4,5 +4,6 @@ mod commands;
 mod formats;
 mod real_data;
 mod sandbox;
+mod systems;
 mod terminal;
 mod training;

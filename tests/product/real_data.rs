@@ -28,7 +28,10 @@ fn every_row_of_semeval_and_sentiment140_is_read_and_unescaped() {
     assert_eq!(largest["label_counts"], json!([3231, 10342, 7059]));
     for row in sandbox.rows("export 2013train") {
         let text = row["text"].as_str().unwrap();
-        assert!(!["\\u002c", "\\u2019", "\\\""].iter().any(|escape| text.contains(escape)), "{text}");
+        assert!(
+            !["\\u002c", "\\u2019", "\\\""].iter().any(|escape| text.contains(escape)),
+            "{text}"
+        );
     }
 }
 
@@ -38,7 +41,10 @@ fn the_starter_reaches_its_marks_on_tweets_that_it_never_saw() {
     sandbox.ok(&format!("import '{data}/semeval'"));
     for (split, mark) in [("2013test", 0.69), ("2016test", 0.60)] {
         let scores = sandbox.json(&format!("eval {split}"));
-        assert!(scores["f1_pn"].as_f64().unwrap() >= mark && scores["learned_from"] == 0, "{scores}");
+        assert!(
+            scores["f1_pn"].as_f64().unwrap() >= mark && scores["learned_from"] == 0,
+            "{scores}"
+        );
     }
 }
 

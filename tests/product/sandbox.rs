@@ -18,7 +18,9 @@ pub fn in_project(path: &str) -> PathBuf {
 impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        for file in ["data/demo/demo-train.tsv", "data/demo/demo-test.tsv", "tests/fixtures/tiny.toml"] {
+        for file in
+            ["data/demo/demo-train.tsv", "data/demo/demo-test.tsv", "tests/fixtures/tiny.toml"]
+        {
             let source = in_project(file);
             fs::copy(&source, sandbox.path().join(source.file_name().unwrap())).unwrap();
         }

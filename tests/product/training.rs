@@ -6,7 +6,8 @@ use crate::sandbox::Sandbox;
 fn a_seed_gives_the_same_model_on_any_number_of_threads() {
     let predictions = |seed: u32, threads: &str| {
         let sandbox = Sandbox::with_demo();
-        let mut train = sandbox.command(&format!("train --name m --preset tiny.toml --seed {seed}"));
+        let mut train =
+            sandbox.command(&format!("train --name m --preset tiny.toml --seed {seed}"));
         assert!(train.env("RAYON_NUM_THREADS", threads).output().unwrap().status.success());
         sandbox.ok("predict demo-test.tsv --model m")
     };

@@ -39,7 +39,8 @@ impl Cnn {
 
     pub(super) fn verdict_by_gradient(&self, sentence: &[Column]) -> Result<Verdict> {
         let width = self.encoder.width();
-        let inputs = Var::from_tensor(&input_tensor(self.encoder.matrix(sentence), width, &Device::Cpu)?)?;
+        let inputs =
+            Var::from_tensor(&input_tensor(self.encoder.matrix(sentence), width, &Device::Cpu)?)?;
         let batch = Arc::new(Batch::of_lengths([sentence.len()].into_iter()));
         let network = Network::new(&self.weights, &Device::Cpu)?;
         let logits = network.logits(&batch, &inputs, width, None)?.squeeze(0)?;

@@ -30,7 +30,12 @@ pub struct Pooled {
     sums: Vec<f32>,
 }
 
-pub fn pool(geometry: &Geometry, projected: &impl Projected, sentence: &[Column], pooled: &mut Pooled) {
+pub fn pool(
+    geometry: &Geometry,
+    projected: &impl Projected,
+    sentence: &[Column],
+    pooled: &mut Pooled,
+) {
     let (filters, outputs) = (geometry.filters, geometry.outputs());
     let Pooled { maxima, winners, sums } = pooled;
     maxima.clear();
@@ -43,7 +48,9 @@ pub fn pool(geometry: &Geometry, projected: &impl Projected, sentence: &[Column]
         sums.resize((sentence.len() + bank.width) * filters, 0.0);
         for (position, column) in sentence.iter().enumerate() {
             terms.clear();
-            projected.terms(column).for_each(|(value, row)| terms.push((value, &row[bank.first_row..])));
+            projected
+                .terms(column)
+                .for_each(|(value, row)| terms.push((value, &row[bank.first_row..])));
             // A token's taps fall on consecutive windows.
             add_all(&mut sums[position * filters..][..bank.width * filters], &terms);
         }
@@ -86,15 +93,19 @@ pub fn projection_gradient(geometry: &Geometry, traces: &[Trace], inputs: usize)
         for bank in geometry.banks() {
             sums.clear();
             sums.resize((trace.sentence.len() + bank.width) * filters, 0.0);
-            for (winners, slopes) in trace.winners.chunks(outputs).zip(trace.slopes.chunks(outputs)) {
+            for (winners, slopes) in trace.winners.chunks(outputs).zip(trace.slopes.chunks(outputs))
+            {
                 let own = winners.iter().zip(slopes).skip(bank.first_output).take(filters);
                 for (filter, (&window, slope)) in own.enumerate() {
                     sums[window as usize * filters + filter] += slope;
                 }
             }
             for (position, column) in trace.sentence.iter().enumerate() {
-                let features = column.set_features().map(|(feature, value)| (inputs + feature, value));
-                for (row, value) in column.inputs().map(|input| (input as usize, 1.0)).chain(features) {
+                let features =
+                    column.set_features().map(|(feature, value)| (inputs + feature, value));
+                for (row, value) in
+                    column.inputs().map(|input| (input as usize, 1.0)).chain(features)
+                {
                     let sum = &mut gradient[row * rows + bank.first_row..][..bank.width * filters];
                     add_scaled(sum, value, &sums[position * filters..]);
                 }

@@ -95,7 +95,8 @@ impl Geometry {
     /// The windows of each pool. The last takes all that are left.
     pub fn pools(&self, width: usize, length: usize) -> impl Iterator<Item = Range<usize>> + use<> {
         let (windows, count) = (self.windows(width, length), self.pool_count(length));
-        let (size, step) = self.second.as_ref().map_or((0, 0), |second| (second.pool_size, second.pool_step));
+        let (size, step) =
+            self.second.as_ref().map_or((0, 0), |second| (second.pool_size, second.pool_step));
         (0..count).map(move |pool| {
             let start = windows.start + pool * step;
             start..if pool + 1 == count { windows.end } else { start + size }

@@ -70,7 +70,11 @@ impl Cnn {
 
     pub fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
         if !device.is_cpu() || self.weights.deep.is_some() {
-            return Network::new(&self.weights, device)?.probabilities(&self.encoder, None, sentences);
+            return Network::new(&self.weights, device)?.probabilities(
+                &self.encoder,
+                None,
+                sentences,
+            );
         }
         self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
         let classes = self.weights.classes();

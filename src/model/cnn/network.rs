@@ -33,11 +33,15 @@ impl LiveLayer {
     }
 
     fn at_rest(&self) -> Result<Layer> {
-        Ok(Layer { weights: self.weights.flatten_all()?.to_vec1()?, biases: self.biases.to_vec1()? })
+        Ok(Layer {
+            weights: self.weights.flatten_all()?.to_vec1()?,
+            biases: self.biases.to_vec1()?,
+        })
     }
 
     fn linear(&self, inputs: &Tensor) -> Result<Tensor> {
-        let linear = Linear::new(self.weights.as_tensor().clone(), Some(self.biases.as_tensor().clone()));
+        let linear =
+            Linear::new(self.weights.as_tensor().clone(), Some(self.biases.as_tensor().clone()));
         Ok(linear.forward(inputs)?)
     }
 }
@@ -98,16 +102,31 @@ impl Network {
         dropout: Option<&Tensor>,
     ) -> Result<Tensor> {
         // ReLU never reorders, so it may follow the pooling, where there is far less of it.
-        let layer = |layer: &LiveLayer, geometry: &Geometry, batch: &Arc<Batch>, inputs: &Tensor, tuned: usize| {
-            let maxima = convolve_and_pool(self.pooling, geometry, batch, inputs, &layer.weights, tuned)?;
+        let layer = |layer: &LiveLayer,
+                     geometry: &Geometry,
+                     batch: &Arc<Batch>,
+                     inputs: &Tensor,
+                     tuned: usize| {
+            let maxima =
+                convolve_and_pool(self.pooling, geometry, batch, inputs, &layer.weights, tuned)?;
             maxima.broadcast_add(&layer.biases)?.relu()
         };
         let mut top = layer(&self.first, &self.geometry, batch, inputs, tuned)?;
-        if let Some(([convolution, _], second)) = self.deep.as_ref().zip(self.geometry.second.as_ref()) {
-            let lengths = batch.sentences.iter().map(|sentence| self.geometry.pool_count(sentence.len()));
+        if let Some(([convolution, _], second)) =
+            self.deep.as_ref().zip(self.geometry.second.as_ref())
+        {
+            let lengths =
+                batch.sentences.iter().map(|sentence| self.geometry.pool_count(sentence.len()));
             let pools = Arc::new(Batch::of_lengths(lengths));
-            let inputs = top.pad_with_zeros(1, 0, FEATURE_COUNT)?.pad_with_zeros(0, 0, FEATURE_COUNT)?;
-            top = layer(convolution, &second.geometry(), &pools, &inputs.contiguous()?, self.geometry.outputs())?;
+            let inputs =
+                top.pad_with_zeros(1, 0, FEATURE_COUNT)?.pad_with_zeros(0, 0, FEATURE_COUNT)?;
+            top = layer(
+                convolution,
+                &second.geometry(),
+                &pools,
+                &inputs.contiguous()?,
+                self.geometry.outputs(),
+            )?;
         }
         if let Some(mask) = dropout {
             top = (top * mask)?;
@@ -126,7 +145,11 @@ impl Network {
     ) -> Result<Vec<f32>> {
         let pass = |sentences: &[Vec<Column>]| -> Result<Vec<f32>> {
             let batch = Arc::new(Batch::new(sentences.iter().map(Vec::as_slice)));
-            let inputs = input_tensor(encoder.vectors(&batch.inputs, tuned), encoder.width(), self.device())?;
+            let inputs = input_tensor(
+                encoder.vectors(&batch.inputs, tuned),
+                encoder.width(),
+                self.device(),
+            )?;
             let logits = self.logits(&batch, &inputs, 0, None)?;
             Ok(candle_nn::ops::softmax(&logits, D::Minus1)?.flatten_all()?.to_vec1()?)
         };

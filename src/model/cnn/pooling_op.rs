@@ -38,7 +38,12 @@ pub fn convolve_and_pool(
     inputs.apply_op2(filters, Kernels { geometry, batch, tuned, winners: OnceLock::new() })
 }
 
-fn with_tensors(geometry: &Geometry, batch: &Batch, inputs: &Tensor, filters: &Tensor) -> Result<Tensor> {
+fn with_tensors(
+    geometry: &Geometry,
+    batch: &Batch,
+    inputs: &Tensor,
+    filters: &Tensor,
+) -> Result<Tensor> {
     let (device, width) = (inputs.device(), inputs.dim(1)?);
     // The sentences lie end to end, with gaps as wide as any window hangs over.
     let gap = geometry.widths.iter().copied().max().unwrap_or(1);
@@ -49,7 +54,9 @@ fn with_tensors(geometry: &Geometry, batch: &Batch, inputs: &Tensor, filters: &T
     for (sentence, place) in batch.sentences.iter().zip(0..) {
         for (column, at) in sentence.iter().zip(starts[place]..) {
             slots.iter_mut().zip(column.inputs()).for_each(|(rows, input)| rows[at] = input + 1);
-            column.set_features().for_each(|(feature, value)| features[at * FEATURE_COUNT + feature] = value);
+            column
+                .set_features()
+                .for_each(|(feature, value)| features[at * FEATURE_COUNT + feature] = value);
         }
         starts.push(starts[place] + sentence.len() + gap);
     }
@@ -64,7 +71,8 @@ fn with_tensors(geometry: &Geometry, batch: &Batch, inputs: &Tensor, filters: &T
     let mut maxima = Vec::new();
     for bank in geometry.banks() {
         let tap = |tap: usize| {
-            let taps = projected.narrow(1, bank.first_row + tap * geometry.filters, geometry.filters)?;
+            let taps =
+                projected.narrow(1, bank.first_row + tap * geometry.filters, geometry.filters)?;
             taps.narrow(0, gap - tap, length - gap)
         };
         let responses = (1..bank.width).try_fold(tap(0)?, |sum, next| sum + tap(next)?)?;
@@ -76,7 +84,8 @@ fn with_tensors(geometry: &Geometry, batch: &Batch, inputs: &Tensor, filters: &T
         let size = pools.iter().map(Range::len).max().unwrap_or(1);
         let padded = pools.iter().flat_map(|pool| pool.clone().cycle().take(size));
         let windows = Tensor::from_iter(padded.map(|window| window as u32), device)?;
-        let pooled = responses.contiguous()?.index_select(&windows, 0)?.reshape((pools.len(), size, ()))?;
+        let pooled =
+            responses.contiguous()?.index_select(&windows, 0)?.reshape((pools.len(), size, ()))?;
         // `max` would give the whole gradient to every one of a tie.
         maxima.push(pooled.gather(&pooled.argmax_keepdim(1)?, 1)?.squeeze(1)?);
     }
@@ -166,8 +175,10 @@ impl CustomOp2 for Kernels {
         let Some(winners) = self.winners.get() else { bail!("no forward pass came first") };
         let slopes = slopes.flatten_all()?.to_vec1::<f32>()?;
         let mut rest = &slopes[..];
-        let traces = self.batch.sentences.iter().zip(winners).map(|(sentence, winners)| {
-            Trace { sentence, winners, slopes: rest.split_off(..winners.len()).unwrap_or_default() }
+        let traces = self.batch.sentences.iter().zip(winners).map(|(sentence, winners)| Trace {
+            sentence,
+            winners,
+            slopes: rest.split_off(..winners.len()).unwrap_or_default(),
         });
         let (traces, width): (Vec<Trace>, usize) = (traces.collect(), inputs.dim(1)?);
         let (of_inputs, of_filters) = with_floats(inputs, |inputs| {
@@ -176,8 +187,13 @@ impl CustomOp2 for Kernels {
                 None => self.through_winners(&traces, inputs, filters, width),
             })
         })??;
-        let like = |tensor: &Tensor, values: Vec<f32>| Tensor::from_vec(values, tensor.shape(), tensor.device());
-        Ok((of_inputs.map(|values| like(inputs, values)).transpose()?, Some(like(filters, of_filters)?)))
+        let like = |tensor: &Tensor, values: Vec<f32>| {
+            Tensor::from_vec(values, tensor.shape(), tensor.device())
+        };
+        Ok((
+            of_inputs.map(|values| like(inputs, values)).transpose()?,
+            Some(like(filters, of_filters)?),
+        ))
     }
 }
 
@@ -185,25 +201,49 @@ impl CustomOp2 for Kernels {
 type Gradients = (Option<Vec<f32>>, Vec<f32>);
 
 impl Kernels {
-    fn through_winners(&self, traces: &[Trace], inputs: &[f32], filters: &[f32], width: usize) -> Gradients {
+    fn through_winners(
+        &self,
+        traces: &[Trace],
+        inputs: &[f32],
+        filters: &[f32],
+        width: usize,
+    ) -> Gradients {
         let geometry = &self.geometry;
         let of_inputs = || {
             let mut gradient = vec![0.0; inputs.len()];
-            convolution::input_gradient(geometry, traces, filters, width, self.tuned, &mut gradient);
+            convolution::input_gradient(
+                geometry,
+                traces,
+                filters,
+                width,
+                self.tuned,
+                &mut gradient,
+            );
             gradient
         };
         let of_filters = || {
             let mut gradient = vec![0.0; filters.len()];
-            let taps = geometry.banks().flat_map(|bank| (0..bank.width).map(move |tap| (bank, tap)));
-            let parts = gradient.par_chunks_mut(geometry.filters * width).zip(taps.collect::<Vec<_>>());
-            parts.for_each(|(part, (bank, tap))| convolution::tap_gradient(traces, inputs, width, bank, tap, part));
+            let taps =
+                geometry.banks().flat_map(|bank| (0..bank.width).map(move |tap| (bank, tap)));
+            let parts =
+                gradient.par_chunks_mut(geometry.filters * width).zip(taps.collect::<Vec<_>>());
+            parts.for_each(|(part, (bank, tap))| {
+                convolution::tap_gradient(traces, inputs, width, bank, tap, part)
+            });
             gradient
         };
         rayon::join(|| (self.tuned > 0).then(of_inputs), of_filters)
     }
 
-    fn through_projections(&self, traces: &[Trace], inputs: &[f32], filters: &[f32], width: usize) -> Gradients {
-        let gradient = convolution::projection_gradient(&self.geometry, traces, self.batch.inputs.len());
+    fn through_projections(
+        &self,
+        traces: &[Trace],
+        inputs: &[f32],
+        filters: &[f32],
+        width: usize,
+    ) -> Gradients {
+        let gradient =
+            convolution::projection_gradient(&self.geometry, traces, self.batch.inputs.len());
         let gradient = Matrix::new(&gradient, self.geometry.rows());
         rayon::join(
             || (self.tuned > 0).then(|| gradient.times(Matrix::new(filters, width))),

@@ -25,8 +25,9 @@ pub struct Projections {
 impl Projections {
     pub fn new(encoder: &Encoder, weights: &Weights) -> Self {
         let width = encoder.width();
-        let of_feature =
-            |column: usize| weights.first.weights[column..].iter().step_by(width).copied().collect();
+        let of_feature = |column: usize| {
+            weights.first.weights[column..].iter().step_by(width).copied().collect()
+        };
         Self {
             inputs: vec![OnceLock::new(); encoder.input_count()],
             features: (width - FEATURE_COUNT..width).map(of_feature).collect(),
@@ -34,7 +35,12 @@ impl Projections {
     }
 
     /// Projects those inputs of `columns` that are new.
-    pub fn prepare<'c>(&self, columns: impl Iterator<Item = &'c Column>, encoder: &Encoder, weights: &Weights) {
+    pub fn prepare<'c>(
+        &self,
+        columns: impl Iterator<Item = &'c Column>,
+        encoder: &Encoder,
+        weights: &Weights,
+    ) {
         let inputs = columns.flat_map(Column::inputs);
         let mut new: Vec<u32> =
             inputs.filter(|&input| self.inputs[input as usize].get().is_none()).collect();

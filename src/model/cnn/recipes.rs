@@ -104,7 +104,8 @@ impl Cnn {
 
         let count = settings.rehearsals * phase.epochs;
         let rehearsed = rehearsal::tweets(count, revision, &self.encoder.vocabulary, &mut random)?;
-        let sentences = self.encoder.encode(&rehearsed.iter().map(String::as_str).collect::<Vec<_>>());
+        let sentences =
+            self.encoder.encode(&rehearsed.iter().map(String::as_str).collect::<Vec<_>>());
         let answers = self.probabilities(&sentences, course.device)?;
         let classes = course.labels.count();
         let rehearse = |(sentence, answer): (Vec<Column>, &[f32])| Example {

@@ -9,8 +9,8 @@ use rand::seq::SliceRandom;
 
 use super::batch::{Batch, input_tensor};
 use super::network::Network;
-use super::weights::Weights;
 use super::optimiser::Optimiser;
+use super::weights::Weights;
 use crate::base::Random;
 use crate::base::adam::LearningTable;
 use crate::base::kernel::LANES;
@@ -107,7 +107,8 @@ impl<'a> Trainer<'a> {
         let mask = self.dropout_mask(examples.len(), random, &device)?;
         let logits = self.network.logits(&batch, &inputs, tuned, Some(&mask))?;
         let cross_entropy = cross_entropy(&logits, &targets)?;
-        let penalty = (self.network.softmax.weights.sqr()?.sum_all()? * f64::from(self.settings.l2))?;
+        let penalty =
+            (self.network.softmax.weights.sqr()?.sum_all()? * f64::from(self.settings.l2))?;
         let gradients = (&cross_entropy + penalty)?.backward()?;
 
         let left =
@@ -119,8 +120,8 @@ impl<'a> Trainer<'a> {
             let gradient = gradient.flatten_all()?.to_vec1::<f32>()?;
             for (&input, row) in batch.inputs.iter().zip(gradient.chunks(self.encoder.width())) {
                 if let Some(word) = self.encoder.word_of(input) {
- table.add_gradient(word, row);
-}
+                    table.add_gradient(word, row);
+                }
             }
             table.step(left * self.phase.embedding_rate);
         }

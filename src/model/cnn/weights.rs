@@ -57,10 +57,16 @@ fn deep_shapes(geometry: &Geometry) -> Option<[Shape; 2]> {
 }
 
 impl Weights {
-    pub fn random(geometry: &Geometry, input_width: usize, classes: usize, random: &mut Random) -> Self {
+    pub fn random(
+        geometry: &Geometry,
+        input_width: usize,
+        classes: usize,
+        random: &mut Random,
+    ) -> Self {
         Self {
             first: Layer::random(convolution_shape(geometry, input_width), random),
-            deep: deep_shapes(geometry).map(|shapes| shapes.map(|shape| Layer::random(shape, random))),
+            deep: deep_shapes(geometry)
+                .map(|shapes| shapes.map(|shape| Layer::random(shape, random))),
             softmax: Layer::random(vec![(classes, geometry.top())], random),
             geometry: geometry.clone(),
         }
@@ -73,7 +79,9 @@ impl Weights {
     /// Whether the parts agree, as they may not in a file from elsewhere.
     pub fn fits(&self, input_width: usize, classes: usize) -> bool {
         let deep_fits = match (&self.deep, deep_shapes(&self.geometry)) {
-            (Some(layers), Some(shapes)) => layers.iter().zip(shapes).all(|(layer, shape)| layer.has_shape(shape)),
+            (Some(layers), Some(shapes)) => {
+                layers.iter().zip(shapes).all(|(layer, shape)| layer.has_shape(shape))
+            }
             (layers, shapes) => layers.is_none() && shapes.is_none(),
         };
         deep_fits

@@ -40,20 +40,25 @@ impl Forest {
         let grow = |tree: u64| {
             let mut random = Random::seed_from_u64(seed.rotate_left(32) ^ tree);
             let drawn = samples.iter().map(|_| &samples[random.random_range(0..samples.len())]);
-            let mut level = vec![(drawn.collect::<Vec<&Sample>>(), vec![1.0 / classes as f32; classes])];
+            let mut level =
+                vec![(drawn.collect::<Vec<&Sample>>(), vec![1.0 / classes as f32; classes])];
             let mut splits = Vec::new();
             for _ in 0..depth {
                 let mut next = Vec::new();
                 for (members, prior) in level {
                     let (feature, last) = best_split(&members, classes, &mut random);
                     let own = shares(&members, &prior);
-                    let (left, right) = members.iter().partition(|sample| step(sample.features[feature]) <= last);
+                    let (left, right) =
+                        members.iter().partition(|sample| step(sample.features[feature]) <= last);
                     splits.push((feature, last));
                     next.extend([(left, own.clone()), (right, own)]);
                 }
                 level = next;
             }
-            Tree { splits, leaves: level.iter().map(|(members, prior)| shares(members, prior)).collect() }
+            Tree {
+                splits,
+                leaves: level.iter().map(|(members, prior)| shares(members, prior)).collect(),
+            }
         };
         Self((0..trees as u64).into_par_iter().map(grow).collect())
     }
@@ -77,7 +82,9 @@ impl Forest {
                 node = 2 * node + 1 + usize::from(steps[feature] > last);
             }
             let leaf = &tree.leaves[node - tree.splits.len()];
-            mean.iter_mut().zip(leaf).for_each(|(mean, share)| *mean += share / self.0.len() as f32);
+            mean.iter_mut()
+                .zip(leaf)
+                .for_each(|(mean, share)| *mean += share / self.0.len() as f32);
         }
         mean
     }
@@ -131,7 +138,8 @@ mod tests {
         // Class 1 fills the upper corner, and elsewhere has a quarter of the tweets at thrice the weight.
         let sample = |_| {
             let features = vec![random.random::<f32>(), random.random()];
-            let class = usize::from(features.iter().all(|&value| value > 0.5) || random.random_bool(0.25));
+            let class =
+                usize::from(features.iter().all(|&value| value > 0.5) || random.random_bool(0.25));
             Sample { features, class, weight: [1.0, 3.0][class] }
         };
         let forest = Forest::grow(&(0..8000).map(sample).collect::<Vec<_>>(), 2, 50, 6, 1);

@@ -38,7 +38,10 @@ impl Ensemble {
         let (count, forest): (usize, Forest) = parts.get("forest")?;
         let members = (0..count).map(|place| Cnn::load(parts, &format!("-{place}"), classes));
         let members = members.collect::<Result<Vec<Cnn>>>()?;
-        ensure!(count > 0 && forest.fits((count + 1) * classes, classes), "its parts do not fit together");
+        ensure!(
+            count > 0 && forest.fits((count + 1) * classes, classes),
+            "its parts do not fit together"
+        );
         Ok(Self { members, forest })
     }
 
@@ -64,7 +67,8 @@ impl Ensemble {
             let class = usize::from(lesson.label);
             Sample { features, class, weight: weights[class] }
         };
-        let opinions = opinions(&members, &members[0].encoder().encode(&texts(lessons)), course.device)?;
+        let opinions =
+            opinions(&members, &members[0].encoder().encode(&texts(lessons)), course.device)?;
         let samples: Vec<Sample> = opinions.into_iter().zip(lessons).map(sample).collect();
         let forest = Forest::grow(&samples, classes, settings.trees, settings.depth, course.seed);
         Ok(Self { members, forest })
@@ -72,14 +76,18 @@ impl Ensemble {
 
     fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
         let opinions = opinions(&self.members, sentences, device)?;
-        Ok(opinions.par_iter().flat_map_iter(|opinion| self.forest.probabilities(opinion)).collect())
+        Ok(opinions
+            .par_iter()
+            .flat_map_iter(|opinion| self.forest.probabilities(opinion))
+            .collect())
     }
 
     /// The forest's logits, with the mean of the networks' attributions. The forest's own answer
     /// moves in steps, and hardly at all for one word of a clear tweet.
     fn verdict(&self, sentence: &[Column]) -> Result<Verdict> {
         let probabilities = self.probabilities(&[sentence.into()], &Device::Cpu)?;
-        let mut logits: Vec<f32> = probabilities.iter().map(|chance| chance.max(1e-30).ln()).collect();
+        let mut logits: Vec<f32> =
+            probabilities.iter().map(|chance| chance.max(1e-30).ln()).collect();
         centre_rows(&mut logits, probabilities.len());
         let mut attributions = vec![vec![0.0; logits.len()]; sentence.len()];
         for member in &self.members {
@@ -96,7 +104,9 @@ fn opinions(members: &[Cnn], sentences: &[Vec<Column>], device: &Device) -> Resu
     let mut opinions = vec![Vec::new(); sentences.len()];
     for member in members.iter().filter(|_| !sentences.is_empty()) {
         let probabilities = member.probabilities(sentences, device)?;
-        for (opinion, own) in opinions.iter_mut().zip(probabilities.chunks(probabilities.len() / sentences.len())) {
+        for (opinion, own) in
+            opinions.iter_mut().zip(probabilities.chunks(probabilities.len() / sentences.len()))
+        {
             opinion.resize(opinion.len().max(own.len()), 0.0);
             add_scaled(&mut opinion[..own.len()], 1.0 / members.len() as f32, own);
             opinion.extend(own);
@@ -117,7 +127,10 @@ fn teach_each(
         let seed = course.seed ^ (place as u64) << 48;
         let (member, speed) = teach(place, &Course { title: &title, seed, ..*course })?;
         members.push(member);
-        total = Speed { examples: total.examples + speed.examples, seconds: total.seconds + speed.seconds };
+        total = Speed {
+            examples: total.examples + speed.examples,
+            seconds: total.seconds + speed.seconds,
+        };
     }
     Ok((members, total))
 }
@@ -152,7 +165,8 @@ impl Classifier for Ensemble {
 
     fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
         course.progress.plan(self.members.len());
-        let transfer = |place: usize, course: &Course| self.members[place].transferred(old, lessons, course);
+        let transfer =
+            |place: usize, course: &Course| self.members[place].transferred(old, lessons, course);
         let (members, speed) = teach_each(self.members.len(), course, transfer)?;
         Ok((Self::join(members, lessons, course)?, speed).into())
     }

@@ -44,7 +44,12 @@ struct Gatherer<'a> {
 }
 
 /// A tweet's evidence, in order of key. The values for one key add up to its feature's.
-pub fn gather(reading: &Reading, units: &[Unit], lexicons: &Lexicons, settings: &SvmSettings) -> Vec<Evidence> {
+pub fn gather(
+    reading: &Reading,
+    units: &[Unit],
+    lexicons: &Lexicons,
+    settings: &SvmSettings,
+) -> Vec<Evidence> {
     let mut gatherer = Gatherer::new(reading, units, settings);
     gatherer.count("bias", 1.0, 0..0);
     if settings.state_features {
@@ -56,7 +61,9 @@ pub fn gather(reading: &Reading, units: &[Unit], lexicons: &Lexicons, settings: 
     }
     let mut evidence = gatherer.evidence;
     evidence.sort_by_key(|evidence| evidence.key);
-    for repeats in evidence.chunk_by_mut(|a, b| a.key == b.key).filter(|repeats| repeats[0].is_presence) {
+    for repeats in
+        evidence.chunk_by_mut(|a, b| a.key == b.key).filter(|repeats| repeats[0].is_presence)
+    {
         let count = repeats.len() as f32;
         repeats.iter_mut().for_each(|evidence| evidence.value /= count);
     }
@@ -107,12 +114,17 @@ impl<'a> Gatherer<'a> {
 
     fn word_ngrams(&mut self) {
         let word = |(unit, &is_negated): (&Unit, &bool)| {
-            hash(unit.key.as_bytes(), if is_negated { Family::NegatedWord } else { Family::Word } as u64)
+            hash(
+                unit.key.as_bytes(),
+                if is_negated { Family::NegatedWord } else { Family::Word } as u64,
+            )
         };
         let words: Vec<u64> = self.units.iter().zip(&self.is_negated).map(word).collect();
         for start in 0..words.len() {
             let mut key = 0;
-            for (word, end) in words[start..].iter().take(self.settings.longest_word_ngram).zip(start + 1..) {
+            for (word, end) in
+                words[start..].iter().take(self.settings.longest_word_ngram).zip(start + 1..)
+            {
                 key = hash(&word.to_le_bytes(), key);
                 let value = if end == start + 1 { 1.0 } else { self.settings.scales.phrases };
                 self.note(key, value, start..end);
@@ -123,9 +135,15 @@ impl<'a> Gatherer<'a> {
     fn character_ngrams(&mut self) {
         let [shortest, longest] = self.settings.character_ngrams;
         for at in 0..self.units.len() {
-            let Some(padded) = self.typed[at].as_ref().map(|typed| format!(" {typed} ")) else { continue };
+            let Some(padded) = self.typed[at].as_ref().map(|typed| format!(" {typed} ")) else {
+                continue;
+            };
             for ngram in (shortest..=longest).flat_map(|length| padded.as_bytes().windows(length)) {
-                self.note(hash(ngram, Family::Characters as u64), self.settings.scales.characters, at..at + 1);
+                self.note(
+                    hash(ngram, Family::Characters as u64),
+                    self.settings.scales.characters,
+                    at..at + 1,
+                );
             }
         }
     }
@@ -168,23 +186,38 @@ impl<'a> Gatherer<'a> {
             for at in 0..self.units.len() {
                 if let Some(cluster) = self.look_up(at, |word| list.get(word)) {
                     let name = [number.to_le_bytes(), cluster.to_le_bytes()];
-                    self.note(hash(name.as_flattened(), Family::Cluster as u64), self.settings.scales.clusters, at..at + 1);
+                    self.note(
+                        hash(name.as_flattened(), Family::Cluster as u64),
+                        self.settings.scales.clusters,
+                        at..at + 1,
+                    );
                 }
             }
         }
     }
 
     fn lexicons(&mut self, lexicons: &Lexicons) {
-        let sign = |unit: &Unit| f32::from(unit.has(Feature::HuLiuPositive)) - f32::from(unit.has(Feature::HuLiuNegative));
+        let sign = |unit: &Unit| {
+            f32::from(unit.has(Feature::HuLiuPositive))
+                - f32::from(unit.has(Feature::HuLiuNegative))
+        };
         let hu_liu = self.units.iter().enumerate().map(|(at, unit)| (sign(unit), at..at + 1));
         self.summarise(0, &hu_liu.filter(|(score, _)| *score != 0.0).collect::<Vec<_>>());
-        let pairs: Vec<String> = self.units.windows(2).map(|pair| [pair[0].key, pair[1].key].join(" ")).collect();
-        for (SentimentLexicon { list, scale, has_pairs }, number) in lexicons.sentiment.iter().zip(1..) {
+        let pairs: Vec<String> =
+            self.units.windows(2).map(|pair| [pair[0].key, pair[1].key].join(" ")).collect();
+        for (SentimentLexicon { list, scale, has_pairs }, number) in
+            lexicons.sentiment.iter().zip(1..)
+        {
             let mut scores = Vec::new();
             for at in 0..self.units.len() {
                 let word = self.look_up(at, |word| list.get(word)).map(|score| (score, at..at + 1));
-                let pair = pairs.get(at).filter(|_| *has_pairs).and_then(|pair| Some((list.get(pair)?, at..at + 2)));
-                scores.extend(word.into_iter().chain(pair).map(|(score, units)| (score * scale, units)));
+                let pair = pairs
+                    .get(at)
+                    .filter(|_| *has_pairs)
+                    .and_then(|pair| Some((list.get(pair)?, at..at + 2)));
+                scores.extend(
+                    word.into_iter().chain(pair).map(|(score, units)| (score * scale, units)),
+                );
             }
             self.summarise(number, &scores);
         }
@@ -195,12 +228,16 @@ impl<'a> Gatherer<'a> {
         let scale = self.settings.scales.lexicons;
         for group in 0..4 {
             let key = |statistic: u32| {
-                hash([lexicon, group, statistic].map(u32::to_le_bytes).as_flattened(), Family::Lexicon as u64)
+                hash(
+                    [lexicon, group, statistic].map(u32::to_le_bytes).as_flattened(),
+                    Family::Lexicon as u64,
+                )
             };
             let group_of = |(score, units): &(f32, Range<usize>)| {
                 2 * u32::from(*score > 0.0) + u32::from(self.is_negated[units.start])
             };
-            let members: Vec<&(f32, Range<usize>)> = scores.iter().filter(|score| group_of(score) == group).collect();
+            let members: Vec<&(f32, Range<usize>)> =
+                scores.iter().filter(|score| group_of(score) == group).collect();
             for (score, units) in &members {
                 self.add(key(0), scale * COUNT_SCALE, units.clone());
                 self.add(key(1), scale * score.abs(), units.clone());

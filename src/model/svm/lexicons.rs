@@ -48,7 +48,12 @@ impl Lexicons {
 
     /// Adds lexicons of words and of pairs, scored as NRC's are: PMI with positive tweets less PMI
     /// with negative ones. `distant` is labelled in [`LabelSet::two_way`].
-    pub fn add_pmi(&mut self, distant: &[Lesson], encoder: &Encoder, progress: &Progress) -> Result<()> {
+    pub fn add_pmi(
+        &mut self,
+        distant: &[Lesson],
+        encoder: &Encoder,
+        progress: &Progress,
+    ) -> Result<()> {
         let mut counts: [HashMap<String, [u32; 2]>; 2] = Default::default();
         let labels = LabelSet::two_way();
         for lesson in distant {
@@ -63,7 +68,8 @@ impl Lexicons {
             }
         }
         for counts in counts {
-            let totals = [0, 1].map(|side| counts.values().map(|uses| f64::from(uses[side])).sum::<f64>());
+            let totals =
+                [0, 1].map(|side| counts.values().map(|uses| f64::from(uses[side])).sum::<f64>());
             let common = counts.into_iter().filter(|(_, uses)| uses[0] + uses[1] >= LEAST_COUNT);
             let scored = common.map(|(term, uses)| {
                 let share = |side: usize| f64::from(uses[side] + 1) / (totals[side] + 1.0);

@@ -66,11 +66,14 @@ impl SvmSettings {
         );
         let Scales { phrases, characters, clusters, lexicons, embeddings } = self.scales;
         ensure!(
-            [phrases, characters, clusters, lexicons, embeddings].iter().all(|scale| (0.0..=1e3).contains(scale)),
+            [phrases, characters, clusters, lexicons, embeddings]
+                .iter()
+                .all(|scale| (0.0..=1e3).contains(scale)),
             "svm.scales must be from 0 to 1000"
         );
         ensure!(
-            self.longest_word_ngram <= 8 && self.character_ngrams.iter().all(|length| (1..=8).contains(length)),
+            self.longest_word_ngram <= 8
+                && self.character_ngrams.iter().all(|length| (1..=8).contains(length)),
             "an SVM's n-grams must be from 1 to 8 long"
         );
         Ok(())
@@ -97,7 +100,12 @@ impl Extractor {
         usize::from(self.pools) * 3 * self.encoder.width()
     }
 
-    fn analyse(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> (Vec<Evidence>, Option<Pooling>) {
+    fn analyse(
+        &self,
+        reading: &Reading,
+        units: &[Unit],
+        sentence: &[Column],
+    ) -> (Vec<Evidence>, Option<Pooling>) {
         let pooling = || Pooling::new(sentence, &self.encoder, self.settings.scales.embeddings);
         (gather(reading, units, &self.lexicons, &self.settings), self.pools.then(pooling))
     }
@@ -105,8 +113,10 @@ impl Extractor {
     fn extract(&self, text: &str) -> Keyed {
         let reading = self.encoder.pipeline.read(text);
         let units = self.encoder.units(&reading);
-        let (evidence, pooling) = self.analyse(&reading, &units, &self.encoder.columns(&reading, &units));
-        let sum = |same: &[Evidence]| (same[0].key, same.iter().map(|evidence| evidence.value).sum());
+        let (evidence, pooling) =
+            self.analyse(&reading, &units, &self.encoder.columns(&reading, &units));
+        let sum =
+            |same: &[Evidence]| (same[0].key, same.iter().map(|evidence| evidence.value).sum());
         Keyed {
             dense: pooling.map(|pooling| pooling.values).unwrap_or_default(),
             sparse: evidence.chunk_by(|a, b| a.key == b.key).map(sum).collect(),
@@ -139,17 +149,24 @@ impl Svm {
     pub fn load(parts: &Parts, classes: usize) -> Result<Self> {
         let (settings, pools, fit): (SvmSettings, bool, Fit) = parts.get("svm")?;
         settings.check()?;
-        let extractor = Extractor { encoder: Encoder::load(parts, "")?, lexicons: parts.get("lexicons")?, settings, pools };
+        let extractor = Extractor {
+            encoder: Encoder::load(parts, "")?,
+            lexicons: parts.get("lexicons")?,
+            settings,
+            pools,
+        };
         let width = extractor.dense_width() + fit.keys.len();
         ensure!(
-            fit.weights.len() == classes && fit.weights.iter().all(|weights| weights.len() == width),
+            fit.weights.len() == classes
+                && fit.weights.iter().all(|weights| weights.len() == width),
             "its parts do not fit together"
         );
         Ok(Self::new(extractor, fit))
     }
 
     fn row(&self, Keyed { dense, sparse }: Keyed) -> Row {
-        let known = sparse.into_iter().filter_map(|(key, value)| Some((*self.numbers.get(&key)?, value)));
+        let known =
+            sparse.into_iter().filter_map(|(key, value)| Some((*self.numbers.get(&key)?, value)));
         Row { dense, sparse: known.collect() }
     }
 
@@ -169,13 +186,21 @@ impl Svm {
         logits
     }
 
-    fn attributions(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Vec<Vec<f32>> {
+    fn attributions(
+        &self,
+        reading: &Reading,
+        units: &[Unit],
+        sentence: &[Column],
+    ) -> Vec<Vec<f32>> {
         let (evidence, pooling) = self.extractor.analyse(reading, units, sentence);
         let mut attributions = vec![vec![0.0; self.fit.weights.len()]; units.len()];
         for (class, weights) in self.fit.weights.iter().enumerate() {
             for Evidence { key, value, units, .. } in &evidence {
-                let weight = self.numbers.get(key).map_or(0.0, |&feature| weights[feature as usize]);
-                units.clone().for_each(|unit| attributions[unit][class] += weight * value / units.len() as f32);
+                let weight =
+                    self.numbers.get(key).map_or(0.0, |&feature| weights[feature as usize]);
+                units.clone().for_each(|unit| {
+                    attributions[unit][class] += weight * value / units.len() as f32
+                });
             }
             if let Some(pooling) = &pooling {
                 pooling.share_out(weights, |unit, amount| attributions[unit][class] += amount);

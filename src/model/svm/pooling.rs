@@ -15,17 +15,23 @@ pub struct Pooling {
 
 impl Pooling {
     pub fn new(sentence: &[Column], encoder: &Encoder, scale: f32) -> Self {
-        let is_seen = |&at: &usize| sentence[at].inputs().next().is_some() || sentence[at].set_features().next().is_some();
+        let is_seen = |&at: &usize| {
+            sentence[at].inputs().next().is_some() || sentence[at].set_features().next().is_some()
+        };
         let columns: Vec<usize> = (0..sentence.len()).filter(is_seen).collect();
-        let mut matrix = encoder.matrix(&columns.iter().map(|&at| sentence[at]).collect::<Vec<_>>());
+        let mut matrix =
+            encoder.matrix(&columns.iter().map(|&at| sentence[at]).collect::<Vec<_>>());
         matrix.iter_mut().for_each(|value| *value *= scale);
         let width = encoder.width();
         let first = matrix.get(..width).map_or(vec![0.0; width], Vec::from);
         let (mut least, mut mean, mut greatest) = (first.clone(), vec![0.0; width], first);
         let share = 1.0 / columns.len() as f32;
         for row in matrix.chunks(width) {
-            for (((least, mean), greatest), &value) in least.iter_mut().zip(&mut mean).zip(&mut greatest).zip(row) {
-                (*least, *mean, *greatest) = (least.min(value), *mean + share * value, greatest.max(value));
+            for (((least, mean), greatest), &value) in
+                least.iter_mut().zip(&mut mean).zip(&mut greatest).zip(row)
+            {
+                (*least, *mean, *greatest) =
+                    (least.min(value), *mean + share * value, greatest.max(value));
             }
         }
         Self { values: [least, mean, greatest].concat(), columns, matrix }

@@ -29,7 +29,8 @@ impl Row {
     }
 
     fn squared_length(&self) -> f32 {
-        dot(&self.dense, &self.dense) + self.sparse.iter().map(|(_, value)| value * value).sum::<f32>()
+        dot(&self.dense, &self.dense)
+            + self.sparse.iter().map(|(_, value)| value * value).sum::<f32>()
     }
 }
 
@@ -49,7 +50,8 @@ pub fn solve(
     random: &mut Random,
     progress: &Progress,
 ) -> Result<()> {
-    let lengths: Vec<f32> = constraints.iter().map(|constraint| constraint.row.squared_length()).collect();
+    let lengths: Vec<f32> =
+        constraints.iter().map(|constraint| constraint.row.squared_length()).collect();
     let mut alphas = vec![0.0f32; constraints.len()];
     let mut order: Vec<usize> = (0..constraints.len()).collect();
     for _ in 0..MOST_PASSES {
@@ -57,7 +59,8 @@ pub fn solve(
         order.shuffle(random);
         let (mut least, mut most) = (0.0f32, 0.0f32);
         for &at in &order {
-            let (Constraint { row, sign, margin, cost }, alpha) = (&constraints[at], &mut alphas[at]);
+            let (Constraint { row, sign, margin, cost }, alpha) =
+                (&constraints[at], &mut alphas[at]);
             let softness = 0.5 / cost;
             let slope = sign * row.dot(weights) - margin + softness * *alpha;
             if *alpha > 0.0 || slope < 0.0 {

@@ -37,7 +37,11 @@ impl Svm {
             lexicons.add_pmi(distant, &encoder, course.progress)?;
         }
         let pools = !course.preset.channels.is_empty();
-        Self::fit(Extractor { encoder, lexicons: lexicons.into(), settings, pools }, lessons, course)
+        Self::fit(
+            Extractor { encoder, lexicons: lexicons.into(), settings, pools },
+            lessons,
+            course,
+        )
     }
 
     /// Each tweet counts once for its features, and once for each class.
@@ -45,14 +49,21 @@ impl Svm {
         lessons.len() * (1 + course.labels.count())
     }
 
-    pub(super) fn fit(extractor: Extractor, lessons: &[Lesson], course: &Course) -> Result<(Self, Speed)> {
+    pub(super) fn fit(
+        extractor: Extractor,
+        lessons: &[Lesson],
+        course: &Course,
+    ) -> Result<(Self, Speed)> {
         let started = Instant::now();
         let weights = vec![vec![0.0; extractor.dense_width()]; course.labels.count()];
         let least = extractor.settings.min_count;
-        let mut svm = Self::new(extractor, Fit { keys: Vec::new(), weights, sharpness: USUAL_SHARPNESS });
+        let mut svm =
+            Self::new(extractor, Fit { keys: Vec::new(), weights, sharpness: USUAL_SHARPNESS });
         let rows = svm.admit(&texts(lessons), least, course.progress)?;
         let settings = svm.extractor.settings.clone();
-        svm.solve_each(course, lessons.len(), |class| constraints(&rows, lessons, class, course.labels, &settings).collect())?;
+        svm.solve_each(course, lessons.len(), |class| {
+            constraints(&rows, lessons, class, course.labels, &settings).collect()
+        })?;
         let speed = Speed { examples: lessons.len(), seconds: started.elapsed().as_secs_f64() };
         svm.calibrate(course.development);
         Ok((svm, speed))
@@ -65,15 +76,30 @@ impl Svm {
         course.begin("Learning the corrections", Self::work(&lessons, course));
         let mut svm = Self::new(self.extractor.clone(), self.fit.clone());
         let rows = svm.admit(&texts(&lessons), 1, course.progress)?;
-        let (continuing, mut random) = (&course.preset.continuing, Random::seed_from_u64(course.seed));
-        let rehearsed = rehearsal::tweets(continuing.rehearsals, revision, &self.extractor.encoder.vocabulary, &mut random)?;
-        let rehearsed: Vec<Row> = rehearsed.par_iter().map(|text| self.row(self.extractor.extract(text))).collect();
+        let (continuing, mut random) =
+            (&course.preset.continuing, Random::seed_from_u64(course.seed));
+        let rehearsed = rehearsal::tweets(
+            continuing.rehearsals,
+            revision,
+            &self.extractor.encoder.vocabulary,
+            &mut random,
+        )?;
+        let rehearsed: Vec<Row> =
+            rehearsed.par_iter().map(|text| self.row(self.extractor.extract(text))).collect();
         svm.solve_each(course, lessons.len(), |class| {
-            let mut all: Vec<Constraint> = constraints(&rows, &lessons, class, course.labels, settings).collect();
-            all[..revision.corrections.len()].iter_mut().for_each(|new| new.cost *= CORRECTION_WEIGHT);
+            let mut all: Vec<Constraint> =
+                constraints(&rows, &lessons, class, course.labels, settings).collect();
+            all[..revision.corrections.len()]
+                .iter_mut()
+                .for_each(|new| new.cost *= CORRECTION_WEIGHT);
             for row in &rehearsed {
                 let (old, cost) = (row.dot(&self.fit.weights[class]), settings.cost);
-                all.extend([1.0, -1.0].map(|sign| Constraint { row, sign, margin: sign * old, cost }));
+                all.extend([1.0, -1.0].map(|sign| Constraint {
+                    row,
+                    sign,
+                    margin: sign * old,
+                    cost,
+                }));
             }
             all
         })?;
@@ -81,15 +107,22 @@ impl Svm {
     }
 
     /// The texts' rows, once the new features that at least so many of them have are given weights.
-    pub(super) fn admit(&mut self, texts: &[&str], least: u32, progress: &Progress) -> Result<Vec<Row>> {
+    pub(super) fn admit(
+        &mut self,
+        texts: &[&str],
+        least: u32,
+        progress: &Progress,
+    ) -> Result<Vec<Row>> {
         let extract = |text: &&str| progress.advance(1).map(|()| self.extractor.extract(text));
-        let keyed: Vec<Keyed> = texts.par_iter().with_min_len(32).map(extract).collect::<Result<_>>()?;
+        let keyed: Vec<Keyed> =
+            texts.par_iter().with_min_len(32).map(extract).collect::<Result<_>>()?;
         let mut counts: HashMap<u64, u32> = HashMap::default();
         for &(key, _) in keyed.iter().flat_map(|keyed| &keyed.sparse) {
             let count = counts.entry(key).or_default();
             *count += 1;
             if *count == least.max(1) && !self.numbers.contains_key(&key) {
-                self.numbers.insert(key, (self.extractor.dense_width() + self.fit.keys.len()) as u32);
+                self.numbers
+                    .insert(key, (self.extractor.dense_width() + self.fit.keys.len()) as u32);
                 self.fit.keys.push(key);
             }
         }
@@ -104,9 +137,16 @@ impl Svm {
         work: usize,
         constraints: impl Fn(usize) -> Vec<Constraint<'r>> + Sync,
     ) -> Result<()> {
-        let (seed, progress, tolerance) = (course.seed, course.progress, self.extractor.settings.tolerance);
+        let (seed, progress, tolerance) =
+            (course.seed, course.progress, self.extractor.settings.tolerance);
         self.fit.weights.par_iter_mut().enumerate().try_for_each(|(class, weights)| {
-            solve(&constraints(class), weights, tolerance, &mut Random::seed_from_u64(seed), progress)?;
+            solve(
+                &constraints(class),
+                weights,
+                tolerance,
+                &mut Random::seed_from_u64(seed),
+                progress,
+            )?;
             progress.advance(work)
         })
     }
@@ -116,18 +156,21 @@ impl Svm {
         if development.len() < LEAST_TO_CALIBRATE {
             return;
         }
-        let margins = |lesson: &Lesson| self.margins(&self.row(self.extractor.extract(lesson.text)));
+        let margins =
+            |lesson: &Lesson| self.margins(&self.row(self.extractor.extract(lesson.text)));
         let margins: Vec<Vec<f32>> = development.par_iter().map(margins).collect();
         let surprise = |sharpness: f32| {
             let each = margins.iter().zip(development).map(|(margins, lesson)| {
-                let mut chances: Vec<f32> = margins.iter().map(|margin| margin * sharpness).collect();
+                let mut chances: Vec<f32> =
+                    margins.iter().map(|margin| margin * sharpness).collect();
                 softmax(&mut chances);
                 -chances[usize::from(lesson.label)].max(1e-9).ln()
             });
             (each.sum::<f32>(), sharpness)
         };
         let tried = (-15..30).map(|step| surprise(1.1f32.powi(step)));
-        self.fit.sharpness = tried.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(USUAL_SHARPNESS, |best| best.1);
+        self.fit.sharpness =
+            tried.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(USUAL_SHARPNESS, |best| best.1);
     }
 }
 
@@ -141,7 +184,10 @@ pub fn constraints<'r>(
 ) -> impl Iterator<Item = Constraint<'r>> {
     rows.iter().zip(lessons).map(move |(row, lesson)| {
         let is_own = usize::from(lesson.label) == class;
-        let weight = settings.class_weights.get(labels.name(lesson.label)).filter(|_| is_own || labels.count() == 2);
+        let weight = settings
+            .class_weights
+            .get(labels.name(lesson.label))
+            .filter(|_| is_own || labels.count() == 2);
         let cost = settings.cost * weight.unwrap_or(&1.0);
         Constraint { row, sign: if is_own { 1.0 } else { -1.0 }, margin: 1.0, cost }
     })

@@ -32,7 +32,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
     match &app.overlay {
         Some(Overlay::Picker(picker)) => choices(canvas, area, picker),
         Some(Overlay::File(prompt)) => files(canvas, area, prompt),
-        Some(Overlay::Train(dialog)) if dialog.is_warning => shortfalls(canvas, area, &dialog.shortfalls),
+        Some(Overlay::Train(dialog)) if dialog.is_warning => {
+            shortfalls(canvas, area, &dialog.shortfalls)
+        }
         Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
         Some(Overlay::Help(cursor)) => help(canvas, area, cursor),
         None => {}
@@ -122,8 +124,13 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
     let window = dialog.cursor.window(area.height.saturating_sub(11).max(3), dialog.ways.len());
     for place in window.clone() {
         let hidden = dialog.ways.len() - window.end;
-        let more = if place + 1 == window.end && hidden > 0 { format!("↓ {hidden} more") } else { String::new() };
-        let title = plain(fitted(&dialog.ways[place].title, usize::from(area.width).saturating_sub(12)));
+        let more = if place + 1 == window.end && hidden > 0 {
+            format!("↓ {hidden} more")
+        } else {
+            String::new()
+        };
+        let title =
+            plain(fitted(&dialog.ways[place].title, usize::from(area.width).saturating_sub(12)));
         canvas.row(&mut area, place, place == dialog.cursor.at, [title, canvas.faint(more)]);
     }
     let mut about = take_top(&mut area, 2 * gap);
@@ -149,7 +156,8 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
             canvas.paragraph(&mut area, &plan(tally), theme.text);
             if tally.test_edits > 0 && !dialog.learns_from_test {
                 let unused = counted(tally.test_edits, "edit");
-                let advice = format!("Your {unused} of test tweets will go unused unless you tick.");
+                let advice =
+                    format!("Your {unused} of test tweets will go unused unless you tick.");
                 canvas.paragraph(&mut area, &advice, theme.warning);
             }
         }
@@ -161,17 +169,24 @@ fn shortfalls(canvas: &mut Canvas, area: Rect, shortfalls: &[Shortfall]) {
     let (theme, width) = (canvas.theme, WIDTH.min(usize::from(area.width) - 4));
     let mut lines = Vec::new();
     for Shortfall { missing, instead, source } in shortfalls {
-        for (text, colour) in [(format!("No {missing}: {instead}."), theme.warning), (format!("Get {source}"), theme.text)] {
+        for (text, colour) in [
+            (format!("No {missing}: {instead}."), theme.warning),
+            (format!("Get {source}"), theme.text),
+        ] {
             lines.extend(wrapped(&text, width).into_iter().map(|line| tinted(line, colour)));
         }
     }
     let mut area = canvas.dialog(area, (width, lines.len() + 2), "This preset lacks something", "");
     let add = keymap::key(Action::AddResources);
-    keys(canvas, &mut area, &[
-        ("Enter", "train without", KeyCode::Enter),
-        (add, "add files", KeyCode::Char(add.chars().next().unwrap_or_default())),
-        ("Esc", "close", KeyCode::Esc),
-    ]);
+    keys(
+        canvas,
+        &mut area,
+        &[
+            ("Enter", "train without", KeyCode::Enter),
+            (add, "add files", KeyCode::Char(add.chars().next().unwrap_or_default())),
+            ("Esc", "close", KeyCode::Esc),
+        ],
+    );
     for line in lines {
         canvas.line(&mut area, line);
     }

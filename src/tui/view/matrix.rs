@@ -161,8 +161,10 @@ fn scores(
         .then(|| format!("* the model learned from {} of these tweets", grouped(shown.learned)));
     let mapped =
         (!survey.subject.has_own_labels()).then(|| "with the model's labels mapped".into());
-    let narrowed = survey.subject.dataset.is_narrowed.then(|| "tweets with other labels are left out".into());
-    let mut area = canvas.pane(area, "Scores", &learned.or(mapped).or(narrowed).unwrap_or_default());
+    let narrowed =
+        survey.subject.dataset.is_narrowed.then(|| "tweets with other labels are left out".into());
+    let mut area =
+        canvas.pane(area, "Scores", &learned.or(mapped).or(narrowed).unwrap_or_default());
     let golds = &Gold::BOTH[..if survey.edits > 0 { 2 } else { 1 }];
     if golds.len() > 1 {
         canvas.line(

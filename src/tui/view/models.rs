@@ -28,7 +28,10 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App) {
 
     let running = app.jobs.status(Job::Train);
     let selected = models.selected().map(|(name, _)| name);
-    let finished = models.last_run.as_ref().filter(|(name, status)| Some(name) == selected && !status.losses.is_empty());
+    let finished = models
+        .last_run
+        .as_ref()
+        .filter(|(name, status)| Some(name) == selected && !status.losses.is_empty());
     let has_room_for_both =
         usize::from(area.height) >= CONTEST_HEIGHT + usize::from(LEAST_CHART_HEIGHT);
     if running.is_none() || has_room_for_both {

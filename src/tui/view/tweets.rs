@@ -55,7 +55,8 @@ fn filter_bar(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
 fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let (theme, tweets, subject) = (canvas.theme, &app.tweets, &survey.subject);
     let (info, labels) = (&subject.dataset.info, subject.labels());
-    let only = if subject.dataset.is_narrowed { format!(" · only {labels}") } else { String::new() };
+    let only =
+        if subject.dataset.is_narrowed { format!(" · only {labels}") } else { String::new() };
     let mut area = canvas.pane(
         area,
         &format!("{} · {} set{only}", info.name, info.role),

@@ -223,13 +223,14 @@ impl<'a> Words<'a> {
             let part = format!("{:?}", sense.part_of_speech).to_lowercase();
             let scores =
                 format!("SentiWordNet +{} −{}", chance(sense.positive), chance(sense.negative));
-            let used = if explanation.uses_wordnet_senses { "the model reads it as WNE" } else { "sense unused by the model" };
+            let used = if explanation.uses_wordnet_senses {
+                "the model reads it as WNE"
+            } else {
+                "sense unused by the model"
+            };
             facts.push((
                 "WordNet",
-                format!(
-                    "{}, {part}: {} ({scores}; {used})",
-                    sense.lemma, sense.gloss
-                ),
+                format!("{}, {part}: {} ({scores}; {used})", sense.lemma, sense.gloss),
             ));
         }
 

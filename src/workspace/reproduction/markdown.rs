@@ -28,13 +28,21 @@ impl Report {
 fn table(section: &Section) -> Vec<String> {
     let Some(first) = section.figures.first() else { return Vec::new() };
     let columns = first.measured.iter().map(|measured| measured.column);
-    let headings = section.headings.into_iter().chain(["published"]).chain(columns).chain(first.verdict.map(|_| "here"));
+    let headings = section
+        .headings
+        .into_iter()
+        .chain(["published"])
+        .chain(columns)
+        .chain(first.verdict.map(|_| "here"));
     let mut rows: Vec<Vec<String>> = vec![headings.map(String::from).collect()];
     rows.extend(section.figures.iter().map(cells));
     let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let is_number = |column: usize| (2..3 + first.measured.len()).contains(&column);
-    let rule = widths.iter().enumerate().map(|(column, width)| "-".repeat(width - 1) + if is_number(column) { ":" } else { "-" });
+    let rule = widths
+        .iter()
+        .enumerate()
+        .map(|(column, width)| "-".repeat(width - 1) + if is_number(column) { ":" } else { "-" });
     rows.insert(1, rule.collect());
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
@@ -58,7 +66,9 @@ fn cells(figure: &Figure) -> Vec<String> {
     let measured = figure.measured.iter().map(|measured| match &measured.spread {
         None => "–".into(),
         Some(Spread { mean, deviation: None, .. }) => shown(*mean, true),
-        Some(Spread { mean, deviation: Some(deviation), .. }) => format!("{} ± {}", shown(*mean, true), shown(*deviation, false)),
+        Some(Spread { mean, deviation: Some(deviation), .. }) => {
+            format!("{} ± {}", shown(*mean, true), shown(*deviation, false))
+        }
     });
     let start = [figure.row.clone(), figure.on.clone(), published];
     start.into_iter().chain(measured).chain(figure.verdict.map(String::from)).collect()

@@ -44,7 +44,8 @@ pub struct Reproduction<'w> {
 
 impl Workspace {
     pub fn reproduction(&self, base: TrainRequest, seeds: u64) -> Result<Reproduction<'_>> {
-        let three_way = self.datasets()?.into_iter().filter(|info| info.labels.same_as(&LabelSet::three_way()));
+        let three_way =
+            self.datasets()?.into_iter().filter(|info| info.labels.same_as(&LabelSet::three_way()));
         let splits: Vec<_> = three_way.filter_map(|info| Some((Split::of(&info)?, info))).collect();
         ensure!(
             splits.iter().any(|(_, info)| info.role == Role::Test),
@@ -58,8 +59,10 @@ impl Reproduction<'_> {
     pub fn runs(&self) -> Vec<Run> {
         let first = TABLE_4.iter().chain(&TABLE_5).map(|row| row.1).chain(TABLE_7.map(|row| row.1));
         let second = THREE_WAY.iter().chain(&TWO_WAY).map(|row| row.1);
-        let early = second.clone().filter(|_| !self.sets_of_2013().is_empty()).map(|preset| (preset, true));
-        let systems: Vec<_> = first.chain(second).map(|preset| (preset, false)).chain(early).collect();
+        let early =
+            second.clone().filter(|_| !self.sets_of_2013().is_empty()).map(|preset| (preset, true));
+        let systems: Vec<_> =
+            first.chain(second).map(|preset| (preset, false)).chain(early).collect();
         let mut runs = Vec::new();
         for seed in 1..=self.seeds {
             for &(preset, only_2013) in &systems {
@@ -73,12 +76,16 @@ impl Reproduction<'_> {
     }
 
     fn sets_of_2013(&self) -> Vec<String> {
-        let sets = self.splits.iter().filter(|(split, info)| *split == Split::Twitter(2013) && info.role != Role::Test);
+        let sets = self
+            .splits
+            .iter()
+            .filter(|(split, info)| *split == Split::Twitter(2013) && info.role != Role::Test);
         sets.map(|(_, info)| info.name.clone()).collect()
     }
 
     fn request(&self, run: Run) -> TrainRequest {
-        let mut request = TrainRequest { preset: run.preset.into(), seed: run.seed, ..self.base.clone() };
+        let mut request =
+            TrainRequest { preset: run.preset.into(), seed: run.seed, ..self.base.clone() };
         request.labels = Some(LabelSet::three_way());
         request.changes.push(format!("embeddings.seed={}", run.seed));
         if run.only_2013 {
@@ -110,10 +117,20 @@ impl Reproduction<'_> {
         for (run, number) in self.runs().into_iter().zip(1..) {
             let request = self.request(run);
             let preset = Preset { description: String::new(), ..request.load_preset()? };
-            let data: Vec<_> = datasets.iter().map(|info| (&info.name, info.role, &info.content)).collect();
-            let used: Vec<_> = workspace.supplies(&preset)?.used.into_iter().map(|info| info.content).collect();
+            let data: Vec<_> =
+                datasets.iter().map(|info| (&info.name, info.role, &info.content)).collect();
+            let used: Vec<_> =
+                workspace.supplies(&preset)?.used.into_iter().map(|info| info.content).collect();
             let chosen = [&request.train, &request.dev, &request.distant];
-            let key = json!([env!("CARGO_PKG_VERSION"), PIPELINE_VERSION, preset, run.seed, chosen, data, used]);
+            let key = json!([
+                env!("CARGO_PKG_VERSION"),
+                PIPELINE_VERSION,
+                preset,
+                run.seed,
+                chosen,
+                data,
+                used
+            ]);
             let path = workspace.cache_path("run", &key.to_string());
             let kept = storage::read(&path).and_then(|bytes| FORMAT.decode(&bytes));
             let scored: Scored = kept.or_else(|_| {
@@ -125,7 +142,10 @@ impl Reproduction<'_> {
         }
         let named = |kind: fn(ResourceKind) -> bool| {
             let of_kind = resources.iter().filter(|info| kind(info.kind));
-            of_kind.map(|info| format!("{} ({})", info.name, info.size())).collect::<Vec<_>>().join(", ")
+            of_kind
+                .map(|info| format!("{} ({})", info.name, info.size()))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
         let stand_ins = tables::StandIns {
             lists: named(|kind| kind == ResourceKind::Expressions),
@@ -136,20 +156,36 @@ impl Reproduction<'_> {
     }
 
     /// The model is not saved, and no annotation reaches it or its scores.
-    fn train_and_score(&self, run: Run, request: &TrainRequest, device: &Device, progress: &Progress) -> Result<Scored> {
+    fn train_and_score(
+        &self,
+        run: Run,
+        request: &TrainRequest,
+        device: &Device,
+        progress: &Progress,
+    ) -> Result<Scored> {
         let setup = self.workspace.set_up(request, &Consensus::default())?;
         let (plan, labels) = (setup.curriculum(request), &setup.materials.labels);
-        let classifier = self.workspace.teach(&setup, &plan, run.seed, device, progress)?.0.classifier;
-        let is_pooled = TABLE_4.map(|row| row.1).iter().chain(&TABLE_7.map(|row| row.1)).any(|&preset| preset == run.preset);
-        let wanted: Vec<_> = self.splits.iter().filter(|(_, info)| is_pooled || info.role == Role::Test).collect();
+        let classifier =
+            self.workspace.teach(&setup, &plan, run.seed, device, progress)?.0.classifier;
+        let is_pooled = TABLE_4
+            .map(|row| row.1)
+            .iter()
+            .chain(&TABLE_7.map(|row| row.1))
+            .any(|&preset| preset == run.preset);
+        let wanted: Vec<_> =
+            self.splits.iter().filter(|(_, info)| is_pooled || info.role == Role::Test).collect();
         progress.plan(1);
         progress.begin("Scoring", wanted.iter().map(|(_, info)| info.rows).sum());
         let mut confusions = Vec::new();
         for (_, info) in wanted {
             let data = self.workspace.open_dataset(info.clone())?.data.narrowed(labels)?;
-            let probabilities = classifier.predict(&data.rows().map(|row| data.text(row)).collect::<Vec<_>>(), device)?;
+            let probabilities = classifier
+                .predict(&data.rows().map(|row| data.text(row)).collect::<Vec<_>>(), device)?;
             let predicted = probabilities.chunks(labels.count()).map(|row| argmax(row) as Label);
-            confusions.push((info.name.clone(), Confusion::new(labels, data.gold().iter().copied().zip(predicted))));
+            confusions.push((
+                info.name.clone(),
+                Confusion::new(labels, data.gold().iter().copied().zip(predicted)),
+            ));
             progress.advance(info.rows)?;
         }
         let tweets = [plan.tally.examples, plan.tally.development, plan.tally.distant];

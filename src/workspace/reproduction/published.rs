@@ -16,9 +16,15 @@ impl Split {
     pub fn of(info: &DatasetInfo) -> Option<Self> {
         let name = info.name.to_lowercase();
         let words: Vec<&str> = name.split(|c: char| !c.is_alphabetic()).collect();
-        let has = |starts: &[&str]| words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
-        let numbers = name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u32>().ok());
-        let year = numbers.map(|year| if year < 100 { 2000 + year } else { year }).find(|year| (2013..=2016).contains(year));
+        let has = |starts: &[&str]| {
+            words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)))
+        };
+        let numbers = name
+            .split(|c: char| !c.is_ascii_digit())
+            .filter_map(|digits| digits.parse::<u32>().ok());
+        let year = numbers
+            .map(|year| if year < 100 { 2000 + year } else { year })
+            .find(|year| (2013..=2016).contains(year));
         match info.role {
             Role::Distant => None,
             _ if has(&["sms"]) || name.starts_with("s13") => Some(Self::Sms),
@@ -40,7 +46,8 @@ impl Split {
 
 use Split::{LiveJournal, Sarcasm, Sms, Twitter};
 
-pub const FIRST_SPLITS: [Split; 6] = [Sms, LiveJournal, Twitter(2013), Twitter(2014), Twitter(2015), Twitter(2016)];
+pub const FIRST_SPLITS: [Split; 6] =
+    [Sms, LiveJournal, Twitter(2013), Twitter(2014), Twitter(2015), Twitter(2016)];
 pub const SECOND_SPLITS: [Split; 5] = [LiveJournal, Sms, Twitter(2013), Twitter(2014), Sarcasm];
 
 /// A row's name, its preset, and its figure for each split.

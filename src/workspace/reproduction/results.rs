@@ -51,17 +51,28 @@ impl Results {
     }
 
     fn outcomes(&self, preset: &str, only_2013: bool) -> impl Iterator<Item = &Outcome> {
-        self.0.iter().filter(move |outcome| outcome.run.preset == preset && outcome.run.only_2013 == only_2013)
+        self.0.iter().filter(move |outcome| {
+            outcome.run.preset == preset && outcome.run.only_2013 == only_2013
+        })
     }
 
     /// For each seed, one matrix for all the tweets of some splits. Empty if they have no test set.
     pub fn confusions(&self, preset: &str, splits: &[Split], protocol: Protocol) -> Vec<Confusion> {
         let pooled = |outcome: &Outcome| {
-            let has = |split: Split| splits.contains(&split) && outcome.places.contains(&Some((split, true)));
-            let counts = |place: &Option<(Split, bool)>| {
-                place.is_some_and(|(split, is_test)| has(split) && (is_test || protocol == Protocol::Pooled))
+            let has = |split: Split| {
+                splits.contains(&split) && outcome.places.contains(&Some((split, true)))
             };
-            let chosen = outcome.scored.confusions.iter().zip(&outcome.places).filter(|(_, place)| counts(place));
+            let counts = |place: &Option<(Split, bool)>| {
+                place.is_some_and(|(split, is_test)| {
+                    has(split) && (is_test || protocol == Protocol::Pooled)
+                })
+            };
+            let chosen = outcome
+                .scored
+                .confusions
+                .iter()
+                .zip(&outcome.places)
+                .filter(|(_, place)| counts(place));
             chosen.map(|((_, confusion), _)| confusion.clone()).reduce(Confusion::plus)
         };
         self.outcomes(preset, protocol == Protocol::Only2013).filter_map(pooled).collect()

@@ -121,8 +121,17 @@ impl Report {
     }
 }
 
-fn scores(results: &Results, preset: &str, splits: &[Split], (_, metric, protocol): Column) -> Vec<f64> {
-    results.confusions(preset, splits, protocol).iter().filter_map(|confusion| confusion.score(metric)).collect()
+fn scores(
+    results: &Results,
+    preset: &str,
+    splits: &[Split],
+    (_, metric, protocol): Column,
+) -> Vec<f64> {
+    results
+        .confusions(preset, splits, protocol)
+        .iter()
+        .filter_map(|confusion| confusion.score(metric))
+        .collect()
 }
 
 fn figures<const N: usize>(
@@ -135,7 +144,10 @@ fn figures<const N: usize>(
     let mut figures = Vec::new();
     for (row, preset, published) in rows {
         for ((on, splits), published) in splits.iter().zip(published) {
-            let measure = |&column: &Column| Measured { column: column.0, spread: Spread::of(scores(results, preset, splits, column)) };
+            let measure = |&column: &Column| Measured {
+                column: column.0,
+                spread: Spread::of(scores(results, preset, splits, column)),
+            };
             figures.push(Figure {
                 table,
                 row: row.to_string(),
@@ -159,16 +171,23 @@ fn confusion_matrix(results: &Results) -> Section {
         row: row.into(),
         on: on.into(),
         published: value(&printed),
-        measured: vec![Measured { column: "ours", spread: Spread::of(ours.iter().map(value).collect()) }],
+        measured: vec![Measured {
+            column: "ours",
+            spread: Spread::of(ours.iter().map(value).collect()),
+        }],
         verdict: None,
         unit,
     };
     let mut figures = Vec::new();
-    for (gold, predicted) in labels.labels().flat_map(|gold| labels.labels().map(move |other| (gold, other))) {
+    for (gold, predicted) in
+        labels.labels().flat_map(|gold| labels.labels().map(move |other| (gold, other)))
+    {
         let count = |confusion: &Confusion| confusion.count(Some(gold), Some(predicted)) as f64;
         figures.push(figure(labels.name(gold), labels.name(predicted), Unit::Tweets, &count));
     }
-    figures.push(figure("macro-F1", "all", Unit::Score, &|confusion| confusion.score(MacroF1).unwrap_or(0.0)));
+    figures.push(figure("macro-F1", "all", Unit::Score, &|confusion| {
+        confusion.score(MacroF1).unwrap_or(0.0)
+    }));
     Section {
         title: "Pandya and Oussalah, table 6: confusion matrix",
         note: "SSMWE + SDWE + HC on all the test sets. The last row is worked out from the published counts; table 7 \
@@ -181,8 +200,12 @@ fn confusion_matrix(results: &Results) -> Section {
 
 fn claims(results: &Results) -> Section {
     let mean = |row: &[f64]| row.iter().sum::<f64>() / row.len() as f64 / 100.0;
-    let first = |better: &Row<6>, worse: &Row<6>| (better.1, worse.1, mean(&better.2) - mean(&worse.2), MacroF1);
-    let second = |better: &Row<5>, worse: &Row<5>| (better.1, worse.1, mean(&better.2) - mean(&worse.2), F1PN);
+    let first = |better: &Row<6>, worse: &Row<6>| {
+        (better.1, worse.1, mean(&better.2) - mean(&worse.2), MacroF1)
+    };
+    let second = |better: &Row<5>, worse: &Row<5>| {
+        (better.1, worse.1, mean(&better.2) - mean(&worse.2), F1PN)
+    };
     let claims = [
         ("SSWE beats word2vec", first(&TABLE_4[1], &TABLE_4[0])),
         ("MWEs help", first(&TABLE_4[2], &TABLE_4[1])),
@@ -195,26 +218,30 @@ fn claims(results: &Results) -> Section {
         ("Tang: SSWE adds to STATE", second(&THREE_WAY[1], &THREE_WAY[2])),
         ("Tang: SSWE beats W2V", second(&THREE_WAY[0], &THREE_WAY[3])),
     ];
-    let figure = |(claim, (better, worse, published, metric)): (&str, (&str, &str, f64, Metric))| {
-        let splits: &[Split] = if metric == F1PN { &SECOND_SPLITS } else { &FIRST_SPLITS };
-        // The published difference is a mean over splits, so ours is too.
-        let gains = splits.iter().map(|split| {
-            let [better, worse] = [better, worse].map(|preset| scores(results, preset, &[*split], ("", metric, HeldOut)));
-            better.iter().zip(worse).map(|(better, worse)| better - worse).collect::<Vec<f64>>()
-        });
-        let gains: Vec<Vec<f64>> = gains.filter(|gains| !gains.is_empty()).collect();
-        let of_seed = |seed: usize| gains.iter().map(|gains| gains[seed]).sum::<f64>() / gains.len() as f64;
-        let spread = Spread::of((0..gains.first().map_or(0, Vec::len)).map(of_seed).collect());
-        Figure {
-            table: "claims",
-            row: claim.into(),
-            on: format!("{better} − {worse}"),
-            unit: Unit::Difference,
-            published,
-            verdict: Some(spread.as_ref().map_or("untested", verdict)),
-            measured: vec![Measured { column: "ours", spread }],
-        }
-    };
+    let figure =
+        |(claim, (better, worse, published, metric)): (&str, (&str, &str, f64, Metric))| {
+            let splits: &[Split] = if metric == F1PN { &SECOND_SPLITS } else { &FIRST_SPLITS };
+            // The published difference is a mean over splits, so ours is too.
+            let gains = splits.iter().map(|split| {
+                let [better, worse] = [better, worse]
+                    .map(|preset| scores(results, preset, &[*split], ("", metric, HeldOut)));
+                better.iter().zip(worse).map(|(better, worse)| better - worse).collect::<Vec<f64>>()
+            });
+            let gains: Vec<Vec<f64>> = gains.filter(|gains| !gains.is_empty()).collect();
+            let of_seed = |seed: usize| {
+                gains.iter().map(|gains| gains[seed]).sum::<f64>() / gains.len() as f64
+            };
+            let spread = Spread::of((0..gains.first().map_or(0, Vec::len)).map(of_seed).collect());
+            Figure {
+                table: "claims",
+                row: claim.into(),
+                on: format!("{better} − {worse}"),
+                unit: Unit::Difference,
+                published,
+                verdict: Some(spread.as_ref().map_or("untested", verdict)),
+                measured: vec![Measured { column: "ours", spread }],
+            }
+        };
     Section {
         title: "Which claims hold",
         note: "Each difference is a mean over its paper's test sets, in macro-F1 or, for Tang and others, F1-PN. It is \
@@ -227,7 +254,8 @@ fn claims(results: &Results) -> Section {
 
 fn verdict(gain: &Spread) -> &'static str {
     let least = if gain.values.len() > 1 { LEAST_EFFECT } else { 2.0 * LEAST_EFFECT };
-    let is_clear = gain.mean.abs() > least && gain.values.iter().all(|value| value * gain.mean > 0.0);
+    let is_clear =
+        gain.mean.abs() > least && gain.values.iter().all(|value| value * gain.mean > 0.0);
     match (is_clear, gain.mean > 0.0) {
         (true, true) => "holds",
         (true, false) => "reversed",
@@ -237,13 +265,19 @@ fn verdict(gain: &Spread) -> &'static str {
 
 fn introduction(results: &Results, seeds: u64, stand_ins: &StandIns) -> Vec<String> {
     let training = |preset: &str, only_2013: bool| {
-        results.of(preset, only_2013).map(|scored| format!("{} ({} tweets)", scored.trained_on.join(", "), grouped(scored.tweets[0])))
+        results.of(preset, only_2013).map(|scored| {
+            format!("{} ({} tweets)", scored.trained_on.join(", "), grouped(scored.tweets[0]))
+        })
     };
     let distant = results.of("coooolll", false).map_or(0, |scored| scored.tweets[2]);
-    let or = |names: &str, otherwise: &str| if names.is_empty() { otherwise.to_owned() } else { names.into() };
+    let or = |names: &str, otherwise: &str| {
+        if names.is_empty() { otherwise.to_owned() } else { names.into() }
+    };
     let spread = match seeds {
         1 => "of one seed".into(),
-        _ => format!("the mean ± the standard deviation of {seeds} seeds, each with its own embeddings"),
+        _ => format!(
+            "the mean ± the standard deviation of {seeds} seeds, each with its own embeddings"
+        ),
     };
     vec![
         format!(
@@ -255,12 +289,21 @@ fn introduction(results: &Results, seeds: u64, stand_ins: &StandIns) -> Vec<Stri
             training("coooolll", false).unwrap_or_default(),
             training("coooolll", true).unwrap_or("none".into())
         ),
-        format!("- For Sentiment140's 1.6 million tweets, and Tang and others' 10 million: {} distant tweets.", grouped(distant)),
+        format!(
+            "- For Sentiment140's 1.6 million tweets, and Tang and others' 10 million: {} distant tweets.",
+            grouped(distant)
+        ),
         format!(
             "- For WikiMWE: WordNet's multi-word lemmas, collocations from the distant tweets, and {}.",
             or(&stand_ins.lists, "no added list")
         ),
-        format!("- For GoogleNews: {}.", or(&stand_ins.vectors, "skip-gram, learned from the distant tweets")),
-        format!("- The SVMs' lexicons and clusters: Hu and Liu's, and {}.", or(&stand_ins.lexicons, "PMI from the distant tweets")),
+        format!(
+            "- For GoogleNews: {}.",
+            or(&stand_ins.vectors, "skip-gram, learned from the distant tweets")
+        ),
+        format!(
+            "- The SVMs' lexicons and clusters: Hu and Liu's, and {}.",
+            or(&stand_ins.lexicons, "PMI from the distant tweets")
+        ),
     ]
 }
