@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encoder::Encoder;
 use super::relatives::Relatives;
+use super::{Preset, System};
 use crate::embedding::{
     Embeddings, Entry, Method, Recipe, Table, Vectors, Vocabulary, WordVectors,
 };
@@ -70,11 +71,16 @@ pub struct Ingredients {
 }
 
 impl Ingredients {
-    pub fn combine(self, channels: &[Channel]) -> Encoder {
+    pub fn combine(self, preset: &Preset) -> Encoder {
+        let channels = &preset.channels;
         let Self { mut pipeline, learned, users_vectors, own_words } = self;
         let users_words = users_vectors.as_ref().filter(|_| channels.contains(&Channel::Word2vec));
         let first = learned.first().map(|(_, embeddings)| embeddings);
-        let vocabulary = vocabulary(first.map(|first| &first.vocabulary), &own_words, users_words);
+        // A word with no embedding is worth a place only if training can give it one.
+        let is_tuned = preset.system != System::Svm && preset.supervised.embedding_rate > 0.0;
+        let least_own = preset.own_words_min_count * u32::from(is_tuned);
+        let vocabulary =
+            vocabulary(first.map(|first| &first.vocabulary), &own_words, least_own, users_words);
         if let Some(collocations) = first.map(|first| first.collocations.clone()) {
             pipeline.dictionaries =
                 Dictionaries { collocations, ..(*pipeline.dictionaries).clone() }.into();
@@ -113,25 +119,34 @@ impl Ingredients {
             words: Vectors::quantise(&values, width.max(1)),
             senses,
             relatives: relatives.map(|vectors| Relatives::new(vectors).into()),
-            features: std::array::from_fn(|feature| channels.contains(&channel_of(feature))),
+            features: std::array::from_fn(|feature| {
+                i8::from(channels.contains(&channel_of(feature))) * preset.feature_scale
+            }),
         }
     }
 }
 
-/// The learned vocabulary, whose order AdaGram's senses follow, and then the user's other words.
+/// The learned vocabulary, whose order AdaGram's senses follow; then the other words that the user's
+/// vectors have, and those that the training tweets use often enough.
 fn vocabulary(
     learned: Option<&Vocabulary>,
     own: &Vocabulary,
+    least_own: u32,
     users: Option<&WordVectors>,
 ) -> Vocabulary {
-    let Some(users) = users else { return learned.unwrap_or(own).clone() };
+    let least_own = if learned.is_none() && users.is_none() { 1 } else { least_own };
+    let has_vector = |key: &str| users.is_some_and(|users| users.get(key).is_some());
+    let is_wanted =
+        |entry: &&Entry| (1..=entry.count).contains(&least_own) || has_vector(&entry.key);
+    let unseen = users
+        .iter()
+        .flat_map(|users| users.keys())
+        .filter(|key| own.number(key).is_none() && !key.contains('_'));
+    let unseen = unseen.map(|key| Entry { key: key.clone(), count: 1, is_content: true });
+    let others = own.entries().iter().filter(is_wanted).cloned().chain(unseen);
     let mut entries = learned.map(|learned| learned.entries().to_vec()).unwrap_or_default();
-    let is_new = |key: &&String| {
-        !key.contains('_') && learned.is_none_or(|learned| learned.number(key).is_none())
-    };
-    entries.extend(users.keys().iter().filter(is_new).map(|key| match own.number(key) {
-        Some(word) => own.entries()[word as usize].clone(),
-        None => Entry { key: key.clone(), count: 1, is_content: true },
-    }));
+    entries.extend(
+        others.filter(|entry| learned.is_none_or(|learned| learned.number(&entry.key).is_none())),
+    );
     entries.into()
 }

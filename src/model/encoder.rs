@@ -30,7 +30,8 @@ pub struct Encoder {
     pub words: Vectors,
     pub senses: Option<Arc<Senses>>,
     pub relatives: Option<Arc<Relatives>>,
-    pub features: [bool; FEATURE_COUNT],
+    /// What each feature is multiplied by; 0 turns it off.
+    pub features: [i8; FEATURE_COUNT],
 }
 
 impl Encoder {
@@ -113,7 +114,7 @@ impl Encoder {
             let sense = sense.filter(|sense| sense.tokens.contains(&unit.tokens.start));
             let synset = sense.map(|sense| self.first_synset() as u32 + sense.synset);
             let features =
-                std::array::from_fn(|at| unit.features[at] * i8::from(self.features[at]));
+                std::array::from_fn(|at| unit.features[at].saturating_mul(self.features[at]));
             Column::new([word, synset], features)
         };
         units.iter().map(column).collect()

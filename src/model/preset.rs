@@ -45,6 +45,10 @@ pub struct Preset {
     pub two_way: bool,
     /// Shorter tweets are left out of training, though never out of a score.
     pub min_words: usize,
+    /// Training words that come this often join the vocabulary, even with no embedding; 0 for none.
+    pub own_words_min_count: u32,
+    /// What the hc and extra features are multiplied by, to hold their own beside the embeddings.
+    pub feature_scale: i8,
     pub text: TextSettings,
     pub embeddings: EmbeddingSettings,
     pub network: NetworkSettings,
@@ -150,6 +154,7 @@ impl Preset {
             "channels must list at least one"
         );
         for (name, value, most) in [
+            ("feature_scale", self.feature_scale as usize, 4),
             ("network.layers", self.network.layers, 2),
             ("ensemble.trees", self.ensemble.trees, 5000),
             ("ensemble.depth", self.ensemble.depth, 10),

@@ -128,13 +128,18 @@ impl Pipeline {
         while let Some(first) = words.get(at) {
             let mwe = mwes.next_if(|mwe| mwe.words.start == at);
             let known_mwe = mwe.and_then(|mwe| Some((mwe, vocabulary(&mwe.lemma)?)));
+            // The paper's tokeniser splits "don't", and only the "do" is a stop word.
+            let is_split = self.settings.drop_stop_words
+                && first.word.is_stop_word
+                && first.word.form.ends_with("n't");
+            let form = if is_split { "n't" } else { first.word.form.as_str() };
             let (key, word, length) = match known_mwe {
                 Some((mwe, word)) => (mwe.lemma.as_str(), Some(word), mwe.words.len()),
-                None => (first.word.form.as_str(), vocabulary(&first.word.form), 1),
+                None => (form, vocabulary(form), 1),
             };
             let parts = &words[at..at + length];
             let token = &reading.tokens[first.token];
-            let is_stop_word = length == 1 && first.word.is_stop_word;
+            let is_stop_word = length == 1 && first.word.is_stop_word && !is_split;
             if self.keeps(token.kind, is_stop_word, word.is_some()) {
                 let facts = Facts {
                     spelling: &token.spelling,

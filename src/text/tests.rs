@@ -65,9 +65,9 @@ fn a_sense_has_its_wordnet_key_gloss_and_scores() {
 #[test]
 fn the_papers_preset_drops_not_only_after_it_has_marked_its_neighbours() {
     let pipeline = pipeline("paper");
-    let reading = pipeline.read("@a it is not good #sad");
+    let reading = pipeline.read("@a it is not good #sad, don't");
     let units = pipeline.units(&reading, |_| Some(0));
-    assert_eq!(units.iter().map(|unit| unit.key).collect::<Vec<_>>(), ["good"]);
+    assert_eq!(units.iter().map(|unit| unit.key).collect::<Vec<_>>(), ["good", ",", "n't"]);
     let [position, after_negation] = [0, 1].map(|at| units[0].features[at]);
     assert_eq!((position, f32::from(after_negation) * FEATURE_STEP), (4, 1.0));
 }

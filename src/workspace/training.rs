@@ -253,8 +253,7 @@ impl Workspace {
         };
         let users_vectors =
             vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
-        let encoder =
-            Ingredients { pipeline, learned, users_vectors, own_words }.combine(&preset.channels);
+        let encoder = Ingredients { pipeline, learned, users_vectors, own_words }.combine(preset);
         ensure!(
             encoder.vocabulary.count() > 0,
             "the added vectors have no word that a tweet could have"

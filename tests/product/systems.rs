@@ -27,7 +27,8 @@ fn every_preset_trains_a_model_that_explains_what_it_predicts_and_travels() {
     for preset in sandbox.rows("presets") {
         let name = preset["name"].as_str().unwrap();
         sandbox.ok(&format!("train --name {name} --preset {name} {TINY}"));
-        let accuracy = sandbox.number(&format!("eval demo-train --model {name} --own-labels"), "accuracy");
+        let accuracy =
+            sandbox.number(&format!("eval demo-train --model {name} --own-labels"), "accuracy");
         assert!(accuracy > if name.ends_with("2way") { 0.55 } else { 0.4 }, "{name}: {accuracy}");
 
         sandbox.ok(&format!("model export {name} out.model"));
@@ -47,7 +48,8 @@ fn every_kind_of_model_continues_from_a_correction() {
     for preset in ["coooolll", "swisscheese", "state-2way"] {
         let sandbox = with_distant_data();
         sandbox.ok(&format!("train --name old --preset {preset} {TINY}"));
-        let row = &sandbox.rows("export demo-train --own-labels --model old --query 'gold:pos pred:pos'")[0];
+        let row = &sandbox
+            .rows("export demo-train --own-labels --model old --query 'gold:pos pred:pos'")[0];
         sandbox.ok(&format!("label demo-train {} negative", row["id"].as_str().unwrap()));
         sandbox.ok(&format!("train --name new --from old {TINY}"));
         let after = sandbox.json("export demo-train --own-labels --model new --query edited");
@@ -61,13 +63,20 @@ fn a_two_way_model_is_scored_without_neutral_tweets_only_on_request() {
     sandbox.ok("train --name m --preset state-2way");
     sandbox.refuses("eval demo-test --model m", "--own-labels");
     let neutral = sandbox.rows("export demo-test --query gold:neutral").len();
-    assert_eq!(sandbox.number("eval demo-test --model m --own-labels", "n"), (240 - neutral) as f64);
+    assert_eq!(
+        sandbox.number("eval demo-test --model m --own-labels", "n"),
+        (240 - neutral) as f64
+    );
 }
 
 #[test]
 fn a_preset_says_what_it_lacks_until_that_is_added() {
     let sandbox = with_distant_data();
-    assert!(sandbox.messages("train --name a --preset nrc").contains("No MPQA lexicon: it goes without. Get it at"));
+    assert!(
+        sandbox
+            .messages("train --name a --preset nrc")
+            .contains("No MPQA lexicon: it goes without. Get it at")
+    );
     sandbox.write("lists/mpqa/clues.tff", "type=strongsubj word1=blorp priorpolarity=negative\n");
     sandbox.write("lists/README.txt", "Some words about these lists.\n");
     sandbox.write("lists/photo.jpg", b"\xFF\xD8\0");
@@ -88,7 +97,10 @@ fn added_expressions_and_slang_go_with_the_model() {
     sandbox.ok("model export m m.model");
     elsewhere.write("m.model", sandbox.read("m.model"));
     let report = elsewhere.json("explain --model m.model 'delulu and spilling the tea'");
-    assert_eq!([&report["tokens"][0]["normalized"], &report["mwes"][0]["lemma"]], ["delusional", "spill the tea"]);
+    assert_eq!(
+        [&report["tokens"][0]["normalized"], &report["mwes"][0]["lemma"]],
+        ["delusional", "spill the tea"]
+    );
 }
 
 #[test]
@@ -101,9 +113,16 @@ fn embeddings_are_reused_by_training_and_come_back_in_as_vectors() {
     for file in ["out.txt", "out.bin"] {
         sandbox.ok(&format!("embed export ssmwe {file}"));
         let added = sandbox.json(&format!("resource add {file}"));
-        assert_eq!(added["entries"], sandbox.rows("embed list").iter().find(|info| info["name"] == "ssmwe").unwrap()["vectors"]);
+        assert_eq!(
+            added["entries"],
+            sandbox.rows("embed list").iter().find(|info| info["name"] == "ssmwe").unwrap()["vectors"]
+        );
     }
-    assert!(!sandbox.messages(&format!("train --name w --preset word2vec --vectors out {TINY}")).contains("No word2vec"));
+    assert!(
+        !sandbox
+            .messages(&format!("train --name w --preset word2vec --vectors out {TINY}"))
+            .contains("No word2vec")
+    );
     assert_eq!(sandbox.rows("embed").len(), 2);
     sandbox.refuses("embed export ssmwe out.bin", "write to another");
     std::fs::remove_file(sandbox.path().join("out.bin")).unwrap();
@@ -121,7 +140,10 @@ fn reproduce_covers_the_splits_at_hand_and_resumes() {
     let command = format!("reproduce {TINY} --set supervised.epochs=1");
     let figures = sandbox.rows(&format!("{command} --quick"));
     let figure = |table: &str, row: &str, on: &str| {
-        figures.iter().find(|figure| figure["table"] == table && figure["row"] == row && figure["on"] == on).unwrap()
+        figures
+            .iter()
+            .find(|figure| figure["table"] == table && figure["row"] == row && figure["on"] == on)
+            .unwrap()
     };
     assert_eq!(figure("5", "NRC-Canada", "SMS 2013")["published"], 0.6623);
     assert!(figure("5", "NRC-Canada", "SMS 2013")["measured"][0]["mean"].is_number());
@@ -130,7 +152,8 @@ fn reproduce_covers_the_splits_at_hand_and_resumes() {
     sandbox.ok("train --name nrc --preset nrc");
     let held_out = &figure("5", "NRC-Canada", "Twitter 2013")["measured"][0]["mean"];
     assert_eq!(held_out, &sandbox.json("eval 2013test --model nrc")["macro_f1"]);
-    let [held_out, pooled] = [0, 1].map(|column| figure("4", "+HC", "Twitter 2013")["measured"][column]["mean"].as_f64());
+    let [held_out, pooled] = [0, 1]
+        .map(|column| figure("4", "+HC", "Twitter 2013")["measured"][column]["mean"].as_f64());
     assert!(pooled > held_out);
 
     let second = sandbox.messages(&format!("{command} --seeds 2"));
@@ -142,7 +165,10 @@ fn the_published_lexicons_are_taken_as_they_are_and_nrc_reaches_its_marks() {
     let Some((sandbox, data)) = with_real_data() else { return };
     let added = sandbox.rows(&format!("resource add '{data}/lexicons' '{data}/mwe/slide.tsv'"));
     let count = |kind: &str| added.iter().filter(|info| info["kind"] == kind).count();
-    assert_eq!(["mpqa", "nrc-emotion", "nrc-pmi", "sentiment", "clusters", "expressions"].map(count), [1, 1, 3, 5, 1, 1]);
+    assert_eq!(
+        ["mpqa", "nrc-emotion", "nrc-pmi", "sentiment", "clusters", "expressions"].map(count),
+        [1, 1, 3, 5, 1, 1]
+    );
     sandbox.ok(&format!("import '{data}/semeval'"));
     sandbox.ok("train --name nrc --preset nrc");
     for (split, mark) in [("2013test", 0.675), ("2014test", 0.665)] {

@@ -46,12 +46,21 @@ impl Bench {
             layer.weights.iter_mut().for_each(|weight| *weight *= 3.0);
         }
         let mut column = |_| {
-            let inputs = [0.8, 0.3].map(|chance| random.random_bool(chance).then(|| random.random_range(0..INPUTS as u32)));
-            Column::new(inputs, std::array::from_fn(|at| if at % 5 == 0 { random.random_range(-30..30) } else { 0 }))
+            let inputs = [0.8, 0.3].map(|chance| {
+                random.random_bool(chance).then(|| random.random_range(0..INPUTS as u32))
+            });
+            Column::new(
+                inputs,
+                std::array::from_fn(
+                    |at| if at % 5 == 0 { random.random_range(-30..30) } else { 0 },
+                ),
+            )
         };
         let sentences = [0, 1, 2, 5, 9].map(|length| (0..length).map(&mut column).collect()).into();
-        let value = |at: usize| if at % WIDTH < EMBEDDED { random.random_range(-1.0..1.0) } else { 0.0 };
-        let inputs = input_tensor((0..INPUTS * WIDTH).map(value).collect(), WIDTH, &Device::Cpu).unwrap();
+        let value =
+            |at: usize| if at % WIDTH < EMBEDDED { random.random_range(-1.0..1.0) } else { 0.0 };
+        let inputs =
+            input_tensor((0..INPUTS * WIDTH).map(value).collect(), WIDTH, &Device::Cpu).unwrap();
         let mut network = Network::new(&weights, &Device::Cpu).unwrap();
         network.pooling = pooling;
         let batch = Arc::new(Batch { sentences, inputs: (0..INPUTS as u32).collect() });
@@ -59,7 +68,8 @@ impl Bench {
     }
 
     fn loss(&self) -> Tensor {
-        let targets = Tensor::from_iter((0..15).map(|at| f32::from(at % 4 == 0)), &Device::Cpu).unwrap();
+        let targets =
+            Tensor::from_iter((0..15).map(|at| f32::from(at % 4 == 0)), &Device::Cpu).unwrap();
         let logits = self.network.logits(&self.batch, &self.inputs, EMBEDDED, None).unwrap();
         cross_entropy(&logits, &targets.reshape((5, 3)).unwrap()).unwrap()
     }
@@ -68,7 +78,12 @@ impl Bench {
     fn learned(&self) -> Vec<(Var, Vec<usize>)> {
         let whole = |variable: Var| (variable.clone(), (0..variable.elem_count()).collect());
         let embedded = (0..INPUTS * WIDTH).filter(|at| at % WIDTH < EMBEDDED).collect();
-        self.network.variables().into_iter().map(whole).chain([(self.inputs.clone(), embedded)]).collect()
+        self.network
+            .variables()
+            .into_iter()
+            .map(whole)
+            .chain([(self.inputs.clone(), embedded)])
+            .collect()
     }
 
     fn gradient(&self) -> Vec<f32> {
@@ -104,14 +119,22 @@ fn gradients_match_finite_differences() {
             let loss_with = |at: usize, by: f32| {
                 let mut nudged = before.clone();
                 nudged[at] += by;
-                variable.set(&Tensor::from_vec(nudged, variable.shape(), &Device::Cpu).unwrap()).unwrap();
+                variable
+                    .set(&Tensor::from_vec(nudged, variable.shape(), &Device::Cpu).unwrap())
+                    .unwrap();
                 bench.loss().to_scalar::<f32>().unwrap()
             };
             for at in places {
                 let [above, below, level] = [1e-3, -1e-3, 0.0].map(|by| loss_with(at, by));
                 // A nudge may cross a corner of ReLU or of a maximum, but only on one side.
-                let (slopes, slope) = ([above - level, level - below].map(|rise| rise / 1e-3), analytic.next().unwrap());
-                assert!(slopes.iter().any(|numeric| (numeric - slope).abs() < 2e-3), "{geometry:?}, {at}: {slope} against {slopes:?}");
+                let (slopes, slope) = (
+                    [above - level, level - below].map(|rise| rise / 1e-3),
+                    analytic.next().unwrap(),
+                );
+                assert!(
+                    slopes.iter().any(|numeric| (numeric - slope).abs() < 2e-3),
+                    "{geometry:?}, {at}: {slope} against {slopes:?}"
+                );
             }
         }
     }
@@ -120,7 +143,8 @@ fn gradients_match_finite_differences() {
 #[test]
 fn the_gpus_tensor_arithmetic_agrees_with_the_kernels() {
     for geometry in geometries() {
-        let [kernels, tensors] = [Pooling::Kernels, Pooling::Tensors].map(|way| Bench::new(&geometry, way));
+        let [kernels, tensors] =
+            [Pooling::Kernels, Pooling::Tensors].map(|way| Bench::new(&geometry, way));
         assert_close(&values(&kernels.loss()), &values(&tensors.loss()), 1e-5);
         assert_close(&kernels.gradient(), &tensors.gradient(), 1e-5);
     }
@@ -149,7 +173,8 @@ const TWEET: &str = "Not the BEST day, my flight got called off again :( #blesse
 fn attributions_are_gradient_times_input_and_leave_only_the_biases() {
     let mut cnn = starter();
     let sentence = &cnn.encoder.encode(&[TWEET])[0];
-    let (direct, by_gradient) = (cnn.verdict(sentence).unwrap(), cnn.verdict_by_gradient(sentence).unwrap());
+    let (direct, by_gradient) =
+        (cnn.verdict(sentence).unwrap(), cnn.verdict_by_gradient(sentence).unwrap());
     assert_close(&direct.logits, &by_gradient.logits, 1e-4);
     assert_close(&direct.attributions.concat(), &by_gradient.attributions.concat(), 1e-4);
 
@@ -176,6 +201,9 @@ fn parts_from_different_models_are_refused() {
     for part in ["vocabulary", "words", "senses", "network"] {
         let mut parts = Parts(small.parts.0.clone());
         parts.0.insert(part.into(), Package::starter().unwrap().parts.0[part].clone());
-        assert!(Model::unpack(&Package::new(small.manifest.card.clone(), parts)).is_err(), "{part}");
+        assert!(
+            Model::unpack(&Package::new(small.manifest.card.clone(), parts)).is_err(),
+            "{part}"
+        );
     }
 }

@@ -29,15 +29,29 @@ fn liblinear(rows: &[Row], lessons: &[Lesson], options: &str) -> Option<Vec<(usi
         format!("{}{}\n", lesson.label, cells.collect::<String>())
     };
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("rows"), rows.iter().zip(lessons).map(line).collect::<String>()).unwrap();
+    std::fs::write(
+        folder.path().join("rows"),
+        rows.iter().zip(lessons).map(line).collect::<String>(),
+    )
+    .unwrap();
     let mut train = Command::new("liblinear-train");
     train.args(options.split(' ')).args(["rows", "model"]).current_dir(&folder);
     assert!(train.output().ok()?.status.success());
     let model = std::fs::read_to_string(folder.path().join("model")).unwrap();
     let (header, weights) = model.split_once("\nw\n").unwrap();
     let order = header.lines().find_map(|line| line.strip_prefix("label ")).unwrap().split(' ');
-    let column = |place: usize| weights.lines().map(|row| row.split_whitespace().nth(place)?.parse().ok()).collect::<Option<_>>();
-    Some(order.enumerate().filter_map(|(place, class)| Some((class.parse().unwrap(), column(place)?))).collect())
+    let column = |place: usize| {
+        weights
+            .lines()
+            .map(|row| row.split_whitespace().nth(place)?.parse().ok())
+            .collect::<Option<_>>()
+    };
+    Some(
+        order
+            .enumerate()
+            .filter_map(|(place, class)| Some((class.parse().unwrap(), column(place)?)))
+            .collect(),
+    )
 }
 
 #[test]
@@ -47,11 +61,14 @@ fn the_solver_agrees_with_liblinear_on_the_same_features() {
     for labels in [LabelSet::three_way(), LabelSet::two_way()] {
         let (mut svm, lessons, progress) = (fixture(), lessons(&labels), Progress::default());
         let rows = svm.admit(&crate::model::course::texts(&lessons), 1, &progress).unwrap();
-        let Some(theirs) = liblinear(&rows, &lessons, "-s 1 -c 0.05 -w0 3 -e 0.0001") else { return };
+        let Some(theirs) = liblinear(&rows, &lessons, "-s 1 -c 0.05 -w0 3 -e 0.0001") else {
+            return;
+        };
         assert_eq!(theirs.len(), if labels.count() == 2 { 1 } else { 3 });
         for (class, theirs) in theirs {
             let mut ours = vec![0.0; svm.fit.weights[0].len()];
-            let constraints: Vec<_> = constraints(&rows, &lessons, class, &labels, &settings).collect();
+            let constraints: Vec<_> =
+                constraints(&rows, &lessons, class, &labels, &settings).collect();
             let mut random = <Random as rand::SeedableRng>::seed_from_u64(1);
             solver::solve(&constraints, &mut ours, 1e-4, &mut random, &progress).unwrap();
             assert!(theirs.len() > 5000 && theirs.iter().any(|weight| weight.abs() > 0.05));
@@ -68,7 +85,8 @@ fn the_tokens_account_for_all_of_a_logit_but_the_bias() {
     for text in ["I do NOT love love this sooo much, it's sad :( #fail!!", "idk 😀", "xqzzy"] {
         let explanation = svm.explain(text).unwrap();
         for class in 0..3 {
-            let sum = explanation.attribution(0..explanation.tokens.len(), class as u8) + bias[class];
+            let sum =
+                explanation.attribution(0..explanation.tokens.len(), class as u8) + bias[class];
             assert!((sum - explanation.logits[class]).abs() < 1e-4, "{text}");
         }
     }
@@ -77,7 +95,9 @@ fn the_tokens_account_for_all_of_a_logit_but_the_bias() {
 #[test]
 fn negation_reaches_to_the_end_of_its_clause() {
     let extractor = fixture().extractor;
-    let keys = |text: &str| -> Vec<u64> { extractor.extract(text).sparse.iter().map(|feature| feature.0).collect() };
+    let keys = |text: &str| -> Vec<u64> {
+        extractor.extract(text).sparse.iter().map(|feature| feature.0).collect()
+    };
     let shared = |text: &str| keys("good").iter().filter(|key| keys(text).contains(key)).count();
     assert_eq!(shared("not late, good"), keys("good").len());
     assert!(shared("not very good") < keys("good").len());
