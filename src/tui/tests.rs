@@ -148,13 +148,13 @@ fn corrections_of_test_tweets_are_learned_and_left_out_of_the_comparison() {
     session.keys("t ").shows("It will learn from 2 corrections");
     session.keys("\n").shows("cnn-2 is ready").click("Models");
     session.shows("cnn → cnn-2 on demo-test").shows("238 tweets that neither").shows("2 left out");
-    session.keys("\n").shows("seen in training").shows("cnn-2");
+    session.keys("\ng").shows("seen in training").shows("cnn-2");
 }
 
 #[test]
 fn the_filter_takes_labels_and_misspelled_words_and_names_its_mistakes() {
     let mut session = Session::new();
-    session.keys("/gold:neg bckt").shows("No tweet matches");
+    session.keys("/gold:pos buckt").shows("No tweet matches");
     session.keys("\x1b/gold:neg buckt\n").shows("my laptop finally kicked the bucket");
     session.keys("\x1b/gold:x").shows("needs one of these labels");
 }

@@ -51,7 +51,7 @@ fn every_kind_of_model_continues_from_a_correction() {
         let row = &sandbox
             .rows("export demo-train --own-labels --model old --query 'gold:pos pred:pos'")[0];
         sandbox.ok(&format!("label demo-train {} negative", row["id"].as_str().unwrap()));
-        sandbox.ok(&format!("train --name new --from old {TINY}"));
+        sandbox.ok(&format!("train --name new --from old {TINY} --epochs 20"));
         let after = sandbox.json("export demo-train --own-labels --model new --query edited");
         assert_eq!(after["prediction"], "negative", "{preset}");
     }

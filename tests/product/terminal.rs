@@ -39,7 +39,11 @@ impl App {
             child: pty.slave.spawn_command(command).unwrap(),
             keyboard: pty.master.take_writer().unwrap(),
             output,
-            terminal: vt100::Parser::new(24, 80, 0),
+            terminal: vt100::Parser::new(
+                size.rows.try_into().unwrap(),
+                size.cols.try_into().unwrap(),
+                0,
+            ),
             _pty: pty.master,
         }
     }

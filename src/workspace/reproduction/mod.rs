@@ -44,9 +44,11 @@ pub struct Reproduction<'w> {
 
 impl Workspace {
     pub fn reproduction(&self, base: TrainRequest, seeds: u64) -> Result<Reproduction<'_>> {
-        let three_way =
-            self.datasets()?.into_iter().filter(|info| info.labels.same_as(&LabelSet::three_way()));
-        let splits: Vec<_> = three_way.filter_map(|info| Some((Split::of(&info)?, info))).collect();
+        let three_way = self.datasets()?.into_iter().filter(|info| {
+            info.role != Role::Distant && info.labels.same_as(&LabelSet::three_way())
+        });
+        let splits: Vec<_> =
+            three_way.filter_map(|info| Some((Split::of(&info.name)?, info))).collect();
         ensure!(
             splits.iter().any(|(_, info)| info.role == Role::Test),
             "there is no SemEval test set here; import one, with its year (or sms or livejournal) in its name"

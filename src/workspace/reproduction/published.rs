@@ -1,8 +1,5 @@
 //! The papers' figures as they were printed, and the presets and datasets that answer to them.
 
-use crate::corpus::Role;
-use crate::workspace::DatasetInfo;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Split {
     Sms,
@@ -13,24 +10,19 @@ pub enum Split {
 
 impl Split {
     /// What a dataset's name says that it is part of: `2016devtest` is part of Twitter 2016.
-    pub fn of(info: &DatasetInfo) -> Option<Self> {
-        let name = info.name.to_lowercase();
-        let words: Vec<&str> = name.split(|c: char| !c.is_alphabetic()).collect();
-        let has = |starts: &[&str]| {
-            words.iter().any(|word| starts.iter().any(|start| word.starts_with(start)))
+    pub fn of(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let has = |start: &str| {
+            name.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with(start))
         };
-        let numbers = name
-            .split(|c: char| !c.is_ascii_digit())
-            .filter_map(|digits| digits.parse::<u32>().ok());
-        let year = numbers
-            .map(|year| if year < 100 { 2000 + year } else { year })
-            .find(|year| (2013..=2016).contains(year));
-        match info.role {
-            Role::Distant => None,
-            _ if has(&["sms"]) || name.starts_with("s13") => Some(Self::Sms),
-            _ if has(&["livejournal", "lj"]) => Some(Self::LiveJournal),
-            _ if has(&["sarcasm"]) => Some(Self::Sarcasm),
-            _ => year.map(Self::Twitter),
+        let is_year = |year: &u32| {
+            name.contains(&year.to_string()) || name.starts_with(&format!("t{}", year % 100))
+        };
+        match () {
+            () if has("sms") || name.starts_with("s13") => Some(Self::Sms),
+            () if has("livejournal") || name.starts_with("lj") => Some(Self::LiveJournal),
+            () if has("sarcasm") => Some(Self::Sarcasm),
+            () => (2013..=2016).find(is_year).map(Self::Twitter),
         }
     }
 
@@ -94,3 +86,22 @@ pub const TWO_WAY: [Row<5>; 4] = [
     ("STATE", "state-2way", [83.96, 82.82, 84.39, 86.16, 58.27]),
     ("W2V", "svm-w2v-2way", [68.87, 71.89, 74.50, 71.52, 61.60]),
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_split_is_known_by_its_name_and_a_date_is_no_split() {
+        for (name, split) in [
+            ("2016devtest", Some(Twitter(2016))),
+            ("T13-test", Some(Twitter(2013))),
+            ("sms-2013test-A", Some(Sms)),
+            ("livejournal-2014test-A", Some(LiveJournal)),
+            ("2014sarcasm", Some(Sarcasm)),
+            ("testdata.manual.2009.06.14", None),
+        ] {
+            assert_eq!(Split::of(name), split);
+        }
+    }
+}

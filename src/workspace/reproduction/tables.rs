@@ -269,6 +269,10 @@ fn introduction(results: &Results, seeds: u64, stand_ins: &StandIns) -> Vec<Stri
             format!("{} ({} tweets)", scored.trained_on.join(", "), grouped(scored.tweets[0]))
         })
     };
+    let tested = results.of("coooolll", false).into_iter().flat_map(|scored| &scored.confusions);
+    let tested: Vec<String> = tested
+        .map(|(name, confusion)| format!("{name} ({})", grouped(confusion.total())))
+        .collect();
     let distant = results.of("coooolll", false).map_or(0, |scored| scored.tweets[2]);
     let or = |names: &str, otherwise: &str| {
         if names.is_empty() { otherwise.to_owned() } else { names.into() }
@@ -289,6 +293,7 @@ fn introduction(results: &Results, seeds: u64, stand_ins: &StandIns) -> Vec<Stri
             training("coooolll", false).unwrap_or_default(),
             training("coooolll", true).unwrap_or("none".into())
         ),
+        format!("- Test data: {}.", tested.join(", ")),
         format!(
             "- For Sentiment140's 1.6 million tweets, and Tang and others' 10 million: {} distant tweets.",
             grouped(distant)
