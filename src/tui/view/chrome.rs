@@ -75,7 +75,7 @@ pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
         canvas.line(
             &mut area,
             canvas.faint(
-                "gold:neg pred:pos wrong edited word ~fuzzy \"a phrase\" · Enter keeps, Esc clears",
+                "gold:neg pred:pos wrong edited ~fuzzy \"a phrase\" · Enter keeps, Esc clears",
             ),
         );
     } else if let Some(notice) = &app.notice {

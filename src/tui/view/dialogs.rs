@@ -121,7 +121,7 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
     canvas.input(&mut area, canvas.faint("Name  "), &dialog.name);
     let gap = usize::from(area.height >= 14);
     take_top(&mut area, gap);
-    let window = dialog.cursor.window(area.height.saturating_sub(11).max(3), dialog.ways.len());
+    let window = dialog.cursor.window(area.height.saturating_sub(9).max(3), dialog.ways.len());
     for place in window.clone() {
         let hidden = dialog.ways.len() - window.end;
         let more = if place + 1 == window.end && hidden > 0 {

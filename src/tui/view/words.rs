@@ -214,10 +214,9 @@ impl<'a> Words<'a> {
                     format!("sense {} of {senses} ({})", sense.number, chance(sense.probability))
                 }
             };
-            facts.push((
-                "AdaGram",
-                format!("{whose}{which}, like {}", self.analysis.neighbours[phrase].join(", ")),
-            ));
+            let nearest = self.analysis.neighbours[phrase].join(", ");
+            let like = if nearest.is_empty() { "" } else { ", like " };
+            facts.push(("AdaGram", format!("{whose}{which}{like}{nearest}")));
         }
         for sense in self.senses(phrase) {
             let part = format!("{:?}", sense.part_of_speech).to_lowercase();
