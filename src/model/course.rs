@@ -3,6 +3,7 @@
 use anyhow::Result;
 use candle_core::Device;
 
+use super::preset::Phase;
 use super::{Classifier, Preset};
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
@@ -19,15 +20,17 @@ pub fn texts<'a>(lessons: &[Lesson<'a>]) -> Vec<&'a str> {
     lessons.iter().map(|lesson| lesson.text).collect()
 }
 
-/// What a tweet of each class counts for: its rarity to the power of `balance`, and 1 on average.
-pub fn class_weights(lessons: &[Lesson], classes: usize, balance: f32) -> Vec<f32> {
-    let mut counts = vec![0.0f32; classes];
+/// What a tweet of each class counts for in a phase: its rarity to the power of the balance, times any
+/// weight of its own, and 1 on average.
+pub fn class_weights(lessons: &[Lesson], labels: &LabelSet, phase: &Phase) -> Vec<f32> {
+    let mut counts = vec![0.0f32; labels.count()];
     lessons.iter().for_each(|lesson| counts[usize::from(lesson.label)] += 1.0);
-    let total: f32 = counts.iter().map(|count| count * count.max(1.0).powf(-balance)).sum();
-    counts
-        .iter()
-        .map(|count| count.max(1.0).powf(-balance) * lessons.len() as f32 / total)
-        .collect()
+    let weight = |(name, count): (&String, &f32)| {
+        count.max(1.0).powf(-phase.balance) * phase.class_weights.get(name).unwrap_or(&1.0)
+    };
+    let weights: Vec<f32> = labels.names().iter().zip(&counts).map(weight).collect();
+    let total: f32 = counts.iter().zip(&weights).map(|(count, weight)| count * weight).sum();
+    weights.iter().map(|weight| weight * lessons.len() as f32 / total).collect()
 }
 
 /// What a model that already exists is to learn.

@@ -24,6 +24,9 @@ pub struct Card {
     pub labels: LabelSet,
     pub system: System,
     pub channels: Vec<Channel>,
+    /// Whether it leaves the neutral tweets out of its training data.
+    #[serde(default)]
+    pub two_way: bool,
     pub pipeline_version: u32,
     pub seed: u64,
     pub preset: String,

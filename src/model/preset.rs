@@ -1,5 +1,6 @@
 //! A preset: every setting of a training run, read from TOML.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -85,6 +86,8 @@ pub struct Phase {
     pub dropout: f32,
     /// From 0 (every tweet counts alike) to 1 (every class does).
     pub balance: f32,
+    /// Further weights for classes, by label; 1 for any not listed.
+    pub class_weights: BTreeMap<String, f32>,
     pub keep_best_epoch: bool,
 }
 
@@ -134,7 +137,7 @@ impl Preset {
         match self.system {
             System::Cnn => of_network,
             System::Svm => 1,
-            System::Ensemble => of_network * self.ensemble.widths.len(),
+            System::Ensemble => (of_network + 1) * self.ensemble.widths.len(),
         }
     }
 
@@ -197,6 +200,11 @@ impl Preset {
         }
         for phase in [&self.distant, &self.supervised, &self.continuing.phase] {
             ensure!((0.0..1.0).contains(&phase.dropout), "dropout must be at least 0 and under 1");
+            ensure!((0.0..=2.0).contains(&phase.balance), "balance must be from 0 to 2");
+            ensure!(
+                phase.class_weights.values().all(|weight| (0.001..=1e3).contains(weight)),
+                "class_weights must be from 0.001 to 1000"
+            );
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::picker::{list_movement, type_into};
 use crate::base::progress::Progress;
+use crate::corpus::LabelSet;
 use crate::model::Preset;
 use crate::workspace::{Shortfall, Tally, TrainRequest};
 
@@ -70,8 +71,13 @@ impl App {
         }
         let Some(subject) = &self.subject else { return self.tell("Open some tweets first.") };
         let parent = &subject.model.name;
-        let request =
-            TrainRequest { labels: Some(subject.labels().clone()), ..TrainRequest::new("default") };
+        let is_two_way =
+            subject.dataset.is_narrowed && subject.labels().same_as(&LabelSet::two_way());
+        let request = TrainRequest {
+            labels: Some(subject.labels().clone()),
+            changes: Vec::from_iter(is_two_way.then(|| "two_way=true".into())),
+            ..TrainRequest::new("default")
+        };
         let description = match subject.has_own_labels() {
             true => "keeps what the model knows and adds what is new to it; takes seconds",
             false => "keeps the model's embeddings and filters, and learns these labels with them",

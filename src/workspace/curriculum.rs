@@ -30,6 +30,12 @@ struct Material {
     used_to: Use,
 }
 
+pub struct Wants {
+    /// Whether to take the negative and positive tweets of any dataset that has both.
+    pub two_way: bool,
+    pub distant: bool,
+}
+
 /// The datasets that bear on one run.
 pub struct Materials {
     pub labels: LabelSet,
@@ -77,7 +83,7 @@ impl Workspace {
         &self,
         request: &TrainRequest,
         parent: Option<&LabelSet>,
-        (two_way, wants_distant): (bool, bool),
+        Wants { two_way, distant: wants_distant }: Wants,
         consensus: &Consensus,
     ) -> Result<Materials> {
         let find = |names: &[String]| {
@@ -88,18 +94,11 @@ impl Workspace {
         if let Some(other) = distant.iter().find(|info| info.role != Role::Distant) {
             bail!("{} is not a distant dataset; import its file with --role distant", other.name);
         }
-        // A two-way model, and any that continues one, leaves out the neutral tweets of its data.
-        let poles = LabelSet::two_way();
-        let has_only = |labels: &LabelSet| {
-            all.iter().any(|info| info.role == Role::Train && info.labels.same_as(labels))
+        let labels = if two_way {
+            LabelSet::two_way()
+        } else {
+            choose_labels(request, &train, &all, parent)?
         };
-        let two_way = two_way
-            || parent == Some(&poles)
-                && request
-                    .labels
-                    .as_ref()
-                    .map_or(has_only(&LabelSet::three_way()), |labels| *labels == poles);
-        let labels = if two_way { poles } else { choose_labels(request, &train, &all, parent)? };
         let fits = |info: &DatasetInfo| {
             info.labels.same_as(&labels) || two_way && labels.is_within(&info.labels)
         };

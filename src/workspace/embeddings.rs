@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::curriculum::Curriculum;
+use super::curriculum::{Curriculum, Wants};
 use super::supplies::Supplies;
 use super::{TrainRequest, Workspace, free_name};
 use crate::annotation::Consensus;
@@ -107,9 +107,9 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Vec<EmbeddingInfo>> {
         let preset = request.load_preset()?;
-        let request = TrainRequest { labels: Some(LabelSet::two_way()), ..request.clone() };
-        let materials = self.materials(&request, None, (false, true), consensus)?;
-        let plan = materials.curriculum(&request, 0, None);
+        let materials =
+            self.materials(request, None, Wants { two_way: true, distant: true }, consensus)?;
+        let plan = materials.curriculum(request, 0, None);
         ensure!(
             !plan.distant.is_empty(),
             "there is no distant dataset to learn from; add one with `misread import FILE --role distant`"

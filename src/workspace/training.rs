@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::curriculum::{Curriculum, Materials, Tally};
+use super::curriculum::{Curriculum, Materials, Tally, Wants};
 use super::embeddings::Grounds;
 use super::supplies::{Shortfall, Supplies};
 use super::{NamedModel, Workspace};
@@ -95,6 +95,7 @@ impl Setup {
             labels: self.materials.labels.clone(),
             system: parent.map_or(self.preset.system, |card| card.system),
             channels: parent.map_or(&self.preset.channels, |card| &card.channels).clone(),
+            two_way: self.preset.two_way,
             pipeline_version: PIPELINE_VERSION,
             seed: request.seed,
             preset: request.preset.clone(),
@@ -111,11 +112,15 @@ impl Setup {
 
 impl Workspace {
     pub(super) fn set_up(&self, request: &TrainRequest, consensus: &Consensus) -> Result<Setup> {
-        let preset = request.load_preset()?;
+        let mut preset = request.load_preset()?;
         let supplies = self.supplies(&preset)?;
         let parent = request.from.as_deref().map(|name| self.model(name)).transpose()?;
         let inherited = parent.as_ref().map(|parent| parent.model.labels());
-        let wants = (preset.two_way, supplies.needs_distant && parent.is_none());
+        let keeps_labels = request.labels.is_none() || request.labels.as_ref() == inherited;
+        preset.two_way |=
+            keeps_labels && parent.iter().any(|parent| parent.model.manifest.card.two_way);
+        let wants =
+            Wants { two_way: preset.two_way, distant: supplies.needs_distant && parent.is_none() };
         let materials = self.materials(request, inherited, wants, consensus)?;
         Ok(Setup { preset, supplies, parent, materials })
     }

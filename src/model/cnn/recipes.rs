@@ -18,40 +18,42 @@ use crate::model::preset::Phase;
 use crate::model::{Encoder, rehearsal};
 
 impl Cnn {
-    /// A distant phase on the `distant` tweets (labelled in [`LabelSet::two_way`]), if the preset
-    /// has one, and then the supervised phase.
+    /// A distant phase, if the preset has one, and then the supervised phase.
     pub fn train(
-        mut encoder: Encoder,
+        encoder: Encoder,
         distant: &[Lesson],
         lessons: &[Lesson],
         course: &Course,
     ) -> Result<(Self, Speed)> {
-        let preset = course.preset;
         let mut random = Random::seed_from_u64(course.seed);
-        let mut new_weights = |labels: &LabelSet| {
-            Weights::random(
-                &preset.network.geometry(),
-                encoder.width(),
-                labels.count(),
-                &mut random,
-            )
-        };
-        let weights = if distant.is_empty() || preset.distant.epochs == 0 {
-            new_weights(course.labels)
-        } else {
-            let poles = LabelSet::two_way();
-            let mut weights = new_weights(&poles);
-            let phase = &preset.distant;
-            course.begin("Learning from the distant labels", distant.len() * phase.epochs);
-            let examples = examples(&encoder, distant, poles.count(), phase.balance);
-            let unjudged = Course { development: &[], ..*course };
-            let all = |_: &mut Random| examples.iter().collect();
-            (weights, encoder.words, _) =
-                run(&encoder, &weights, phase, &unjudged, examples.len(), all, &mut random)?;
-            weights.relabel(&poles, course.labels);
-            weights
-        };
-        Self::supervise(encoder, &weights, lessons, course, &mut random)
+        let start = Self::pretrained(encoder, distant, course, &mut random)?;
+        Self::supervise(start.encoder, &start.weights, lessons, course, &mut random)
+    }
+
+    /// A network for the course's labels that has had only the distant phase, on tweets labelled in
+    /// [`LabelSet::two_way`].
+    pub fn pretrained(
+        mut encoder: Encoder,
+        distant: &[Lesson],
+        course: &Course,
+        random: &mut Random,
+    ) -> Result<Self> {
+        let (geometry, phase) = (course.preset.network.geometry(), &course.preset.distant);
+        if distant.is_empty() || phase.epochs == 0 {
+            let weights =
+                Weights::random(&geometry, encoder.width(), course.labels.count(), random);
+            return Ok(Self::new(encoder, weights));
+        }
+        let poles = LabelSet::two_way();
+        let mut weights = Weights::random(&geometry, encoder.width(), poles.count(), random);
+        course.begin("Learning from the distant labels", distant.len() * phase.epochs);
+        let examples = examples(&encoder, distant, &poles, phase);
+        let unjudged = Course { development: &[], ..*course };
+        let all = |_: &mut Random| examples.iter().collect();
+        (weights, encoder.words, _) =
+            run(&encoder, &weights, phase, &unjudged, examples.len(), all, random)?;
+        weights.relabel(&poles, course.labels);
+        Ok(Self::new(encoder, weights))
     }
 
     /// Keeps the filters, which learned `old_labels`, and learns another label set on top of them.
@@ -83,7 +85,7 @@ impl Cnn {
         // A small dataset is repeated, or it would be over in a few steps.
         let repeats = course.preset.network.least_epoch.div_ceil(lessons.len().max(1)).max(1);
         course.begin("Training the classifier", lessons.len() * repeats * phase.epochs);
-        let examples = examples(&encoder, lessons, course.labels.count(), phase.balance);
+        let examples = examples(&encoder, lessons, course.labels, phase);
         let all = |_: &mut Random| std::iter::repeat_n(&examples, repeats).flatten().collect();
         let (weights, speed);
         (weights, encoder.words, speed) =
@@ -118,8 +120,13 @@ impl Cnn {
         let rehearsals: Vec<Example> =
             sentences.into_iter().zip(answers.chunks(classes)).map(rehearse).collect();
 
-        let corrections = examples(&self.encoder, corrections, classes, 0.0);
-        let lessons = examples(&self.encoder, lessons, classes, phase.balance);
+        let corrections = examples(
+            &self.encoder,
+            corrections,
+            course.labels,
+            &Phase { balance: 0.0, ..phase.clone() },
+        );
+        let lessons = examples(&self.encoder, lessons, course.labels, phase);
         let mixture = |random: &mut Random| {
             let corrections = std::iter::repeat_n(&corrections, repeats).flatten();
             corrections
@@ -133,11 +140,16 @@ impl Cnn {
     }
 }
 
-fn examples(encoder: &Encoder, lessons: &[Lesson], classes: usize, balance: f32) -> Vec<Example> {
-    let weights = class_weights(lessons, classes, balance);
+fn examples(
+    encoder: &Encoder,
+    lessons: &[Lesson],
+    labels: &LabelSet,
+    phase: &Phase,
+) -> Vec<Example> {
+    let weights = class_weights(lessons, labels, phase);
     let example = |(sentence, lesson): (Vec<Column>, &Lesson)| {
         let label = usize::from(lesson.label);
-        let mut target = vec![0.0; classes];
+        let mut target = vec![0.0; labels.count()];
         target[label] = weights[label];
         Example { sentence, target }
     };

@@ -4,6 +4,8 @@ mod forest;
 
 use anyhow::{Result, ensure};
 use candle_core::Device;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +14,13 @@ use super::column::Column;
 use super::course::{Course, Lesson, Revision, Speed, Taught, class_weights, texts};
 use super::encoder::Verdict;
 use super::{Classifier, Encoder, Explanation, Parts};
+use crate::base::Random;
 use crate::base::kernel::{add_scaled, centre_rows};
 use crate::corpus::LabelSet;
 use forest::{Forest, Sample};
+
+/// A fifth of fewer tweets is too little to grow a forest on.
+const LEAST_TO_SPLIT: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,8 +29,6 @@ pub struct EnsembleSettings {
     pub widths: Vec<usize>,
     pub trees: usize,
     pub depth: usize,
-    /// For the forest, from 0 (every tweet counts alike) to 1 (every class does).
-    pub balance: f32,
 }
 
 pub struct Ensemble {
@@ -52,26 +56,48 @@ impl Ensemble {
         course: &Course,
     ) -> Result<(Self, Speed)> {
         let widths = &course.preset.ensemble.widths;
-        let (members, speed) = teach_each(widths.len(), course, |place, course| {
+        let (starts, _) = teach_each(widths.len(), "Network", course, |place, course| {
             let mut preset = course.preset.clone();
             preset.network.widths = vec![widths[place]];
-            Cnn::train(encoder.clone(), distant, lessons, &Course { preset: &preset, ..*course })
+            let (course, mut random) =
+                (Course { preset: &preset, ..*course }, Random::seed_from_u64(course.seed));
+            Ok((Cnn::pretrained(encoder.clone(), distant, &course, &mut random)?, Speed::default()))
         })?;
-        Ok((Self::join(members, lessons, course)?, speed))
+        Self::supervise(&starts, course.labels, lessons, course)
     }
 
-    fn join(members: Vec<Cnn>, lessons: &[Lesson], course: &Course) -> Result<Self> {
+    /// Networks are too sure of their own training tweets, and a forest grown on those would learn to
+    /// demand it. So it grows on a fifth that trial networks were not shown.
+    fn supervise(
+        starts: &[Cnn],
+        old: &LabelSet,
+        lessons: &[Lesson],
+        course: &Course,
+    ) -> Result<(Self, Speed)> {
+        let teach = |title: &str, lessons: &[Lesson]| {
+            teach_each(starts.len(), title, course, |place, course| {
+                starts[place].transferred(old, lessons, course)
+            })
+        };
+        let mut shuffled = lessons.to_vec();
+        shuffled.shuffle(&mut Random::seed_from_u64(course.seed));
+        let (unseen, shown) = match lessons.len() {
+            ..LEAST_TO_SPLIT => (lessons, lessons),
+            count => shuffled.split_at(count / 5),
+        };
+        let (trials, _) = teach("Trial network", shown)?;
         let (settings, classes) = (&course.preset.ensemble, course.labels.count());
-        let weights = class_weights(lessons, classes, settings.balance);
+        let weights = class_weights(lessons, course.labels, &course.preset.supervised);
         let sample = |(features, lesson): (Vec<f32>, &Lesson)| {
             let class = usize::from(lesson.label);
             Sample { features, class, weight: weights[class] }
         };
         let opinions =
-            opinions(&members, &members[0].encoder().encode(&texts(lessons)), course.device)?;
-        let samples: Vec<Sample> = opinions.into_iter().zip(lessons).map(sample).collect();
+            opinions(&trials, &trials[0].encoder().encode(&texts(unseen)), course.device)?;
+        let samples: Vec<Sample> = opinions.into_iter().zip(unseen).map(sample).collect();
         let forest = Forest::grow(&samples, classes, settings.trees, settings.depth, course.seed);
-        Ok(Self { members, forest })
+        let (members, speed) = teach("Network", lessons)?;
+        Ok((Self { members, forest }, speed))
     }
 
     fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
@@ -99,31 +125,39 @@ impl Ensemble {
     }
 }
 
-/// For each sentence: the networks' mean probabilities, and then each one's own.
+/// For each sentence, what the forest reads: each network's probabilities, and then each class's lead
+/// over the best of the others. A tree splits on one value at a time, so it cannot work that out.
 fn opinions(members: &[Cnn], sentences: &[Vec<Column>], device: &Device) -> Result<Vec<Vec<f32>>> {
-    let mut opinions = vec![Vec::new(); sentences.len()];
-    for member in members.iter().filter(|_| !sentences.is_empty()) {
-        let probabilities = member.probabilities(sentences, device)?;
-        for (opinion, own) in
-            opinions.iter_mut().zip(probabilities.chunks(probabilities.len() / sentences.len()))
-        {
-            opinion.resize(opinion.len().max(own.len()), 0.0);
-            add_scaled(&mut opinion[..own.len()], 1.0 / members.len() as f32, own);
+    let all = members
+        .iter()
+        .map(|member| member.probabilities(sentences, device))
+        .collect::<Result<Vec<_>>>()?;
+    let opinion = |sentence: usize| {
+        let classes = all[0].len() / sentences.len();
+        let (mut opinion, mut mean) = (Vec::new(), vec![0.0; classes]);
+        for own in all.iter().map(|probabilities| &probabilities[sentence * classes..][..classes]) {
+            add_scaled(&mut mean, 1.0 / all.len() as f32, own);
             opinion.extend(own);
         }
-    }
-    Ok(opinions)
+        let rival = |class: usize| {
+            mean[..class].iter().chain(&mean[class + 1..]).copied().fold(0.0, f32::max)
+        };
+        opinion.extend((0..classes).map(|class| (1.0 + mean[class] - rival(class)) / 2.0));
+        opinion
+    };
+    Ok((0..sentences.len()).map(opinion).collect())
 }
 
 /// Gives each network a course with a seed and a title of its own.
 fn teach_each(
     count: usize,
+    noun: &str,
     course: &Course,
     teach: impl Fn(usize, &Course) -> Result<(Cnn, Speed)>,
 ) -> Result<(Vec<Cnn>, Speed)> {
     let (mut members, mut total) = (Vec::new(), Speed::default());
     for place in 0..count {
-        let title = format!("Network {} of {count}: ", place + 1);
+        let title = format!("{noun} {} of {count}: ", place + 1);
         let seed = course.seed ^ (place as u64) << 48;
         let (member, speed) = teach(place, &Course { title: &title, seed, ..*course })?;
         members.push(member);
@@ -159,15 +193,12 @@ impl Classifier for Ensemble {
     fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
         course.progress.plan(self.members.len());
         let revise = |place: usize, course: &Course| self.members[place].revised(revision, course);
-        let (members, speed) = teach_each(self.members.len(), course, revise)?;
+        let (members, speed) = teach_each(self.members.len(), "Network", course, revise)?;
         Ok((Self { members, forest: self.forest.clone() }, speed).into())
     }
 
     fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
-        course.progress.plan(self.members.len());
-        let transfer =
-            |place: usize, course: &Course| self.members[place].transferred(old, lessons, course);
-        let (members, speed) = teach_each(self.members.len(), course, transfer)?;
-        Ok((Self::join(members, lessons, course)?, speed).into())
+        course.progress.plan(2 * self.members.len());
+        Ok(Self::supervise(&self.members, old, lessons, course)?.into())
     }
 }
