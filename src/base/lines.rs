@@ -1,7 +1,7 @@
 //! Numbered lines of text from a stream of bytes, and CSV records made of them.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -30,6 +30,7 @@ pub struct Lines {
     input: Box<dyn BufRead + Send>,
     /// The number of the line last read, from 1.
     pub number: usize,
+    ending: u8,
     /// A line that was read and handed back.
     pending: Option<String>,
 }
@@ -43,7 +44,7 @@ impl Lines {
             .strip_bom(true)
             .build(input);
         let input = Box::new(BufReader::with_capacity(1 << 16, decoded));
-        Self { input, number: 0, pending: None }
+        Self { input, number: 0, ending: b'\n', pending: None }
     }
 
     /// The next line, without its ending.
@@ -54,8 +55,18 @@ impl Lines {
         }
         let mut bytes = Vec::new();
         let mut limited = self.input.by_ref().take(LONGEST_ROW as u64 + 1);
-        if limited.read_until(b'\n', &mut bytes).context("cannot read on")? == 0 {
+        if limited.read_until(self.ending, &mut bytes).context("cannot read on")? == 0 {
             return Ok(None);
+        }
+        // Excel for the Mac can end its lines with CR alone.
+        if self.number == 1
+            && !bytes.ends_with(&[self.ending])
+            && bytes.trim_ascii_end().contains(&b'\r')
+        {
+            let rest = std::mem::replace(&mut self.input, Box::new(io::empty()));
+            (self.input, self.ending, self.number) =
+                (Box::new(io::Cursor::new(bytes).chain(rest)), b'\r', 0);
+            return self.read();
         }
         ensure!(bytes.len() <= LONGEST_ROW, "the line is over 1 MB long; give one tweet a line");
         while matches!(bytes.last(), Some(b'\n' | b'\r')) {

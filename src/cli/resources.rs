@@ -6,7 +6,6 @@ use serde_json::json;
 use super::Context;
 use super::arguments::{EmbedCommand, ResourceCommand};
 use super::output::{tell, watched};
-use crate::base::display::grouped;
 use crate::workspace::{EmbeddingInfo, ResourceInfo};
 
 fn summary(info: &ResourceInfo) -> Vec<String> {
@@ -21,9 +20,8 @@ pub fn manage(context: &mut Context, command: Option<ResourceCommand>) -> Result
                 workspace.add_resources(&paths, kind, common.encoding, progress)
             })?;
             outcome.passed_over.iter().for_each(|why| tell(&format!("Passed over: {why}")));
-            for added in outcome.added.iter().filter(|added| added.ordinary_words > 0) {
-                let (name, count) = (&added.info.name, grouped(added.ordinary_words));
-                tell(&format!("{name}: left out {count} that would rewrite an ordinary word"));
+            for added in &outcome.added {
+                added.notes.iter().for_each(|note| tell(&format!("{}: {note}", added.info.name)));
             }
             output.list(&outcome.added, "<<><", |added| {
                 [summary(&added.info), vec![added.status.note().into()]].concat()

@@ -27,6 +27,8 @@ pub struct Columns {
     /// The number of cells in the first row.
     pub count: usize,
     pub has_header: bool,
+    /// Whether the header has a space after each separator, so that the rows have too.
+    pub is_spaced: bool,
     /// Labels are 0, 2 and 4, and texts have HTML entities.
     pub sentiment140: bool,
 }
@@ -80,6 +82,7 @@ impl Columns {
             text: find_name(names, &TEXT_NAMES)?,
             count: names.len(),
             has_header: true,
+            is_spaced: names.len() > 1 && names[1..].iter().all(|name| name.starts_with(' ')),
             sentiment140: false,
         })
     }
@@ -105,10 +108,16 @@ impl Columns {
             }
             // 2 could as well be a row's id, and Sentiment140's training files have no neutral.
             ["0" | "4", _] if tabbed => (None, Some(0), 1, true),
+            [text, label, id] if is_polarity(label) && is_id(id) && !is_word(text) => {
+                (Some(2), Some(1), 0, false)
+            }
+            [label, id, _] if is_polarity(label) && is_id(id) => (Some(1), Some(0), 2, false),
             [_, label, _, ..] if is_polarity(label) => (Some(0), Some(1), 2, false),
             [_, _, label, _, ..] if is_polarity(label) => (Some(0), Some(2), 3, false),
             [_, _, label] if is_polarity(label) => (Some(0), Some(2), 1, false),
-            [id, label, _] if tabbed && is_word(id) && is_word(label) => {
+            [id, label, text]
+                if tabbed && is_word(id) && is_word(label) && !text.trim().is_empty() =>
+            {
                 (Some(0), Some(1), 2, false)
             }
             [label, _] if is_polarity(label) => (None, Some(0), 1, false),
@@ -116,6 +125,6 @@ impl Columns {
             [id, text] if tabbed && is_id(id) && !is_polarity(text) => (Some(0), None, 1, false),
             _ => return None,
         };
-        Some(Self { id, label, text, count: cells.len(), has_header: false, sentiment140 })
+        Some(Self { id, label, text, count: cells.len(), sentiment140, ..Self::default() })
     }
 }

@@ -172,6 +172,7 @@ fn csv_record(cells: Vec<String>, columns: &Columns) -> Result<Record> {
     );
     cells.resize(columns.count, "");
     let cell = cells[columns.text];
+    let cell = cell.strip_prefix(' ').filter(|_| columns.is_spaced).unwrap_or(cell);
     let text = if columns.sentiment140 { escapes::entities(cell) } else { cell.into() };
     table_record(&cells, columns, text)
 }

@@ -23,7 +23,11 @@ fn rows(dataset: &Dataset) -> Vec<(&str, &str, &str)> {
 #[test]
 fn one_table_reads_alike_however_it_was_saved() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
-    let files: [(&str, Vec<u8>); 9] = [
+    let files: [(&str, Vec<u8>); 13] = [
+("a.tsv", "1\tpositive\tcafé, yes\r2\tneutral\tno\r".into()),
+("a.tsv", "café, yes\tpositive\t1\nno\tneutral\t2\n".into()),
+("a.tsv", "positive\t1\tcafé, yes\nneutral\t2\tno\n".into()),
+("a.csv", "id; label; text\n1; positive; café, yes\n2; neutral; no\n".into()),
         ("a.tsv", "1\tpositive\tcafé, yes\n2\tneutral\tno\n".into()),
         ("a.tsv", "1\tpositive\tcafé\\u002c yes\t\n\n2\tneutral\tno\t".into()),
         ("a.tsv", "1\t7\t\"positive\"\tcafé, yes\r\n2\t8\tobjective-OR-neutral\tno\r\n".into()),

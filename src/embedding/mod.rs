@@ -49,7 +49,7 @@ pub struct EmbeddingSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
-    /// word2vec's skip-gram: words that share contexts lie together
+    /// word2vec: words that share contexts lie together
     #[value(alias = "word2vec", alias = "skip-gram")]
     Skipgram,
     /// Tang's sentiment-specific word embeddings

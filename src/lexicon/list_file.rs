@@ -21,6 +21,8 @@ pub struct ListFile {
     pub list: WordList,
     /// Slang entries left out because they are ordinary words, such as "so" and "at".
     pub ordinary_words: usize,
+    /// The lines before the first entry: a title, a licence or a header.
+    pub heading_lines: usize,
 }
 
 struct Row {
@@ -46,7 +48,7 @@ const fn layout(
     Layout { kind, example, parse }
 }
 
-const LAYOUTS: [Layout; 10] = [
+const LAYOUTS: [Layout; 11] = [
     layout(ResourceKind::Mpqa, "type=weaksubj word1=abandon priorpolarity=negative", mpqa),
     layout(ResourceKind::NrcEmotion, "a word, an emotion, and 0 or 1", emotion),
     layout(ResourceKind::NrcPmi, "a term, its score and two counts", pmi),
@@ -55,6 +57,7 @@ const LAYOUTS: [Layout; 10] = [
     layout(ResourceKind::Expressions, "an idiom and its Wiktionary address", slide),
     layout(ResourceKind::Expressions, "an object with `lemmas` or `words`", json_phrase),
     layout(ResourceKind::Sentiment, "a term and its score or polarity", scored),
+    layout(ResourceKind::Sentiment, "a score and its term", score_first),
     layout(ResourceKind::Slang, "a spelling and its meaning", slang),
     layout(ResourceKind::Expressions, "a phrase", phrase),
 ];
@@ -85,8 +88,13 @@ pub fn read_list(
     })?;
 
     let mut sums: BTreeMap<String, (f32, f32)> = BTreeMap::new();
-    // What comes before the first entry is a title, a licence or a header.
-    for row in rows.iter().skip_while(|row| parse(layout, row).is_none()) {
+    let first = rows.iter().position(|row| parse(layout, row).is_some()).unwrap_or(0);
+    // Of the rows before it that are shaped like entries, only one can be the header.
+    let is_shaped = |&row: &usize| {
+        rows[row].cells.len() > 1 && rows[row].cells.len() == rows[first].cells.len()
+    };
+    let heading_lines = (0..first).filter(is_shaped).nth(1).unwrap_or(first);
+    for row in &rows[heading_lines..] {
         // A list of phrases may well have single words among them.
         let is_lenient = layout.kind == ResourceKind::Expressions && row.cells.len() == 1;
         let entry = parse(layout, row).or(is_lenient.then(Entry::default));
@@ -104,7 +112,12 @@ pub fn read_list(
     let ordinary_words = sums.extract_if(.., is_ordinary).count();
     ensure!(!sums.is_empty(), "{} has no entry that a model could use", path.display());
     let means = sums.into_iter().map(|(term, (sum, count))| (term, sum / count));
-    Ok(ListFile { kind: layout.kind, list: WordList::new(means.collect())?, ordinary_words })
+    Ok(ListFile {
+        kind: layout.kind,
+        list: WordList::new(means.collect())?,
+        ordinary_words,
+        heading_lines,
+    })
 }
 
 fn read_rows(path: &Path, mut lines: Lines) -> Result<Vec<Row>> {
@@ -221,8 +234,16 @@ fn scored(cells: &[&str], _: &str) -> Option<Entry> {
     Some((term.into(), number(score).or(sign(score)).filter(|_| !is_tweet)?))
 }
 
+fn score_first(cells: &[&str], _: &str) -> Option<Entry> {
+    let [score, term] = *cells else { return None };
+    Some((term.into(), number(score)?)).filter(|_| words(term).len() < 3)
+}
+
 fn slang(cells: &[&str], _: &str) -> Option<Entry> {
     let [typed, meaning] = *cells else { return None };
+    if meaning.contains(|c: char| c.is_numeric()) && !meaning.contains(char::is_alphabetic) {
+        return None;
+    }
     let meaning = meaning.split_whitespace().collect::<Vec<_>>().join(" ");
     Some(if typed.contains(' ') { Entry::default() } else { (format!("{typed}\t{meaning}"), 0.0) })
 }

@@ -30,6 +30,7 @@ fn each_published_layout_is_known_by_its_rows() {
             0.5,
         ),
         ("\u{FEFF}word;score\n\"not bad\";1,5\n;;\nmeh;−1", Sentiment, "not bad", 1.5),
+        ("2,fab\r-1,ugh\r", Sentiment, "ugh", -1.0),
         ("fab\tPositive\nugh\tnegative", Sentiment, "ugh", -1.0),
         ("01\tlol\t40\n001\thaha\t7", Clusters, "lol", 5.0),
         ("Idiom\tURL\tPos\nBreak a leg\thttps://example.com\t8", Expressions, "break a leg", 0.0),
@@ -52,6 +53,9 @@ fn slang_never_rewrites_an_ordinary_word() {
 fn a_bad_row_is_named_and_tweets_are_no_lexicon() {
     let error = read("good\t2\nbad\t-2\nugly\tvery").err().unwrap().to_string();
     assert!(error.starts_with("a.txt, line 3: expected a term and its score"), "{error}");
+    assert!(
+        read("word,score\ngood,n/a\nbad,-2\nugly,-1").err().unwrap().to_string().contains("line 2")
+    );
     assert!(read("1\tpositive\tnice day\n2\tnegative\tbad day").is_err());
 }
 

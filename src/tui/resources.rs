@@ -9,7 +9,7 @@ use super::app::App;
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::menus::{Choice, item};
-use crate::base::display::counted;
+use crate::base::display::{counted, grouped};
 use crate::base::progress::Progress;
 use crate::corpus::Role;
 use crate::embedding::Method;
@@ -25,7 +25,7 @@ impl App {
             let added = added.iter().map(|added| {
                 item(
                     &added.info.name,
-                    format!("{}, {}", added.info.kind, added.info.size()),
+                    format!("{:<20}{:>8}", added.info.kind, grouped(added.info.entries)),
                     Choice::Nothing,
                 )
             });

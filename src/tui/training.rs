@@ -1,5 +1,7 @@
 //! The training dialog, and the run that it starts.
 
+use std::time::Duration;
+
 use crossterm::event::{Event, KeyCode};
 use tui_input::Input;
 
@@ -12,6 +14,8 @@ use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
 use crate::model::Preset;
 use crate::workspace::{Shortfall, Tally, TrainRequest};
+
+const PAUSE_BEFORE_COUNTING: Duration = Duration::from_millis(60);
 
 /// One way to get a new model.
 pub struct Way {
@@ -118,7 +122,10 @@ impl App {
         dialog.preview = None;
         let (workspace, request, consensus) =
             (self.workspace.clone(), dialog.request(), self.scribe.consensus());
-        let work = move |_: &Progress| {
+        let work = move |progress: &Progress| {
+            // Scrolling through the ways must not start a count for each.
+            std::thread::sleep(PAUSE_BEFORE_COUNTING);
+            progress.check()?;
             Ok(workspace
                 .preview_training(&request, &consensus()?)
                 .map_err(|error| format!("{error:#}")))

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::datasets::source_name;
 use super::{ImportStatus, Workspace, free_name};
-use crate::base::display::grouped;
+use crate::base::display::{counted, grouped};
 use crate::base::lines;
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format, content_hash};
 use crate::corpus::{dataset_name, is_aside};
 use crate::embedding::{VectorFile, WordVectors};
-use crate::lexicon::{ResourceKind, WordList, read_list};
+use crate::lexicon::{ListFile, ResourceKind, WordList, read_list};
 
 const FORMAT: Format = Format { kind: "resource", version: 1 };
 
@@ -39,8 +39,8 @@ pub struct AddedResource {
     #[serde(flatten)]
     pub info: ResourceInfo,
     pub status: ImportStatus,
-    /// Slang entries left out because they are ordinary words.
-    pub ordinary_words: usize,
+    /// What was left out of it, and why.
+    pub notes: Vec<String>,
     #[serde(skip)]
     encoded: Option<Vec<u8>>,
 }
@@ -156,7 +156,7 @@ fn read_resource(
     progress: &Progress,
 ) -> Result<AddedResource> {
     let may_be_vectors = kind.is_none_or(|kind| kind == ResourceKind::Vectors) && path.is_file();
-    let (kind, entries, ordinary_words, bytes) = match may_be_vectors
+    let (kind, entries, notes, bytes) = match may_be_vectors
         .then(|| VectorFile::open(path))
         .transpose()?
         .flatten()
@@ -170,14 +170,14 @@ fn read_resource(
             };
             let sample = file.read(is_sampled, progress)?;
             ensure!(rows.get() > 0, "{} has no vectors in it", path.display());
-            (ResourceKind::Vectors, rows.get(), 0, FORMAT.encode(&(rows.get(), sample))?)
+            (ResourceKind::Vectors, rows.get(), Vec::new(), FORMAT.encode(&(rows.get(), sample))?)
         }
         None if kind == Some(ResourceKind::Vectors) => {
             bail!("{} is not in word2vec's text or binary format, nor in GloVe's", path.display())
         }
         None => {
             let file = read_list(path, lines::open(path)?, encoding, kind)?;
-            (file.kind, file.list.count(), file.ordinary_words, FORMAT.encode(&file.list)?)
+            (file.kind, file.list.count(), notes(&file), FORMAT.encode(&file.list)?)
         }
     };
     let info = ResourceInfo {
@@ -189,7 +189,15 @@ fn read_resource(
         entries,
     };
     let encoded = (kind != ResourceKind::Vectors).then_some(bytes);
-    Ok(AddedResource { info, status: ImportStatus::New, ordinary_words, encoded })
+    Ok(AddedResource { info, status: ImportStatus::New, notes, encoded })
+}
+
+fn notes(file: &ListFile) -> Vec<String> {
+    let heading = format!("took its first {} for a heading", counted(file.heading_lines, "line"));
+    let ordinary =
+        format!("left out {} that would rewrite an ordinary word", grouped(file.ordinary_words));
+    let notes = [(file.heading_lines, heading), (file.ordinary_words, ordinary)].into_iter();
+    notes.filter(|(count, _)| *count > 0).map(|(_, note)| note).collect()
 }
 
 /// Names a resource. The same file or the same content keeps the name that it has.

@@ -73,7 +73,7 @@ fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
             &mut area,
             place,
             place == picker.cursor.at,
-            [plain(fitted(&item.name, name_width)), canvas.faint(&item.detail)],
+            [plain(fitted(&item.name, name_width - 2) + "  "), canvas.faint(&item.detail)],
         );
     }
 }

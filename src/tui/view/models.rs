@@ -95,7 +95,7 @@ fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest) {
     let Some(comparison) = comparison else {
         return canvas.message(
             area,
-            &format!("{new} has other labels than {dataset}, so it has no score there."),
+            &format!("{new} has other labels than {dataset}. Press {} to use it, and then {} to say how to score it.", keymap::key(Action::Enter), keymap::key(Action::MapLabels)),
         );
     };
     let scored = |gold: &Gold| comparison.confusions[*gold as usize][1].total();
@@ -177,7 +177,8 @@ fn table(
         if !is_pair {
             return Some([plain(""), plain(format!("{:<24}", points(new))).bold(), plain("")]);
         }
-        let change = signed(100.0 * (new - old), 1);
+        // Of the scores as they are shown, so that the sum on the screen is right.
+        let change = signed(((1e3 * new).round() - (1e3 * old).round()) / 10.0, 1);
         let colour = if change.starts_with('+') {
             theme.positive
         } else if change.starts_with('−') {
