@@ -84,9 +84,8 @@ fn the_tokens_account_for_all_of_a_logit_but_the_bias() {
     let bias = svm.explain("").unwrap().logits;
     for text in ["I do NOT love love this sooo much, it's sad :( #fail!!", "idk 😀", "xqzzy"] {
         let explanation = svm.explain(text).unwrap();
-        for class in 0..3 {
-            let sum =
-                explanation.attribution(0..explanation.tokens.len(), class as u8) + bias[class];
+        for (class, bias) in bias.iter().enumerate() {
+            let sum = explanation.attribution(0..explanation.tokens.len(), class as u8) + bias;
             assert!((sum - explanation.logits[class]).abs() < 1e-4, "{text}");
         }
     }
