@@ -177,8 +177,11 @@ pub fn write_vectors(
     writeln!(output, "{} {}", names.len(), vectors.width())?;
     for (row, name) in names.iter().enumerate() {
         // A space would end the name, and a terminal would obey a control character.
-        let mut line =
-            name.replace(|c: char| c.is_whitespace() || c.is_control(), "_").into_bytes();
+        let escaped = |c: char| match c.is_whitespace() || c.is_control() {
+            true => c.escape_unicode().to_string(),
+            false => c.into(),
+        };
+        let mut line = name.chars().map(escaped).collect::<String>().into_bytes();
         if format == VectorFormat::Binary {
             line.push(b' ');
             line.extend(vectors.row(row).flat_map(f32::to_le_bytes));
@@ -216,6 +219,14 @@ mod tests {
             ["apple", "paris", "<link>", "at", "no"].map(sign),
             [Some(-1.0), Some(1.0), Some(1.0), None, None]
         );
+    }
+
+    #[test]
+    fn names_that_are_control_characters_stay_distinct() {
+        let (names, mut bytes) = (["\u{80}", "\u{81}", "_"].map(String::from), Vec::new());
+        write_vectors(&mut bytes, &names, &Vectors::quantise(&[1.0; 3], 1), VectorFormat::Text)
+            .unwrap();
+        assert_eq!(read(&bytes, |_, _| true).unwrap().keys(), [r"\u{80}", r"\u{81}", "_"]);
     }
 
     #[test]
