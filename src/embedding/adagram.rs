@@ -291,6 +291,7 @@ fn digamma(mut x: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
+    use super::super::gradient_check::numeric_slope;
     use super::super::vocabulary::Entry;
     use super::*;
 
@@ -343,12 +344,7 @@ mod tests {
         model.local_step(0);
         model.global_step(0, 1.0);
         for (at, after) in weights(&model).iter().enumerate() {
-            let nudged = |by: f32| {
-                let mut weights = before.clone();
-                weights[at] += by;
-                likelihood(&weights)
-            };
-            let numeric = (nudged(0.01) - nudged(-0.01)) / 0.02;
+            let numeric = numeric_slope(likelihood, &before, at, 0.01);
             assert!((after - before[at] - numeric).abs() < 5e-3, "weight {at}");
         }
     }

@@ -3,6 +3,8 @@
 mod adagram;
 mod corpus;
 mod files;
+#[cfg(test)]
+mod gradient_check;
 mod huffman;
 mod senses;
 mod skipgram;

@@ -130,6 +130,7 @@ impl SkipGram {
 
 #[cfg(test)]
 mod tests {
+    use super::super::gradient_check::numeric_slope;
     use super::super::vocabulary::Entry;
     use super::*;
 
@@ -149,12 +150,7 @@ mod tests {
         };
         model.step(&context, &targets, 1.0);
         for (at, after) in model.inputs.iter().chain(&model.outputs).enumerate() {
-            let nudged = |by: f32| {
-                let mut weights = before.clone();
-                weights[at] += by;
-                likelihood(&weights)
-            };
-            let numeric = (nudged(0.01) - nudged(-0.01)) / 0.02;
+            let numeric = numeric_slope(likelihood, &before, at, 0.01);
             assert!((after - before[at] - numeric).abs() < 5e-3, "weight {at}");
         }
     }

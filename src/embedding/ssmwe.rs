@@ -184,6 +184,7 @@ fn backward(network: &mut Network, batch: &Batch) -> (f32, Vec<f32>) {
 
 #[cfg(test)]
 mod tests {
+    use super::super::gradient_check::numeric_slope;
     use super::super::vocabulary::Entry;
     use super::*;
 
@@ -214,12 +215,7 @@ mod tests {
             (loss, [gradient, network.table.dense_gradient()].concat())
         };
         for (at, analytic) in run(&weights).1.iter().enumerate() {
-            let nudged = |by: f32| {
-                let mut weights = weights.clone();
-                weights[at] += by;
-                run(&weights).0
-            };
-            let numeric = (nudged(1e-3) - nudged(-1e-3)) / 2e-3;
+            let numeric = numeric_slope(|weights| run(weights).0, &weights, at, 1e-3);
             assert!((analytic - numeric).abs() < 2e-3, "weight {at}: {analytic} against {numeric}");
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Workspace, free_name};
 use crate::base::display::grouped;
 use crate::base::progress::Progress;
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::storage::{Format, content_hash};
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Role, Source, data_files, dataset_name};
 
 const FORMAT: Format = Format { kind: "dataset", version: 1 };
@@ -153,8 +153,7 @@ impl Workspace {
             self.put_part(&import.info.content, &import.encoded)?;
         }
         for import in imports.iter().filter(|import| import.status != ImportStatus::Unchanged) {
-            let path = self.record_path("datasets", &import.info.name)?;
-            storage::write(&path, FORMAT.to_json(&import.info)?.as_bytes())?;
+            self.put_record("datasets", &import.info.name, &FORMAT, &import.info)?;
         }
         Ok(())
     }

@@ -197,10 +197,7 @@ impl Workspace {
             method,
             content,
         };
-        storage::write(
-            &self.record_path("embeddings", &info.name)?,
-            FORMAT.to_json(&info)?.as_bytes(),
-        )
+        self.put_record("embeddings", &info.name, &FORMAT, &info)
     }
 
     fn open_embeddings(&self, info: &EmbeddingInfo) -> Result<Embeddings> {

@@ -159,6 +159,16 @@ impl Workspace {
         Ok(bytes)
     }
 
+    fn put_record<T: Serialize>(
+        &self,
+        folder: &str,
+        name: &str,
+        format: &Format,
+        record: &T,
+    ) -> Result<()> {
+        storage::write(&self.record_path(folder, name)?, format.to_json(record)?.as_bytes())
+    }
+
     /// Every record in a folder, in order of name.
     fn records<T: DeserializeOwned>(&self, folder: &str, format: &Format) -> Result<Vec<T>> {
         let read = |(_, path): (String, PathBuf)| {

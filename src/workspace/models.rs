@@ -101,10 +101,7 @@ impl Workspace {
         }
         let _lock = self.lock_names()?;
         let name = free_name(name, |name| self.has_model(name));
-        storage::write(
-            &self.record_path("models", &name)?,
-            FORMAT.to_json(&package.manifest)?.as_bytes(),
-        )?;
+        self.put_record("models", &name, &FORMAT, &package.manifest)?;
         Ok(name)
     }
 

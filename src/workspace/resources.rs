@@ -12,7 +12,7 @@ use super::{ImportStatus, Workspace, free_name};
 use crate::base::display::{counted, grouped};
 use crate::base::lines;
 use crate::base::progress::Progress;
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::storage::{Format, content_hash};
 use crate::corpus::{dataset_name, is_aside};
 use crate::embedding::{VectorFile, WordVectors};
 use crate::lexicon::{ListFile, ResourceKind, WordList, read_list};
@@ -104,10 +104,7 @@ impl Workspace {
             encoded.iter().try_for_each(|encoded| self.put_part(&info.content, encoded))?;
         }
         for AddedResource { info, .. } in &outcome.added {
-            storage::write(
-                &self.record_path("resources", &info.name)?,
-                FORMAT.to_json(info)?.as_bytes(),
-            )?;
+            self.put_record("resources", &info.name, &FORMAT, info)?;
         }
         Ok(outcome)
     }

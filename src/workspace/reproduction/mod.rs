@@ -190,7 +190,11 @@ impl Reproduction<'_> {
             ));
             progress.advance(info.rows)?;
         }
-        let tweets = [plan.tally.examples, plan.tally.development, plan.tally.distant];
-        Ok(Scored { trained_on: plan.sources.clone(), tweets, confusions })
+        Ok(Scored {
+            trained_on: plan.sources.clone(),
+            training_tweets: plan.tally.examples,
+            distant_tweets: plan.tally.distant,
+            confusions,
+        })
     }
 }

@@ -12,8 +12,8 @@ use crate::workspace::DatasetInfo;
 #[derive(Serialize, Deserialize)]
 pub struct Scored {
     pub trained_on: Vec<String>,
-    /// Training, development and distant tweets.
-    pub tweets: [usize; 3],
+    pub training_tweets: usize,
+    pub distant_tweets: usize,
     pub confusions: Vec<(String, Confusion)>,
 }
 

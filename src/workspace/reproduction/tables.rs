@@ -266,14 +266,14 @@ fn verdict(gain: &Spread) -> &'static str {
 fn introduction(results: &Results, seeds: u64, stand_ins: &StandIns) -> Vec<String> {
     let training = |preset: &str, only_2013: bool| {
         results.of(preset, only_2013).map(|scored| {
-            format!("{} ({} tweets)", scored.trained_on.join(", "), grouped(scored.tweets[0]))
+            format!("{} ({} tweets)", scored.trained_on.join(", "), grouped(scored.training_tweets))
         })
     };
     let tested = results.of("coooolll", false).into_iter().flat_map(|scored| &scored.confusions);
     let tested: Vec<String> = tested
         .map(|(name, confusion)| format!("{name} ({})", grouped(confusion.total())))
         .collect();
-    let distant = results.of("coooolll", false).map_or(0, |scored| scored.tweets[2]);
+    let distant = results.of("coooolll", false).map_or(0, |scored| scored.distant_tweets);
     let or = |names: &str, otherwise: &str| {
         if names.is_empty() { otherwise.to_owned() } else { names.into() }
     };
