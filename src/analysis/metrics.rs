@@ -113,6 +113,10 @@ impl Confusion {
         self.count(None, None)
     }
 
+    pub fn wrong(&self) -> usize {
+        self.total() - (0..self.counts.len()).map(|i| self.counts[i][i]).sum::<usize>()
+    }
+
     pub fn class(&self, label: Label) -> ClassScores {
         let label = Some(label);
         let (right, support, predicted) =
@@ -138,9 +142,7 @@ impl Confusion {
             }
             Metric::MacroF1 => mean(|class| class.f1),
             Metric::AverageRecall => mean(|class| class.recall),
-            Metric::Accuracy => {
-                ratio((0..self.counts.len()).map(|i| self.counts[i][i]).sum(), self.total())
-            }
+            Metric::Accuracy => ratio(self.total() - self.wrong(), self.total()),
         })
     }
 

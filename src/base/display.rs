@@ -1,6 +1,7 @@
 //! Makes text and numbers fit to show. Everything that reaches a terminal passes through here.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::time::Duration;
 
 use unicode_segmentation::UnicodeSegmentation;
@@ -66,6 +67,34 @@ pub fn wrapped(text: &str, width: usize) -> Vec<String> {
         rest = rest[end..].trim_start();
     }
     lines
+}
+
+/// What fits in `width` columns before, of and after some bytes, which always start at one column.
+pub fn keyword_in_context(
+    text: &str,
+    bytes: Range<usize>,
+    width: usize,
+    shown: impl Fn(&str) -> String,
+) -> [String; 3] {
+    let room = width * 9 / 20;
+    // No screen is so wide, and a tweet may be long.
+    let (start, end) = (bytes.start.saturating_sub(8 * width), bytes.end + 8 * width);
+    let before = shown(&text[text.floor_char_boundary(start)..bytes.start]);
+    let mut used = 0;
+    let fitting = before.graphemes(true).rev().take_while(|grapheme| {
+        used += grapheme.width();
+        used <= room
+    });
+    let before = &before[before.len() - fitting.map(str::len).sum::<usize>()..];
+    let (word, after) =
+        (shown(&text[bytes.clone()]), shown(&text[bytes.end..text.floor_char_boundary(end)]));
+    let after = split_at_width(&after, (width - room).saturating_sub(word.width())).0.into();
+    [" ".repeat(room - before.width().min(room)) + before, word, after]
+}
+
+/// `38%`.
+pub fn percent(part: usize, whole: usize) -> String {
+    format!("{:.0}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
 /// `20632` as `20,632`.

@@ -21,6 +21,18 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     Ok(if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
 }
 
+/// `input` read as `encoding`, or as its byte-order mark says, or else as UTF-8.
+pub fn decoded(
+    input: Box<dyn Read + Send>,
+    encoding: Option<&'static Encoding>,
+) -> impl BufRead + Send {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    BufReader::with_capacity(
+        1 << 16,
+        builder.encoding(encoding).utf8_passthru(true).strip_bom(true).build(input),
+    )
+}
+
 /// How an error names a line of a file.
 pub fn place(path: &Path, line: usize) -> String {
     format!("{}, line {line}", path.display())
@@ -36,14 +48,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    /// Reads `input` as `encoding`, or as its byte-order mark says, or else as UTF-8.
     pub fn new(input: Box<dyn Read + Send>, encoding: Option<&'static Encoding>) -> Self {
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(input);
-        let input = Box::new(BufReader::with_capacity(1 << 16, decoded));
+        let input = Box::new(decoded(input, encoding));
         Self { input, number: 0, ending: b'\n', pending: None }
     }
 

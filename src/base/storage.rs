@@ -64,8 +64,9 @@ impl Format {
         serde_json::from_slice(json).with_context(damaged)
     }
 
+    /// Each version so far has only added to the one before.
     fn accept(&self, version: u32) -> Result<()> {
-        if version != self.version {
+        if !(1..=self.version).contains(&version) {
             bail!(
                 "this {} is in format {version}, and this misread reads format {}; upgrade misread",
                 self.kind,

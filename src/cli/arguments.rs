@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 
 use crate::analysis::Gold;
+use crate::analysis::concordance::Side;
 use crate::corpus::Role;
 use crate::embedding::{Method, VectorFormat};
 use crate::lexicon::ResourceKind;
@@ -74,6 +75,15 @@ pub enum Command {
     Predict(Predict),
     /// Show a tweet's prediction, expressions, senses and the words that drove it
     Explain(Explain),
+    /// Show a word's neighbours, senses, labels and tweets
+    Word(Word),
+    /// Show how accurate the taggers of MWEs, senses and spellings are, or score them on files
+    Taggers {
+        /// In DiMSUM's columns, W-NUT 2015's .json, or Raganato's .data.xml with its .gold.key.txt
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        choice: ModelChoice,
+    },
     /// Score a model on a dataset
     Eval(Eval),
     /// Train a model, from scratch or from another
@@ -183,6 +193,20 @@ pub struct Explain {
     /// Explain each row of a file instead; - is standard input
     #[arg(long)]
     pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub choice: ModelChoice,
+}
+
+#[derive(Args)]
+pub struct Word {
+    /// A word, or an expression in quotation marks
+    pub word: String,
+    /// Add its labels, its error rate and a concordance from this dataset
+    #[arg(long, value_name = "D")]
+    pub dataset: Option<String>,
+    /// The order of the concordance
+    #[arg(long, value_enum, default_value_t)]
+    pub sort: Side,
     #[command(flatten)]
     pub choice: ModelChoice,
 }

@@ -9,7 +9,7 @@ use super::arguments::Explain;
 use super::output::Output;
 use crate::corpus::{LONGEST_TEXT, LabelSet, Record};
 use crate::model::{ExplainedMwe, ExplainedToken, Explanation, InducedSense, TokenUse};
-use crate::text::{TokenKind, WordSense};
+use crate::text::{Negation, Overrides, Tag, TokenKind, WordSense};
 use crate::workspace::{LabelProbabilities, in_batches};
 
 #[derive(Serialize)]
@@ -32,6 +32,13 @@ struct TokenReport<'a> {
     end: usize,
     kind: TokenKind,
     normalized: &'a str,
+    /// A hashtag's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<&'a str>,
+    lemma: &'a str,
+    part_of_speech: Tag,
+    negation: Negation,
+    unknown: bool,
     read_as: TokenUse,
     attribution: f32,
     sense_key: Option<&'a str>,
@@ -44,7 +51,8 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     let source = arguments.file.map(|file| context.source(file));
     let output = &mut context.output;
     let mut explain_all = |records: &[Record]| {
-        let explain = |record: &Record| model.classifier().explain(&record.text);
+        let explain =
+            |record: &Record| model.classifier().explain(&record.text, &Overrides::default());
         for (record, explanation) in
             records.iter().zip(records.par_iter().map(explain).collect::<Result<Vec<_>>>()?)
         {
@@ -84,10 +92,15 @@ fn report<'a>(
         end: code_point_at(token.range.end),
         kind: token.kind,
         normalized: &token.normalized,
+        words: token.respelling.as_deref().filter(|_| token.kind == TokenKind::Hashtag),
+        lemma: &token.lemma,
+        part_of_speech: token.tag,
+        negation: token.negation,
+        unknown: token.is_unknown,
         read_as: token.reading,
         attribution: token.attributions[predicted],
-        sense_key: token.wordnet_sense.as_ref().map(|sense| sense.key.as_str()),
-        sense: token.wordnet_sense.as_ref(),
+        sense_key: token.wordnet_sense.as_ref().map(|(_, sense)| sense.key.as_str()),
+        sense: token.wordnet_sense.as_ref().map(|(_, sense)| sense),
         adagram: token.induced_sense.as_ref(),
     };
     let logit = explanation.logits[predicted];
@@ -122,13 +135,13 @@ fn print(
     ))?;
     let mut rows = vec![vec![String::new(), format!("for {predicted}"), "notes".into()]];
     for phrase in explanation.phrases() {
-        let first = &explanation.tokens[phrase.start];
-        let notes = explanation.notes(phrase.clone(), text).into_iter();
-        let gloss =
-            first.wordnet_sense.as_ref().map(|sense| format!("{}: {}", sense.key, sense.gloss));
+        let notes = explanation.notes(phrase).into_iter();
+        let gloss = explanation
+            .wordnet_senses(phrase)
+            .map(|sense| format!("{}: {}", sense.key, sense.gloss));
         rows.push(vec![
-            text[explanation.bytes(phrase.clone())].into(),
-            format!("{:+.2}", explanation.attribution(phrase, explanation.label)),
+            explanation.typed(phrase, text),
+            format!("{:+.2}", explanation.attribution(phrase.iter(), explanation.label)),
             notes.chain(gloss).collect::<Vec<_>>().join("; "),
         ]);
     }

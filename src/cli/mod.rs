@@ -3,6 +3,7 @@
 mod arguments;
 mod data;
 mod explain;
+mod language;
 mod models;
 mod output;
 mod reproduce;
@@ -108,6 +109,10 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         Command::Label(arguments) => data::label(&mut context, arguments),
         Command::Predict(arguments) => scores::predict(&mut context, arguments),
         Command::Explain(arguments) => explain::explain(&mut context, arguments),
+        Command::Word(arguments) => language::word(&mut context, arguments),
+        Command::Taggers { files, choice } => {
+            language::taggers(&mut context, &files, &choice.model)
+        }
         Command::Eval(arguments) => scores::eval(&mut context, arguments),
         Command::Train(arguments) => models::train(&mut context, arguments),
         Command::Model(command) => models::manage(&mut context, command),

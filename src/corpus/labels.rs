@@ -73,6 +73,13 @@ impl LabelSet {
         (0..=Label::MAX).take(self.count())
     }
 
+    /// How many of `given` are each label.
+    pub fn tally(&self, given: impl Iterator<Item = Option<Label>>) -> Vec<usize> {
+        let mut counts = vec![0; self.count()];
+        given.flatten().for_each(|label| counts[usize::from(label)] += 1);
+        counts
+    }
+
     /// The label with exactly this name.
     pub fn find(&self, name: &str) -> Option<Label> {
         self.labels().find(|&label| self.name(label) == name)

@@ -25,11 +25,11 @@ pub use senses::Senses;
 pub use skipgram::SkipGramSettings;
 pub use ssmwe::SsmweSettings;
 pub use vectors::{Vectors, WordVectors};
-pub use vocabulary::{Entry, Vocabulary};
+pub use vocabulary::{Entry, Neighbour, Vocabulary};
 
 use crate::base::progress::Progress;
 use crate::lexicon::WordList;
-use crate::text::{CollocationSettings, Dictionaries, Pipeline, find_collocations};
+use crate::text::{CollocationSettings, Depth, Manner, Pipeline, find_collocations};
 use corpus::Corpus;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,13 +136,14 @@ impl Embeddings {
         settings: &EmbeddingSettings,
         progress: &Progress,
     ) -> Result<Vec<Self>> {
-        let mut pipeline = pipeline.clone();
+        let mut pipeline = pipeline.no_deeper_than(Depth::Spellings);
         if has_expressions {
             progress.begin("Finding words and expressions", 3 * tweets.len());
             let texts: Vec<&str> = tweets.iter().map(|tweet| tweet.text).collect();
-            let known = &*pipeline.dictionaries;
-            let collocations = find_collocations(&texts, known, &settings.collocations, progress)?;
-            pipeline.dictionaries = Dictionaries { collocations, ..known.clone() }.into();
+            let collocations =
+                find_collocations(&texts, &pipeline, &settings.collocations, progress)?;
+            pipeline.dictionaries = pipeline.dictionaries.with_collocations(collocations).into();
+            pipeline.manner = Manner::Taggers(Depth::Expressions);
         } else {
             progress.begin("Finding words", 2 * tweets.len());
         }
@@ -190,6 +191,16 @@ impl Embeddings {
             Table::Words(vectors) => vectors,
             Table::Senses(senses) => senses.prototypes(),
         }
+    }
+
+    /// For AdaGram, those of the word's first sense.
+    pub fn neighbours(&self, key: &str, count: usize) -> Vec<Neighbour> {
+        self.vocabulary.neighbours(key, count, |own, other| match &self.table {
+            Table::Words(vectors) => vectors.cosine(own, other),
+            Table::Senses(senses) => {
+                senses.of(own as u32).next().map_or(-1.0, |first| senses.nearness(first, other))
+            }
+        })
     }
 
     /// The name of each vector. A word's senses are `word#1`, `word#2`…

@@ -94,16 +94,9 @@ impl Senses {
         posterior
     }
 
-    /// The other words whose senses lie nearest, among those that are `wanted`.
-    pub fn neighbours(&self, sense: usize, count: usize, wanted: impl Fn(u32) -> bool) -> Vec<u32> {
-        let own = self.word_of(sense);
-        let nearness = |word: u32| {
-            self.of(word).map(|other| self.prototypes.cosine(sense, other)).fold(-1.0, f32::max)
-        };
-        let words = (0..self.word_count() as u32).filter(|&word| word != own && wanted(word));
-        let mut ranked: Vec<(f32, u32)> = words.map(|word| (nearness(word), word)).collect();
-        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.iter().take(count).map(|&(_, word)| word).collect()
+    /// The cosine of a sense with the nearest sense of a word; −1 if that has none.
+    pub fn nearness(&self, sense: usize, word: usize) -> f32 {
+        self.of(word as u32).map(|other| self.prototypes.cosine(sense, other)).fold(-1.0, f32::max)
     }
 
     /// −log p(sense, context).

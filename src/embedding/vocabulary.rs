@@ -3,6 +3,9 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+/// Rarer words have poor vectors, and make poor examples of a meaning.
+const TELLING_WORDS: usize = 6000;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub key: String,
@@ -31,7 +34,41 @@ impl From<Vocabulary> for Vec<Entry> {
     }
 }
 
+#[derive(Clone, Serialize)]
+pub struct Neighbour {
+    pub word: String,
+    pub cosine: f32,
+}
+
+impl Neighbour {
+    pub fn nearest(mut all: Vec<Self>, count: usize) -> Vec<Self> {
+        all.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
+        all.truncate(count);
+        all
+    }
+}
+
 impl Vocabulary {
+    /// The common content words that are nearest to `key`, by the `cosine` of two words' numbers.
+    pub fn neighbours(
+        &self,
+        key: &str,
+        count: usize,
+        cosine: impl Fn(usize, usize) -> f32,
+    ) -> Vec<Neighbour> {
+        let Some(own) = self.number(key).map(|own| own as usize) else { return Vec::new() };
+        let content =
+            self.entries.iter().enumerate().filter(|(at, entry)| entry.is_content && *at != own);
+        let neighbour = |(at, entry): (usize, &Entry)| Neighbour {
+            word: entry.key.replace('_', " "),
+            cosine: cosine(own, at),
+        };
+        Neighbour::nearest(
+            content.take(TELLING_WORDS).map(neighbour).filter(|near| near.cosine > -1.0).collect(),
+            count,
+        )
+    }
+
     pub fn number(&self, key: &str) -> Option<u32> {
         self.numbers.get(key).copied()
     }

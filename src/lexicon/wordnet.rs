@@ -53,13 +53,14 @@ pub struct Synset {
 }
 
 impl Sense {
-    /// The sense key, such as `flight%1:04:02::`.
-    pub fn key(&self, lemma: &str, synset: &Synset) -> String {
-        let head = synset.head.as_deref().unwrap_or(":");
-        format!(
-            "{lemma}%{}:{:02}:{:02}:{head}",
-            self.synset_type, self.lexicographer_file, self.lex_id
-        )
+    /// Its lexicographer file, such as that of the nouns for food.
+    pub fn class(&self) -> u8 {
+        self.lexicographer_file
+    }
+
+    /// SentiWordNet's positive score less its negative one.
+    pub fn polarity(&self) -> f32 {
+        self.positive - self.negative
     }
 }
 
@@ -113,6 +114,23 @@ impl WordNet {
         part: PartOfSpeech,
     ) -> impl Iterator<Item = Sense> + use<> {
         self.senses(lemma).filter(move |sense| sense.part_of_speech == part)
+    }
+
+    /// A sense key, such as `flight%1:04:02::`.
+    pub fn key(&self, lemma: &str, sense: Sense) -> String {
+        let Sense { synset_type, lexicographer_file, lex_id, .. } = sense;
+        // Only a satellite adjective's key needs the synset, which is slow to open.
+        let head = (synset_type == 5).then(|| self.synset(sense.synset).head.as_deref()).flatten();
+        format!("{lemma}%{synset_type}:{lexicographer_file:02}:{lex_id:02}:{}", head.unwrap_or(":"))
+    }
+
+    /// The lemma and the sense that a sense key names.
+    pub fn by_key<'k>(&self, key: &'k str) -> Option<(&'k str, Sense)> {
+        let (lemma, rest) = key.split_once('%')?;
+        let is_named = |sense: &Sense| {
+            rest.starts_with(char::from(b'0' + sense.synset_type)) && self.key(lemma, *sense) == key
+        };
+        Some((lemma, self.senses(lemma).find(is_named)?))
     }
 
     pub fn has(&self, lemma: &str, part: PartOfSpeech) -> bool {

@@ -41,6 +41,33 @@ impl Words {
         self.counts.get(word).unwrap_or(0)
     }
 
+    /// The words used over `least` times that differ from an ASCII word by one letter or by a swap
+    /// of two, commonest first.
+    pub fn one_slip_from(&self, word: &str, least: u64) -> Vec<(String, u64)> {
+        let (mut node, mut found) = (self.counts.as_fst().root(), Vec::new());
+        for (at, &letter) in word.as_bytes().iter().chain(b" ").enumerate() {
+            let (start, rest) = word.as_bytes().split_at(at);
+            let mut offer = |middle: &[u8], end: Option<&[u8]>| {
+                let other = [start, middle, end?].concat();
+                let count = self.counts.get(&other).filter(|&count| count > least)?;
+                found.push((String::from_utf8(other).ok()?, count));
+                Some(())
+            };
+            offer(&[], rest.get(1..));
+            offer(&[rest.get(1).copied().unwrap_or(0), letter], rest.get(2..));
+            // A slip in the first letter is rare, and the costliest to look for.
+            for step in node.transitions().filter(|_| at > 0) {
+                offer(&[step.inp], Some(rest));
+                offer(&[step.inp], rest.get(1..));
+            }
+            let Some(next) = node.find_input(letter) else { break };
+            node = self.counts.as_fst().node(node.transition_addr(next));
+        }
+        found.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+        found.dedup();
+        found
+    }
+
     /// The word's VADER and Hu–Liu scores, if either lists it.
     pub fn polarity(&self, word: &str) -> Option<Polarity> {
         let [vader, hu_liu] =

@@ -10,7 +10,7 @@ use super::{Preset, System};
 use crate::embedding::{
     Embeddings, Entry, Method, Recipe, Table, Vectors, Vocabulary, WordVectors,
 };
-use crate::text::{Dictionaries, Feature, Pipeline};
+use crate::text::{Depth, Feature, Pipeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,6 +33,11 @@ pub enum Channel {
 impl Channel {
     pub fn takes_users_vectors(self) -> bool {
         matches!(self, Self::Word2vec | Self::Wne)
+    }
+
+    /// The name of a channel that has one vector for each word.
+    pub fn vectors_name(self) -> Option<&'static str> {
+        ["word2vec", "skip-gram", "SSWE", "SSMWE"].get(self as usize).copied()
     }
 
     fn method(self, has_users_vectors: bool) -> Option<Method> {
@@ -60,6 +65,17 @@ pub fn recipes(channels: &[Channel], has_users_vectors: bool) -> Vec<Recipe> {
     Method::ALL.into_iter().rev().filter(is_needed).map(recipe).collect()
 }
 
+/// How much of the taggers' work some channels need.
+pub fn depth(channels: &[Channel]) -> Depth {
+    let needs = |channel: &Channel| match channel {
+        Channel::Wne => Depth::Senses,
+        Channel::Hc => Depth::PolarSenses,
+        Channel::Ssmwe => Depth::Expressions,
+        _ => Depth::Spellings,
+    };
+    channels.iter().map(needs).max().unwrap_or(Depth::Spellings)
+}
+
 /// All that an encoder is made from.
 pub struct Ingredients {
     pub pipeline: Pipeline,
@@ -82,8 +98,7 @@ impl Ingredients {
         let vocabulary =
             vocabulary(first.map(|first| &first.vocabulary), &own_words, least_own, users_words);
         if let Some(collocations) = first.map(|first| first.collocations.clone()) {
-            pipeline.dictionaries =
-                Dictionaries { collocations, ..(*pipeline.dictionaries).clone() }.into();
+            pipeline.dictionaries = pipeline.dictionaries.with_collocations(collocations).into();
         }
 
         let (mut tables, mut senses) = (Vec::new(), None);

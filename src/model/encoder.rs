@@ -6,17 +6,13 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::column::Column;
-use super::explanation::{Explanation, InducedSense, ReadUnit};
 use super::parts::Parts;
 use super::relatives::Relatives;
 use crate::base::adam::LearningTable;
 use crate::base::kernel::{LANES, add_scaled};
 use crate::embedding::{Senses, Vectors, Vocabulary};
 use crate::lexicon::LEXICON;
-use crate::text::{FEATURE_COUNT, Pipeline, Reading, Unit, choose_senses};
-
-/// Rarer words make poor examples of a sense.
-const LEAST_NEIGHBOUR_COUNT: u32 = 30;
+use crate::text::{FEATURE_COUNT, Manner, Pipeline, Reading, Unit, look_up_senses};
 
 /// A column's vector is its word's, its sense's, its synset's relatives', and its features.
 ///
@@ -38,6 +34,9 @@ impl Encoder {
     /// Encoders stored with different `tag`s share all but their words' vectors.
     pub fn store(&self, parts: &mut Parts, tag: &str) -> Result<()> {
         parts.put("pipeline", &(&self.pipeline, self.features))?;
+        if self.pipeline.manner != Manner::LookUp {
+            parts.put("manner", &self.pipeline.manner)?;
+        }
         parts.put("vocabulary", &self.vocabulary)?;
         parts.put("senses", &self.senses)?;
         parts.put("relatives", &self.relatives)?;
@@ -45,7 +44,10 @@ impl Encoder {
     }
 
     pub fn load(parts: &Parts, tag: &str) -> Result<Self> {
-        let (pipeline, features) = parts.get("pipeline")?;
+        let (mut pipeline, features): (Pipeline, _) = parts.get("pipeline")?;
+        if parts.0.contains_key("manner") {
+            pipeline.manner = parts.get("manner")?;
+        }
         let encoder = Self {
             pipeline,
             vocabulary: parts.get("vocabulary")?,
@@ -100,7 +102,6 @@ impl Encoder {
 
     pub fn columns(&self, reading: &Reading, units: &[Unit]) -> Vec<Column> {
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
-        let chosen = if self.relatives.is_some() { choose_senses(reading) } else { Vec::new() };
         let mut places = 0..;
         let column = |unit: &Unit| {
             let word =
@@ -109,10 +110,9 @@ impl Encoder {
                         self.senses.as_ref().and_then(|senses| senses.choose(&words, place));
                     sense.unwrap_or(self.further_senses() + word as usize) as u32
                 });
-            let sense =
-                chosen.get(chosen.partition_point(|sense| sense.tokens.end <= unit.tokens.start));
-            let sense = sense.filter(|sense| sense.tokens.contains(&unit.tokens.start));
-            let synset = sense.map(|sense| self.first_synset() as u32 + sense.synset);
+            let chosen =
+                self.relatives.as_ref().and_then(|_| reading.sense_at(unit.tokens.first()));
+            let synset = chosen.map(|chosen| self.first_synset() as u32 + chosen.sense.synset);
             let features =
                 std::array::from_fn(|at| unit.features[at].saturating_mul(self.features[at]));
             Column::new([word, synset], features)
@@ -122,7 +122,7 @@ impl Encoder {
 
     pub fn encode(&self, texts: &[&str]) -> Vec<Vec<Column>> {
         let encode = |text: &&str| {
-            let reading = self.pipeline.read(text);
+            let reading = self.read(text);
             self.columns(&reading, &self.units(&reading))
         };
         texts.par_iter().with_min_len(32).map(encode).collect()
@@ -184,57 +184,23 @@ impl Encoder {
         matrix
     }
 
-    /// Explains a text by a classifier's `verdict` on it.
-    pub fn explain(
-        &self,
-        text: &str,
-        verdict: impl FnOnce(&Reading, &[Unit], &[Column]) -> Result<Verdict>,
-    ) -> Result<Explanation> {
-        let reading = self.pipeline.read(text);
-        let units = self.units(&reading);
-        let sentence = self.columns(&reading, &units);
-        let Verdict { logits, attributions, reads_every_word } =
-            verdict(&reading, &units, &sentence)?;
-        let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
-        let mut places = 0..;
-        let read =
-            units.iter().zip(&sentence).zip(attributions).map(|((unit, column), attributions)| {
-                let place = unit.word.and_then(|_| places.next());
-                let induced = place.and_then(|place| self.induced_sense(column, &words, place));
-                ReadUnit {
-                    tokens: unit.tokens.clone(),
-                    key: unit.key,
-                    is_known: reads_every_word || unit.word.is_some(),
-                    induced_sense: induced.filter(|_| unit.is_content),
-                    attributions,
-                }
-            });
-        Ok(Explanation::new(&reading, read.collect(), logits, self.relatives.is_some()))
+    /// As much of a text as this model uses.
+    pub fn read<'t>(&self, text: &'t str) -> Reading<'t> {
+        let mut reading = self.pipeline.read(text);
+        if self.pipeline.manner == Manner::LookUp && self.relatives.is_some() {
+            reading.senses = look_up_senses(&reading);
+        }
+        reading
     }
 
-    fn induced_sense(&self, column: &Column, words: &[u32], place: usize) -> Option<InducedSense> {
+    /// The AdaGram sense that a column has, as its number among its word's from 1.
+    pub fn induced_number(&self, column: &Column) -> Option<usize> {
         let (senses, id) = self.sense_of(column.inputs().next()?)?;
-        let all = senses.of(words[place]);
-        let probability = senses.posterior(words, place)[id - all.start];
-        Some(InducedSense { id, number: id - all.start + 1, out_of: all.len(), probability })
+        Some(id - senses.of(senses.word_of(id)).start + 1)
     }
 
-    /// The words nearest in meaning to a sense from one of this encoder's explanations.
-    pub fn neighbours(&self, sense: &InducedSense, count: usize) -> Vec<String> {
-        let entry = |word: u32| &self.vocabulary.entries()[word as usize];
-        let is_telling =
-            |word: u32| entry(word).is_content && entry(word).count >= LEAST_NEIGHBOUR_COUNT;
-        let nearest =
-            self.senses.iter().flat_map(|senses| senses.neighbours(sense.id, count, is_telling));
-        nearest.map(|word| entry(word).key.replace('_', " ")).collect()
+    /// The input for a word in its AdaGram sense with this number.
+    pub(super) fn induced_input(&self, word: u32, number: usize) -> Option<u32> {
+        Some(self.senses.as_ref()?.of(word).nth(number.checked_sub(1)?)? as u32)
     }
-}
-
-/// What a classifier makes of one sentence.
-pub struct Verdict {
-    pub logits: Vec<f32>,
-    /// What each column adds to each logit.
-    pub attributions: Vec<Vec<f32>>,
-    /// Whether a word counts even with no embedding.
-    pub reads_every_word: bool,
 }

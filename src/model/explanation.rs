@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::kernel::{argmax, softmax};
 use crate::corpus::Label;
-use crate::text::{MweSource, Reading, TokenKind, WordSense, choose_senses};
+use crate::text::{MweKind, MweSource, Negation, Reading, Span, Tag, TokenKind, WordSense, gloss};
 
 pub struct Explanation {
     pub label: Label,
@@ -15,8 +15,16 @@ pub struct Explanation {
     pub logits: Vec<f32>,
     pub tokens: Vec<ExplainedToken>,
     pub mwes: Vec<ExplainedMwe>,
-    /// Whether the WordNet senses reached the model, or are only shown.
-    pub uses_wordnet_senses: bool,
+    pub sense_use: SenseUse,
+}
+
+/// What reaches the model of each word's WordNet sense.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SenseUse {
+    Nothing,
+    Score,
+    Relatives,
+    Both,
 }
 
 pub struct ExplainedToken {
@@ -24,10 +32,19 @@ pub struct ExplainedToken {
     pub range: Range<usize>,
     pub kind: TokenKind,
     pub normalized: String,
+    /// The standard spelling where it is not what was typed, or a hashtag's words.
+    pub respelling: Option<String>,
+    pub lemma: String,
+    pub tag: Tag,
+    pub negation: Negation,
     pub reading: TokenUse,
+    /// Whether the model has no embedding for it, whether or not it is dropped for that.
+    pub is_unknown: bool,
+    /// What a model with an older pipeline read, where that differs.
+    pub older_reading: Option<String>,
     /// What the token adds to each class's logit. The tokens of a unit share its part equally.
     pub attributions: Vec<f32>,
-    pub wordnet_sense: Option<WordSense>,
+    pub wordnet_sense: Option<(Span, WordSense)>,
     pub induced_sense: Option<InducedSense>,
 }
 
@@ -44,115 +61,126 @@ pub enum TokenUse {
 /// The AdaGram sense whose vector the model used.
 #[derive(Clone, Debug, Serialize)]
 pub struct InducedSense {
+    /// The word or expression, with `_` between its words.
     #[serde(skip)]
-    pub(super) id: usize,
+    pub word: String,
     /// From 1, commonest first.
     pub number: usize,
     pub out_of: usize,
     pub probability: f32,
+    /// Of each of the word's senses, in this context.
+    pub probabilities: Vec<f32>,
 }
 
 #[derive(Serialize)]
 pub struct ExplainedMwe {
-    #[serde(serialize_with = "as_indices")]
-    pub tokens: Range<usize>,
+    pub tokens: Span,
     pub lemma: String,
+    pub kind: MweKind,
     pub source: MweSource,
+    pub gloss: Option<String>,
     /// Whether the model read it as one unit. If not, it read the words one by one.
     pub embedded: bool,
 }
 
-fn as_indices<S: serde::Serializer>(
-    range: &Range<usize>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(range.clone())
-}
-
 /// What a classifier reports of one unit that it read.
 pub(super) struct ReadUnit<'r> {
-    pub tokens: Range<usize>,
+    pub tokens: Span,
     pub key: &'r str,
+    pub is_mwe: bool,
     pub is_known: bool,
     pub attributions: Vec<f32>,
     pub induced_sense: Option<InducedSense>,
 }
 
 impl Explanation {
-    pub(super) fn new(
-        reading: &Reading,
-        units: Vec<ReadUnit>,
-        logits: Vec<f32>,
-        uses_wordnet_senses: bool,
-    ) -> Self {
-        let unread = |(index, token): (usize, &crate::text::Token)| ExplainedToken {
-            range: token.range.clone(),
-            kind: token.kind,
-            normalized: reading.normalized(index).into(),
-            reading: TokenUse::Dropped,
-            attributions: vec![0.0; logits.len()],
-            wordnet_sense: None,
-            induced_sense: None,
-        };
+    /// What the taggers say of a tweet that no model has read.
+    pub fn of_language(reading: &Reading, classes: usize) -> Self {
+        let token =
+            |((index, token), negation): ((usize, &crate::text::Token), Negation)| ExplainedToken {
+                range: token.range.clone(),
+                kind: token.kind,
+                normalized: reading.normalized(index).into(),
+                respelling: reading.respelling(index),
+                lemma: reading.lemma(index).into(),
+                tag: token.tag,
+                negation,
+                reading: TokenUse::Read,
+                is_unknown: false,
+                older_reading: None,
+                attributions: vec![0.0; classes],
+                wordnet_sense: None,
+                induced_sense: None,
+            };
         let mut tokens: Vec<ExplainedToken> =
-            reading.tokens.iter().enumerate().map(unread).collect();
-        for unit in &units {
-            for token in &mut tokens[unit.tokens.clone()] {
-                token.reading = token.reading.max(if unit.is_known {
-                    TokenUse::Read
-                } else {
-                    TokenUse::Unknown
-                });
-                token.induced_sense =
-                    token.induced_sense.take().or_else(|| unit.induced_sense.clone());
-                for (sum, attribution) in token.attributions.iter_mut().zip(&unit.attributions) {
-                    *sum += attribution / unit.tokens.len() as f32;
-                }
+            reading.tokens.iter().enumerate().zip(reading.negations()).map(token).collect();
+        for (chosen, ranked) in
+            reading.senses.iter().zip(reading.ranked_senses(reading.senses.iter(), 0))
+        {
+            for token in chosen.tokens.iter() {
+                tokens[token].wordnet_sense =
+                    ranked.first().map(|sense| (chosen.tokens, sense.clone()));
             }
         }
-        for sense in choose_senses(reading) {
-            for token in &mut tokens[sense.tokens.clone()] {
-                token.wordnet_sense = Some(sense.clone());
-            }
-        }
-        // An acronym's words may make an expression, but on the page it is one token.
-        let mwes = reading.mwes.iter().filter(|mwe| mwe.tokens.len() > 1).map(|mwe| {
-            let from_start =
-                &units[units.partition_point(|unit| unit.tokens.start < mwe.tokens.start)..];
-            let mut alongside =
-                from_start.iter().take_while(|unit| unit.tokens.start == mwe.tokens.start);
+        // An acronym's words make an expression, but on the page it is one token.
+        let mwes = reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1).map(|mwe| {
+            let sense = tokens[mwe.tokens.first()].wordnet_sense.as_ref();
+            let sense =
+                sense.filter(|(span, _)| *span == mwe.tokens).map(|(_, sense)| &*sense.gloss);
             ExplainedMwe {
-                tokens: mwe.tokens.clone(),
+                tokens: mwe.tokens,
                 lemma: mwe.lemma.replace('_', " "),
+                kind: mwe.kind,
                 source: mwe.source,
-                embedded: alongside.any(|unit| unit.key == mwe.lemma),
+                gloss: sense.or(gloss(&mwe.lemma)).map(String::from),
+                embedded: false,
             }
         });
-        let mut probabilities = logits.clone();
-        softmax(&mut probabilities);
         Self {
-            label: argmax(&probabilities) as Label,
-            probabilities,
             mwes: mwes.collect(),
-            logits,
             tokens,
-            uses_wordnet_senses,
+            label: 0,
+            probabilities: vec![1.0 / classes as f32; classes],
+            logits: vec![0.0; classes],
+            sense_use: SenseUse::Nothing,
         }
     }
 
-    /// The tweet in the pieces that a reader weighs: each expression, and each token outside one.
-    pub fn phrases(&self) -> Vec<Range<usize>> {
-        let mut mwes = self.mwes.iter().peekable();
-        let mut phrases = Vec::new();
-        let mut next = 0;
-        while next < self.tokens.len() {
-            let end = mwes
-                .next_if(|mwe| mwe.tokens.start <= next)
-                .map_or(0, |mwe| mwe.tokens.end)
-                .max(next + 1);
-            phrases.push(std::mem::replace(&mut next, end)..end);
+    /// Adds what a model made of the tweet. Any token in none of its `units` was dropped.
+    pub(super) fn take_in(&mut self, units: &[ReadUnit], logits: Vec<f32>) {
+        self.tokens.iter_mut().for_each(|token| token.reading = TokenUse::Dropped);
+        for unit in units {
+            let mwe = self.mwes.binary_search_by_key(&unit.tokens, |mwe| mwe.tokens).ok();
+            if let Some(mwe) = mwe.filter(|_| unit.is_mwe) {
+                self.mwes[mwe].embedded = true;
+            }
+            for place in unit.tokens.iter() {
+                let token = &mut self.tokens[place];
+                let reading = if unit.is_known { TokenUse::Read } else { TokenUse::Unknown };
+                token.reading = token.reading.max(reading);
+                token.induced_sense =
+                    token.induced_sense.take().or_else(|| unit.induced_sense.clone());
+                if mwe.is_none() && unit.tokens.count() > 1 {
+                    token.older_reading = Some(unit.key.replace('_', " "));
+                }
+                for (sum, attribution) in token.attributions.iter_mut().zip(&unit.attributions) {
+                    *sum += attribution / unit.tokens.count() as f32;
+                }
+            }
         }
+        self.probabilities.clone_from(&logits);
+        softmax(&mut self.probabilities);
+        (self.label, self.logits) = (argmax(&self.probabilities) as Label, logits);
+    }
+
+    /// The tweet in the pieces that a reader weighs: each expression, and each token outside one.
+    pub fn phrases(&self) -> Vec<Span> {
+        let phrase = |token: usize| self.mwe_at(token).map_or(Span::one(token), |mwe| mwe.tokens);
+        let phrases = (0..self.tokens.len()).map(|token| (token, phrase(token)));
         phrases
+            .filter(|(token, phrase)| phrase.first() == *token)
+            .map(|(_, phrase)| phrase)
+            .collect()
     }
 
     /// The bytes of the tweet that some tokens span.
@@ -160,51 +188,77 @@ impl Explanation {
         self.tokens[tokens.start].range.start..self.tokens[tokens.end - 1].range.end
     }
 
+    /// Some tokens of `text` as they were typed, with `…` for a gap.
+    pub fn typed(&self, tokens: Span, text: &str) -> String {
+        tokens.runs().map(|run| &text[self.bytes(run)]).collect::<Vec<_>>().join(" … ")
+    }
+
     pub fn mwe_at(&self, token: usize) -> Option<&ExplainedMwe> {
-        self.mwes.iter().find(|mwe| mwe.tokens.contains(&token))
+        let begun = self.mwes.partition_point(|mwe| mwe.tokens.first() <= token);
+        self.mwes[..begun].last().filter(|mwe| mwe.tokens.contains(token))
+    }
+
+    /// Whether a token lies between the parts of an expression.
+    pub fn is_in_gap(&self, token: usize) -> bool {
+        let begun = self.mwes.partition_point(|mwe| mwe.tokens.first() <= token);
+        self.mwes[..begun].last().is_some_and(|mwe| mwe.tokens.gap().any(|at| at == token))
     }
 
     /// The first of some tokens that has an AdaGram sense, and that sense.
-    pub fn induced_sense(&self, mut tokens: Range<usize>) -> Option<(usize, &InducedSense)> {
-        tokens.find_map(|token| Some((token, self.tokens[token].induced_sense.as_ref()?)))
+    pub fn induced_sense(&self, tokens: Span) -> Option<(usize, &InducedSense)> {
+        tokens.iter().find_map(|token| Some((token, self.tokens[token].induced_sense.as_ref()?)))
     }
 
-    /// What is out of the ordinary in how the model read a phrase of `text`.
-    pub fn notes(&self, phrase: Range<usize>, text: &str) -> Vec<String> {
+    /// One for a word or a WordNet expression; one for each word of any other expression.
+    pub fn wordnet_senses(&self, tokens: Span) -> impl Iterator<Item = &WordSense> {
+        tokens.iter().filter_map(|token| {
+            let (span, sense) = self.tokens[token].wordnet_sense.as_ref()?;
+            (span.first() == token).then_some(sense)
+        })
+    }
+
+    /// What is out of the ordinary in a phrase, or in how the model read it.
+    pub fn notes(&self, phrase: Span) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some(mwe) = self.mwe_at(phrase.start) {
-            let source = match mwe.source {
-                MweSource::WordNet => "WordNet",
-                MweSource::List => "an added list",
-                MweSource::Collocation => "a collocation",
+        let tokens = || phrase.iter().map(|token| &self.tokens[token]);
+        if let Some(mwe) = self.mwe_at(phrase.first()) {
+            let own_gloss =
+                gloss(&mwe.lemma.replace(' ', "_")).filter(|_| mwe.source == MweSource::Idioms);
+            let meaning = own_gloss.map(|gloss| format!(": {gloss}")).unwrap_or_default();
+            notes.push(format!("{} “{}”, {}{meaning}", mwe.kind.name(), mwe.lemma, mwe.source));
+            let read = if mwe.embedded {
+                "has an embedding"
+            } else {
+                "no embedding, so read word by word"
             };
-            let read = if mwe.embedded { "read as one unit" } else { "read word by word" };
-            notes.push(format!("MWE “{}” ({source}), {read}", mwe.lemma));
+            notes.push(read.into());
         }
-        let tokens = &self.tokens[phrase];
-        for token in tokens.iter().filter(|token| token.kind == TokenKind::Word) {
-            if token.normalized != text[token.range.clone()].to_lowercase().replace('’', "'") {
-                notes.push(format!("read as “{}”", token.normalized));
-            }
+        notes.extend(
+            tokens().filter_map(|token| Some(format!("read as “{}”", token.respelling.as_ref()?))),
+        );
+        let older = tokens().find_map(|token| token.older_reading.as_ref());
+        notes.extend(older.map(|older| format!("this older model reads “{older}”")));
+        if tokens().any(|token| token.negation == Negation::Scope) {
+            notes.push("in the scope of a negation".into());
         }
-        match tokens.iter().map(|token| token.reading).max() {
-            Some(TokenUse::Dropped) => notes.push("dropped: the model never sees it".into()),
-            Some(TokenUse::Unknown) => notes.push("no embedding: only any features count".into()),
-            _ => {}
+        if tokens().any(|token| token.is_unknown) {
+            notes.push("unknown to the model".into());
+        }
+        if tokens().all(|token| token.reading == TokenUse::Dropped) {
+            notes.push("dropped: the model never sees it".into());
         }
         notes
     }
 
     /// What some tokens add to one class's logit.
-    pub fn attribution(&self, tokens: Range<usize>, label: Label) -> f32 {
-        self.tokens[tokens].iter().map(|token| token.attributions[usize::from(label)]).sum()
+    pub fn attribution(&self, tokens: impl Iterator<Item = usize>, label: Label) -> f32 {
+        tokens.map(|token| self.tokens[token].attributions[usize::from(label)]).sum()
     }
 
     /// The class that some tokens lift most, and by how much.
-    pub fn push(&self, tokens: Range<usize>) -> (Label, f32) {
-        let lifts: Vec<f32> = (0..self.logits.len())
-            .map(|class| self.attribution(tokens.clone(), class as Label))
-            .collect();
+    pub fn push(&self, tokens: Span) -> (Label, f32) {
+        let lift = |class: usize| self.attribution(tokens.iter(), class as Label);
+        let lifts: Vec<f32> = (0..self.logits.len()).map(lift).collect();
         let class = argmax(&lifts);
         (class as Label, lifts[class])
     }

@@ -7,7 +7,9 @@ mod course;
 mod device;
 mod encoder;
 mod ensemble;
+mod explaining;
 mod explanation;
+mod neighbours;
 mod package;
 mod parts;
 mod preset;
@@ -21,11 +23,13 @@ use anyhow::{Context, Result};
 pub use candle_core::Device;
 use serde::{Deserialize, Serialize};
 
-pub use channels::{Channel, Ingredients, recipes};
+pub use channels::{Channel, Ingredients, depth, recipes};
 pub use course::{Course, Lesson, Revision, Speed, Taught};
 pub use device::DeviceKind;
 pub use encoder::Encoder;
-pub use explanation::{ExplainedMwe, ExplainedToken, Explanation, InducedSense, TokenUse};
+pub use explanation::{
+    ExplainedMwe, ExplainedToken, Explanation, InducedSense, SenseUse, TokenUse,
+};
 pub use package::{Card, FORMAT, Manifest, Package, STARTER};
 pub use parts::Parts;
 pub use preset::Preset;
@@ -34,6 +38,7 @@ pub use svm::Lexicons;
 
 use crate::base::storage;
 use crate::corpus::{FingerprintSet, LabelSet};
+use crate::text::Overrides;
 use cnn::Cnn;
 use ensemble::Ensemble;
 use svm::Svm;
@@ -45,7 +50,7 @@ pub trait Classifier: Send + Sync {
     /// The probability of each label for each text, one text after another.
     fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>>;
 
-    fn explain(&self, text: &str) -> Result<Explanation>;
+    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation>;
 
     fn store(&self, parts: &mut Parts) -> Result<()>;
 

@@ -16,7 +16,7 @@ use crate::corpus::LabelSet;
 pub const STARTER: &str = "starter";
 const STARTER_FILE: &[u8] = include_bytes!("../../data/starter.model");
 
-pub const FORMAT: Format = Format { kind: "model", version: 1 };
+pub const FORMAT: Format = Format { kind: "model", version: 2 };
 
 /// What a model is, and where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]

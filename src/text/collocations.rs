@@ -5,10 +5,10 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::dictionaries::Dictionaries;
-use super::tokens::{TokenKind, tokenise};
+use super::pipeline::Pipeline;
+use super::tokens::TokenKind;
 use crate::base::progress::Progress;
-use crate::lexicon::WordList;
+use crate::lexicon::{LEXICON, WordList};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,11 +30,11 @@ struct WordType {
 /// The phrases, each with `_` between its words. Advances `progress` by one for each text.
 pub fn find_collocations(
     texts: &[&str],
-    dictionaries: &Dictionaries,
+    pipeline: &Pipeline,
     settings: &CollocationSettings,
     progress: &Progress,
 ) -> Result<WordList> {
-    let (types, stream) = number_words(texts, dictionaries, progress)?;
+    let (types, stream) = number_words(texts, pipeline, progress)?;
     let count = |word: u32| types[word as usize].count;
     let is_edge = |word: u32| !types[word as usize].is_stop_word;
     let total: u32 = types.iter().map(|word| word.count).sum();
@@ -71,23 +71,24 @@ pub fn find_collocations(
 /// The corpus as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
 fn number_words(
     texts: &[&str],
-    dictionaries: &Dictionaries,
+    pipeline: &Pipeline,
     progress: &Progress,
 ) -> Result<(Vec<WordType>, Vec<u32>)> {
     let mut types = vec![WordType { form: String::new(), count: 0, is_stop_word: true }];
     let mut numbers: HashMap<String, u32> = HashMap::default();
     let mut stream = Vec::new();
     for text in texts {
-        for (range, kind) in tokenise(text) {
-            if kind != TokenKind::Word {
+        let reading = pipeline.read(text);
+        for (place, token) in reading.tokens.iter().enumerate() {
+            if token.kind != TokenKind::Word {
                 stream.push(BREAK);
                 continue;
             }
-            for word in &dictionaries.spell(&text[range], kind).words {
-                let number = numbers.get(&word.form).copied().unwrap_or_else(|| {
-                    let is_stop_word = word.is_stop_word || word.form == "'s";
-                    numbers.insert(word.form.clone(), types.len() as u32);
-                    types.push(WordType { form: word.form.clone(), count: 0, is_stop_word });
+            for form in reading.normalized(place).split(' ') {
+                let number = numbers.get(form).copied().unwrap_or_else(|| {
+                    let is_stop_word = LEXICON.words.is_stop_word(form);
+                    numbers.insert(form.into(), types.len() as u32);
+                    types.push(WordType { form: form.into(), count: 0, is_stop_word });
                     types.len() as u32 - 1
                 });
                 types[number as usize].count += 1;

@@ -1,13 +1,17 @@
 //! The phrases and slang that one model knows, beyond those built into the program.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::spelling::Spelling;
-use super::tokens::{TokenKind, tokenise};
+use super::reading::Token;
+use super::spelling::{Spelling, lower_case};
+use super::tagging::TAGGERS;
+use super::tagging::phrases::{Entry, enter, source};
+use super::tokens::TokenKind;
 use crate::lexicon::WordList;
 
 /// Phrases have `_` between their words.
@@ -16,8 +20,11 @@ pub struct Dictionaries {
     /// Found in the text that the embeddings were learned from.
     pub collocations: WordList,
     /// From users' lists.
-    pub expressions: WordList,
-    pub slang: BTreeMap<String, String>,
+    pub(super) expressions: WordList,
+    slang: BTreeMap<String, String>,
+    /// Both kinds of phrase, as the taggers search them.
+    #[serde(skip)]
+    phrases: OnceLock<HashMap<u64, Entry>>,
 }
 
 impl Dictionaries {
@@ -32,25 +39,45 @@ impl Dictionaries {
         Ok(dictionaries)
     }
 
-    /// A phrase as it would be read in a tweet. `None` if it could never be found in one.
-    fn key(&self, phrase: &str) -> Option<String> {
-        let mut forms = Vec::new();
-        for (range, kind) in tokenise(phrase) {
-            let spelling = (kind == TokenKind::Word).then(|| self.spell(&phrase[range], kind))?;
-            forms.extend(spelling.words.iter().map(|word| word.form.clone()));
-        }
-        (forms.len() > 1).then(|| forms.join("_"))
+    pub fn with_collocations(&self, collocations: WordList) -> Self {
+        Self { collocations, phrases: OnceLock::new(), ..self.clone() }
     }
 
-    pub(super) fn spell(&self, typed: &str, kind: TokenKind) -> Arc<Spelling> {
-        let spelling = Spelling::of(typed, kind);
+    /// A phrase as it would be read in a tweet. `None` if it could never be found in one.
+    fn key(&self, phrase: &str) -> Option<String> {
+        let tokens = TAGGERS.spell(phrase, self);
+        let is_prose = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Number);
+        let words = tokens.iter().flat_map(|token| token.spelling.normalized.split(' '));
+        let words: Vec<&str> = words.collect();
+        (words.len() > 1 && tokens.iter().all(is_prose)).then(|| words.join("_"))
+    }
+
+    /// What the user's slang lists say for a word as typed, or else as we would spell it.
+    pub(super) fn users_spelling(
+        &self,
+        typed: &str,
+        kind: TokenKind,
+        ours: &Spelling,
+    ) -> Option<&str> {
         if self.slang.is_empty() || kind != TokenKind::Word {
-            return spelling;
+            return None;
         }
-        let as_typed = self.slang.get(&typed.to_lowercase().replace('’', "'"));
-        match as_typed.or_else(|| self.slang.get(&spelling.normalized)) {
-            Some(standard) => spelling.read_as(standard).into(),
-            None => spelling,
-        }
+        let standard =
+            self.slang.get(&lower_case(typed)).or_else(|| self.slang.get(&ours.normalized));
+        standard.map(String::as_str)
+    }
+
+    pub(super) fn phrases(&self) -> &HashMap<u64, Entry> {
+        self.phrases.get_or_init(|| {
+            let mut entries = HashMap::default();
+            for (list, source) in
+                [(&self.collocations, source::COLLOCATION), (&self.expressions, source::LIST)]
+            {
+                for phrase in list.terms() {
+                    enter(&mut entries, &phrase, source);
+                }
+            }
+            entries
+        })
     }
 }

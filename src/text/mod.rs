@@ -1,22 +1,32 @@
-//! The one text pipeline that training, prediction and display share:
-//! tokens → standard spellings → multi-word expressions → the units that a model reads.
+//! The one text pipeline that training, prediction and display share: tokens → standard spellings →
+//! parts of speech → multi-word expressions → senses → the units that a model reads.
 
 mod collocations;
 mod dictionaries;
 mod elongation;
 mod features;
-mod mwe;
+mod first;
+pub mod gold;
+pub mod learning;
+mod negation;
 mod pipeline;
-mod senses;
+mod reading;
+mod span;
 mod spelling;
+mod tagging;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod units;
 
 pub use collocations::{CollocationSettings, find_collocations};
 pub use dictionaries::Dictionaries;
 pub use features::{FEATURE_COUNT, FEATURE_STEP, Feature, Features};
-pub use mwe::{Mwe, MweSource};
-pub use pipeline::{PIPELINE_VERSION, Pipeline, Reading, TextSettings, Token, Unit};
-pub use senses::{WordSense, choose_senses};
+pub use first::choose_senses as look_up_senses;
+pub use negation::Negation;
+pub use pipeline::{Depth, Manner, Overrides, PIPELINE_VERSION, Pipeline, TextSettings};
+pub use reading::{ChosenSense, Mwe, MweKind, MweSource, Reading, Token};
+pub use span::Span;
+pub use tagging::{TAGGERS, Tag, WordSense, gloss};
 pub use tokens::{TokenKind, tokenise};
+pub use units::Unit;

@@ -1,11 +1,9 @@
 //! What a token says in standard spelling, and what the lexicon knows of its words.
 
-use std::cell::RefCell;
-use std::sync::Arc;
-
 use foldhash::HashMap;
 
 use super::elongation;
+use super::tagging::Profile;
 use super::tokens::TokenKind;
 use crate::lexicon::{LEXICON, PartOfSpeech, Polarity, Sense};
 
@@ -19,13 +17,14 @@ const NEGATIONS: [&str; 12] = [
 
 /// All that can be said of a token out of context.
 pub struct Spelling {
-    /// The standard spelling; empty for a link or a mention, which are their own.
+    /// The standard spelling; empty for a link, a mention or another script, which are their own.
     pub normalized: String,
     /// What a model reads: usually one word, but `idk` is three.
     pub words: Vec<Word>,
     pub capitalised: bool,
     pub all_caps: bool,
     pub stretched: bool,
+    pub profile: Profile,
 }
 
 pub struct Word {
@@ -37,54 +36,48 @@ pub struct Word {
     pub polarity: Polarity,
 }
 
-thread_local! {
-    static MEMO: RefCell<HashMap<Box<str>, Arc<Spelling>>> = RefCell::default();
+/// What a thread has lately worked out for each token.
+pub struct Memo<T>(HashMap<Box<str>, T>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
 }
 
-impl Spelling {
-    pub fn of(typed: &str, kind: TokenKind) -> Arc<Self> {
+impl<T: Clone> Memo<T> {
+    pub fn recall(&mut self, typed: &str, kind: TokenKind, work_out: impl FnOnce(&str) -> T) -> T {
         // No token is spelled like these stand-ins, and a token's text settles its kind,
         // save for the few emoticons that are words when they touch one.
         let typed = match kind {
             TokenKind::Link => "<link>",
             TokenKind::Mention => "<user>",
             TokenKind::Emoticon if typed.starts_with(char::is_alphanumeric) => {
-                return Arc::new(Self::work_out(typed, kind));
+                return work_out(typed);
             }
             _ => typed,
         };
-        MEMO.with_borrow_mut(|memo| {
-            if let Some(known) = memo.get(typed) {
-                return known.clone();
-            }
-            if memo.len() >= MEMO_SIZE {
-                memo.clear();
-            }
-            let spelling = Arc::new(Self::work_out(typed, kind));
-            memo.insert(typed.into(), spelling.clone());
-            spelling
-        })
+        if let Some(known) = self.0.get(typed) {
+            return known.clone();
+        }
+        if self.0.len() >= MEMO_SIZE {
+            self.0.clear();
+        }
+        self.0.entry(typed.into()).or_insert(work_out(typed)).clone()
     }
+}
 
-    /// The same token, read as the words of `standard`.
-    pub fn read_as(&self, standard: &str) -> Self {
-        Self { normalized: standard.into(), words: dictionary_words(standard), ..*self }
-    }
+pub fn lower_case(typed: &str) -> String {
+    typed.to_lowercase().replace('’', "'")
+}
 
-    fn work_out(typed: &str, kind: TokenKind) -> Self {
-        let lower = typed.to_lowercase().replace('’', "'");
+impl Spelling {
+    /// A word or a hashtag is read as the words of `standard`.
+    pub fn new(typed: &str, kind: TokenKind, standard: &str) -> Self {
+        let lower = lower_case(typed);
         let (normalized, words) = match kind {
-            TokenKind::Word => {
-                let standard = standard_spelling(&lower);
-                let words = dictionary_words(&standard);
-                (standard, words)
-            }
-            TokenKind::Hashtag => {
-                let parts = hashtag_parts(&typed[1..]);
-                let words =
-                    parts.split(' ').flat_map(|part| dictionary_words(&standard_spelling(part)));
-                (lower.clone(), words.collect())
-            }
+            TokenKind::Word => (standard.into(), dictionary_words(standard)),
+            TokenKind::Hashtag => (lower.clone(), dictionary_words(standard)),
             TokenKind::Link | TokenKind::Mention => (String::new(), vec![Word::symbol(typed)]),
             TokenKind::Number => (typed.into(), vec![Word::symbol("<number>")]),
             TokenKind::Emoticon => (typed.into(), vec![Word::emoticon(&lower)]),
@@ -99,17 +92,9 @@ impl Spelling {
             capitalised: is_text && letters().next().is_some_and(char::is_uppercase),
             all_caps: is_text && letters().count() > 1 && letters().all(char::is_uppercase),
             stretched: is_text && elongation::is_stretched(&lower),
+            profile: Profile::default(),
         }
     }
-}
-
-fn standard_spelling(lower: &str) -> String {
-    let slang = |word: &str| LEXICON.words.standard_spelling(word).map(String::from);
-    slang(lower).unwrap_or_else(|| {
-        let word =
-            if elongation::is_stretched(lower) { elongation::restore(lower) } else { lower.into() };
-        slang(&word).unwrap_or(word)
-    })
 }
 
 /// Splits at spaces, at hyphens that the dictionary doesn't have, and before a possessive.
@@ -131,7 +116,7 @@ fn dictionary_words(standard: &str) -> Vec<Word> {
 }
 
 /// `NotImpressed_2day` as `not impressed 2day`.
-fn hashtag_parts(tag: &str) -> String {
+pub fn hashtag_parts(tag: &str) -> String {
     let mut parts = String::new();
     for c in tag.chars() {
         if c.is_uppercase() && parts.ends_with(char::is_lowercase) {
@@ -139,7 +124,7 @@ fn hashtag_parts(tag: &str) -> String {
         }
         parts.push(if c == '_' { ' ' } else { c });
     }
-    parts.to_lowercase().replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ")
+    lower_case(&parts).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// One spelling for each mark, and for each kind of run of marks.
@@ -226,4 +211,8 @@ pub fn sentiwordnet_prior(senses: impl Iterator<Item = Sense>) -> f32 {
         total += weight;
     }
     sum / f32::max(total, 0.5)
+}
+
+pub fn strongest(scores: impl Iterator<Item = f32>) -> f32 {
+    scores.fold(0.0, |best, score| if score.abs() > best.abs() { score } else { best })
 }

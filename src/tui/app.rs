@@ -10,6 +10,7 @@ use super::cursor::Cursor;
 use super::file_prompt::FilePrompt;
 use super::jobs::{Job, Jobs, Message};
 use super::keymap::{self, Action, Move, Screen};
+use super::lab::Lab;
 use super::loading::{Subject, Survey};
 use super::matrix::Matrix;
 use super::models::Models;
@@ -42,6 +43,7 @@ pub struct App {
     pub tweets: Tweets,
     pub matrix: Matrix,
     pub models: Models,
+    pub lab: Lab,
     pub overlay: Option<Overlay>,
     /// An error, shown over everything until it is dismissed.
     pub problem: Option<String>,
@@ -68,6 +70,9 @@ pub enum Click {
     Row(usize),
     Cell(usize, usize),
     Phrase(usize),
+    Sense(usize),
+    /// A neighbour in the Lab, by its column and row.
+    Word(usize, usize),
 }
 
 impl App {
@@ -92,6 +97,7 @@ impl App {
             screen: Screen::Tweets,
             tweets: Tweets::default(),
             matrix: Matrix::default(),
+            lab: Lab::default(),
             overlay: None,
             problem: None,
             notice: None,
@@ -141,6 +147,8 @@ impl App {
             }
         } else if self.tweets.is_typing {
             self.type_filter(event, code);
+        } else if self.lab.is_typing {
+            self.type_word(event, code);
         } else if let Some(action) = key.and_then(keymap::action) {
             self.act(action);
         }
@@ -192,7 +200,7 @@ impl App {
         if let Click::Key(code) = click {
             return self.enter(&press(code));
         }
-        (self.notice, self.tweets.is_typing) = (None, false);
+        (self.notice, self.tweets.is_typing, self.lab.is_typing) = (None, false, false);
         match (click, &mut self.overlay) {
             (
                 Click::Row(row),
@@ -206,12 +214,15 @@ impl App {
             }
             (Click::Row(row), Some(Overlay::Train(_))) => self.choose_way(row),
             (Click::Row(row), _) if self.screen == Screen::Models => self.select_model(row),
+            (Click::Row(row), _) if self.screen == Screen::Lab => self.select_line(row),
+            (Click::Sense(row), _) => self.select_sense(row),
+            (Click::Word(column, row), _) => self.follow_neighbour(column, row),
             (Click::Row(row), _) => self.select_tweet(row),
             (Click::Cell(gold, predicted), _) => {
                 (self.matrix.gold.at, self.matrix.predicted.at) = (gold, predicted);
                 self.drill_down();
             }
-            (Click::Phrase(phrase), _) => self.tweets.phrase = Some(phrase),
+            (Click::Phrase(phrase), _) => self.choose_phrase(phrase),
             (Click::Do(action), _) => self.act(action),
             (Click::Key(_), _) => {}
         }
@@ -229,12 +240,16 @@ impl App {
                 }
                 Screen::Matrix => self.drill_down(),
                 Screen::Models => self.use_selected_model(),
+                Screen::Lab => self.open_line(),
             },
             Action::Back if self.screen == Screen::Tweets => self.back_out(),
             Action::Back => self.show(Screen::Tweets),
             Action::NextScreen => self.show(screen_after(1)),
             Action::PreviousScreen => self.show(screen_after(Screen::ALL.len() - 1)),
             Action::Show(screen) => self.show(screen),
+            Action::Filter if self.screen == Screen::Lab => self.start_word(),
+            Action::Sort => self.sort_lines(),
+            Action::Browse => self.browse(),
             Action::Filter => self.start_filter(),
             Action::ShowWrong => self.toggle_filter("wrong"),
             Action::ShowEdited => self.toggle_filter("edited"),
@@ -268,6 +283,7 @@ impl App {
         match self.screen {
             Screen::Tweets => self.move_in_tweets(movement),
             Screen::Matrix => self.move_in_matrix(movement),
+            Screen::Lab => self.move_in_lab(movement),
             Screen::Models => {
                 self.models.cursor.step(movement, self.models.list.len());
                 self.compare();
@@ -278,6 +294,7 @@ impl App {
     pub fn show(&mut self, screen: Screen) {
         self.screen = screen;
         self.catch_up();
+        self.look_up();
         if screen == Screen::Models {
             self.models.unseen = None;
             self.compare();

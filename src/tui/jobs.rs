@@ -25,7 +25,10 @@ pub enum Job {
     List,
     Load,
     Predict,
+    Index,
     Survey,
+    Senses,
+    LookUp,
     Explain,
     Compare,
     Preview,
@@ -86,7 +89,7 @@ impl Jobs {
     }
 
     pub fn has_quick_job(&self) -> bool {
-        self.running.keys().any(|job| !matches!(job, Job::Train | Job::Bookmark))
+        self.running.keys().any(|job| !matches!(job, Job::Train | Job::Index | Job::Bookmark))
     }
 }
 

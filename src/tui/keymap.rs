@@ -7,13 +7,14 @@ pub enum Screen {
     Tweets,
     Matrix,
     Models,
+    Lab,
 }
 
 impl Screen {
-    pub const ALL: [Self; 3] = [Self::Tweets, Self::Matrix, Self::Models];
+    pub const ALL: [Self; 4] = [Self::Tweets, Self::Matrix, Self::Models, Self::Lab];
 
     pub fn name(self) -> &'static str {
-        ["Tweets", "Matrix", "Models"][self as usize]
+        ["Tweets", "Matrix", "Models", "Lab"][self as usize]
     }
 }
 
@@ -46,6 +47,8 @@ pub enum Action {
     Undo,
     Redo,
     Percentages,
+    Sort,
+    Browse,
     SwitchGold,
     Train,
     CancelTraining,
@@ -96,11 +99,14 @@ pub const GROUPS: [(&str, &[Command]); 5] = [
         command(Action::Show(Screen::Tweets), &[], "show the tweets"),
         command(Action::Show(Screen::Matrix), &[], "show the confusion matrix"),
         command(Action::Show(Screen::Models), &[], "show and compare models"),
+        command(Action::Show(Screen::Lab), &[], "show the word browser"),
     ]),
     ("Find", &[
         command(Action::Filter, &["/"], "filter the tweets"),
         command(Action::ShowWrong, &["w"], "list wrong predictions"),
         command(Action::ShowEdited, &["E"], "list edited tweets"),
+        command(Action::Sort, &["s"], "sort the list"),
+        command(Action::Browse, &["b"], "browse a word in the Lab"),
         command(Action::Percentages, &["%"], "counts or percentages"),
         command(Action::SwitchGold, &["v"], "original or corrected gold"),
     ]),

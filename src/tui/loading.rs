@@ -8,7 +8,7 @@ use super::jobs::Job;
 use super::keymap::Screen;
 use super::matrix::Matrix;
 use super::tweets::Tweets;
-use crate::analysis::{Gold, LabelMap, Query};
+use crate::analysis::{Gold, Index, LabelMap, Query};
 use crate::annotation::{Corrected, Edit};
 use crate::base::display::counted;
 use crate::base::progress::Progress;
@@ -26,12 +26,13 @@ pub struct Subject {
     /// None where their labels differ and the user has not mapped them.
     pub map: Option<LabelMap>,
     pub outcome: Option<Arc<Outcome>>,
+    pub index: Option<Arc<Index>>,
 }
 
 /// A subject with the annotations applied and the scores worked out.
 pub struct Survey {
     pub subject: Subject,
-    pub corrected: Corrected,
+    pub corrected: Arc<Corrected>,
     pub edits: usize,
     /// Indexed by [`Gold`].
     pub evaluations: Option<[Evaluation; 2]>,
@@ -101,7 +102,7 @@ impl App {
                 dataset = dataset.narrowed(own)?.into();
             }
             let map = workspace.label_map(own, dataset.data.labels());
-            Ok(Some(Subject { dataset, model, map, outcome: None }))
+            Ok(Some(Subject { dataset, model, map, outcome: None, index: None }))
         };
         self.jobs.start(Job::Load, work, |app, subject| {
             subject.into_iter().for_each(|subject| app.study(subject))
@@ -112,12 +113,16 @@ impl App {
         let old = self.subject.replace(subject.clone());
         if old.as_ref().is_none_or(|old| old.dataset.info.content != subject.dataset.info.content) {
             (self.tweets, self.survey) = (Tweets::default(), None);
+            self.lab.entry = None;
             self.matrix =
                 Matrix { shows_percentages: self.matrix.shows_percentages, ..Matrix::default() };
         }
         self.models.select(&subject.model.name);
         self.jobs.cancel(Job::Predict);
-        if subject.map.is_some() {
+        self.jobs.cancel(Job::Index);
+        if subject.map.is_none() {
+            self.index();
+        } else {
             let (workspace, device) = (self.workspace.clone(), self.device.clone());
             let work = move |progress: &Progress| {
                 workspace.outcome(&subject.model, &subject.dataset, subject.map, &device, progress)
@@ -127,11 +132,24 @@ impl App {
                     subject.outcome = Some(Arc::new(outcome));
                 }
                 app.refilter();
+                app.index();
             });
         }
         self.refilter();
         self.compare();
         self.remember();
+    }
+
+    fn index(&mut self) {
+        let Some(Subject { model, dataset, .. }) = self.subject.clone() else { return };
+        let workspace = self.workspace.clone();
+        let work = move |progress: &Progress| workspace.index(&model, &dataset, progress);
+        self.jobs.start(Job::Index, work, |app, index| {
+            if let Some(subject) = &mut app.subject {
+                subject.index = Some(Arc::new(index));
+            }
+            app.resurvey();
+        });
     }
 
     /// Makes the list afresh. An edit alone does not, so a corrected tweet stays in sight.
@@ -161,7 +179,7 @@ impl App {
             };
             let (evaluations, edits) =
                 (outcome.map(evaluate), corrected.edits.len() - corrected.count(Edit::None));
-            Ok((Survey { subject, corrected, edits, evaluations }, rows))
+            Ok((Survey { subject, corrected: corrected.into(), edits, evaluations }, rows))
         };
         self.jobs.start(Job::Survey, work, |app, (survey, rows)| {
             app.survey = Some(survey);
@@ -169,6 +187,7 @@ impl App {
                 app.tweets.replace_rows(rows);
             }
             app.explain();
+            app.look_up();
         });
     }
 

@@ -33,7 +33,7 @@ impl App {
         let Some(labels) = self.survey.as_ref().map(|survey| survey.subject.labels()) else {
             return;
         };
-        self.list_cell(Query::for_cell(
+        self.list_tweets(Query::for_cell(
             label_at(self.matrix.gold.at, labels),
             label_at(self.matrix.predicted.at, labels),
             labels,

@@ -133,6 +133,24 @@ fn a_cell_drills_down_and_escape_comes_back() {
 }
 
 #[test]
+fn a_word_opens_in_the_lab_and_its_concordance_opens_a_tweet() {
+    let mut session = Session::new();
+    session.keys("/kicked the bucket\n→→→→").shows("idiom “kick the bucket”, in WordNet");
+    session.keys("b").shows("pass from physical life");
+    assert_snapshot!("lab", session.keys("/love\n").screen());
+    assert_snapshot!("lab_wide", session.keys("s").screen_at(140, 36));
+    assert_snapshot!("lab_senses", session.keys("→↓↓").screen());
+    session.keys("→\n").shows("[Tweets]").shows("love").keys("\x1b").shows("[Lab]");
+}
+
+#[test]
+fn a_tweet_shows_gaps_spellings_negation_and_unknown_words() {
+    let mut session = Session::new();
+    session.open("one.txt", "u let me down, im not happy with zorblax #notimpressed\n");
+    assert_snapshot!("marks", session.keys("\n").screen());
+}
+
+#[test]
 fn dialogs() {
     let mut session = Session::new();
     assert_snapshot!("help", session.keys("?").screen());
@@ -184,7 +202,7 @@ fn other_labels_are_scored_only_once_they_are_mapped() {
 #[test]
 fn every_screen_draws_at_every_size() {
     let mut session = Session::new();
-    for keys in ["", "\n→", "\x1b\t", "\t", "?", "\x1bt", "\x1bd", "\x1bo"] {
+    for keys in ["", "\n→", "\x1b\t", "\t", "\t", "→↓", "?", "\x1bt", "\x1bd", "\x1bo"] {
         session.keys(keys);
         for (width, height) in
             [(1, 1), (49, 30), (50, 16), (51, 17), (119, 16), (120, 16), (300, 90)]

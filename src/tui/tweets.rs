@@ -1,27 +1,16 @@
 //! The Tweets screen's state: the filter, the list, the tweet being read, and labelling.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use crossterm::event::{Event, KeyCode};
 use tui_input::Input;
 
 use super::app::App;
 use super::cursor::Cursor;
-use super::jobs::Job;
 use super::keymap::{self, Move, Screen};
 use super::picker::{list_movement, type_into};
+use super::reading::Analysis;
 use crate::analysis::Query;
 use crate::annotation::{self, Action, Seen};
-use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::model::Explanation;
-use crate::workspace::NamedModel;
-
-const NEIGHBOURS: usize = 5;
-
-/// No screen shows the senses of more phrases than this at once.
-const PHRASES_WITH_NEIGHBOURS: usize = 100;
 
 #[derive(Default)]
 pub struct Tweets {
@@ -39,17 +28,8 @@ pub struct Tweets {
     /// The place of the chosen word or expression among the tweet's phrases.
     pub phrase: Option<usize>,
     pub is_expanded: bool,
-    came_from_matrix: bool,
-}
-
-/// One tweet as one model read it.
-pub struct Analysis {
-    pub row: usize,
-    pub model: Arc<NamedModel>,
-    pub explanation: Explanation,
-    pub phrases: Vec<Range<usize>>,
-    /// For each phrase, the words nearest to its AdaGram sense.
-    pub neighbours: Vec<Vec<String>>,
+    /// The screen that going back returns to.
+    came_from: Option<Screen>,
 }
 
 impl Tweets {
@@ -71,50 +51,16 @@ impl Tweets {
 
 impl App {
     pub fn move_in_tweets(&mut self, movement: Move) {
-        let tweets = &mut self.tweets;
-        let count = tweets.analysis().map_or(0, |analysis| analysis.phrases.len());
-        match movement {
-            Move::Left | Move::Right if count == 0 => {}
-            Move::Left => tweets.phrase = Some((tweets.phrase.unwrap_or(0) + count - 1) % count),
-            Move::Right => {
-                tweets.phrase = Some(tweets.phrase.map_or(0, |phrase| phrase + 1) % count)
-            }
-            _ => {
-                tweets.cursor.step(movement, tweets.rows.len());
-                self.explain();
-            }
+        if matches!(movement, Move::Left | Move::Right) {
+            return self.step_through_phrases(movement);
         }
+        self.tweets.cursor.step(movement, self.tweets.rows.len());
+        self.explain();
     }
 
     pub fn select_tweet(&mut self, place: usize) {
         self.tweets.cursor.at = place.min(self.tweets.rows.len().saturating_sub(1));
         self.explain();
-    }
-
-    pub fn explain(&mut self) {
-        self.jobs.cancel(Job::Explain);
-        let (Some(survey), Some(row)) = (&self.survey, self.tweets.row()) else { return };
-        let (dataset, model) = (survey.subject.dataset.clone(), survey.subject.model.clone());
-        if self.tweets.analysis().is_some_and(|analysis| Arc::ptr_eq(&analysis.model, &model)) {
-            return;
-        }
-        (self.tweets.analysis, self.tweets.phrase) = (None, None);
-        let work = move |progress: &Progress| {
-            let classifier = model.model.classifier();
-            let explanation = classifier.explain(dataset.data.text(row))?;
-            let phrases = explanation.phrases();
-            let mut neighbours = vec![Vec::new(); phrases.len()];
-            for (phrase, nearest) in
-                phrases.iter().zip(&mut neighbours).take(PHRASES_WITH_NEIGHBOURS)
-            {
-                progress.check()?;
-                if let Some((_, sense)) = explanation.induced_sense(phrase.clone()) {
-                    *nearest = classifier.encoder().neighbours(sense, NEIGHBOURS);
-                }
-            }
-            Ok(Analysis { row, model, explanation, phrases, neighbours })
-        };
-        self.jobs.start(Job::Explain, work, |app, analysis| app.tweets.analysis = Some(analysis));
     }
 
     /// Undoes the last step inwards.
@@ -123,9 +69,7 @@ impl App {
         if std::mem::take(&mut tweets.is_expanded) | tweets.phrase.take().is_some() {
             return;
         }
-        if std::mem::take(&mut tweets.came_from_matrix) {
-            self.screen = Screen::Matrix;
-        }
+        self.screen = tweets.came_from.take().unwrap_or(self.screen);
         self.set_filter(String::new());
     }
 
@@ -144,7 +88,7 @@ impl App {
                 self.tweets.is_typing = self.tweets.mistake.is_some()
             }
             (Some(KeyCode::Esc), _) => {
-                (self.tweets.is_typing, self.tweets.came_from_matrix) = (false, false);
+                (self.tweets.is_typing, self.tweets.came_from) = (false, None);
                 self.set_filter(String::new());
             }
             _ if type_into(&mut self.tweets.filter, event) => self.apply_filter(),
@@ -162,9 +106,9 @@ impl App {
         self.screen = Screen::Tweets;
     }
 
-    /// Lists a part of the matrix, from its top.
-    pub fn list_cell(&mut self, filter: String) {
-        self.tweets = Tweets { came_from_matrix: true, ..Tweets::default() };
+    /// Lists the tweets behind something on another screen, from the top.
+    pub fn list_tweets(&mut self, filter: String) {
+        self.tweets = Tweets { came_from: Some(self.screen), ..Tweets::default() };
         self.screen = Screen::Tweets;
         self.set_filter(filter);
     }

@@ -87,8 +87,7 @@ impl Imported {
     ) -> Result<Self> {
         let unavailable = rows.unavailable;
         let data = rows.finish(labels)?;
-        let mut label_counts = vec![0; data.labels().count()];
-        data.gold().iter().flatten().for_each(|&label| label_counts[usize::from(label)] += 1);
+        let label_counts = data.labels().tally(data.gold().iter().copied());
         let encoded = FORMAT.encode(&data)?;
         let (rows, labels, content) =
             (data.rows().len(), data.labels().clone(), content_hash(&encoded));

@@ -200,7 +200,7 @@ impl Workspace {
         self.put_record("embeddings", &info.name, &FORMAT, &info)
     }
 
-    fn open_embeddings(&self, info: &EmbeddingInfo) -> Result<Embeddings> {
+    pub(super) fn open_embeddings(&self, info: &EmbeddingInfo) -> Result<Embeddings> {
         FORMAT.decode(&self.part(&info.content)?)
     }
 

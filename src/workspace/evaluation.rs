@@ -120,14 +120,8 @@ impl Workspace {
             model.model.manifest.identity(),
             dataset.info.content
         );
-        let path = self.cache_path("predictions", &key);
-        let kept = storage::read(&path).and_then(|bytes| PREDICTIONS.decode(&bytes));
-        let (probabilities, learned): (Vec<f32>, Vec<bool>) = kept.or_else(|_| {
-            let fresh = predict(model, dataset, device, progress)?;
-            // A workspace that cannot be written to can still be read.
-            storage::write(&path, &PREDICTIONS.encode(&fresh)?).ok();
-            anyhow::Ok(fresh)
-        })?;
+        let (probabilities, learned) =
+            self.kept(&PREDICTIONS, &key, || predict(model, dataset, device, progress))?;
         Ok(Outcome { predictions: Predictions::new(&probabilities, own, wanted, &map), learned })
     }
 }

@@ -7,12 +7,14 @@ mod demo;
 mod embeddings;
 mod evaluation;
 mod export;
+mod indexing;
 mod models;
 mod reproduction;
 mod resources;
 mod stream;
 mod supplies;
 mod training;
+mod words;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -32,6 +34,7 @@ pub use resources::{AddedResources, ResourceInfo};
 pub use stream::in_batches;
 pub use supplies::Shortfall;
 pub use training::{TrainRequest, Trained};
+pub use words::{Headword, Meaning, Neighbourhood, SenseEntry, senses_in_context};
 
 use crate::annotation::{Annotations, Annotator, Event, Seen};
 use crate::base::progress::Progress;
@@ -142,6 +145,22 @@ impl Workspace {
     /// Where to keep something that can be worked out again from `key`.
     fn cache_path(&self, kind: &str, key: &str) -> PathBuf {
         self.root.join("cache").join(format!("{}.{kind}", content_hash(key.as_bytes())))
+    }
+
+    /// What was worked out for `key` before, or else what is worked out now.
+    fn kept<T: Serialize + DeserializeOwned>(
+        &self,
+        format: &Format,
+        key: &str,
+        work_out: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let path = self.cache_path(format.kind, &format!("{} {key}", format.version));
+        storage::read(&path).and_then(|bytes| format.decode(&bytes)).or_else(|_| {
+            let fresh = work_out()?;
+            // A workspace that cannot be written to can still be read.
+            storage::write(&path, &format.encode(&fresh)?).ok();
+            Ok(fresh)
+        })
     }
 
     /// Stores content under its hash, once however many datasets or models share it.

@@ -8,8 +8,8 @@ use super::{ResourceInfo, Workspace};
 use crate::corpus::Role;
 use crate::embedding::Recipe;
 use crate::lexicon::{ResourceKind, WordList};
-use crate::model::{Lexicons, Preset, System, recipes};
-use crate::text::{Dictionaries, Pipeline};
+use crate::model::{Lexicons, Preset, System, depth, recipes};
+use crate::text::{Dictionaries, Manner, Pipeline};
 
 /// Something that a preset asks for and the workspace does not have. Training goes on without it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,7 +137,8 @@ impl Workspace {
         };
         let dictionaries =
             Dictionaries::new(&lists(ResourceKind::Expressions)?, &lists(ResourceKind::Slang)?)?;
-        Ok(Pipeline { settings: preset.text.clone(), dictionaries: dictionaries.into() })
+        let manner = Manner::Taggers(depth(&preset.channels));
+        Ok(Pipeline { settings: preset.text.clone(), dictionaries: dictionaries.into(), manner })
     }
 
     pub(super) fn lexicons(&self, supplies: &Supplies) -> Result<Lexicons> {

@@ -17,7 +17,7 @@ use crate::model::{
     self, Card, Channel, Course, Device, Ingredients, Lesson, Model, Preset, Revision, Speed,
     Taught, is_lemma,
 };
-use crate::text::PIPELINE_VERSION;
+use crate::text::{Depth, PIPELINE_VERSION};
 
 /// Files of vectors list their commonest words first. So many are kept, for tweets yet unseen.
 const COMMON_VECTORS: usize = 30_000;
@@ -96,7 +96,7 @@ impl Setup {
             system: parent.map_or(self.preset.system, |card| card.system),
             channels: parent.map_or(&self.preset.channels, |card| &card.channels).clone(),
             two_way: self.preset.two_way,
-            pipeline_version: PIPELINE_VERSION,
+            pipeline_version: parent.map_or(PIPELINE_VERSION, |card| card.pipeline_version),
             seed: request.seed,
             preset: request.preset.clone(),
             settings: toml::to_string(&self.preset)?,
@@ -232,7 +232,12 @@ impl Workspace {
             .map(|lesson| Tweet { text: lesson.text, polarity: course.labels.sign(lesson.label) })
             .collect();
         let pipeline = self.pipeline(preset, supplies)?;
-        let own_words = choose_vocabulary(&own, &pipeline, (1, None), progress)?;
+        let own_words = choose_vocabulary(
+            &own,
+            &pipeline.no_deeper_than(Depth::Spellings),
+            (1, None),
+            progress,
+        )?;
         ensure!(own_words.count() > 0, "the training tweets have no word that this preset keeps");
 
         let tweets = if plan.distant.is_empty() { own } else { plan.distant_tweets() };

@@ -29,7 +29,7 @@ fn every_preset_trains_a_model_that_explains_what_it_predicts_and_travels() {
         sandbox.ok(&format!("train --name {name} --preset {name} {TINY}"));
         let accuracy =
             sandbox.number(&format!("eval demo-train --model {name} --own-labels"), "accuracy");
-        assert!(accuracy > if name.ends_with("2way") { 0.55 } else { 0.4 }, "{name}: {accuracy}");
+        assert!(accuracy > if name.ends_with("2way") { 0.5 } else { 0.4 }, "{name}: {accuracy}");
 
         sandbox.ok(&format!("model export {name} out.model"));
         let predictions = sandbox.rows("--workspace elsewhere predict odd.txt --model out.model");

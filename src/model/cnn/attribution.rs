@@ -14,7 +14,7 @@ use super::convolution::{Pooled, Projected};
 use super::network::Network;
 use super::weights::Weights;
 use crate::model::column::Column;
-use crate::model::encoder::Verdict;
+use crate::model::explaining::Verdict;
 
 impl Cnn {
     pub fn verdict(&self, sentence: &[Column]) -> Result<Verdict> {

@@ -25,6 +25,7 @@ use super::course::{Course, Lesson, Revision, Taught};
 use super::{Classifier, Encoder, Explanation, Parts};
 use crate::base::kernel::{dot, softmax};
 use crate::corpus::LabelSet;
+use crate::text::Overrides;
 use convolution::Pooled;
 use network::Network;
 use projections::Projections;
@@ -97,8 +98,8 @@ impl Classifier for Cnn {
         self.probabilities(&self.encoder.encode(texts), device)
     }
 
-    fn explain(&self, text: &str) -> Result<Explanation> {
-        self.encoder.explain(text, |_, _, sentence| self.verdict(sentence))
+    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+        self.encoder.explain(text, overrides, |_, _, sentence| self.verdict(sentence))
     }
 
     fn store(&self, parts: &mut Parts) -> Result<()> {

@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use super::cnn::Cnn;
 use super::column::Column;
 use super::course::{Course, Lesson, Revision, Speed, Taught, class_weights, texts};
-use super::encoder::Verdict;
+use super::explaining::Verdict;
 use super::{Classifier, Encoder, Explanation, Parts};
 use crate::base::Random;
 use crate::base::kernel::{add_scaled, centre_rows};
 use crate::corpus::LabelSet;
+use crate::text::Overrides;
 use forest::{Forest, Sample};
 
 /// A fifth of fewer tweets is too little to grow a forest on.
@@ -178,8 +179,8 @@ impl Classifier for Ensemble {
         self.probabilities(&self.encoder().encode(texts), device)
     }
 
-    fn explain(&self, text: &str) -> Result<Explanation> {
-        self.encoder().explain(text, |_, _, sentence| self.verdict(sentence))
+    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+        self.encoder().explain(text, overrides, |_, _, sentence| self.verdict(sentence))
     }
 
     fn store(&self, parts: &mut Parts) -> Result<()> {

@@ -73,8 +73,8 @@ pub fn gather(
 impl<'a> Gatherer<'a> {
     fn new(reading: &'a Reading, units: &'a [Unit], settings: &'a SvmSettings) -> Self {
         let typed = |at: usize| {
-            let token = units[at].tokens.start;
-            let is_first = at == 0 || units[at - 1].tokens.start != token;
+            let token = units[at].tokens.first();
+            let is_first = at == 0 || units[at - 1].tokens.first() != token;
             match reading.tokens[token].kind {
                 TokenKind::Link | TokenKind::Mention => None,
                 _ if !is_first => None,
@@ -151,7 +151,7 @@ impl<'a> Gatherer<'a> {
     /// All-caps, hashtags, elongation, negation, emoticons and runs of punctuation.
     fn marks(&mut self) {
         for (at, unit) in self.units.iter().enumerate() {
-            let typed = self.reading.typed(unit.tokens.start);
+            let typed = self.reading.typed(unit.tokens.first());
             let (is_token, is_mark) = (self.typed[at].is_some(), unit.has(Feature::Punctuation));
             let is_run = is_mark && typed.len() > 1;
             let marks = [

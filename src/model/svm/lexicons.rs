@@ -58,7 +58,7 @@ impl Lexicons {
         let labels = LabelSet::two_way();
         for lesson in distant {
             progress.check()?;
-            let reading = encoder.pipeline.read(lesson.text);
+            let reading = encoder.read(lesson.text);
             let keys: Vec<&str> = encoder.units(&reading).iter().map(|unit| unit.key).collect();
             for (counts, length) in counts.iter_mut().zip(1..) {
                 for term in keys.windows(length) {

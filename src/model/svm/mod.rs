@@ -21,11 +21,11 @@ pub use lexicons::Lexicons;
 
 use super::column::Column;
 use super::course::{Course, Lesson, Revision, Taught};
-use super::encoder::Verdict;
+use super::explaining::Verdict;
 use super::{Classifier, Encoder, Explanation, Parts};
 use crate::base::kernel::{centre_rows, softmax};
 use crate::corpus::LabelSet;
-use crate::text::{Reading, Unit};
+use crate::text::{Overrides, Reading, Unit};
 use features::{Evidence, gather};
 use pooling::Pooling;
 use solver::Row;
@@ -111,14 +111,20 @@ impl Extractor {
     }
 
     fn extract(&self, text: &str) -> Keyed {
-        let reading = self.encoder.pipeline.read(text);
+        let reading = self.encoder.read(text);
         let units = self.encoder.units(&reading);
         let (evidence, pooling) =
             self.analyse(&reading, &units, &self.encoder.columns(&reading, &units));
+        Keyed::new(&evidence, pooling.map(|pooling| pooling.values))
+    }
+}
+
+impl Keyed {
+    fn new(evidence: &[Evidence], dense: Option<Vec<f32>>) -> Self {
         let sum =
             |same: &[Evidence]| (same[0].key, same.iter().map(|evidence| evidence.value).sum());
-        Keyed {
-            dense: pooling.map(|pooling| pooling.values).unwrap_or_default(),
+        Self {
+            dense: dense.unwrap_or_default(),
             sparse: evidence.chunk_by(|a, b| a.key == b.key).map(sum).collect(),
         }
     }
@@ -180,18 +186,13 @@ impl Svm {
         margins.iter_mut().for_each(|margin| *margin *= self.fit.sharpness);
     }
 
-    fn logits(&self, text: &str) -> Vec<f32> {
-        let mut logits = self.margins(&self.row(self.extractor.extract(text)));
+    fn logits(&self, features: Keyed) -> Vec<f32> {
+        let mut logits = self.margins(&self.row(features));
         self.sharpen(&mut logits);
         logits
     }
 
-    fn attributions(
-        &self,
-        reading: &Reading,
-        units: &[Unit],
-        sentence: &[Column],
-    ) -> Vec<Vec<f32>> {
+    fn verdict(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Verdict {
         let (evidence, pooling) = self.extractor.analyse(reading, units, sentence);
         let mut attributions = vec![vec![0.0; self.fit.weights.len()]; units.len()];
         for (class, weights) in self.fit.weights.iter().enumerate() {
@@ -207,7 +208,8 @@ impl Svm {
             }
         }
         attributions.iter_mut().for_each(|parts| self.sharpen(parts));
-        attributions
+        let logits = self.logits(Keyed::new(&evidence, pooling.map(|pooling| pooling.values)));
+        Verdict { logits, attributions, reads_every_word: self.extractor.settings.state_features }
     }
 }
 
@@ -218,20 +220,16 @@ impl Classifier for Svm {
 
     fn predict(&self, texts: &[&str], _: &Device) -> Result<Vec<f32>> {
         let probabilities = |text: &&str| {
-            let mut logits = self.logits(text);
+            let mut logits = self.logits(self.extractor.extract(text));
             softmax(&mut logits);
             logits
         };
         Ok(texts.par_iter().with_min_len(32).flat_map_iter(probabilities).collect())
     }
 
-    fn explain(&self, text: &str) -> Result<Explanation> {
-        self.encoder().explain(text, |reading, units, sentence| {
-            Ok(Verdict {
-                logits: self.logits(text),
-                attributions: self.attributions(reading, units, sentence),
-                reads_every_word: self.extractor.settings.state_features,
-            })
+    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+        self.encoder().explain(text, overrides, |reading, units, sentence| {
+            Ok(self.verdict(reading, units, sentence))
         })
     }
 

@@ -12,7 +12,7 @@ use crate::base::display::{clock, counted, points};
 use crate::base::progress::Status;
 use crate::tui::app::{App, Click};
 use crate::tui::jobs::Job;
-use crate::tui::keymap::{self, Action, LABEL_KEYS, Screen};
+use crate::tui::keymap::{self, Action, LABEL_KEYS, Move, Screen};
 
 pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     let (theme, mut area) = (canvas.theme, area.inner(Margin::new(1, 0)));
@@ -105,6 +105,9 @@ fn hints(app: &App) -> Vec<(Action, String)> {
     let train = cancel.unwrap_or((Action::Train, "retrain"));
     let own: &[(Action, &str)] = match app.screen {
         _ if labels.is_none() => &[(Action::OpenFile, "open a file")],
+        Screen::Tweets if app.tweets.phrase.is_some() => {
+            &[(Action::Browse, "browse the word"), (Action::Back, "back")]
+        }
         Screen::Tweets if app.tweets.is_expanded => {
             &[(Action::Back, "list"), (Action::Undo, "undo"), train]
         }
@@ -120,6 +123,12 @@ fn hints(app: &App) -> Vec<(Action, String)> {
             (Action::SwitchGold, "switch gold"),
         ],
         Screen::Models => &[(Action::Enter, "use this model"), train],
+        Screen::Lab => &[
+            (Action::Filter, "word"),
+            (Action::Move(Move::Right), "senses or tweets"),
+            (Action::Sort, "sort"),
+            (Action::Enter, "open"),
+        ],
     };
     let everywhere = [
         (Action::PickDataset, "dataset"),
@@ -139,7 +148,7 @@ fn activity(canvas: &Canvas, app: &App) -> Option<Line<'static>> {
     }
     let is_slow =
         |status: &Status| status.started.is_some_and(|started| started.elapsed().as_millis() > 200);
-    if let Some(status) = [Job::Add, Job::Predict, Job::Compare]
+    if let Some(status) = [Job::Add, Job::Predict, Job::Index, Job::Compare]
         .into_iter()
         .filter_map(|job| app.jobs.status(job))
         .find(is_slow)

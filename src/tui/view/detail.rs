@@ -59,7 +59,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     }
     take_top(&mut area, gap);
     if let Some(words) = &words {
-        words.draw(canvas, area, tweets.phrase);
+        words.draw(canvas, area, tweets.phrase, survey);
     }
 }
 

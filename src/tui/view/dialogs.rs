@@ -7,7 +7,9 @@ use ratatui::text::Line;
 
 use super::canvas::{Canvas, take_top};
 use super::text::{fitted, plain, tinted, widest, wrapped};
-use crate::base::display::counted;
+use crate::base::display::{counted, points};
+use crate::text::TAGGERS;
+use crate::text::gold::Score;
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::cursor::Cursor;
 use crate::tui::file_prompt::FilePrompt;
@@ -18,11 +20,15 @@ use crate::workspace::{Shortfall, Tally};
 
 const WIDTH: usize = 68;
 
-const LEGEND: [(&str, &str); 4] = [
+const LEGEND: [(&str, &str); 8] = [
     ("≠", "the prediction is wrong"),
     ("✎ ✓ ?", "corrected, confirmed, disputed"),
     ("+pos", "the class a word pushes to"),
-    ("└MWE┘", "a multi-word expression"),
+    ("└idiom┘", "a multi-word expression"),
+    ("└─ ·· ─┘", "one with a gap"),
+    ("=great", "the standard spelling"),
+    ("¬╌╌╌", "a negation and its scope"),
+    ("?", "a word new to the model"),
 ];
 
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
@@ -231,7 +237,17 @@ fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
             .chain(LEGEND.map(|(sign, meaning)| entry(sign, meaning)))
             .collect(),
     );
-    let split = if area.width >= 80 { 2 } else { sections.len() };
+    let accuracy = |score: &Score| {
+        entry(&points(score.value), &format!("{}, {}", score.task.name(), score.task.measure()))
+    };
+    sections.insert(
+        2,
+        [heading("Taggers, measured")]
+            .into_iter()
+            .chain(TAGGERS.scores.iter().map(accuracy))
+            .collect(),
+    );
+    let split = if area.width >= 80 { 3 } else { sections.len() };
     let columns: Vec<Vec<Line>> = [&sections[..split], &sections[split..]]
         .iter()
         .filter(|part| !part.is_empty())
@@ -245,7 +261,7 @@ fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
     let window = cursor.window(inside.height, length);
     for (column, place) in columns.into_iter().zip(
         Layout::horizontal(
-            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 2)),
+            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 3)),
         )
         .split(inside)
         .iter(),

@@ -5,9 +5,11 @@ mod chrome;
 mod curves;
 mod detail;
 mod dialogs;
+mod lab;
 mod marked_text;
 mod matrix;
 mod models;
+mod senses;
 mod text;
 mod tweets;
 mod words;
@@ -43,6 +45,7 @@ pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
         (Some(survey), Screen::Tweets) => tweets::draw(&mut canvas, body, app, survey),
         (Some(survey), Screen::Matrix) => matrix::draw(&mut canvas, body, app, survey),
         (Some(_), Screen::Models) => models::draw(&mut canvas, body, app),
+        (Some(survey), Screen::Lab) => lab::draw(&mut canvas, body, app, survey),
         (None, _) => canvas.message(body, &nothing_open(app)),
     }
     dialogs::draw(&mut canvas, body, app);

@@ -1,41 +1,13 @@
 //! Finds multi-word expressions by longest match in WordNet, users' lists and the corpus's
 //! collocations.
 
-use std::ops::Range;
-
 use fst::raw::{Fst, Node};
-use serde::Serialize;
 
-use super::dictionaries::Dictionaries;
-use super::spelling::Word;
 use crate::lexicon::{LEXICON, PartOfSpeech};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum MweSource {
-    WordNet,
-    List,
-    Collocation,
-}
-
-#[derive(Clone, Debug)]
-pub struct Mwe {
-    /// The dictionary form, with `_` between its words.
-    pub lemma: String,
-    pub source: MweSource,
-    /// Its place among the tweet's words.
-    pub(super) words: Range<usize>,
-    pub tokens: Range<usize>,
-}
-
-/// A word with the token that it comes from.
-#[derive(Clone, Copy)]
-pub struct PlacedWord<'a> {
-    pub word: &'a Word,
-    pub token: usize,
-    /// Whether it is running text, and not a tag, face or mark.
-    pub is_prose: bool,
-}
+use crate::text::dictionaries::Dictionaries;
+use crate::text::reading::{Mwe, MweKind, MweSource, PlacedWord};
+use crate::text::span::Span;
+use crate::text::spelling::Word;
 
 /// The expressions among `words`, left to right and without overlaps.
 pub fn find(words: &[PlacedWord], dictionaries: &Dictionaries) -> Vec<Mwe> {
@@ -61,8 +33,16 @@ pub fn find(words: &[PlacedWord], dictionaries: &Dictionaries) -> Vec<Mwe> {
         // Of two equally long, the last wins: WordNet's has a gloss.
         match candidates.max_by_key(|((length, _), _)| *length) {
             Some(((length, lemma), source)) => {
-                let tokens = rest[0].token..rest[length - 1].token + 1;
-                found.push(Mwe { lemma, source, words: start..start + length, tokens });
+                let tokens = Span::of(rest[0].token..=rest[length - 1].token);
+                let spans = tokens.zip(Span::of(start..start + length));
+                let kind = MweKind::FixedPhrase;
+                found.extend(spans.map(|(tokens, words)| Mwe {
+                    lemma,
+                    kind,
+                    source,
+                    words,
+                    tokens,
+                }));
                 start += length;
             }
             None => start += 1,

@@ -1,15 +1,12 @@
 //! Chooses a WordNet sense for each word: the most often tagged, tilted by the part of speech that
 //! the word before suggests and by the words that a gloss shares with the tweet (simplified Lesk).
 
-use std::ops::Range;
-
 use foldhash::HashSet;
-use serde::Serialize;
 
-use super::mwe::{MweSource, PlacedWord};
-use super::pipeline::Reading;
-use super::spelling::Word;
-use crate::lexicon::{LEXICON, PartOfSpeech, Sense, Synset};
+use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
+use crate::text::reading::{ChosenSense, MweSource, PlacedWord, Reading};
+use crate::text::span::Span;
+use crate::text::spelling::Word;
 
 /// Only so many of a word's likeliest senses have their glosses read.
 const GLOSSES_READ: usize = 6;
@@ -21,25 +18,8 @@ const SHARED_WORD: f32 = 1.0;
 /// Words this frequent in Sentiment140 turn up in any gloss by chance.
 const TOO_COMMON_TO_TELL: u64 = 3000;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct WordSense {
-    #[serde(skip)]
-    pub tokens: Range<usize>,
-    #[serde(skip)]
-    pub synset: u32,
-    pub key: String,
-    pub lemma: String,
-    pub part_of_speech: PartOfSpeech,
-    pub gloss: String,
-    /// SentiWordNet's scores.
-    pub positive: f32,
-    pub negative: f32,
-    /// How many senses there were to choose from.
-    pub out_of: usize,
-}
-
 /// A sense for each WordNet expression, and for each other content word that WordNet has.
-pub fn choose_senses(reading: &Reading) -> Vec<WordSense> {
+pub fn choose_senses(reading: &Reading) -> Vec<ChosenSense> {
     let words = reading.words();
     let telling = words.iter().map(|placed| placed.word).filter(|word| is_telling(word));
     let context: HashSet<&str> = telling.flat_map(spellings).collect();
@@ -48,14 +28,10 @@ pub fn choose_senses(reading: &Reading) -> Vec<WordSense> {
     let mut chosen = Vec::new();
     let mut at = 0;
     while let Some(placed) = words.get(at) {
-        let mwe = expressions.next_if(|mwe| mwe.words.start == at);
-        let span = mwe.map_or(at..at + 1, |mwe| mwe.words.clone());
-        let candidates: Vec<(&str, Sense)> = match mwe {
-            Some(mwe) => LEXICON
-                .wordnet
-                .senses(&mwe.lemma)
-                .map(|sense| (mwe.lemma.as_str(), sense))
-                .collect(),
+        let mwe = expressions.next_if(|mwe| mwe.words.first() == at);
+        let span = mwe.map_or(at..at + 1, |mwe| mwe.words.extent());
+        let candidates: Vec<Sense> = match mwe {
+            Some(mwe) => LEXICON.wordnet.senses(&mwe.lemma).collect(),
             None if has_own_sense(placed, reading) => word_senses(placed.word),
             None => Vec::new(),
         };
@@ -65,19 +41,9 @@ pub fn choose_senses(reading: &Reading) -> Vec<WordSense> {
         let own: Vec<&str> =
             words[span.clone()].iter().flat_map(|placed| spellings(placed.word)).collect();
         let is_clue = |word: &str| context.contains(word) && !own.contains(&word);
-        if let Some((lemma, sense, synset)) = best(&candidates, expected, is_clue) {
-            chosen.push(WordSense {
-                tokens: placed.token..words[span.end - 1].token + 1,
-                synset: sense.synset,
-                key: sense.key(lemma, synset),
-                lemma: lemma.replace('_', " "),
-                part_of_speech: sense.part_of_speech,
-                gloss: synset.definition.clone(),
-                positive: sense.positive,
-                negative: sense.negative,
-                out_of: candidates.len(),
-            });
-        }
+        let tokens = mwe.map_or(Span::one(placed.token), |mwe| mwe.tokens);
+        chosen
+            .extend(best(candidates, expected, is_clue).map(|sense| ChosenSense { tokens, sense }));
         at = span.end;
     }
     chosen
@@ -110,13 +76,8 @@ fn has_own_sense(placed: &PlacedWord, reading: &Reading) -> bool {
         && !NOT_IN_WORDNET.contains(&word.form.as_str())
 }
 
-fn word_senses(word: &Word) -> Vec<(&str, Sense)> {
-    let lemmas = word.lemmas.iter();
-    lemmas
-        .flat_map(|(part, lemma)| {
-            LEXICON.wordnet.senses_as(lemma, *part).map(move |sense| (lemma.as_str(), sense))
-        })
-        .collect()
+fn word_senses(word: &Word) -> Vec<Sense> {
+    word.lemmas.iter().flat_map(|(part, lemma)| LEXICON.wordnet.senses_as(lemma, *part)).collect()
 }
 
 fn parts_expected_after(word: &str) -> &'static [PartOfSpeech] {
@@ -132,24 +93,23 @@ fn parts_expected_after(word: &str) -> &'static [PartOfSpeech] {
     }
 }
 
-fn best<'l>(
-    candidates: &[(&'l str, Sense)],
+fn best(
+    mut likeliest: Vec<Sense>,
     expected: &[PartOfSpeech],
     is_clue: impl Fn(&str) -> bool,
-) -> Option<(&'l str, Sense, &'static Synset)> {
+) -> Option<Sense> {
     let prior = |sense: &Sense| {
         let fits = f32::from(expected.contains(&sense.part_of_speech));
         (sense.tag_count as f32 + 1.0).ln() + fits * EXPECTED_PART_OF_SPEECH
     };
-    let mut likeliest = candidates.to_vec();
-    likeliest.sort_by(|a, b| prior(&b.1).total_cmp(&prior(&a.1)));
-    let scored = likeliest.into_iter().take(GLOSSES_READ).map(|(lemma, sense)| {
+    likeliest.sort_by(|a, b| prior(b).total_cmp(&prior(a)));
+    let scored = likeliest.into_iter().take(GLOSSES_READ).map(|sense| {
         let synset = LEXICON.wordnet.synset(sense.synset);
         let gloss = [&synset.words.join(" "), &synset.definition, &synset.examples]
             .map(|part| part.to_lowercase());
         let words = gloss.iter().flat_map(|part| part.split(|c: char| !c.is_alphabetic()));
         let shared = words.filter(|word| is_clue(word)).collect::<HashSet<&str>>().len();
-        (prior(&sense) + shared as f32 * SHARED_WORD, (lemma, sense, synset))
+        (prior(&sense) + shared as f32 * SHARED_WORD, sense)
     });
     scored
         .reduce(|best, other| if other.0 > best.0 { other } else { best })

@@ -1,0 +1,166 @@
+//! What can be told of a tweet from its text alone: what it has, and what may make it hard.
+
+use std::ops::Range;
+
+use crate::text::{MweKind, Negation, Reading, Tag, TokenKind};
+
+/// A word with a weaker score in the lexicons takes no side.
+const LEAST_POLARITY: f32 = 0.3;
+
+const SARCASM_TAGS: [&str; 9] = [
+    "#sarcasm",
+    "#sarcastic",
+    "#sarcastictweet",
+    "#irony",
+    "#ironic",
+    "#not",
+    "#yeahright",
+    "#justkidding",
+    "#saidnooneever",
+];
+#[rustfmt::skip]
+const SARCASTIC_PAIRS: [[&str; 2]; 13] = [
+    ["yeah", "right"], ["oh", "great"], ["just", "great"], ["oh", "joy"], ["oh", "wonderful"],
+    ["oh", "goody"], ["gee", "thanks"], ["love", "how"], ["gotta", "love"], ["just", "wonderful"],
+    ["oh", "brilliant"], ["lucky", "me"], ["just", "perfect"],
+];
+/// Praise that opens a complaint, as in "I love being ignored".
+#[rustfmt::skip]
+const PRAISE: [&str; 13] = [
+    "love", "great", "yay", "wonderful", "fantastic", "perfect", "awesome", "lovely", "brilliant",
+    "thanks", "nice", "enjoy", "joy",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trait {
+    Opposing,
+    Unseen,
+    Spelling,
+    Hashtag,
+    Negation,
+    Idiom,
+    Sarcasm,
+    Mwe,
+    Emoji,
+    Emoticon,
+    Mention,
+    Link,
+    Question,
+    Exclamation,
+    Capitals,
+    Name,
+}
+
+impl Trait {
+    #[rustfmt::skip]
+    pub const ALL: [Self; 16] = [
+        Self::Opposing, Self::Unseen, Self::Spelling, Self::Hashtag, Self::Negation, Self::Idiom,
+        Self::Sarcasm, Self::Mwe, Self::Emoji, Self::Emoticon, Self::Mention, Self::Link,
+        Self::Question, Self::Exclamation, Self::Capitals, Self::Name,
+    ];
+
+    /// The first four are Pandya and Oussalah's.
+    pub fn causes() -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.into_iter().take(Self::Sarcasm as usize + 1)
+    }
+
+    /// In a query, and in an index.
+    pub fn name(self) -> &'static str {
+        #[rustfmt::skip]
+        let names = [
+            "opposing", "unseen", "spelling", "hashtag", "negation", "idiom", "sarcasm", "mwe",
+            "emoji", "emoticon", "mention", "link", "question", "exclamation", "capitals", "name",
+        ];
+        names[self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Opposing => "opposing polarity",
+            Self::Unseen => "unseen words",
+            Self::Spelling => "non-standard spelling",
+            Self::Sarcasm => "possible sarcasm",
+            other => other.name(),
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Opposing => "a positive and a negative word or face, allowing for negation",
+            Self::Unseen => "a word that the model has no embedding for",
+            Self::Spelling => "slang, an acronym, or a stretched, masked or misspelled word",
+            Self::Hashtag => "a hashtag",
+            Self::Negation => "a word that negates",
+            Self::Idiom => "an expression that does not mean what its words do",
+            Self::Sarcasm => "a telling hashtag or phrase, or praise that opens a complaint",
+            Self::Mwe => "a multi-word expression of any kind",
+            Self::Emoji => "an emoji",
+            Self::Emoticon => "a face made of punctuation",
+            Self::Mention => "an @name",
+            Self::Link => "a link",
+            Self::Question => "a question mark",
+            Self::Exclamation => "an exclamation mark",
+            Self::Capitals => "a word in capitals",
+            Self::Name => "a name of a person, a place or a thing",
+        }
+    }
+}
+
+/// Each trait that a tweet has, with the tokens that show it. One may come more than once.
+pub fn find(reading: &Reading, is_unseen: impl Fn(usize) -> bool) -> Vec<(Trait, Range<usize>)> {
+    let (negations, mut found) = (reading.negations(), Vec::new());
+    for (at, token) in reading.tokens.iter().enumerate() {
+        let (typed, is_mark) = (reading.typed(at), token.kind == TokenKind::Punctuation);
+        let is_shouted = || typed.len() > 2 && typed.bytes().all(|byte| byte.is_ascii_uppercase());
+        let tests = [
+            (Trait::Unseen, is_unseen(at)),
+            (Trait::Spelling, reading.is_respelled(at)),
+            (Trait::Hashtag, token.kind == TokenKind::Hashtag),
+            (Trait::Negation, negations[at] == Negation::Cue),
+            (Trait::Emoji, token.kind == TokenKind::Emoji),
+            (Trait::Emoticon, token.kind == TokenKind::Emoticon),
+            (Trait::Mention, token.kind == TokenKind::Mention),
+            (Trait::Link, token.kind == TokenKind::Link),
+            (Trait::Question, is_mark && typed.contains('?')),
+            (Trait::Exclamation, is_mark && typed.contains('!')),
+            (Trait::Capitals, token.tag != Tag::Name && is_shouted()),
+            (Trait::Name, token.tag == Tag::Name && token.kind == TokenKind::Word),
+        ];
+        found.extend(tests.into_iter().filter(|test| test.1).map(|(shown, _)| (shown, at..at + 1)));
+    }
+    for mwe in reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1) {
+        found.push((Trait::Mwe, mwe.tokens.extent()));
+        found.extend((mwe.kind == MweKind::Idiom).then(|| (Trait::Idiom, mwe.tokens.extent())));
+    }
+    let side = |at: usize| {
+        let polarity = if reading.tokens[at].tag == Tag::Name { 0.0 } else { reading.polarity(at) };
+        let side = i8::from(polarity >= LEAST_POLARITY) - i8::from(polarity <= -LEAST_POLARITY);
+        match negations[at] {
+            Negation::Cue if reading.tokens[at].kind == TokenKind::Word => 0,
+            Negation::None => side,
+            _ => -side,
+        }
+    };
+    let sides: Vec<i8> = (0..reading.tokens.len()).map(side).collect();
+    if let [Some(a), Some(b)] = [1, -1].map(|wanted| sides.iter().position(|&side| side == wanted))
+    {
+        found.extend([a.min(b), a.max(b)].map(|at| (Trait::Opposing, at..at + 1)));
+    }
+    found.extend(sarcasm(reading, &sides).map(|tokens| (Trait::Sarcasm, tokens)));
+    found
+}
+
+fn sarcasm(reading: &Reading, sides: &[i8]) -> Option<Range<usize>> {
+    let words: Vec<&str> = (0..sides.len()).map(|at| reading.normalized(at)).collect();
+    let tag = words.iter().position(|word| SARCASM_TAGS.contains(word)).map(|at| at..at + 1);
+    let pair = || words.array_windows().position(|pair| SARCASTIC_PAIRS.contains(pair));
+    let complaint = || {
+        let opening =
+            (0..words.len()).filter(|&at| reading.tokens[at].kind == TokenKind::Word).take(3);
+        let praise =
+            opening.into_iter().find(|&at| sides[at] > 0 && PRAISE.contains(&words[at]))?;
+        let turn = (praise + 1..words.len()).find(|&at| sides[at] != 0 || words[at] == "but")?;
+        (sides[turn] < 0).then_some(praise..turn + 1)
+    };
+    tag.or_else(|| pair().map(|at| at..at + 2)).or_else(complaint)
+}

@@ -1,0 +1,77 @@
+//! Weights while they are being learned, by AdaGrad.
+
+use foldhash::HashMap;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+
+use crate::base::Random;
+use crate::base::kernel::softmax;
+use crate::text::tagging::table::{Table, Weights};
+
+/// Weights are kept from −8 to 8, in steps of this.
+const STEP: f32 = 1.0 / 16.0;
+
+pub struct Learner<const N: usize> {
+    /// The weights, and the sums of their squared gradients.
+    rows: HashMap<u64, [[f32; N]; 2]>,
+    rate: f32,
+    /// Added to each sum of squares. It keeps a rare feature's first steps short.
+    damping: f32,
+}
+
+impl<const N: usize> Weights<N> for Learner<N> {
+    fn row(&self, key: u64) -> Option<[f32; N]> {
+        self.rows.get(&key).map(|row| row[0])
+    }
+}
+
+impl<const N: usize> Learner<N> {
+    pub fn new(rate: f32, damping: f32) -> Self {
+        Self { rows: HashMap::default(), rate, damping }
+    }
+
+    /// Moves each key's weights the way of `wish`, which is minus the gradient.
+    pub fn step(&mut self, keys: impl IntoIterator<Item = u64>, wish: [f32; N]) {
+        if wish.iter().all(|part| part.abs() < 0.005) {
+            return;
+        }
+        for key in keys {
+            let [weights, squares] = self.rows.entry(key).or_insert([[0.0; N]; 2]);
+            for at in 0..N {
+                squares[at] += wish[at] * wish[at];
+                weights[at] += self.rate * wish[at] / (squares[at] + self.damping).sqrt();
+            }
+        }
+    }
+
+    /// The `most` rows that have mattered most.
+    pub fn finish(&self, most: usize) -> Table<N> {
+        let worth = |[weights, squares]: &[[f32; N]; 2]| -> f32 {
+            weights.iter().zip(squares).map(|(weight, square)| weight.abs() * square.sqrt()).sum()
+        };
+        let is_felt = |weights: &[f32; N]| weights.iter().any(|weight| weight.abs() > STEP / 2.0);
+        let felt = self.rows.iter().filter(|(_, row)| is_felt(&row[0]));
+        let mut rows: Vec<(f32, u64, [f32; N])> =
+            felt.map(|(&key, row)| (worth(row), key, row[0])).collect();
+        rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        Table::new(
+            &rows.iter().take(most).map(|&(_, key, row)| (key, row)).collect::<Vec<_>>(),
+            STEP,
+        )
+    }
+}
+
+/// Turns scores into minus the gradient of the cross-entropy, when the answer is `right`.
+pub fn wishes(scores: &mut [f32], right: usize) {
+    softmax(scores);
+    scores.iter_mut().enumerate().for_each(|(at, score)| *score = f32::from(at == right) - *score);
+}
+
+/// The numbers below `count`, once for each epoch, each time in a new order.
+pub fn rounds(count: usize, epochs: u64) -> impl Iterator<Item = usize> {
+    (0..epochs).flat_map(move |epoch| {
+        let mut order: Vec<usize> = (0..count).collect();
+        order.shuffle(&mut Random::seed_from_u64(epoch));
+        order
+    })
+}

@@ -1,0 +1,100 @@
+//! Runs the taggers over a whole dataset, and keeps what they find.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::{NamedModel, OpenDataset, Workspace};
+use crate::analysis::{Facet, Index, IndexBuilder, Term, traits};
+use crate::base::progress::Progress;
+use crate::base::storage::Format;
+use crate::lexicon::LEXICON;
+use crate::model::Encoder;
+use crate::text::{Manner, Overrides, PIPELINE_VERSION, TokenKind};
+
+const FORMAT: Format = Format { kind: "index", version: 1 };
+/// Few enough that a key's own work never waits long for a core.
+const TWEETS_PER_PASS: usize = 256;
+
+impl Workspace {
+    /// Models that read alike, such as one and those continued from it, share an index.
+    pub fn index(
+        &self,
+        model: &NamedModel,
+        dataset: &OpenDataset,
+        progress: &Progress,
+    ) -> Result<Index> {
+        let parts = ["pipeline", "manner", "vocabulary", "senses"]
+            .map(|part| model.model.manifest.parts.get(part));
+        let key = format!("{parts:?} {PIPELINE_VERSION} {}", dataset.info.content);
+        self.kept(&FORMAT, &key, || {
+            let (data, encoder) = (&dataset.data, model.model.classifier().encoder());
+            progress.begin("Indexing", data.rows().len());
+            let mut builder = IndexBuilder::default();
+            let mut found = Vec::new();
+            for start in data.rows().step_by(TWEETS_PER_PASS) {
+                let rows = start..data.rows().end.min(start + TWEETS_PER_PASS);
+                progress.advance(rows.len())?;
+                let (added, next) = rayon::join(
+                    || found.drain(..).try_for_each(|terms| builder.add_row(terms)),
+                    || rows.into_par_iter().map(|row| terms(data.text(row), encoder)).collect(),
+                );
+                found = added.map(|()| next)?;
+            }
+            found.into_iter().try_for_each(|terms| builder.add_row(terms))?;
+            Ok(builder.finish())
+        })
+    }
+}
+
+/// Each term of a tweet, with its bytes.
+fn terms(text: &str, encoder: &Encoder) -> Vec<(Term, Range<usize>)> {
+    let analysis = encoder.pipeline.analyse(text, &Overrides::default());
+    let older = (encoder.pipeline.manner == Manner::LookUp).then(|| encoder.read(text));
+    let reading = older.as_ref().unwrap_or(&analysis);
+    let mut terms = Vec::with_capacity(3 * analysis.tokens.len());
+    let mut add = |facet: Facet, name: String, tokens: Range<usize>| {
+        terms.push((Term(facet, name), analysis.bytes(tokens)));
+    };
+    for (at, token) in analysis.tokens.iter().enumerate() {
+        if token.kind == TokenKind::Link {
+            continue;
+        }
+        let lemma = if token.kind == TokenKind::Hashtag {
+            analysis.normalized(at)
+        } else {
+            analysis.lemma(at)
+        };
+        let (lemma, typed) = (lemma.to_lowercase(), analysis.typed(at).to_lowercase());
+        let mut forms: Vec<&str> = vec![&typed];
+        if matches!(token.kind, TokenKind::Word | TokenKind::Hashtag) {
+            forms.extend(analysis.forms(at).chain([analysis.normalized(at)]));
+        }
+        forms.sort_unstable();
+        forms.dedup();
+        for form in forms.into_iter().filter(|form| *form != lemma) {
+            add(Facet::Form, form.into(), at..at + 1);
+        }
+        add(Facet::Word, lemma, at..at + 1);
+    }
+    for mwe in analysis.mwes.iter().filter(|mwe| mwe.tokens.count() > 1) {
+        add(Facet::Mwe, mwe.lemma.replace('_', " "), mwe.tokens.extent());
+    }
+    for chosen in &analysis.senses {
+        let lemma = analysis.lemma_of(chosen.tokens.first(), chosen.sense);
+        add(Facet::Sense, LEXICON.wordnet.key(lemma, chosen.sense), chosen.tokens.extent());
+    }
+    let units = encoder.units(reading);
+    for (unit, column) in
+        units.iter().zip(encoder.columns(reading, &units)).filter(|(unit, _)| unit.is_content)
+    {
+        if let Some(number) = encoder.induced_number(&column) {
+            add(Facet::Sense, format!("{}#{number}", unit.key), unit.tokens.extent());
+        }
+    }
+    for (found, tokens) in traits::find(&analysis, |token| encoder.lacks(reading, token)) {
+        add(Facet::Trait, found.name().into(), tokens);
+    }
+    terms
+}
