@@ -79,7 +79,8 @@ fn main() -> Result<()> {
         true => Taggers::from_tweets(&tweets, &vectors(&tweets, &lessons.semcor, &pipeline)?)?,
         false => Taggers::decode(storage::read(&output)?.leak())?,
     };
-    let stages: [(Stage, fn(&mut Taggers, &Lessons)); 3] = [
+    type Learn = fn(&mut Taggers, &Lessons);
+    let stages: [(Stage, Learn); 3] = [
         (Stage::Spelling, Taggers::learn_spelling),
         (Stage::Expressions, Taggers::learn_expressions),
         (Stage::Senses, Taggers::learn_senses),

@@ -74,10 +74,18 @@ fn ratio(part: usize, whole: usize) -> f64 {
 impl Confusion {
     /// Counts (gold, predicted) pairs, leaving out tweets with no gold label.
     pub fn new(labels: &LabelSet, pairs: impl Iterator<Item = (Option<Label>, Label)>) -> Self {
+        Self::weighted(labels, pairs.map(|(gold, predicted)| (gold, predicted, 1)))
+    }
+
+    /// The same, where each pair stands for so many tweets.
+    pub fn weighted(
+        labels: &LabelSet,
+        pairs: impl Iterator<Item = (Option<Label>, Label, usize)>,
+    ) -> Self {
         let mut counts = vec![vec![0; labels.count()]; labels.count()];
-        for (gold, predicted) in pairs {
+        for (gold, predicted, count) in pairs {
             if let Some(gold) = gold {
-                counts[usize::from(gold)][usize::from(predicted)] += 1;
+                counts[usize::from(gold)][usize::from(predicted)] += count;
             }
         }
         Self::from_counts(labels, counts)

@@ -1,21 +1,30 @@
 //! Pure functions of predictions and labels.
 
+pub mod behaviour;
+pub mod calibration;
 mod comparison;
 pub mod concordance;
+pub mod flips;
 pub mod fuzzy;
+pub mod health;
 mod index;
 mod metrics;
+mod order;
 mod predictions;
-mod query;
+pub mod query;
 mod row_set;
+pub mod slices;
 mod spread;
+pub mod statistics;
+#[cfg(test)]
+mod tests;
 pub mod traits;
 
-pub use comparison::{Comparison, Contender};
+pub use comparison::{Comparison, shown_change};
 pub use index::{Facet, Index, IndexBuilder, Occurrence, Term};
 pub use metrics::{ClassScores, Confusion, Gold, Metric};
-pub use predictions::{LabelMap, Predictions};
-pub use query::{Query, Rows};
+pub use order::{COLUMNS, Order};
+pub use predictions::{Evaluation, LabelMap, Outcome, Predictions};
 pub use row_set::RowSet;
 pub use spread::Spread;
 pub use traits::Trait;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Confusion;
 use crate::base::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
 
@@ -54,6 +55,36 @@ pub struct Predictions {
     probabilities: Vec<f32>,
     labels: Vec<Label>,
     classes: usize,
+    /// If not, each tweet's label has a probability of 1.
+    pub has_probabilities: bool,
+}
+
+/// What one model makes of one dataset.
+pub struct Outcome {
+    pub predictions: Predictions,
+    /// For each row, whether the model learned from its text.
+    pub learned: Vec<bool>,
+}
+
+pub struct Evaluation {
+    pub confusion: Confusion,
+    /// How many of the scored tweets the model learned from.
+    pub learned: usize,
+}
+
+impl Outcome {
+    pub fn evaluate(
+        &self,
+        labels: &LabelSet,
+        gold: &[Option<Label>],
+        rows: impl Iterator<Item = usize> + Clone,
+    ) -> Evaluation {
+        let predicted = self.predictions.labels();
+        Evaluation {
+            confusion: Confusion::new(labels, rows.clone().map(|row| (gold[row], predicted[row]))),
+            learned: rows.filter(|&row| self.learned[row] && gold[row].is_some()).count(),
+        }
+    }
 }
 
 impl Predictions {
@@ -80,7 +111,36 @@ impl Predictions {
             }
         }
         let labels = mapped.chunks(classes).map(|row| argmax(row) as Label).collect();
-        Self { probabilities: mapped, labels, classes }
+        Self { probabilities: mapped, labels, classes, has_probabilities: true }
+    }
+
+    /// Another model's own choice stands, even where its probabilities favour another label.
+    pub fn recorded(
+        answers: &[&(Label, Option<Vec<f32>>)],
+        model: &LabelSet,
+        dataset: &LabelSet,
+        map: &LabelMap,
+    ) -> Self {
+        let certain = |label: Label| {
+            model.labels().map(|other| f32::from(other == label)).collect::<Vec<f32>>()
+        };
+        let all: Vec<f32> = answers
+            .iter()
+            .flat_map(|(label, chances)| chances.clone().unwrap_or_else(|| certain(*label)))
+            .collect();
+        let mut predictions = Self::new(&all, model, dataset, map);
+        for (label, (own, _)) in predictions.labels.iter_mut().zip(answers) {
+            *label = map
+                .0
+                .get(model.name(*own))
+                .and_then(|name| dataset.find(name.as_deref()?))
+                .unwrap_or(*label);
+        }
+        Self { has_probabilities: answers.iter().all(|answer| answer.1.is_some()), ..predictions }
+    }
+
+    pub fn shown_confidence(&self, row: usize) -> Option<f32> {
+        self.has_probabilities.then(|| self.confidence(row))
     }
 
     pub fn labels(&self) -> &[Label] {

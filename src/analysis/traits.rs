@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use anyhow::{Result, ensure};
+
+use crate::annotation::Tags;
 use crate::text::{MweKind, Negation, Reading, Tag, TokenKind};
 
 /// A word with a weaker score in the lexicons takes no side.
@@ -72,6 +75,37 @@ impl Trait {
             "emoji", "emoticon", "mention", "link", "question", "exclamation", "capitals", "name",
         ];
         names[self as usize]
+    }
+
+    /// A trait's name, if `typed` is another for it.
+    pub fn plain_name(typed: &str) -> &str {
+        let is_titled =
+            |cause: &Self| cause.title().replace(' ', "-") == typed.replace([' ', '_'], "-");
+        match typed {
+            "oov" | "unknown" => Self::Unseen.name(),
+            "url" => Self::Link.name(),
+            _ => Self::causes().find(is_titled).map_or(typed, |cause| cause.name()),
+        }
+    }
+
+    /// A tag as it is stored, and as a query names it.
+    pub fn tag_name(typed: &str) -> Result<String> {
+        let name = typed.to_lowercase().split_whitespace().collect::<Vec<_>>().join("-");
+        let is_fit = name.len() <= 60
+            && name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        ensure!(is_fit, "'{typed}' cannot be a tag; use a few words of letters and digits");
+        Ok(Self::plain_name(&name).into())
+    }
+
+    /// The causes, doubtful gold, and the users' own tags.
+    pub fn tag_names(tags: &Tags) -> Vec<&str> {
+        let mut names: Vec<&str> =
+            Self::causes().map(|cause| cause.name()).chain(["doubtful-gold"]).collect();
+        let own: Vec<&str> =
+            tags.keys().map(String::as_str).filter(|name| !names.contains(name)).collect();
+        names.extend(own);
+        names
     }
 
     pub fn title(self) -> &'static str {
@@ -159,7 +193,8 @@ fn sarcasm(reading: &Reading, sides: &[i8]) -> Option<Range<usize>> {
             (0..words.len()).filter(|&at| reading.tokens[at].kind == TokenKind::Word).take(3);
         let praise =
             opening.into_iter().find(|&at| sides[at] > 0 && PRAISE.contains(&words[at]))?;
-        let turn = (praise + 1..words.len()).find(|&at| sides[at] != 0 || words[at] == "but")?;
+        let turn = (praise + 1..words.len())
+            .find(|&at| sides[at] != 0 || matches!(words[at], "but" | "and"))?;
         (sides[turn] < 0).then_some(praise..turn + 1)
     };
     tag.or_else(|| pair().map(|at| at..at + 2)).or_else(complaint)

@@ -13,11 +13,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use consensus::{Consensus, Corrected, Edit};
+pub use consensus::{Consensus, Corrected, Edit, Tags};
 pub use event::{Action, Event, Seen};
 
 use crate::base::storage::{self, content_hash};
 use crate::corpus::TweetKey;
+use event::Topic;
 use store::Store;
 use table::Table;
 
@@ -56,7 +57,25 @@ impl Annotator {
         label: &str,
         seen: Seen,
     ) -> Result<Event> {
-        self.record(Action::Label, dataset.into(), tweet, Some(label.into()), seen)
+        self.record(Action::Label, dataset.into(), Topic(tweet, None), Some(label.into()), seen)
+    }
+
+    /// Turns a tag on or off, or with no `state` takes back what was said of it.
+    pub fn tag(
+        &mut self,
+        dataset: &str,
+        tweet: TweetKey,
+        tag: &str,
+        state: Option<bool>,
+    ) -> Result<Event> {
+        let state = state.map(|is_on| if is_on { consensus::ON } else { "off" }.into());
+        self.record(
+            Action::Label,
+            dataset.into(),
+            Topic(tweet, Some(tag.into())),
+            state,
+            Seen::default(),
+        )
     }
 
     /// Undoes or redoes one label, if there is one to.
@@ -66,7 +85,7 @@ impl Annotator {
         })?;
         let retrace = |step: Event| {
             let label = if action == Action::Undo { step.previous } else { step.label };
-            self.record(action, step.dataset, step.tweet, label, step.seen)
+            self.record(action, step.dataset, Topic(step.tweet, step.tag), label, step.seen)
         };
         step.map(retrace).transpose()
     }
@@ -75,12 +94,13 @@ impl Annotator {
         &mut self,
         action: Action,
         dataset: String,
-        tweet: TweetKey,
+        topic: Topic,
         label: Option<String>,
         seen: Seen,
     ) -> Result<Event> {
-        let standing =
-            self.store.resiliently(|store| store.catch_up().and_then(|_| store.standing(tweet)))?;
+        let standing = self
+            .store
+            .resiliently(|store| store.catch_up().and_then(|_| store.standing(&topic)))?;
         let event = Event {
             id: format!("{:032x}", rand::random::<u128>()),
             annotator: self.name.clone(),
@@ -88,7 +108,8 @@ impl Annotator {
             previous: standing.last().and_then(|standing| standing.label.clone()),
             replaces: standing.into_iter().map(|standing| standing.event).collect(),
             action,
-            tweet,
+            tweet: topic.0,
+            tag: topic.1,
             dataset,
             label,
             seen,
@@ -122,7 +143,7 @@ impl Annotations {
             colleagues: BTreeMap::new(),
             consensus: Consensus::default(),
         };
-        let stored = annotations.own.store.resiliently(|store| store.tweets())?;
+        let stored = annotations.own.store.resiliently(|store| store.topics())?;
         annotations.update(stored)?;
         annotations.refresh()?;
         Ok(annotations)
@@ -145,16 +166,16 @@ impl Annotations {
         Ok(changed)
     }
 
-    fn update(&mut self, tweets: Vec<TweetKey>) -> Result<()> {
-        for tweet in tweets {
+    fn update(&mut self, topics: Vec<Topic>) -> Result<()> {
+        for topic in topics {
             let mut labels = Vec::new();
             for store in self.colleagues.values_mut().chain([&mut self.own.store]) {
-                let standing = store.resiliently(|store| store.standing(tweet))?;
+                let standing = store.resiliently(|store| store.standing(&topic))?;
                 labels.extend(standing.into_iter().filter_map(|standing| standing.label));
             }
             labels.sort_unstable();
             labels.dedup();
-            self.consensus.0.insert(tweet, labels);
+            self.consensus.set(topic, labels);
         }
         Ok(())
     }
@@ -168,14 +189,27 @@ impl Annotations {
     ) -> Result<Event> {
         self.refresh()?;
         let event = self.own.label(dataset, tweet, label, seen)?;
-        self.update(vec![tweet])?;
+        self.update(vec![event.topic()])?;
+        Ok(event)
+    }
+
+    pub fn tag(
+        &mut self,
+        dataset: &str,
+        tweet: TweetKey,
+        tag: &str,
+        state: Option<bool>,
+    ) -> Result<Event> {
+        self.refresh()?;
+        let event = self.own.tag(dataset, tweet, tag, state)?;
+        self.update(vec![event.topic()])?;
         Ok(event)
     }
 
     pub fn retrace(&mut self, action: Action) -> Result<Option<Event>> {
         self.refresh()?;
         let event = self.own.retrace(action)?;
-        self.update(event.iter().map(|event| event.tweet).collect())?;
+        self.update(event.iter().map(Event::topic).collect())?;
         Ok(event)
     }
 

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `event/ID` | the event |
 //! | `replaced/ID` | true, if another event replaces it |
-//! | `standing/TWEET` | the events that nothing has replaced |
+//! | `standing/TWEET[/TAG]` | the events that nothing has replaced |
 //! | `cursor/JOURNAL` | how far the journal has been read, and its undo depth |
 //! | `step/JOURNAL/N` | the id of the Nth label that can be undone |
 
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Action, Event};
+use super::event::{Action, Event, Topic};
 use super::journal;
 use super::table::{Changes, Table};
 use crate::base::storage;
@@ -58,8 +58,8 @@ impl Store {
         })
     }
 
-    /// Reads what the journals have gained, and returns the tweets that it touches.
-    pub fn catch_up(&mut self) -> Result<Vec<TweetKey>> {
+    /// Reads what the journals have gained, and returns what it is about.
+    pub fn catch_up(&mut self) -> Result<Vec<Topic>> {
         let mut touched = Vec::new();
         let needle = self.only.map(|tweet| tweet.to_string());
         for (name, path) in storage::list(&self.journals, "jsonl")? {
@@ -71,7 +71,7 @@ impl Store {
             // A journal that has shrunk was put back from a copy. Reading an event twice is harmless.
             let start = if length < cursor.offset { 0 } else { cursor.offset };
             journal::read(&path, start, needle.as_deref(), |event, end| {
-                touched.push(event.tweet);
+                touched.push(event.topic());
                 cursor.offset = end;
                 self.apply(&event, &name, &mut cursor)
             })?;
@@ -90,7 +90,7 @@ impl Store {
                 changes.put(format!("replaced/{replaced}"), &true)?;
             }
             // Within one journal the later line wins, even if two processes raced to write them.
-            let mut standing = self.standing(event.tweet)?;
+            let mut standing = self.standing(&event.topic())?;
             standing
                 .retain(|other| other.journal != journal && !event.replaces.contains(&other.event));
             if self.table.get::<bool>(&format!("replaced/{}", event.id))?.is_none() {
@@ -100,7 +100,7 @@ impl Store {
                     journal: journal.into(),
                 });
             }
-            changes.put(format!("standing/{}", event.tweet), &standing)?;
+            changes.put(format!("standing/{}", event.topic()), &standing)?;
             match event.action {
                 Action::Label => {
                     changes.put(format!("step/{journal}/{}", cursor.depth), &event.id)?;
@@ -123,11 +123,11 @@ impl Store {
         self.table.get(&format!("event/{id}"))
     }
 
-    pub fn standing(&self, tweet: TweetKey) -> Result<Vec<Standing>> {
-        Ok(self.table.get(&format!("standing/{tweet}"))?.unwrap_or_default())
+    pub fn standing(&self, topic: &Topic) -> Result<Vec<Standing>> {
+        Ok(self.table.get(&format!("standing/{topic}"))?.unwrap_or_default())
     }
 
-    pub fn tweets(&self) -> Result<Vec<TweetKey>> {
+    pub fn topics(&self) -> Result<Vec<Topic>> {
         self.table.suffixes("standing/")?.iter().map(|key| key.parse()).collect()
     }
 

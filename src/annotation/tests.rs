@@ -17,7 +17,7 @@ fn label(annotations: &mut Annotations, number: usize, label: &str) -> Event {
 }
 
 fn labels_of(annotations: &Annotations, number: usize) -> Vec<String> {
-    annotations.consensus.0.get(&tweet(number)).cloned().unwrap_or_default()
+    annotations.consensus.labels.get(&tweet(number)).cloned().unwrap_or_default()
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {

@@ -113,6 +113,19 @@ pub fn points(fraction: f64) -> String {
     format!("{:.1}", fraction * 100.0)
 }
 
+/// With a sign, unless it rounds to nothing.
+pub fn signed(value: f64, decimals: usize) -> String {
+    let size = format!("{:.decimals$}", value.abs());
+    let sign = if size.trim_matches(['0', '.']).is_empty() {
+        ""
+    } else if value < 0.0 {
+        "−"
+    } else {
+        "+"
+    };
+    format!("{sign}{size}")
+}
+
 /// `m:ss`.
 pub fn clock(duration: Duration) -> String {
     let seconds = duration.as_secs_f64().ceil() as u64;

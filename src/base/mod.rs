@@ -5,6 +5,7 @@ pub mod display;
 pub mod kernel;
 pub mod lines;
 pub mod progress;
+pub mod sheet;
 pub mod storage;
 
 /// The seeded generator behind every random choice; its stream is the same on every platform.

@@ -25,7 +25,7 @@ struct Versioned<T> {
 impl Format {
     /// A line `misread KIND VERSION`, the value in postcard, then the value's checksum.
     pub fn encode<T: Serialize>(&self, value: &T) -> Result<Vec<u8>> {
-        let header = format!("misread {} {}\n", self.kind, self.version).into_bytes();
+        let header = self.header().into_bytes();
         let start = header.len();
         let mut bytes = postcard::to_extend(value, header)?;
         bytes.extend(xxh3_64(&bytes[start..]).to_le_bytes());
@@ -46,6 +46,11 @@ impl Format {
         postcard::from_bytes(body).with_context(damaged)
     }
 
+    /// How a file of this very version begins.
+    pub fn header(&self) -> String {
+        format!("{}{}\n", self.magic(), self.version)
+    }
+
     /// How every file of this kind begins.
     pub fn magic(&self) -> String {
         format!("misread {} ", self.kind)
@@ -64,7 +69,7 @@ impl Format {
         serde_json::from_slice(json).with_context(damaged)
     }
 
-    /// Each version so far has only added to the one before.
+    /// Any earlier version passes too. Where its layout differs, the caller tells them by header.
     fn accept(&self, version: u32) -> Result<()> {
         if !(1..=self.version).contains(&version) {
             bail!(

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use encoding_rs::Encoding;
 
-use crate::analysis::Gold;
-use crate::analysis::concordance::Side;
+use super::analysis_arguments::{
+    Behaviour, Compare, Explain, Finding, Health, Report, Selection, SliceCommand, Word,
+};
 use crate::corpus::Role;
 use crate::embedding::{Method, VectorFormat};
 use crate::lexicon::ResourceKind;
@@ -71,6 +72,8 @@ pub enum Command {
     Export(Export),
     /// Correct or confirm one tweet's label
     Label(LabelArguments),
+    /// Confirm, reject or add a cause or a tag of your own on one tweet
+    Tag(Tag),
     /// Predict each row of a file, as JSON Lines
     Predict(Predict),
     /// Show a tweet's prediction, expressions, senses and the words that drove it
@@ -86,6 +89,31 @@ pub enum Command {
     },
     /// Score a model on a dataset
     Eval(Eval),
+    /// Count the likely causes of errors, each with its error rate
+    Causes(Finding),
+    /// Find the words, expressions, senses and pairs of them where a model does worst
+    Slices {
+        #[command(flatten)]
+        finding: Finding,
+        /// Score the saved slices instead
+        #[arg(long)]
+        saved: bool,
+    },
+    /// Save, list or remove named queries
+    Slice {
+        #[command(subcommand)]
+        command: Option<SliceCommand>,
+    },
+    /// Show what one model fixes and breaks of another's, and whether that is more than noise
+    Compare(Compare),
+    /// Show whether a model is right as often as it is sure
+    Calibration(Finding),
+    /// Test that negation flips a model's answer, that a name does not, and the like
+    Behaviour(Behaviour),
+    /// Find duplicates, conflicting labels, and overlap between training and test sets
+    Health(Health),
+    /// Write all the findings as one HTML page, or as Markdown, LaTeX or CSV
+    Report(Report),
     /// Train a model, from scratch or from another
     Train(Train),
     /// Add, export or list models
@@ -123,24 +151,6 @@ pub struct Import {
     pub labels: Vec<String>,
 }
 
-/// Which tweets to take, and how a model's labels count on them.
-#[derive(Args)]
-pub struct Selection {
-    pub dataset: String,
-    /// Only the tweets that match, as in 'gold:negative pred:positive flight'
-    #[arg(long, value_name = "Q", default_value = "", hide_default_value = true)]
-    pub query: String,
-    /// The labels that count as gold
-    #[arg(long, value_enum, default_value_t)]
-    pub gold: Gold,
-    /// Count a label of the model's as one of the dataset's; FROM= leaves it out
-    #[arg(long, value_name = "FROM=TO", value_delimiter = ',')]
-    pub map: Vec<String>,
-    /// Leave out the tweets whose label the model lacks, such as neutral for a two-way model
-    #[arg(long, conflicts_with = "map")]
-    pub own_labels: bool,
-}
-
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum ExportFormat {
     #[default]
@@ -156,6 +166,12 @@ pub struct Export {
     pub model: Option<String>,
     #[arg(long, value_name = "F", value_enum, default_value_t)]
     pub format: ExportFormat,
+    /// By gold, pred, conf, text, len, id, edited or an imported column
+    #[arg(long, value_name = "COLUMN", default_value = "row", hide_default_value = true)]
+    pub sort: String,
+    /// Last row first
+    #[arg(long)]
+    pub reverse: bool,
     /// Write to a file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -171,6 +187,21 @@ pub struct LabelArguments {
 }
 
 #[derive(Args)]
+pub struct Tag {
+    pub dataset: String,
+    /// The tweet's id, or its key where the id names several rows
+    pub id: String,
+    /// A cause such as sarcasm, doubtful-gold, or any name of your own
+    pub tag: String,
+    /// Say that it does not apply, though it may have been detected
+    #[arg(long)]
+    pub off: bool,
+    /// Take back what you said of it
+    #[arg(long, conflicts_with = "off")]
+    pub clear: bool,
+}
+
+#[derive(Args)]
 pub struct ModelChoice {
     /// A model's name, or a model file
     #[arg(long, value_name = "M", default_value = STARTER)]
@@ -181,32 +212,6 @@ pub struct ModelChoice {
 pub struct Predict {
     /// Any file that import reads; - is standard input
     pub file: PathBuf,
-    #[command(flatten)]
-    pub choice: ModelChoice,
-}
-
-#[derive(Args)]
-pub struct Explain {
-    /// The tweet; put -- before one that starts with a dash
-    #[arg(required_unless_present = "file", conflicts_with = "file")]
-    pub text: Option<String>,
-    /// Explain each row of a file instead; - is standard input
-    #[arg(long)]
-    pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub choice: ModelChoice,
-}
-
-#[derive(Args)]
-pub struct Word {
-    /// A word, or an expression in quotation marks
-    pub word: String,
-    /// Add its labels, its error rate and a concordance from this dataset
-    #[arg(long, value_name = "D")]
-    pub dataset: Option<String>,
-    /// The order of the concordance
-    #[arg(long, value_enum, default_value_t)]
-    pub sort: Side,
     #[command(flatten)]
     pub choice: ModelChoice,
 }
@@ -341,12 +346,27 @@ pub struct Train {
 
 #[derive(Subcommand)]
 pub enum ModelCommand {
-    /// Add a model file to the workspace
+    /// Add a model file, or a file of any model's predictions
     Add {
         source: PathBuf,
         /// [default: the file's name]
         #[arg(long, value_name = "M")]
         name: Option<String>,
+        /// The dataset that the predictions are for
+        #[arg(long, value_name = "D")]
+        dataset: Option<String>,
+        /// Count a label in the file as one of the dataset's
+        #[arg(
+            long,
+            value_name = "FROM=TO",
+            value_delimiter = ',',
+            requires = "dataset",
+            allow_hyphen_values = true
+        )]
+        map: Vec<String>,
+        /// Go on with the tweets that match, if some ids are missing or surplus
+        #[arg(long, requires = "dataset")]
+        partial: bool,
     },
     /// Write a model as one file
     Export { model: String, file: PathBuf },

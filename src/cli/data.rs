@@ -6,12 +6,14 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Context;
-use super::arguments::{Export, ExportFormat, Import, LabelArguments};
+use super::arguments::{Export, ExportFormat, Import, LabelArguments, Tag};
 use super::output::{tell, watched};
+use crate::analysis::Order;
 use crate::base::display::{counted, grouped};
 use crate::base::storage;
 use crate::corpus::LabelSet;
-use crate::workspace::{DatasetInfo, ExportOptions, ImportOptions};
+use crate::model::STARTER;
+use crate::workspace::{DatasetInfo, ImportOptions};
 
 fn summary(info: &DatasetInfo) -> Vec<String> {
     vec![info.name.clone(), info.role.to_string(), counted(info.rows, "row"), info.label_summary()]
@@ -45,33 +47,32 @@ pub fn list(context: &mut Context) -> Result<()> {
 }
 
 pub fn export(context: &mut Context, arguments: Export) -> Result<()> {
-    let Export { selection, model, format: ExportFormat::Jsonl, output } = arguments;
-    let workspace = &context.workspace;
-    let dataset = context.dataset(&selection, model.as_deref())?;
-    let options = ExportOptions {
-        query: &selection.query,
-        gold: selection.gold,
-        model: model.as_deref(),
-        map: &selection.map,
-        device: &context.device,
-    };
-    let mut rows = 0;
-    let mut write = |output: &mut dyn Write| {
-        rows = watched(|progress| workspace.export(&dataset, &options, output, progress))?;
-        Ok(())
+    let Export { selection, model, format: ExportFormat::Jsonl, sort, reverse, output } = arguments;
+    let study = context.study(&selection, model.as_deref().unwrap_or(STARTER))?;
+    let order = Order { column: sort.to_lowercase(), is_reversed: reverse };
+    let write = |output: &mut dyn Write| {
+        watched(|progress| {
+            model.as_ref().map(|_| study.subject.obtain_outcome(progress)).transpose()?;
+            study.export(&order, output, progress)
+        })
     };
     let Some(path) = output.filter(|path| path != "-") else {
         return write(&mut context.output.stdout);
     };
-    workspace.check_not_a_source(&path)?;
+    context.workspace.check_not_a_source(&path)?;
     storage::write_with(&path, write)?;
-    tell(&format!(
-        "Wrote {} of {} to {}",
-        grouped(rows),
-        counted(dataset.info.rows, "row"),
-        path.display()
-    ));
+    let rows = counted(study.subject.dataset.info.rows, "row");
+    tell(&format!("Wrote {} of {rows} to {}", grouped(study.scope.count()), path.display()));
     Ok(())
+}
+
+pub fn tag(context: &mut Context, arguments: Tag) -> Result<()> {
+    let Tag { dataset, id, tag, off, clear } = arguments;
+    let state = (!clear).then_some(!off);
+    let event = context.workspace.tag(&context.workspace.dataset(&dataset)?, &id, &tag, state)?;
+    let saved = json!({ "id": id, "key": event.tweet, "tag": event.tag, "on": state, "annotator": event.annotator, "event": event.id });
+    let (tag, state) = (event.tag.unwrap_or_default(), event.label.unwrap_or("cleared".into()));
+    context.output.either(&saved, &format!("Saved: {tag} is {state} for {id}"))
 }
 
 pub fn label(context: &mut Context, arguments: LabelArguments) -> Result<()> {

@@ -5,12 +5,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Context;
-use super::arguments::Explain;
-use super::output::Output;
-use crate::corpus::{LONGEST_TEXT, LabelSet, Record};
-use crate::model::{ExplainedMwe, ExplainedToken, Explanation, InducedSense, TokenUse};
-use crate::text::{Negation, Overrides, Tag, TokenKind, WordSense};
-use crate::workspace::{LabelProbabilities, in_batches};
+use super::analysis_arguments::Explain;
+use super::output::{Output, watched};
+use super::why::{Inquiry, Reasons};
+use crate::corpus::{LONGEST_TEXT, LabelSet, Record, Source};
+use crate::model::{
+    Device, ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, TokenUse,
+};
+use crate::text::{Negation, Tag, TokenKind, WordSense};
+use crate::workspace::{LabelProbabilities, in_batches, named_overrides};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -23,6 +26,9 @@ struct Report<'a> {
     bias: f32,
     tokens: Vec<TokenReport<'a>>,
     mwes: &'a [ExplainedMwe],
+    method: Method,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<Reasons>,
 }
 
 #[derive(Serialize)]
@@ -47,19 +53,54 @@ struct TokenReport<'a> {
 }
 
 pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
-    let model = context.workspace.model(&arguments.choice.model)?.model;
-    let source = arguments.file.map(|file| context.source(file));
-    let output = &mut context.output;
+    let (workspace, output) = (&context.workspace, &mut context.output);
+    let model = workspace.model(&arguments.choice.model)?;
+    let (classifier, labels) = (model.model.classifier(), model.model.labels());
+    // A file of predictions refuses, and says why.
+    classifier.predict(&[], &Device::Cpu)?;
+    let source = arguments.file.map(|path| Source { path, encoding: context.common.encoding });
+    let text = arguments.text.unwrap_or_default();
+    ensure!(
+        text.len() <= LONGEST_TEXT,
+        "the text is over 64 kB long; give one tweet, or use --file"
+    );
+    let overrides = named_overrides(
+        &text,
+        classifier.encoder(),
+        &arguments.sense,
+        [&arguments.mwe, &arguments.no_mwe],
+    )?;
+    let against = arguments.against.map(|label| labels.parse(&label)).transpose()?;
+    let inquire = || {
+        let training = watched(|progress| workspace.training_sets(&model, progress))?;
+        // Opening the annotations would make a workspace where there is none.
+        let annotations = workspace.root().exists().then(|| workspace.annotations()).transpose()?;
+        anyhow::Ok(Inquiry {
+            model: &model,
+            training,
+            consensus: annotations.map(|all| all.consensus().clone()).unwrap_or_default(),
+        })
+    };
+    let inquiry = (arguments.why || against.is_some()).then(inquire).transpose()?;
     let mut explain_all = |records: &[Record]| {
-        let explain =
-            |record: &Record| model.classifier().explain(&record.text, &Overrides::default());
-        for (record, explanation) in
+        let explain = |record: &Record| {
+            let explanation = classifier.explain(&record.text, &overrides)?;
+            let wanted = against.or(record.label.as_deref().and_then(|label| labels.find(label)));
+            let reasons = inquiry
+                .as_ref()
+                .map(|inquiry| inquiry.reasons((&record.text, &overrides), &explanation, wanted));
+            Ok((reasons.transpose()?, explanation))
+        };
+        for (record, (reasons, explanation)) in
             records.iter().zip(records.par_iter().map(explain).collect::<Result<Vec<_>>>()?)
         {
             if output.wants_json {
-                output.json(&report(record, &explanation, model.labels()))?;
+                output.json(&Report { why: reasons, ..report(record, &explanation, labels) })?;
             } else {
-                print(output, &record.text, &explanation, model.labels())?;
+                print(output, &record.text, &explanation, labels)?;
+                reasons.iter().try_for_each(|reasons| {
+                    reasons.print(output, labels.name(explanation.label))
+                })?;
             }
         }
         output.flush()
@@ -67,11 +108,6 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     if let Some(source) = source {
         return in_batches(&source, explain_all);
     }
-    let text = arguments.text.unwrap_or_default();
-    ensure!(
-        text.len() <= LONGEST_TEXT,
-        "the text is over 64 kB long; give one tweet, or use --file"
-    );
     explain_all(&[Record { id: "1".into(), text, ..Record::default() }])
 }
 
@@ -113,6 +149,8 @@ fn report<'a>(
         bias: logit - explanation.attribution(0..explanation.tokens.len(), explanation.label),
         tokens: explanation.tokens.iter().map(token).collect(),
         mwes: &explanation.mwes,
+        method: explanation.method,
+        why: None,
     }
 }
 
@@ -138,7 +176,7 @@ fn print(
         let notes = explanation.notes(phrase).into_iter();
         let gloss = explanation
             .wordnet_senses(phrase)
-            .map(|sense| format!("{}: {}", sense.key, sense.gloss));
+            .map(|sense| format!("{} “{}”", sense.key, sense.gloss));
         rows.push(vec![
             explanation.typed(phrase, text),
             format!("{:+.2}", explanation.attribution(phrase.iter(), explanation.label)),

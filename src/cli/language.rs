@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::Context;
-use super::arguments::Word;
+use super::analysis_arguments::Word;
 use super::output::watched;
 use crate::analysis::{Occurrence, RowSet, concordance};
 use crate::base::display::{counted, grouped, inert, keyword_in_context, percent, points};

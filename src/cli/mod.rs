@@ -1,28 +1,37 @@
 //! The command line: arguments → one call → printing.
 
+mod analysis_arguments;
 mod arguments;
 mod data;
 mod explain;
+mod findings;
 mod language;
 mod models;
 mod output;
 mod reproduce;
 mod resources;
 mod scores;
+mod why;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
+use unicode_width::UnicodeWidthStr;
 
 pub use arguments::Arguments;
 
-use crate::base::display::inert;
+use crate::analysis::LabelMap;
+use crate::analysis::query::Mistake;
+use crate::base::display::{counted, inert};
 use crate::corpus::Source;
-use crate::model::{Device, STARTER};
-use crate::workspace::{DatasetInfo, ImportOptions, OpenDataset, Workspace, is_model_file};
-use arguments::{Command, Common, Selection};
+use crate::model::Device;
+use crate::workspace::{
+    DatasetInfo, ImportOptions, NamedModel, OpenDataset, Study, Workspace, is_model_file,
+};
+use analysis_arguments::{Filter, Selection};
+use arguments::{Command, Common};
 use output::{Output, watched};
 
 /// What the command line hands to the app when it is the app that was asked for.
@@ -48,12 +57,45 @@ impl Context {
     }
 
     /// The dataset that a selection names, as it is to be used with a model.
-    fn dataset(&self, selection: &Selection, model: Option<&str>) -> Result<OpenDataset> {
+    fn dataset(&self, selection: &Selection, model: &NamedModel) -> Result<OpenDataset> {
         let dataset = self.workspace.dataset(&selection.dataset)?;
-        if !selection.own_labels {
-            return Ok(dataset);
+        if selection.filter.own_labels {
+            dataset.narrowed(model.model.labels())
+        } else {
+            Ok(dataset)
         }
-        dataset.narrowed(self.workspace.model(model.unwrap_or(STARTER))?.model.labels())
+    }
+
+    fn study(&self, selection: &Selection, model: &str) -> Result<Study> {
+        let model = self.workspace.model(model)?;
+        self.study_of(self.dataset(selection, &model)?, &selection.filter, model)
+    }
+
+    fn study_of(&self, dataset: OpenDataset, filter: &Filter, model: NamedModel) -> Result<Study> {
+        let map = LabelMap::parse(&filter.map, model.model.labels(), dataset.data.labels())?;
+        let subject = self.workspace.subject(dataset.into(), model.into(), map, &self.device);
+        if subject.dataset.unanswered > 0 {
+            output::tell(&format!(
+                "Left out {} with no prediction.",
+                counted(subject.dataset.unanswered, "tweet")
+            ));
+        }
+        let study = Study::new(subject, self.workspace.annotations()?.consensus(), filter.gold)?;
+        watched(|progress| study.filtered(&filter.query, progress)).map_err(|error| {
+            match error.downcast() {
+                Ok(Mistake { place, message }) => {
+                    let [before, wrong] =
+                        [0..place.start, place].map(|bytes| inert(&filter.query[bytes]).width());
+                    anyhow!(
+                        "{message}\n  {}\n  {}{}",
+                        inert(&filter.query),
+                        " ".repeat(before),
+                        "^".repeat(wrong)
+                    )
+                }
+                Err(other) => other,
+            }
+        })
     }
 }
 
@@ -114,6 +156,22 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
             language::taggers(&mut context, &files, &choice.model)
         }
         Command::Eval(arguments) => scores::eval(&mut context, arguments),
+        Command::Tag(arguments) => data::tag(&mut context, arguments),
+        Command::Causes(arguments) => findings::find(&mut context, arguments, Study::causes),
+        Command::Slices { finding, saved: false } => {
+            findings::find(&mut context, finding, Study::worst_slices)
+        }
+        Command::Slices { finding, .. } => {
+            findings::find(&mut context, finding, Study::saved_slice_rates)
+        }
+        Command::Slice { command } => findings::manage_slices(&mut context, command),
+        Command::Compare(arguments) => findings::compare(&mut context, arguments),
+        Command::Calibration(arguments) => {
+            findings::find(&mut context, arguments, Study::calibration)
+        }
+        Command::Behaviour(arguments) => findings::behaviour(&mut context, arguments),
+        Command::Health(arguments) => findings::health(&mut context, arguments),
+        Command::Report(arguments) => findings::report(&mut context, arguments),
         Command::Train(arguments) => models::train(&mut context, arguments),
         Command::Model(command) => models::manage(&mut context, command),
         Command::Presets { preset } => models::presets(&mut context, preset),

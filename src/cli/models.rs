@@ -1,8 +1,8 @@
 //! `train` and `model`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::Context;
 use super::arguments::{ModelCommand, Train};
@@ -10,7 +10,9 @@ use super::output::{tell, watched};
 use crate::analysis::Metric;
 use crate::base::display::{counted, grouped, points};
 use crate::model::Preset;
-use crate::workspace::{Shortfall, TrainRequest, Trained};
+use crate::workspace::{
+    AddedAnswers, AnswerOptions, Shortfall, TrainRequest, Trained, is_model_file,
+};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -18,6 +20,9 @@ struct Report<'a> {
     trained: &'a Trained,
     seconds: f64,
     examples_per_second: f64,
+    /// With the model that it continued from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comparison: Option<&'a Map<String, Value>>,
 }
 
 /// Says what a run will have to do without, and where to get it.
@@ -62,9 +67,25 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
             counted(tally.test_edits, "annotation")
         ));
     }
+    let compare = |parent: &String| {
+        watched(|progress| {
+            context.workspace.first_comparison(
+                [parent, name],
+                &consensus,
+                &context.device,
+                progress,
+            )
+        })
+    };
+    let comparison = request.from.as_ref().map(compare).transpose()?.flatten();
     let (seconds, examples_per_second) = (speed.seconds, speed.examples as f64 / speed.seconds);
     if context.output.wants_json {
-        return context.output.json(&Report { trained: &trained, seconds, examples_per_second });
+        return context.output.json(&Report {
+            trained: &trained,
+            seconds,
+            examples_per_second,
+            comparison: comparison.as_ref().map(|sheet| &sheet.facts),
+        });
     }
     context.output.line(&format!(
         "Saved {name}: learned {} and {} in {seconds:.1} s ({} examples a second).",
@@ -72,6 +93,10 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
         counted(tally.corrections, "correction"),
         grouped(examples_per_second as usize),
     ))?;
+    if let Some(sheet) = comparison {
+        let dataset = sheet.facts["dataset"].as_str().unwrap_or_default();
+        return context.output.line(&format!("{} on {dataset}: {}", sheet.title, sheet.note));
+    }
     let Some(score) = dev_score else { return Ok(()) };
     let (metric, tweets) =
         (Metric::headline(labels).name(), counted(tally.development, "development tweet"));
@@ -99,9 +124,28 @@ pub fn presets(context: &mut Context, chosen: Option<String>) -> Result<()> {
 }
 
 pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
-    let Context { workspace, output, .. } = context;
+    let Context { workspace, output, common, .. } = context;
     match command {
-        ModelCommand::Add { source, name } => {
+        ModelCommand::Add { source, name, dataset: Some(dataset), map, partial }
+            if !is_model_file(&source) =>
+        {
+            let options =
+                AnswerOptions { name, map, is_partial: partial, encoding: common.encoding };
+            let AddedAnswers { name, tweets, mismatch } =
+                workspace.add_answers(&source, &workspace.dataset(&dataset)?, &options)?;
+            mismatch.inspect(|mismatch| tell(&format!("Left out {mismatch}.")));
+            let added = format!(
+                "Added the model {name}: predictions for {} of {dataset}",
+                counted(tweets, "tweet")
+            );
+            output.either(&json!({ "name": name, "tweets": tweets }), &added)
+        }
+        ModelCommand::Add { source, name, .. } => {
+            ensure!(
+                is_model_file(&source) || !source.exists(),
+                "{} is not a misread model file; if it has predictions, say which tweets they are for with --dataset D",
+                source.display()
+            );
             let name = workspace.add_model(&source, name.as_deref())?;
             output.either(&json!({ "name": name }), &format!("Added the model {name}"))
         }

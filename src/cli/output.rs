@@ -9,10 +9,11 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
+use super::analysis_arguments::Layout;
 use crate::base::display::{clock, inert, inert_json};
 use crate::base::progress::Progress;
+use crate::base::sheet::{Sheet, aligned};
 
 /// Messages go through this, so that they never land in the middle of a progress bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -72,18 +73,27 @@ impl Output {
 
     /// Aligned columns. `sides` has `<` or `>` for each.
     pub fn table(&mut self, sides: &str, rows: &[Vec<String>]) -> Result<()> {
-        let width = |column: usize| {
-            rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max()
-        };
-        let widths: Vec<usize> = (0..).map_while(width).collect();
-        for row in rows {
-            let cells = row.iter().zip(&widths).zip(sides.chars()).map(|((cell, width), side)| {
-                let padding = " ".repeat(width - cell.width());
-                if side == '<' { format!("{cell}{padding}") } else { padding + cell }
-            });
-            self.line(cells.collect::<Vec<_>>().join("  ").trim_end())?;
+        let rows = aligned(rows, |column| sides.as_bytes().get(column) == Some(&b'>'));
+        rows.iter().try_for_each(|row| self.line(row.join("  ").trim_end()))
+    }
+
+    /// In JSON it is an object for each row, or one object if it has facts about the whole.
+    pub fn sheet(&mut self, sheet: &Sheet, layout: Layout) -> Result<()> {
+        if self.wants_json && sheet.facts.is_empty() {
+            return sheet.records().iter().try_for_each(|record| self.json(record));
         }
-        Ok(())
+        if self.wants_json {
+            let mut whole = sheet.facts.clone();
+            whole.insert("rows".into(), sheet.records().into());
+            return self.json(&whole);
+        }
+        let lines = match layout {
+            Layout::Text => sheet.plain_text(),
+            Layout::Markdown => sheet.markdown(2),
+            Layout::Csv => sheet.csv(),
+            Layout::Latex => sheet.latex(),
+        };
+        lines.iter().try_for_each(|line| self.line(line))
     }
 
     pub fn flush(&mut self) -> Result<()> {

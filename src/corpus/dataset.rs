@@ -1,6 +1,7 @@
 //! A dataset's rows, as imported. Corrections live elsewhere and never change them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -9,6 +10,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::columns::Strings;
 use super::labels::{Label, LabelSet, NEGATIVE, POSITIVE, polarity};
 use super::reader::Reader;
 use crate::base::progress::Progress;
@@ -50,25 +52,6 @@ impl From<TweetKey> for String {
     }
 }
 
-/// Many strings in one allocation.
-#[derive(Default, Serialize, Deserialize)]
-struct Strings {
-    joined: String,
-    ends: Vec<usize>,
-}
-
-impl Strings {
-    fn push(&mut self, string: &str) {
-        self.joined.push_str(string);
-        self.ends.push(self.joined.len());
-    }
-
-    fn get(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.joined[start..self.ends[index]]
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Dataset {
     labels: LabelSet,
@@ -76,9 +59,32 @@ pub struct Dataset {
     texts: Strings,
     gold: Vec<Option<Label>>,
     keys: Vec<u64>,
+    /// The file's other columns, by name. They are stored after the rest, where there are any.
+    #[serde(skip)]
+    pub columns: BTreeMap<String, Strings>,
+    /// The labels whose rows have been left out.
+    #[serde(skip)]
+    absent_labels: Vec<String>,
 }
 
 impl Dataset {
+    /// In words, between spaces.
+    pub fn length(&self, row: usize) -> usize {
+        self.text(row).split_whitespace().count()
+    }
+
+    pub fn column(&self, name: &str) -> Option<&Strings> {
+        self.columns.get(name)
+    }
+
+    pub fn column_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.keys().map(String::as_str)
+    }
+
+    pub fn has_left_out(&self, label: &str) -> bool {
+        self.absent_labels.iter().any(|absent| absent == label)
+    }
+
     pub fn labels(&self) -> &LabelSet {
         &self.labels
     }
@@ -112,18 +118,35 @@ impl Dataset {
             "the model's labels ({labels}) are not all among the dataset's ({})",
             self.labels
         );
-        let (mut ids, mut texts, mut gold, mut keys) =
-            <(Strings, Strings, Vec<_>, Vec<_>)>::default();
-        for row in self.rows() {
-            let label = self.gold[row].map(|label| labels.find(self.labels.name(label)));
-            if label != Some(None) {
-                ids.push(self.id(row));
-                texts.push(self.text(row));
-                gold.push(label.flatten());
-                keys.push(self.keys[row]);
-            }
+        let kept = |row: usize| {
+            self.gold[row].is_none_or(|label| labels.find(self.labels.name(label)).is_some())
+        };
+        let mut part = self.only(kept);
+        part.gold
+            .iter_mut()
+            .for_each(|gold| *gold = gold.and_then(|label| labels.find(self.labels.name(label))));
+        part.absent_labels
+            .extend(self.labels.names().iter().filter(|name| labels.find(name).is_none()).cloned());
+        Ok(Self { labels: labels.clone(), ..part })
+    }
+
+    /// Some of the rows. Their keys stay the same.
+    pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let rows: Vec<usize> = self.rows().filter(|&row| is_kept(row)).collect();
+        let part = |column: &Strings| rows.iter().map(|&row| column.get(row)).collect();
+        Self {
+            labels: self.labels.clone(),
+            ids: part(&self.ids),
+            texts: part(&self.texts),
+            gold: rows.iter().map(|&row| self.gold[row]).collect(),
+            keys: rows.iter().map(|&row| self.keys[row]).collect(),
+            columns: self
+                .columns
+                .iter()
+                .map(|(name, column)| (name.clone(), part(column)))
+                .collect(),
+            absent_labels: self.absent_labels.clone(),
         }
-        Ok(Self { labels: labels.clone(), ids, texts, gold, keys })
     }
 
     /// The one row that an id or a key names.
@@ -160,16 +183,21 @@ pub struct DatasetBuilder {
     texts: Strings,
     gold: Vec<Option<Label>>,
     keys: Vec<u64>,
+    columns: BTreeMap<String, Strings>,
     seen: Vec<SeenLabel>,
     repeats: HashMap<u64, u64>,
     records: usize,
     /// Rows left out because SemEval's downloader found the tweet deleted.
     pub unavailable: usize,
+    /// What the files wrote for each label, where that is not its name.
+    pub codes: Vec<(String, String)>,
 }
 
 impl DatasetBuilder {
     pub fn read(&mut self, mut reader: Reader, progress: &Progress) -> Result<()> {
         let rows_before = self.keys.len();
+        self.codes =
+            reader.label_codes().iter().map(|&(code, name)| (code.into(), name.into())).collect();
         while let Some(record) = reader.next().transpose()? {
             progress.check()?;
             self.records += 1;
@@ -182,6 +210,9 @@ impl DatasetBuilder {
             }
             let place = || reader.place(record.line);
             let gold = record.label.map(|name| self.count_label(name, place)).transpose()?;
+            for (name, value) in record.columns.iter().filter(|(_, value)| !value.is_empty()) {
+                self.columns.entry(name.clone()).or_default().put(self.keys.len(), value);
+            }
             self.gold.push(gold);
 
             let id_hash = xxh3_64_with_seed(record.id.as_bytes(), 0);
@@ -234,7 +265,8 @@ impl DatasetBuilder {
         let places = self.seen.iter().map(place_of).collect::<Result<Vec<Label>>>()?;
         let gold =
             self.gold.iter().map(|gold| gold.map(|seen| places[usize::from(seen)])).collect();
-        Ok(Dataset { labels, ids: self.ids, texts: self.texts, gold, keys: self.keys })
+        let Self { ids, texts, keys, columns, .. } = self;
+        Ok(Dataset { labels, ids, texts, gold, keys, columns, absent_labels: Vec::new() })
     }
 
     /// Where half the rows or more are polar, any other label is taken for a slip.

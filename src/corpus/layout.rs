@@ -5,10 +5,10 @@ use anyhow::{Result, bail};
 use super::labels::{canonical, polarity};
 use crate::base::lines::CsvSplitter;
 
-const TEXT_NAMES: [&str; 7] =
+pub const TEXT_NAMES: [&str; 7] =
     ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];
 const LABEL_NAMES: [&str; 6] = ["label", "sentiment", "polarity", "gold", "class", "target"];
-const ID_NAMES: [&str; 4] = ["id_str", "id", "tweet_id", "tweetid"];
+pub const ID_NAMES: [&str; 4] = ["id_str", "id", "tweet_id", "tweetid"];
 
 pub enum Layout {
     /// A tweet a line.
@@ -19,7 +19,7 @@ pub enum Layout {
     Csv(Columns, Box<CsvSplitter>),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Columns {
     pub id: Option<usize>,
     pub label: Option<usize>,
@@ -31,6 +31,8 @@ pub struct Columns {
     pub is_spaced: bool,
     /// Labels are 0, 2 and 4, and texts have HTML entities.
     pub sentiment140: bool,
+    /// The places and names of the rest.
+    pub others: Vec<(usize, String)>,
 }
 
 impl Layout {
@@ -66,20 +68,35 @@ impl Layout {
     }
 }
 
+/// A heading as a query would name it.
+pub fn column_name(heading: &str) -> String {
+    let heading = heading.to_lowercase();
+    heading
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
 /// The place of the first of `wanted` among a header's names or a JSON object's keys.
 fn find_name(names: &[&str], wanted: &[&str]) -> Option<usize> {
-    let names: Vec<String> =
-        names.iter().map(|name| canonical(name).replace([' ', '-'], "_")).collect();
+    let names: Vec<String> = names.iter().map(|name| column_name(name)).collect();
     wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted))
 }
 
 impl Columns {
     /// The columns that a header, or a JSON object's keys, name.
     pub fn named(names: &[&str]) -> Option<Self> {
+        let [id, label, text] =
+            [&ID_NAMES[..], &LABEL_NAMES, &TEXT_NAMES].map(|wanted| find_name(names, wanted));
+        let others = names.iter().map(|name| column_name(name)).enumerate();
         Some(Self {
-            id: find_name(names, &ID_NAMES),
-            label: find_name(names, &LABEL_NAMES),
-            text: find_name(names, &TEXT_NAMES)?,
+            others: others
+                .filter(|(at, name)| ![id, label, text].contains(&Some(*at)) && !name.is_empty())
+                .collect(),
+            id,
+            label,
+            text: text?,
             count: names.len(),
             has_header: true,
             is_spaced: names.len() > 1 && names[1..].iter().all(|name| name.starts_with(' ')),
@@ -125,6 +142,13 @@ impl Columns {
             [id, text] if tabbed && is_id(id) && !is_polarity(text) => (Some(0), None, 1, false),
             _ => return None,
         };
-        Some(Self { id, label, text, count: cells.len(), sentiment140, ..Self::default() })
+        let others = match (label, text) {
+            (Some(0), 5) => vec![(3, "topic".into())],
+            (Some(2), 3) if !cells[1].trim().bytes().all(|byte| byte.is_ascii_digit()) => {
+                vec![(1, "topic".into())]
+            }
+            _ => Vec::new(),
+        };
+        Some(Self { id, label, text, count: cells.len(), sentiment140, others, ..Self::default() })
     }
 }

@@ -1,5 +1,7 @@
 //! Tweets, label sets and the files that they come in.
 
+pub mod answer_file;
+mod columns;
 mod dataset;
 mod escapes;
 mod fingerprint;

@@ -16,6 +16,8 @@ use crate::base::lines::{self, Lines};
 /// The longest text, in bytes.
 pub const LONGEST_TEXT: usize = 64 << 10;
 
+const SENTIMENT140_CODES: [(&str, &str); 3] = [("0", NEGATIVE), ("2", NEUTRAL), ("4", POSITIVE)];
+
 /// One row of a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -25,6 +27,8 @@ pub struct Record {
     pub id: String,
     pub label: Option<String>,
     pub text: String,
+    /// Its other cells, by name.
+    pub columns: Vec<(String, String)>,
 }
 
 /// A file to read; `-` is standard input.
@@ -67,6 +71,16 @@ impl Reader {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What the file writes for each label, where that is not its name.
+    pub fn label_codes(&self) -> &'static [(&'static str, &'static str)] {
+        match &self.layout {
+            Layout::Tabs(columns) | Layout::Csv(columns, _) if columns.sentiment140 => {
+                &SENTIMENT140_CODES
+            }
+            _ => &[],
+        }
     }
 
     /// How an error names a line of this file.
@@ -181,16 +195,23 @@ fn table_record(cells: &[&str], columns: &Columns, text: String) -> Result<Recor
     let id = columns.id.map_or("", |id| cells[id].trim().trim_matches('"')).into();
     let label = columns.label.map(|label| canonical(cells[label]));
     let label = match label.as_deref() {
-        Some("0") if columns.sentiment140 => Some(NEGATIVE.into()),
-        Some("2") if columns.sentiment140 => Some(NEUTRAL.into()),
-        Some("4") if columns.sentiment140 => Some(POSITIVE.into()),
+        Some(code)
+            if columns.sentiment140
+                && let Some((_, name)) =
+                    SENTIMENT140_CODES.iter().find(|known| known.0 == code) =>
+        {
+            Some((*name).into())
+        }
         Some(other) if columns.sentiment140 => bail!(
             "'{other}' is not one of Sentiment140's labels (0, 2 and 4); mend it, \
              or add a header row that names the columns `text`, `label` and `id`"
         ),
         _ => label.filter(|label| !label.is_empty()),
     };
-    Ok(Record { line: 0, id, label, text })
+    let others = columns.others.iter().map(|(at, name)| (name, cells[*at].trim()));
+    let others = others.filter(|(_, cell)| !(columns.sentiment140 && *cell == "NO_QUERY"));
+    let columns = others.map(|(name, cell)| (name.clone(), cell.into())).collect();
+    Ok(Record { line: 0, id, label, text, columns })
 }
 
 fn json_record(line: &str) -> Result<Record> {
@@ -213,5 +234,10 @@ fn json_record(line: &str) -> Result<Record> {
         Some((_, other)) => Ok(other.to_string()),
     };
     let label = Some(canonical(&scalar(columns.label)?)).filter(|label| !label.is_empty());
-    Ok(Record { line: 0, id: scalar(columns.id)?, label, text: scalar(Some(columns.text))? })
+    let others = columns
+        .others
+        .iter()
+        .filter_map(|(at, name)| Some((name.clone(), scalar(Some(*at)).ok()?)));
+    let (id, text) = (scalar(columns.id)?, scalar(Some(columns.text))?);
+    Ok(Record { line: 0, id, label, text, columns: others.collect() })
 }

@@ -40,14 +40,6 @@ pub struct Neighbour {
     pub cosine: f32,
 }
 
-impl Neighbour {
-    pub fn nearest(mut all: Vec<Self>, count: usize) -> Vec<Self> {
-        all.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
-        all.truncate(count);
-        all
-    }
-}
-
 impl Vocabulary {
     /// The common content words that are nearest to `key`, by the `cosine` of two words' numbers.
     pub fn neighbours(
@@ -59,14 +51,13 @@ impl Vocabulary {
         let Some(own) = self.number(key).map(|own| own as usize) else { return Vec::new() };
         let content =
             self.entries.iter().enumerate().filter(|(at, entry)| entry.is_content && *at != own);
-        let neighbour = |(at, entry): (usize, &Entry)| Neighbour {
-            word: entry.key.replace('_', " "),
-            cosine: cosine(own, at),
-        };
-        Neighbour::nearest(
-            content.take(TELLING_WORDS).map(neighbour).filter(|near| near.cosine > -1.0).collect(),
-            count,
-        )
+        let mut all: Vec<(f32, &Entry)> =
+            content.take(TELLING_WORDS).map(|(at, entry)| (cosine(own, at), entry)).collect();
+        all.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let nearest = all.into_iter().take(count).filter(|(cosine, _)| *cosine > -1.0);
+        nearest
+            .map(|(cosine, entry)| Neighbour { word: entry.key.replace('_', " "), cosine })
+            .collect()
     }
 
     pub fn number(&self, key: &str) -> Option<u32> {

@@ -32,11 +32,14 @@ impl WordNet {
     /// The lemmas that `form` may be an inflection of, itself included.
     pub fn lemmatise(&self, form: &str) -> Vec<(PartOfSpeech, String)> {
         let irregular = &self.stored.irregular;
-        let first = irregular.partition_point(|entry| entry.0 < form);
+        let first = irregular.partition_point(|entry| entry.0.bytes().lt(form.bytes()));
+        let own: Vec<PartOfSpeech> = self.senses(form).map(|sense| sense.part_of_speech).collect();
         let exceptions = irregular[first..].iter().take_while(|entry| entry.0 == form);
         let mut lemmas = Vec::new();
         for part in PartOfSpeech::ALL {
-            let is_lemma = |lemma: &String| self.has(lemma, part);
+            let is_lemma = |lemma: &String| {
+                if lemma == form { own.contains(&part) } else { self.has(lemma, part) }
+            };
             let listed = exceptions.clone().filter(|entry| entry.1 == part);
             let mut bases: Vec<String> = listed.map(|entry| entry.2.into()).collect();
             if bases.is_empty() && !form.ends_with("ss") {

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use fst::raw::Node;
 
 use super::stored::StoredWords;
 
@@ -44,13 +45,18 @@ impl Words {
     /// The words used over `least` times that differ from an ASCII word by one letter or by a swap
     /// of two, commonest first.
     pub fn one_slip_from(&self, word: &str, least: u64) -> Vec<(String, u64)> {
-        let (mut node, mut found) = (self.counts.as_fst().root(), Vec::new());
+        let (words, mut found) = (self.counts.as_fst(), Vec::new());
+        let follow =
+            |node: Node<'_>, letter: u8| Some(node.transition_addr(node.find_input(letter)?));
+        let mut node = words.root();
         for (at, &letter) in word.as_bytes().iter().chain(b" ").enumerate() {
             let (start, rest) = word.as_bytes().split_at(at);
             let mut offer = |middle: &[u8], end: Option<&[u8]>| {
-                let other = [start, middle, end?].concat();
-                let count = self.counts.get(&other).filter(|&count| count > least)?;
-                found.push((String::from_utf8(other).ok()?, count));
+                let step = |node: Node<'_>, &letter: &u8| Some(words.node(follow(node, letter)?));
+                middle.iter().chain(end?).try_fold(node, step).filter(Node::is_final)?;
+                let other = String::from_utf8([start, middle, end?].concat()).ok()?;
+                let count = Some(self.count(&other)).filter(|&count| count > least)?;
+                found.push((other, count));
                 Some(())
             };
             offer(&[], rest.get(1..));
@@ -60,8 +66,8 @@ impl Words {
                 offer(&[step.inp], Some(rest));
                 offer(&[step.inp], rest.get(1..));
             }
-            let Some(next) = node.find_input(letter) else { break };
-            node = self.counts.as_fst().node(node.transition_addr(next));
+            let Some(next) = follow(node, letter) else { break };
+            node = words.node(next);
         }
         found.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
         found.dedup();

@@ -1,6 +1,5 @@
 //! What every kind of training is given, and gives back.
 
-use anyhow::Result;
 use candle_core::Device;
 
 use super::preset::Phase;
@@ -58,13 +57,6 @@ pub struct Course<'a> {
 impl Course<'_> {
     pub fn begin(&self, stage: &str, total: usize) {
         self.progress.begin(format!("{}{stage}", self.title), total);
-    }
-
-    /// A finished classifier's score on the development set, if there is one.
-    pub fn score(&self, classifier: &dyn Classifier) -> Result<Option<f64>> {
-        let predict = || classifier.predict(&texts(self.development), self.device);
-        let probabilities = (!self.development.is_empty()).then(predict).transpose()?;
-        Ok(probabilities.map(|probabilities| self.judge_probabilities(&probabilities)))
     }
 
     pub fn judge_probabilities(&self, probabilities: &[f32]) -> f64 {

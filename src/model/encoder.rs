@@ -70,7 +70,7 @@ impl Encoder {
         Ok(encoder)
     }
 
-    fn relatives_start(&self) -> usize {
+    pub(super) fn relatives_start(&self) -> usize {
         self.words.width() + self.senses.as_ref().map_or(0, |senses| senses.prototypes().width())
     }
 
@@ -200,7 +200,7 @@ impl Encoder {
     }
 
     /// The input for a word in its AdaGram sense with this number.
-    pub(super) fn induced_input(&self, word: u32, number: usize) -> Option<u32> {
+    pub fn induced_input(&self, word: u32, number: usize) -> Option<u32> {
         Some(self.senses.as_ref()?.of(word).nth(number.checked_sub(1)?)? as u32)
     }
 }

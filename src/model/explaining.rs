@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Encoder;
 use super::column::Column;
-use super::explanation::{Explanation, InducedSense, ReadUnit, SenseUse};
+use super::explanation::{Explanation, InducedSense, Method, ReadUnit, SenseUse};
 use crate::lexicon::LEXICON;
 use crate::text::{Feature, Manner, Overrides, Reading, TokenKind, Unit};
 
@@ -15,16 +15,17 @@ pub struct Verdict {
     pub attributions: Vec<Vec<f32>>,
     /// Whether a word counts even with no embedding.
     pub reads_every_word: bool,
+    pub method: Method,
 }
 
 impl Encoder {
-    /// Explains a text by a classifier's `verdict` on it.
-    pub fn explain(
+    /// Calls `job` with the taggers' analysis of a text, and with the model's own reading and inputs.
+    pub(super) fn with_inputs<T>(
         &self,
         text: &str,
         overrides: &Overrides,
-        verdict: impl FnOnce(&Reading, &[Unit], &[Column]) -> Result<Verdict>,
-    ) -> Result<Explanation> {
+        job: impl FnOnce([&Reading; 2], &[Unit], &[Column]) -> T,
+    ) -> T {
         let analysis = self.pipeline.analyse(text, overrides);
         let older = (self.pipeline.manner == Manner::LookUp).then(|| self.read(text));
         let reading = older.as_ref().unwrap_or(&analysis);
@@ -38,10 +39,31 @@ impl Encoder {
                 *column = Column::new([Some(input), column.slots()[1]], column.features);
             }
         }
-        let verdict = verdict(reading, &units, &sentence)?;
+        job([&analysis, reading], &units, &sentence)
+    }
+
+    /// Explains a text by a classifier's `verdict` on it.
+    pub fn explain(
+        &self,
+        text: &str,
+        overrides: &Overrides,
+        verdict: impl FnOnce(&Reading, &[Unit], &[Column]) -> Result<Verdict>,
+    ) -> Result<Explanation> {
+        self.with_inputs(text, overrides, |readings, units, sentence| {
+            Ok(self.explanation(readings, units, sentence, verdict(readings[1], units, sentence)?))
+        })
+    }
+
+    fn explanation(
+        &self,
+        [analysis, reading]: [&Reading; 2],
+        units: &[Unit],
+        sentence: &[Column],
+        verdict: Verdict,
+    ) -> Explanation {
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
         let mut places = 0..;
-        let read = units.iter().zip(&sentence).zip(verdict.attributions).map(
+        let read = units.iter().zip(sentence).zip(verdict.attributions).map(
             |((unit, column), attributions)| {
                 let place = unit.word.and_then(|_| places.next()).filter(|_| unit.is_content);
                 ReadUnit {
@@ -55,16 +77,16 @@ impl Encoder {
                 }
             },
         );
-        let mut explanation = Explanation::of_language(&analysis, verdict.logits.len());
+        let mut explanation = Explanation::of_language(analysis, verdict.logits.len());
         explanation.take_in(&read.collect::<Vec<_>>(), verdict.logits);
-        explanation.sense_use = self.sense_use();
+        (explanation.sense_use, explanation.method) = (self.sense_use(), verdict.method);
         for (place, token) in explanation.tokens.iter_mut().enumerate() {
             token.is_unknown = self.lacks(reading, place);
             if !reading.forms(place).eq(analysis.forms(place)) {
                 token.older_reading = Some(reading.forms(place).collect::<Vec<_>>().join(" "));
             }
         }
-        Ok(explanation)
+        explanation
     }
 
     /// Whether a token is a word, or a hashtag with a word, that the model has never met.

@@ -16,6 +16,18 @@ pub struct Explanation {
     pub tokens: Vec<ExplainedToken>,
     pub mwes: Vec<ExplainedMwe>,
     pub sense_use: SenseUse,
+    pub method: Method,
+}
+
+/// How the attributions were found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// With the bias, they add up to the logit.
+    Exact,
+    /// Each is what the logit loses without that word.
+    Occlusion,
+    None,
 }
 
 /// What reaches the model of each word's WordNet sense.
@@ -143,6 +155,7 @@ impl Explanation {
             probabilities: vec![1.0 / classes as f32; classes],
             logits: vec![0.0; classes],
             sense_use: SenseUse::Nothing,
+            method: Method::None,
         }
     }
 
@@ -231,7 +244,7 @@ impl Explanation {
             } else {
                 "no embedding, so read word by word"
             };
-            notes.push(read.into());
+            notes.extend((self.method != Method::None).then(|| read.into()));
         }
         notes.extend(
             tokens().filter_map(|token| Some(format!("read as “{}”", token.respelling.as_ref()?))),
@@ -253,6 +266,22 @@ impl Explanation {
     /// What some tokens add to one class's logit.
     pub fn attribution(&self, tokens: impl Iterator<Item = usize>, label: Label) -> f32 {
         tokens.map(|token| self.tokens[token].attributions[usize::from(label)]).sum()
+    }
+
+    /// What some tokens add to the first label's lead over the second.
+    pub fn contrast(
+        &self,
+        tokens: impl Iterator<Item = usize> + Clone,
+        [first, second]: [Label; 2],
+    ) -> f32 {
+        self.attribution(tokens.clone(), first) - self.attribution(tokens, second)
+    }
+
+    /// The label to set the prediction against: the `wanted` one if it lost, or else the runner-up.
+    pub fn rival(&self, wanted: Option<Label>) -> Label {
+        let mut others = self.logits.clone();
+        others[usize::from(self.label)] = f32::NEG_INFINITY;
+        wanted.filter(|&wanted| wanted != self.label).unwrap_or(argmax(&others) as Label)
     }
 
     /// The class that some tokens lift most, and by how much.

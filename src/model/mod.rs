@@ -1,5 +1,7 @@
 //! Classifiers, their training, and the files that hold them.
 
+mod answers;
+mod calibration;
 mod channels;
 mod cnn;
 mod column;
@@ -13,26 +15,29 @@ mod neighbours;
 mod package;
 mod parts;
 mod preset;
+mod reasons;
 mod rehearsal;
 mod relatives;
 mod svm;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 pub use candle_core::Device;
 use serde::{Deserialize, Serialize};
 
+pub use answers::Answers;
 pub use channels::{Channel, Ingredients, depth, recipes};
 pub use course::{Course, Lesson, Revision, Speed, Taught};
 pub use device::DeviceKind;
 pub use encoder::Encoder;
 pub use explanation::{
-    ExplainedMwe, ExplainedToken, Explanation, InducedSense, SenseUse, TokenUse,
+    ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, SenseUse, TokenUse,
 };
 pub use package::{Card, FORMAT, Manifest, Package, STARTER};
 pub use parts::Parts;
 pub use preset::Preset;
+pub use reasons::Reasons;
 pub use relatives::is_lemma;
 pub use svm::Lexicons;
 
@@ -52,6 +57,16 @@ pub trait Classifier: Send + Sync {
 
     fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation>;
 
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons>;
+
+    /// If it is a file of predictions.
+    fn answers(&self) -> Option<&Answers> {
+        None
+    }
+
+    /// Multiplies its logits.
+    fn sharpen(&mut self, factor: f32);
+
     fn store(&self, parts: &mut Parts) -> Result<()>;
 
     /// A copy that has learned more of the same task.
@@ -69,6 +84,8 @@ pub enum System {
     Svm,
     /// CNNs joined by a random forest.
     Ensemble,
+    /// Another model's, read from a file.
+    Predictions,
 }
 
 /// Trains the preset's system from scratch. `distant` is labelled in [`LabelSet::two_way`].
@@ -83,6 +100,7 @@ pub fn train(
         System::Cnn => Cnn::train(encoder, distant, lessons, course)?.into(),
         System::Svm => Svm::train(encoder, lexicons, distant, lessons, course)?.into(),
         System::Ensemble => Ensemble::train(&encoder, distant, lessons, course)?.into(),
+        System::Predictions => bail!("a preset's system must be cnn, svm or ensemble"),
     })
 }
 
@@ -112,6 +130,7 @@ impl Model {
             System::Cnn => Box::new(Cnn::load(parts, "", classes)?),
             System::Svm => Box::new(Svm::load(parts, classes)?),
             System::Ensemble => Box::new(Ensemble::load(parts, classes)?),
+            System::Predictions => Box::new(answers::Recorded::load(parts, classes)?),
         };
         Ok(Self { learned: parts.get("learned")?, classifier, manifest: manifest.clone() })
     }

@@ -41,12 +41,18 @@ pub struct Card {
     /// The annotated test tweets that it learned from, at the user's wish.
     pub test_edits: usize,
     pub created: jiff::Timestamp,
+    /// The datasets that a file of predictions is for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers_for: Vec<String>,
 }
 
 impl Card {
     /// One line on how the model was made.
     pub fn origin(&self) -> String {
         let start = match &self.parent {
+            _ if self.system == System::Predictions => {
+                format!("predictions for {}", self.answers_for.join(", "))
+            }
             Some(parent) => format!("continued from {parent}"),
             None => format!("{} preset", self.preset),
         };

@@ -136,7 +136,7 @@ impl Preset {
         let of_network = 1 + usize::from(has_distant_labels && self.distant.epochs > 0);
         match self.system {
             System::Cnn => of_network,
-            System::Svm => 1,
+            System::Svm | System::Predictions => 1,
             System::Ensemble => (of_network + 1) * self.ensemble.widths.len(),
         }
     }

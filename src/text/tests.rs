@@ -69,6 +69,7 @@ fn expressions_are_found_when_inflected_or_parted_and_have_a_kind() {
         ("he pissed everyone off today", "piss_off", MweKind::PhrasalVerb, vec![1, 3]),
         ("she took a long nap", "take_a_nap", MweKind::LightVerb, vec![1, 2, 4]),
         ("you made my day", "make_one's_day", MweKind::Idiom, vec![1, 2, 3]),
+        ("my flight got called off again", "call_off", MweKind::PhrasalVerb, vec![3, 4]),
         ("we ate hot dogs", "hot_dog", MweKind::Compound, vec![2, 3]),
         ("I met Quenby Marlow there", "quenby_marlow", MweKind::Name, vec![2, 3]),
         ("this gets on my nerves", "get_on_one's_nerves", MweKind::Idiom, vec![1, 2, 3, 4]),

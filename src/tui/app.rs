@@ -1,5 +1,6 @@
 //! The app's state, and where each event goes.
 
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use anyhow::Result;
@@ -7,23 +8,26 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, Mouse
 use ratatui::layout::{Position, Rect};
 
 use super::cursor::Cursor;
-use super::file_prompt::FilePrompt;
+use super::file_prompt::{FilePrompt, Purpose};
+use super::filter::Filter;
+use super::findings::{Findings, View};
 use super::jobs::{Job, Jobs, Message};
 use super::keymap::{self, Action, Move, Screen};
 use super::lab::Lab;
-use super::loading::{Subject, Survey};
 use super::matrix::Matrix;
 use super::models::Models;
 use super::picker::Picker;
 use super::scribe::Scribe;
+use super::survey::Survey;
 use super::theme::Theme;
 use super::training::TrainDialog;
 use super::tweets::Tweets;
-use crate::analysis::Gold;
+use super::what_if::WhatIf;
+use crate::analysis::{COLUMNS, Gold};
 use crate::annotation;
 use crate::cli::Launch;
 use crate::model::Device;
-use crate::workspace::{DatasetInfo, Workspace};
+use crate::workspace::{DatasetInfo, Subject, Workspace};
 
 pub struct App {
     pub workspace: Workspace,
@@ -33,14 +37,16 @@ pub struct App {
     pub scribe: Scribe,
     pub datasets: Vec<DatasetInfo>,
     /// What was last opened. The screens draw `survey`, which follows it.
-    pub subject: Option<Subject>,
+    pub subject: Option<Arc<Subject>>,
     pub survey: Option<Survey>,
     /// The gold that the matrix and the filter mean.
     pub gold: Gold,
     /// Whether to leave out the tweets whose label the model lacks.
     pub narrows: bool,
     pub screen: Screen,
+    pub filter: Filter,
     pub tweets: Tweets,
+    pub findings: Findings,
     pub matrix: Matrix,
     pub models: Models,
     pub lab: Lab,
@@ -58,6 +64,7 @@ pub enum Overlay {
     Picker(Picker),
     File(FilePrompt),
     Train(TrainDialog),
+    WhatIf(Box<WhatIf>),
     Help(Cursor),
 }
 
@@ -71,6 +78,9 @@ pub enum Click {
     Cell(usize, usize),
     Phrase(usize),
     Sense(usize),
+    /// A heading, to sort by.
+    Column(usize),
+    Completion(usize),
     /// A neighbour in the Lab, by its column and row.
     Word(usize, usize),
 }
@@ -95,7 +105,9 @@ impl App {
             gold: Gold::Corrected,
             narrows: false,
             screen: Screen::Tweets,
+            filter: Filter::default(),
             tweets: Tweets::default(),
+            findings: Findings::default(),
             matrix: Matrix::default(),
             lab: Lab::default(),
             overlay: None,
@@ -145,7 +157,7 @@ impl App {
             if code != Some(KeyCode::Esc) {
                 self.enter_overlay(overlay, event);
             }
-        } else if self.tweets.is_typing {
+        } else if self.filter.is_typing {
             self.type_filter(event, code);
         } else if self.lab.is_typing {
             self.type_word(event, code);
@@ -164,10 +176,10 @@ impl App {
             },
             Overlay::File(prompt) => {
                 if let Some(path) = prompt.handle(event) {
-                    return if prompt.wants_resources {
-                        self.add_resources(path)
-                    } else {
-                        self.add_file(path)
+                    return match prompt.purpose {
+                        Purpose::Tweets => self.add_file(path),
+                        Purpose::Predictions => self.add_predictions(path, false),
+                        Purpose::Resources => self.add_resources(path),
                     };
                 }
             }
@@ -176,6 +188,7 @@ impl App {
                     return;
                 }
             }
+            Overlay::WhatIf(state) => self.edit_what_if(state, event),
             Overlay::Help(cursor) => match key.and_then(keymap::action) {
                 Some(Action::Move(movement)) => cursor.scroll(movement),
                 _ => return,
@@ -200,7 +213,7 @@ impl App {
         if let Click::Key(code) = click {
             return self.enter(&press(code));
         }
-        (self.notice, self.tweets.is_typing, self.lab.is_typing) = (None, false, false);
+        (self.notice, self.filter.is_typing, self.lab.is_typing) = (None, false, false);
         match (click, &mut self.overlay) {
             (
                 Click::Row(row),
@@ -212,9 +225,21 @@ impl App {
                 cursor.at = row;
                 self.enter(&press(KeyCode::Enter));
             }
+            (Click::Row(row), Some(Overlay::WhatIf(state))) => {
+                state.cursor.at = row;
+                self.enter(&press(KeyCode::Enter));
+            }
+            (Click::Phrase(phrase), Some(Overlay::WhatIf(_))) => self.point_in_what_if(phrase),
             (Click::Row(row), Some(Overlay::Train(_))) => self.choose_way(row),
             (Click::Row(row), _) if self.screen == Screen::Models => self.select_model(row),
             (Click::Row(row), _) if self.screen == Screen::Lab => self.select_line(row),
+            (Click::Row(row), _) if self.screen == Screen::Slices => self.select_finding(row),
+            (Click::Row(row), _) if let Some(why) = &mut self.tweets.why => why.cursor.at = row,
+            (Click::Column(column), _) if self.screen == Screen::Slices => {
+                self.sort_findings(column)
+            }
+            (Click::Column(column), _) => self.sort_tweets(COLUMNS[column].into()),
+            (Click::Completion(place), _) => self.complete(place),
             (Click::Sense(row), _) => self.select_sense(row),
             (Click::Word(column, row), _) => self.follow_neighbour(column, row),
             (Click::Row(row), _) => self.select_tweet(row),
@@ -240,15 +265,34 @@ impl App {
                 }
                 Screen::Matrix => self.drill_down(),
                 Screen::Models => self.use_selected_model(),
+                Screen::Slices => self.open_finding(),
                 Screen::Lab => self.open_line(),
             },
-            Action::Back if self.screen == Screen::Tweets => self.back_out(),
-            Action::Back => self.show(Screen::Tweets),
+            Action::Back => self.back_out(),
             Action::NextScreen => self.show(screen_after(1)),
             Action::PreviousScreen => self.show(screen_after(Screen::ALL.len() - 1)),
             Action::Show(screen) => self.show(screen),
-            Action::Filter if self.screen == Screen::Lab => self.start_word(),
-            Action::Sort => self.sort_lines(),
+            Action::Sort => match self.screen {
+                Screen::Lab => self.sort_lines(),
+                Screen::Slices => self.pick_column(),
+                Screen::Tweets => self.pick_order(),
+                Screen::Matrix | Screen::Models => {}
+            },
+            Action::ShowView(view) => self.show_view(view),
+            Action::Why => self.toggle_why(),
+            Action::WhatIf
+                if self.screen == Screen::Slices
+                    && self.findings.view == View::Behaviour
+                    && self.findings.inner.is_none() =>
+            {
+                self.copy_behaviour_tests()
+            }
+            Action::WhatIf => self.what_if(),
+            Action::Tag => self.pick_tag(),
+            Action::SaveSlice => self.name_slice(),
+            Action::RemoveSlice => self.pick_slice_to_remove(),
+            Action::Report => self.pick_report(),
+            Action::EditTests => self.copy_behaviour_tests(),
             Action::Browse => self.browse(),
             Action::Filter => self.start_filter(),
             Action::ShowWrong => self.toggle_filter("wrong"),
@@ -266,9 +310,9 @@ impl App {
             Action::CancelTraining => self.cancel_training(),
             Action::PickDataset => self.pick_dataset(),
             Action::PickModel => self.pick_model(),
-            Action::OpenFile | Action::AddResources => {
-                self.overlay = Some(Overlay::File(FilePrompt::new(action == Action::AddResources)));
-            }
+            Action::OpenFile => self.ask_for_file(Purpose::Tweets),
+            Action::AddPredictions => self.ask_for_file(Purpose::Predictions),
+            Action::AddResources => self.ask_for_file(Purpose::Resources),
             Action::Embeddings => self.pick_embeddings(),
             Action::MapLabels => self.reconcile_labels(),
             Action::PickTheme => self.pick_theme(),
@@ -279,10 +323,15 @@ impl App {
         }
     }
 
-    fn step(&mut self, movement: Move) {
+    fn ask_for_file(&mut self, purpose: Purpose) {
+        self.overlay = Some(Overlay::File(FilePrompt::new(purpose)));
+    }
+
+    pub fn step(&mut self, movement: Move) {
         match self.screen {
             Screen::Tweets => self.move_in_tweets(movement),
             Screen::Matrix => self.move_in_matrix(movement),
+            Screen::Slices => self.move_in_findings(movement),
             Screen::Lab => self.move_in_lab(movement),
             Screen::Models => {
                 self.models.cursor.step(movement, self.models.list.len());
@@ -294,7 +343,6 @@ impl App {
     pub fn show(&mut self, screen: Screen) {
         self.screen = screen;
         self.catch_up();
-        self.look_up();
         if screen == Screen::Models {
             self.models.unseen = None;
             self.compare();

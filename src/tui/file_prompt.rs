@@ -8,10 +8,19 @@ use tui_input::Input;
 use super::cursor::Cursor;
 use super::picker::{list_movement, type_into};
 
+#[derive(Clone, Copy, Default)]
+pub enum Purpose {
+    /// Or a model file.
+    #[default]
+    Tweets,
+    Predictions,
+    /// Lexicons, lists and vectors.
+    Resources,
+}
+
 #[derive(Default)]
 pub struct FilePrompt {
-    /// Whether it asks for lexicons, lists and vectors, rather than tweets and models.
-    pub wants_resources: bool,
+    pub purpose: Purpose,
     pub input: Input,
     /// Names in the typed folder; a folder's ends with a separator. An empty one is the folder itself.
     pub entries: Vec<String>,
@@ -19,8 +28,8 @@ pub struct FilePrompt {
 }
 
 impl FilePrompt {
-    pub fn new(wants_resources: bool) -> Self {
-        let mut prompt = Self { wants_resources, ..Self::default() };
+    pub fn new(purpose: Purpose) -> Self {
+        let mut prompt = Self { purpose, ..Self::default() };
         prompt.list();
         prompt
     }
@@ -66,7 +75,7 @@ impl FilePrompt {
         entries.sort_by_cached_key(|name| {
             (name.trim_end_matches(is_separator) != start, name.to_lowercase())
         });
-        if start.is_empty() && !folder.is_empty() {
+        if start.is_empty() && !folder.is_empty() && !matches!(self.purpose, Purpose::Predictions) {
             entries.insert(0, String::new());
         }
         if "..".starts_with(start) {

@@ -29,6 +29,13 @@ pub enum Job {
     Survey,
     Senses,
     LookUp,
+    Find,
+    Why,
+    Nearest,
+    WhatIf,
+    Flips,
+    Save,
+    Report,
     Explain,
     Compare,
     Preview,
@@ -89,7 +96,9 @@ impl Jobs {
     }
 
     pub fn has_quick_job(&self) -> bool {
-        self.running.keys().any(|job| !matches!(job, Job::Train | Job::Index | Job::Bookmark))
+        self.running.keys().any(|job| {
+            !matches!(job, Job::Train | Job::Index | Job::Flips | Job::Report | Job::Bookmark)
+        })
     }
 }
 

@@ -2,19 +2,22 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::findings::View;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {
     Tweets,
     Matrix,
+    Slices,
     Models,
     Lab,
 }
 
 impl Screen {
-    pub const ALL: [Self; 4] = [Self::Tweets, Self::Matrix, Self::Models, Self::Lab];
+    pub const ALL: [Self; 5] = [Self::Tweets, Self::Matrix, Self::Slices, Self::Models, Self::Lab];
 
     pub fn name(self) -> &'static str {
-        ["Tweets", "Matrix", "Models", "Lab"][self as usize]
+        ["Tweets", "Matrix", "Slices", "Models", "Lab"][self as usize]
     }
 }
 
@@ -48,6 +51,15 @@ pub enum Action {
     Redo,
     Percentages,
     Sort,
+    ShowView(View),
+    Why,
+    WhatIf,
+    Tag,
+    SaveSlice,
+    RemoveSlice,
+    Report,
+    EditTests,
+    AddPredictions,
     Browse,
     SwitchGold,
     Train,
@@ -82,7 +94,7 @@ const fn command(
 pub const LABEL_KEYS: [&str; 9] = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
 #[rustfmt::skip]
-pub const GROUPS: [(&str, &[Command]); 5] = [
+pub const GROUPS: [(&str, &[Command]); 6] = [
     ("Move", &[
         command(Action::Move(Move::Up), &["↑", "k"], "up"),
         command(Action::Move(Move::Down), &["↓", "j"], "down"),
@@ -106,9 +118,25 @@ pub const GROUPS: [(&str, &[Command]); 5] = [
         command(Action::ShowWrong, &["w"], "list wrong predictions"),
         command(Action::ShowEdited, &["E"], "list edited tweets"),
         command(Action::Sort, &["s"], "sort the list"),
-        command(Action::Browse, &["b"], "browse a word in the Lab"),
+        command(Action::SaveSlice, &["S"], "save a filter as a slice"),
+        command(Action::RemoveSlice, &[], "forget a saved slice"),
         command(Action::Percentages, &["%"], "counts or percentages"),
         command(Action::SwitchGold, &["v"], "original or corrected gold"),
+    ]),
+    ("Ask why", &[
+        command(Action::Why, &["y"], "why this prediction"),
+        command(Action::WhatIf, &["e"], "what if: edit the tweet"),
+        command(Action::Browse, &["b"], "browse a word in the Lab"),
+        command(Action::Tag, &["a"], "confirm or add a cause"),
+        command(Action::ShowView(View::Compare), &["C"], "compare models in full"),
+        command(Action::Report, &["P"], "write a report"),
+        command(Action::ShowView(View::Causes), &[], "show the causes of errors"),
+        command(Action::ShowView(View::Worst), &[], "find the worst slices"),
+        command(Action::ShowView(View::Saved), &[], "show the saved slices"),
+        command(Action::ShowView(View::Calibration), &[], "show calibration"),
+        command(Action::ShowView(View::Behaviour), &[], "run the behaviour tests"),
+        command(Action::EditTests, &[], "edit the behaviour tests"),
+        command(Action::ShowView(View::Health), &[], "check the data's health"),
     ]),
     ("Correct and retrain", &[
         command(Action::Label(0), &LABEL_KEYS, "set or confirm the label"),
@@ -123,6 +151,7 @@ pub const GROUPS: [(&str, &[Command]); 5] = [
         command(Action::PickDataset, &["d"], "choose a dataset"),
         command(Action::PickModel, &["m"], "choose a model"),
         command(Action::OpenFile, &["o"], "open tweets or a model file"),
+        command(Action::AddPredictions, &["A"], "add a model's predictions"),
         command(Action::AddResources, &["R"], "add lexicons or vectors"),
         command(Action::MapLabels, &["M"], "map the model's labels"),
     ]),

@@ -11,6 +11,7 @@ use super::jobs::Job;
 use super::keymap::{Move, Screen};
 use super::picker::{list_movement, type_into};
 use crate::analysis::concordance::{self, Side};
+use crate::analysis::query::Ground;
 use crate::analysis::{Confusion, Occurrence, RowSet};
 use crate::base::progress::Progress;
 use crate::embedding::{Embeddings, Method};
@@ -67,8 +68,7 @@ impl Default for Lab {
 impl App {
     pub fn look_up(&mut self) {
         let (Some(survey), Screen::Lab) = (&self.survey, self.screen) else { return };
-        let (subject, corrected, gold) =
-            (survey.subject.clone(), survey.corrected.clone(), self.gold);
+        let (subject, study) = (survey.subject.clone(), survey.study.clone());
         let (lab, workspace) = (&self.lab, self.workspace.clone());
         let (typed, in_context, learned) =
             (lab.input.value().to_owned(), lab.in_context.clone(), lab.learned.clone());
@@ -79,8 +79,7 @@ impl App {
                 Some((known, learned)) if *known == count => learned.clone(),
                 held => held.insert((count, workspace.newest_embeddings()?.into())).1.clone(),
             };
-            let (encoder, index) =
-                (subject.model.model.classifier().encoder(), subject.index.as_deref());
+            let (encoder, index) = (subject.encoder(), subject.index());
             let (headword, data) = (Headword::typed(&typed, encoder), &subject.dataset.data);
             let senses = in_context.unwrap_or_else(|| headword.senses(encoder, index));
             let mut lines =
@@ -89,16 +88,13 @@ impl App {
                     None => headword.occurrences(index),
                 });
             concordance::sort(&mut lines, side, data);
-            let (rows, gold) = (
-                RowSet::of(data.rows().len(), lines.iter().map(|line| line.row)),
-                subject.dataset.gold(gold, &corrected),
-            );
+            let (rows, gold) =
+                (RowSet::of(data.rows().len(), lines.iter().map(|line| line.row)), study.gold());
             Ok(Entry {
                 neighbourhoods: headword.neighbourhoods(&subject.model, &learned),
                 label_counts: data.labels().tally(rows.iter().map(|row| gold[row])),
                 confusion: subject
-                    .outcome
-                    .as_ref()
+                    .outcome()
                     .map(|outcome| outcome.evaluate(data.labels(), gold, rows.iter()).confusion),
                 tweets: rows.count(),
                 word: headword.word,

@@ -4,49 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::app::App;
+use super::filter::Filter;
+use super::findings::Findings;
 use super::jobs::Job;
 use super::keymap::Screen;
 use super::matrix::Matrix;
+use super::menus::{Choice, item};
 use super::tweets::Tweets;
-use crate::analysis::{Gold, Index, LabelMap, Query};
-use crate::annotation::{Corrected, Edit};
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::corpus::LabelSet;
 use crate::model::STARTER;
 use crate::workspace::{
-    Added, Bookmark, DatasetInfo, Evaluation, ImportOptions, NamedModel, OpenDataset, Outcome,
+    Added, AnswerOptions, Bookmark, DatasetInfo, ImportOptions, Mismatch, NamedModel, Subject,
 };
-
-/// A dataset and the model that is being studied on it.
-#[derive(Clone)]
-pub struct Subject {
-    pub dataset: Arc<OpenDataset>,
-    pub model: Arc<NamedModel>,
-    /// None where their labels differ and the user has not mapped them.
-    pub map: Option<LabelMap>,
-    pub outcome: Option<Arc<Outcome>>,
-    pub index: Option<Arc<Index>>,
-}
-
-/// A subject with the annotations applied and the scores worked out.
-pub struct Survey {
-    pub subject: Subject,
-    pub corrected: Arc<Corrected>,
-    pub edits: usize,
-    /// Indexed by [`Gold`].
-    pub evaluations: Option<[Evaluation; 2]>,
-}
-
-impl Subject {
-    pub fn labels(&self) -> &LabelSet {
-        self.dataset.data.labels()
-    }
-
-    pub fn has_own_labels(&self) -> bool {
-        self.model.model.labels().same_as(self.labels())
-    }
-}
 
 impl App {
     /// Opens what was asked for, or else what was last open.
@@ -82,11 +52,11 @@ impl App {
     ) {
         let (workspace, open) =
             (self.workspace.clone(), self.subject.as_ref().map(|subject| subject.dataset.clone()));
-        let narrows = self.narrows;
+        let (narrows, device) = (self.narrows, self.device.clone());
         let work = move |_: &Progress| {
             let dataset = dataset.or(open
                 .as_ref()
-                .filter(|open| open.is_narrowed)
+                .filter(|open| open.is_narrowed || open.unanswered > 0)
                 .map(|open| open.info.name.clone()));
             let Some(mut dataset) =
                 dataset.map(|name| workspace.dataset(&name)).transpose()?.map(Arc::new).or(open)
@@ -102,38 +72,39 @@ impl App {
                 dataset = dataset.narrowed(own)?.into();
             }
             let map = workspace.label_map(own, dataset.data.labels());
-            Ok(Some(Subject { dataset, model, map, outcome: None, index: None }))
+            Ok(Some(workspace.subject(dataset, model, map, &device)))
         };
         self.jobs.start(Job::Load, work, |app, subject| {
             subject.into_iter().for_each(|subject| app.study(subject))
         });
     }
 
-    pub fn study(&mut self, subject: Subject) {
+    pub fn study(&mut self, subject: Arc<Subject>) {
         let old = self.subject.replace(subject.clone());
         if old.as_ref().is_none_or(|old| old.dataset.info.content != subject.dataset.info.content) {
-            (self.tweets, self.survey) = (Tweets::default(), None);
+            (self.tweets, self.filter, self.survey) = (Tweets::default(), Filter::default(), None);
             self.lab.entry = None;
             self.matrix =
                 Matrix { shows_percentages: self.matrix.shows_percentages, ..Matrix::default() };
         }
+        self.findings = Findings::of(self.findings.view);
         self.models.select(&subject.model.name);
-        self.jobs.cancel(Job::Predict);
-        self.jobs.cancel(Job::Index);
-        if subject.map.is_none() {
-            self.index();
+        for job in
+            [Job::Predict, Job::Index, Job::Explain, Job::Find, Job::LookUp, Job::Why, Job::Nearest]
+        {
+            self.jobs.cancel(job);
+        }
+        if subject.can_predict() {
+            self.jobs.start(
+                Job::Predict,
+                move |progress| subject.obtain_outcome(progress),
+                |app, _| {
+                    app.resurvey();
+                    app.index();
+                },
+            );
         } else {
-            let (workspace, device) = (self.workspace.clone(), self.device.clone());
-            let work = move |progress: &Progress| {
-                workspace.outcome(&subject.model, &subject.dataset, subject.map, &device, progress)
-            };
-            self.jobs.start(Job::Predict, work, |app, outcome| {
-                if let Some(subject) = &mut app.subject {
-                    subject.outcome = Some(Arc::new(outcome));
-                }
-                app.refilter();
-                app.index();
-            });
+            self.index();
         }
         self.refilter();
         self.compare();
@@ -141,54 +112,12 @@ impl App {
     }
 
     fn index(&mut self) {
-        let Some(Subject { model, dataset, .. }) = self.subject.clone() else { return };
-        let workspace = self.workspace.clone();
-        let work = move |progress: &Progress| workspace.index(&model, &dataset, progress);
-        self.jobs.start(Job::Index, work, |app, index| {
-            if let Some(subject) = &mut app.subject {
-                subject.index = Some(Arc::new(index));
-            }
-            app.resurvey();
-        });
-    }
-
-    /// Makes the list afresh. An edit alone does not, so a corrected tweet stays in sight.
-    pub fn refilter(&mut self) {
-        self.tweets.is_stale = true;
-        self.resurvey();
-    }
-
-    pub fn resurvey(&mut self) {
         let Some(subject) = self.subject.clone() else { return };
-        let query: Option<Query> = self.tweets.is_stale.then(|| self.tweets.query.clone());
-        let (consensus, gold) = (self.scribe.consensus(), self.gold);
-        let work = move |progress: &Progress| {
-            let (dataset, outcome) = (&subject.dataset, subject.outcome.as_deref());
-            let corrected = consensus()?.apply_to(&dataset.data);
-            let rows = query
-                .map(|query| dataset.select(&query, gold, &corrected, outcome, progress))
-                .transpose()?;
-            let evaluate = |outcome: &Outcome| {
-                Gold::BOTH.map(|gold| {
-                    outcome.evaluate(
-                        subject.labels(),
-                        dataset.gold(gold, &corrected),
-                        dataset.data.rows(),
-                    )
-                })
-            };
-            let (evaluations, edits) =
-                (outcome.map(evaluate), corrected.edits.len() - corrected.count(Edit::None));
-            Ok((Survey { subject, corrected: corrected.into(), edits, evaluations }, rows))
-        };
-        self.jobs.start(Job::Survey, work, |app, (survey, rows)| {
-            app.survey = Some(survey);
-            if let Some(rows) = rows {
-                app.tweets.replace_rows(rows);
-            }
-            app.explain();
-            app.look_up();
-        });
+        self.jobs.start(
+            Job::Index,
+            move |progress| subject.obtain_index(progress),
+            |app, _| app.look_up(),
+        );
     }
 
     /// Takes in what other processes have done.
@@ -226,6 +155,39 @@ impl App {
                 model,
             );
             app.show(Screen::Tweets);
+        });
+    }
+
+    /// For the open dataset. Where only some rows match, it says which, and then offers to go on.
+    pub fn add_predictions(&mut self, path: PathBuf, is_partial: bool) {
+        let Some(name) = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone())
+        else {
+            return;
+        };
+        let (workspace, again) = (self.workspace.clone(), Choice::PartialPredictions(path.clone()));
+        let work = move |_: &Progress| {
+            let options = AnswerOptions { is_partial, ..AnswerOptions::default() };
+            let added = workspace.add_answers(&path, &workspace.dataset(&name)?, &options);
+            added.map(Ok).or_else(|error| error.downcast::<Mismatch>().map(Err))
+        };
+        self.jobs.start(Job::Add, work, |app, added| match added {
+            Ok(added) => {
+                app.tell(format!(
+                    "Opened {}: predictions for {}.",
+                    added.name,
+                    counted(added.tweets, "tweet")
+                ));
+                app.open(None, Some(added.name));
+                app.show(Screen::Tweets);
+            }
+            Err(Mismatch(which)) => {
+                let items = [
+                    item("add nothing", "mend the file first", Choice::Nothing),
+                    item("go on", "study only the tweets that match", again),
+                ];
+                app.offer("Some rows do not match", items.into(), "");
+                app.problem = Some(which);
+            }
         });
     }
 

@@ -3,7 +3,8 @@
 use super::app::App;
 use super::cursor::Cursor;
 use super::keymap::Move;
-use crate::analysis::{Gold, Query};
+use crate::analysis::Gold;
+use crate::analysis::query::{both, for_cell};
 use crate::corpus::{Label, LabelSet};
 
 /// Each cursor has a place for every label, and then one for the whole row or column.
@@ -33,16 +34,16 @@ impl App {
         let Some(labels) = self.survey.as_ref().map(|survey| survey.subject.labels()) else {
             return;
         };
-        self.list_tweets(Query::for_cell(
-            label_at(self.matrix.gold.at, labels),
-            label_at(self.matrix.predicted.at, labels),
-            labels,
-        ));
+        let [gold, predicted] =
+            [&self.matrix.gold, &self.matrix.predicted].map(|cursor| label_at(cursor.at, labels));
+        let filter = self.survey.as_ref().map_or("", |survey| &survey.filter);
+        self.list_tweets(both(filter, &for_cell(gold, predicted, labels)));
     }
 
     pub fn switch_gold(&mut self) {
         self.gold = if self.gold == Gold::Original { Gold::Corrected } else { Gold::Original };
         self.tell(format!("The matrix and the filter now use the {} gold.", self.gold.name()));
         self.refilter();
+        self.compare();
     }
 }

@@ -1,14 +1,15 @@
 //! What each picker offers, and what choosing does.
 
+use std::path::PathBuf;
+
 use super::app::{App, Overlay};
 use super::keymap::{self, Action};
-use super::loading::Subject;
-use super::picker::{Item, Picker};
+use super::picker::{Invent, Item, Picker};
 use super::theme::Theme;
 use crate::analysis::LabelMap;
 use crate::base::display::counted;
 use crate::embedding::Method;
-use crate::workspace::DatasetInfo;
+use crate::workspace::{DatasetInfo, ReportFormat};
 
 #[derive(Clone)]
 pub enum Choice {
@@ -23,6 +24,16 @@ pub enum Choice {
     /// A method, and then the distant datasets for it; none stands for all.
     Embed(Method, Option<Vec<String>>),
     ExportEmbeddings(String),
+    /// A column of the tweets, or of a sheet, to sort by.
+    Order(String),
+    Column(usize),
+    /// On, off, or taken back.
+    Tag(String, Option<bool>),
+    /// A name and its query.
+    SaveSlice(String, String),
+    RemoveSlice(String),
+    Report(ReportFormat),
+    PartialPredictions(PathBuf),
     QuitNow,
     Nothing,
 }
@@ -52,6 +63,13 @@ impl App {
             Choice::Embed(method, None) => self.pick_distant(method),
             Choice::Embed(method, Some(distant)) => self.learn_embeddings(method, distant),
             Choice::ExportEmbeddings(name) => self.export_embeddings(name),
+            Choice::Order(column) => self.sort_tweets(column),
+            Choice::Column(column) => self.sort_findings(column),
+            Choice::Tag(name, state) => self.tag(name, state),
+            Choice::SaveSlice(name, query) => self.save_slice(name, query),
+            Choice::RemoveSlice(name) => self.remove_slice(name),
+            Choice::Report(format) => self.write_report(format),
+            Choice::PartialPredictions(path) => self.add_predictions(path, true),
             Choice::QuitNow => self.is_quitting = true,
             Choice::Nothing => {}
         }
@@ -59,6 +77,17 @@ impl App {
 
     pub fn offer(&mut self, title: &str, items: Vec<Item>, current: &str) {
         self.overlay = Some(Overlay::Picker(Picker::new(title, items).starting_at(current)));
+    }
+
+    /// Whatever else is typed is offered too.
+    pub fn offer_or_invent(
+        &mut self,
+        title: &str,
+        items: Vec<Item>,
+        invent: impl Fn(&str) -> Item + 'static,
+    ) {
+        let invent = Some((Box::new(invent) as Invent, items.len()));
+        self.overlay = Some(Overlay::Picker(Picker { invent, ..Picker::new(title, items) }));
     }
 
     pub fn pick_command(&mut self) {
@@ -99,6 +128,11 @@ impl App {
             .map(|(name, manifest)| item(name, manifest.card.origin(), Choice::Model(name.clone())))
             .collect();
         items.push(item("open a model file…", "", Choice::Do(Action::OpenFile)));
+        items.push(item(
+            "add predictions…",
+            "of any model, for this dataset",
+            Choice::Do(Action::AddPredictions),
+        ));
         let current = self.subject.as_ref().map(|subject| subject.model.name.clone());
         self.offer("Models", items, &current.unwrap_or_default());
     }
@@ -179,7 +213,12 @@ impl App {
         let kept = LabelMap::from_pairs(&pairs, own, wanted)
             .and_then(|map| self.workspace.keep_label_map(own, wanted, &map).map(|()| map));
         match kept {
-            Ok(map) => self.study(Subject { map: Some(map), outcome: None, ..subject.clone() }),
+            Ok(map) => self.study(self.workspace.subject(
+                subject.dataset.clone(),
+                subject.model.clone(),
+                Some(map),
+                &self.device,
+            )),
             Err(error) => self.fail(&error),
         }
     }

@@ -3,6 +3,8 @@
 mod app;
 mod cursor;
 mod file_prompt;
+mod filter;
+mod findings;
 mod jobs;
 mod keymap;
 mod lab;
@@ -14,6 +16,8 @@ mod picker;
 mod reading;
 mod resources;
 mod scribe;
+mod survey;
+mod tags;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -21,6 +25,8 @@ mod theme;
 mod training;
 mod tweets;
 mod view;
+mod what_if;
+mod why;
 
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};

@@ -4,9 +4,11 @@ use super::app::App;
 use super::cursor::Cursor;
 use super::jobs::Job;
 use super::keymap::Screen;
-use crate::analysis::Comparison;
+use crate::analysis::{Comparison, Gold, Outcome};
+use crate::annotation::Edit;
 use crate::base::progress::{Progress, Status};
 use crate::model::Manifest;
+use crate::workspace::Study;
 
 pub struct Models {
     pub list: Vec<(String, Manifest)>,
@@ -22,8 +24,48 @@ pub struct Models {
 pub struct Contest {
     pub names: [String; 2],
     pub dataset: String,
-    /// None where the selected model's labels are not the dataset's.
-    pub comparison: Option<Comparison>,
+    /// None where the selected model cannot be scored on it.
+    pub results: Option<Results>,
+}
+
+pub struct Results {
+    /// Indexed by [`Gold`].
+    pub comparisons: [Comparison; 2],
+    /// The gold that the verdict is by, and whether the other would score any tweet otherwise.
+    pub gold: Gold,
+    pub golds_differ: bool,
+    /// Rows with a corrected label, learned from or not, and how many each model gets right.
+    pub corrections: usize,
+    pub corrections_right: [usize; 2],
+}
+
+impl Results {
+    fn new(study: &Study, outcomes: [&Outcome; 2]) -> Self {
+        let corrected = &study.corrected;
+        let comparisons = Gold::BOTH.map(|gold| {
+            Comparison::new(study.subject.labels(), study.labels_in(gold), &study.scope, outcomes)
+        });
+        let corrections = study.scope.filtered(|row| corrected.edits[row] == Edit::Corrected);
+        let right = |outcome: &Outcome| {
+            corrections
+                .iter()
+                .filter(|&row| corrected.labels[row] == Some(outcome.predictions.labels()[row]))
+                .count()
+        };
+        Self {
+            golds_differ: comparisons
+                .iter()
+                .any(|comparison| comparison.fair.shared(&corrections) > 0),
+            corrections: corrections.count(),
+            corrections_right: outcomes.map(right),
+            gold: study.gold,
+            comparisons,
+        }
+    }
+
+    pub fn comparison(&self) -> &Comparison {
+        &self.comparisons[self.gold as usize]
+    }
 }
 
 impl Models {
@@ -61,48 +103,37 @@ impl App {
         }
     }
 
-    /// Sets the selected model against the one in use or, if it is that one, against its parent.
+    /// The selected model after the one in use or, if it is that one, after its parent.
+    pub fn models_to_compare(&self) -> Option<[String; 2]> {
+        let (subject, (name, manifest)) = self.subject.as_ref().zip(self.models.selected())?;
+        let is_listed = |parent: &&String| self.models.list.iter().any(|(name, _)| name == *parent);
+        let parent = manifest.card.parent.as_ref().filter(is_listed);
+        let rival =
+            Some(&subject.model.name).filter(|in_use| *in_use != name).or(parent).unwrap_or(name);
+        Some([rival.clone(), name.clone()])
+    }
+
+    /// Where it will be seen: on the Models screen, or in the news of a new model.
     pub fn compare(&mut self) {
-        let (Some(subject), Some((name, manifest)), Screen::Models) =
-            (self.subject.clone(), self.models.selected(), self.screen)
+        let is_wanted = self.screen == Screen::Models || self.models.unseen.is_some();
+        let (Some(subject), Some([rival, name]), true) =
+            (self.subject.clone(), self.models_to_compare(), is_wanted)
         else {
             return;
         };
-        let parent = manifest
-            .card
-            .parent
-            .as_ref()
-            .filter(|parent| self.models.list.iter().any(|(name, _)| name == *parent));
-        let rival = Some(&subject.model.name)
-            .filter(|in_use| *in_use != name)
-            .or(parent)
-            .unwrap_or(name)
-            .clone();
-        let (name, consensus) = (name.clone(), self.scribe.consensus());
-        let (workspace, device) = (self.workspace.clone(), self.device.clone());
+        let (consensus, gold) = (self.scribe.consensus(), self.gold);
         let work = move |progress: &Progress| {
-            let dataset = &subject.dataset;
-            let outcome = |name: &str| {
-                let model = if name == subject.model.name {
-                    subject.model.clone()
-                } else {
-                    workspace.model(name)?.into()
-                };
-                let map = workspace.label_map(model.model.labels(), subject.labels());
-                map.map(|map| workspace.outcome(&model, dataset, Some(map), &device, progress))
-                    .transpose()
-            };
-            let (new, old) = (outcome(&name)?, if rival == name { None } else { outcome(&rival)? });
-            let corrected = consensus()?.apply_to(&dataset.data);
-            let comparison = new.as_ref().map(|new| {
-                Comparison::new(
-                    &dataset.data,
-                    &corrected,
-                    [old.as_ref().unwrap_or(new).contender(), new.contender()],
-                )
-            });
+            let [new, old] = [&name, &rival].map(|name| subject.outcome_of(name, progress).ok());
+            let study = Study::new(subject, &consensus()?, gold)?;
+            let results = new
+                .as_deref()
+                .map(|new| Results::new(&study, [old.as_deref().unwrap_or(new), new]));
             let rival = if old.is_some() { rival } else { name.clone() };
-            Ok(Contest { names: [rival, name], dataset: dataset.info.name.clone(), comparison })
+            Ok(Contest {
+                names: [rival, name],
+                dataset: study.subject.dataset.info.name.clone(),
+                results,
+            })
         };
         self.jobs.start(Job::Compare, work, |app, contest| app.models.contest = Some(contest));
     }

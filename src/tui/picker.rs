@@ -26,7 +26,11 @@ pub struct Picker {
     /// Places in `items`, best match first.
     pub matches: Vec<usize>,
     pub cursor: Cursor,
+    /// Makes an item of what is typed, and how many there are without it.
+    pub invent: Option<(Invent, usize)>,
 }
+
+pub type Invent = Box<dyn Fn(&str) -> Item>;
 
 impl Picker {
     pub fn new(title: impl Into<String>, items: Vec<Item>) -> Self {
@@ -37,6 +41,7 @@ impl Picker {
             items,
             matches,
             cursor: Cursor::default(),
+            invent: None,
         }
     }
 
@@ -53,9 +58,21 @@ impl Picker {
         if let Some(movement) = list_movement(event) {
             self.cursor.step(movement, self.matches.len());
         } else if type_into(&mut self.input, event) {
+            self.items.truncate(self.invent.as_ref().map_or(usize::MAX, |(_, given)| *given));
             self.matches =
                 fuzzy::rank(self.input.value(), self.items.iter().map(|item| item.name.as_str()));
             self.cursor.at = 0;
+            let typed = self.input.value().trim();
+            let is_new = !typed.is_empty() && self.items.iter().all(|item| item.name != typed);
+            if let Some((invent, given)) = self.invent.as_ref().filter(|_| is_new) {
+                // Unless it begins a name, it is more likely new than a loose match for one.
+                let begins = self
+                    .matches
+                    .first()
+                    .is_some_and(|&best| self.items[best].name.contains(&typed.to_lowercase()));
+                self.matches.insert(if begins { self.matches.len() } else { 0 }, *given);
+                self.items.push(invent(typed));
+            }
         }
     }
 }

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+
 use super::app::App;
 use super::jobs::Job;
 use super::keymap::Move;
+use crate::analysis::Trait;
 use crate::base::progress::Progress;
 use crate::model::Explanation;
 use crate::text::{Overrides, Span};
-use crate::workspace::{NamedModel, SenseEntry, senses_in_context};
+use crate::workspace::{NamedModel, SenseEntry, Subject, causes_of, senses_in_context};
 
 /// One tweet as one model read it.
 pub struct Analysis {
@@ -16,32 +19,51 @@ pub struct Analysis {
     pub model: Arc<NamedModel>,
     pub explanation: Arc<Explanation>,
     pub phrases: Vec<Span>,
+    pub causes: Vec<Trait>,
     /// The phrase that was last chosen, and its senses.
     pub senses: Option<(usize, Vec<SenseEntry>)>,
+}
+
+impl Analysis {
+    pub fn new(
+        row: usize,
+        (text, overrides): (&str, &Overrides),
+        subject: &Subject,
+    ) -> Result<Self> {
+        let explanation = subject.classifier().explain(text, overrides)?;
+        Ok(Self {
+            row,
+            model: subject.model.clone(),
+            phrases: explanation.phrases(),
+            causes: causes_of(text, overrides, &explanation, subject.encoder()),
+            explanation: explanation.into(),
+            senses: None,
+        })
+    }
 }
 
 impl App {
     pub fn explain(&mut self) {
         self.jobs.cancel(Job::Explain);
         let (Some(survey), Some(row)) = (&self.survey, self.tweets.row()) else { return };
-        let (dataset, model) = (survey.subject.dataset.clone(), survey.subject.model.clone());
-        if self.tweets.analysis().is_some_and(|analysis| Arc::ptr_eq(&analysis.model, &model)) {
-            return;
+        let subject = survey.subject.clone();
+        if self
+            .tweets
+            .analysis()
+            .is_some_and(|analysis| Arc::ptr_eq(&analysis.model, &subject.model))
+        {
+            return self.ask_why();
         }
         self.jobs.cancel(Job::Senses);
         (self.tweets.analysis, self.tweets.phrase) = (None, None);
+        self.tweets.why.iter_mut().for_each(|why| why.cursor.at = 0);
         let work = move |_: &Progress| {
-            let explanation =
-                model.model.classifier().explain(dataset.data.text(row), &Overrides::default())?;
-            Ok(Analysis {
-                row,
-                model,
-                phrases: explanation.phrases(),
-                explanation: explanation.into(),
-                senses: None,
-            })
+            Analysis::new(row, (subject.dataset.data.text(row), &Overrides::default()), &subject)
         };
-        self.jobs.start(Job::Explain, work, |app, analysis| app.tweets.analysis = Some(analysis));
+        self.jobs.start(Job::Explain, work, |app, analysis| {
+            app.tweets.analysis = Some(analysis);
+            app.ask_why();
+        });
     }
 
     pub fn step_through_phrases(&mut self, movement: Move) {
@@ -69,7 +91,7 @@ impl App {
                 tweet,
                 (&explanation, tokens),
                 model.model.classifier().encoder(),
-                subject.index.as_deref(),
+                subject.index(),
             ))
         };
         self.jobs.start(Job::Senses, work, move |app, senses| {

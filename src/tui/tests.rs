@@ -151,6 +151,90 @@ fn a_tweet_shows_gaps_spellings_negation_and_unknown_words() {
 }
 
 #[test]
+fn the_matrix_and_the_causes_follow_the_filter_and_lead_back() {
+    let mut session = Session::new();
+    assert_snapshot!("causes", session.keys("\t\t").screen());
+    session.keys("/has:neg").shows("Tab negation").keys("\t\n").shows("/ has:negation");
+    let causes = session.screen();
+    session.keys("\n").shows("[Tweets]").shows("/ has:negation cause:");
+    assert_eq!(session.keys("\x1b").screen(), causes);
+    assert_snapshot!("matrix_filtered", session.click("Matrix").screen());
+}
+
+#[test]
+fn calibration_behaviour_and_health_drill_down() {
+    let mut session = Session::new();
+    assert_snapshot!("calibration", session.keys("\t\t").click("Calibration").screen());
+    session.keys("\n").shows("/ conf>").keys("\x1b→");
+    assert_snapshot!("behaviour_failures", session.keys("\n").screen());
+    session.keys("\n").shows("What if").keys("\x1b\x1b→").shows("conflicting labels");
+}
+
+#[test]
+fn a_training_tweet_is_corrected_from_the_why_view() {
+    let mut session = Session::new();
+    assert_snapshot!("why", session.keys("wy").screen());
+    assert_snapshot!("why_wide", session.keys("↓").screen_at(140, 36));
+    session.keys("2").shows("Saved in demo-train").keys("\x1b\x1bE").shows("No tweet matches");
+    session.keys("dtrain\nE").shows("1 of 360");
+}
+
+#[test]
+fn what_if_answers_each_key_and_offers_a_flip() {
+    let mut session = Session::new();
+    session.open("one.txt", "what a lovely day\n");
+    assert_snapshot!("what_if", session.keys("e").screen());
+    let before = session.screen();
+    assert_ne!(session.keys(" :(").screen(), before);
+    session.shows("start again").keys("↓↓↓↓↓↓\n");
+    assert!(!session.screen().contains(":("));
+}
+
+#[test]
+fn tags_are_counted_undone_and_found() {
+    let mut session = Session::new();
+    session
+        .keys("aWorld knowledge\n")
+        .shows("✓ world-knowledge")
+        .keys("jasarc\n")
+        .shows("✓ sarcasm");
+    session.keys("u").shows("has the tag sarcasm unset again");
+    session
+        .keys("\t\t")
+        .shows("world-knowledge")
+        .keys("G\n")
+        .shows("/ tag:world-knowledge")
+        .shows("1 of 240");
+}
+
+#[test]
+fn a_filter_is_saved_as_a_slice_and_lists_sort() {
+    let mut session = Session::new();
+    session
+        .keys("/len<8\nSshort ones\n")
+        .shows("slice:short-ones")
+        .keys("\x1b\t\t→→")
+        .shows("short-ones");
+    session.keys("\n").click("conf").shows("conf↓").keys("sconf\n").shows("conf↑");
+}
+
+#[test]
+fn a_file_of_predictions_is_studied_without_its_model() {
+    let mut session = Session::new();
+    session
+        .open("few-test.tsv", "1\tpositive\tgood day\n2\tnegative\tnot good\n3\tneutral\ta day\n");
+    let path = session.folder.path().join("theirs.tsv");
+    std::fs::write(&path, "2\tpos\n1\tpos\n").unwrap();
+    session
+        .keys("A")
+        .send(Event::Paste(path.display().to_string()))
+        .keys("\n")
+        .shows("prediction: 3");
+    session.keys("\n↓\n").shows("1 with no prediction left out").shows("no probabilities given");
+    session.keys("e").shows("What-if needs a model").keys("\t\t").shows("1 of 2 tweets are wrong");
+}
+
+#[test]
 fn dialogs() {
     let mut session = Session::new();
     assert_snapshot!("help", session.keys("?").screen());
@@ -164,8 +248,14 @@ fn corrections_of_test_tweets_are_learned_and_left_out_of_the_comparison() {
     let mut session = Session::new();
     session.keys("2j2j1").shows("3 edits").keys("u").shows("Undone").shows("2 edits");
     session.keys("t ").shows("It will learn from 2 corrections");
-    session.keys("\n").shows("cnn-2 is ready").click("Models");
+    session.keys("\n").shows("cnn-2 is ready: ").click("Models");
     session.shows("cnn → cnn-2 on demo-test").shows("238 tweets that neither").shows("2 left out");
+    session
+        .shows("McNemar")
+        .keys("C")
+        .shows("From cnn to cnn-2")
+        .shows("fixed tweets")
+        .click("Models");
     session.keys("\ng").shows("seen in training").shows("cnn-2");
 }
 
@@ -174,7 +264,7 @@ fn the_filter_takes_labels_and_misspelled_words_and_names_its_mistakes() {
     let mut session = Session::new();
     session.keys("/gold:pos buckt").shows("No tweet matches");
     session.keys("\x1b/gold:neg buckt\n").shows("my laptop finally kicked the bucket");
-    session.keys("\x1b/gold:x").shows("needs one of these labels");
+    session.keys("\x1b/gold:x").shows("one of these labels");
 }
 
 #[test]
@@ -202,7 +292,30 @@ fn other_labels_are_scored_only_once_they_are_mapped() {
 #[test]
 fn every_screen_draws_at_every_size() {
     let mut session = Session::new();
-    for keys in ["", "\n→", "\x1b\t", "\t", "\t", "→↓", "?", "\x1bt", "\x1bd", "\x1bo"] {
+    for keys in [
+        "",
+        "\n→",
+        "\x1b\t",
+        "\t",
+        "→",
+        "→",
+        "→",
+        "→",
+        "→",
+        "\n",
+        "→",
+        "\t",
+        "\t",
+        "→↓",
+        "\ty↓",
+        "\x1be",
+        "\x1ba",
+        "\x1b/has:",
+        "\x1b?",
+        "\x1bt",
+        "\x1bd",
+        "\x1bo",
+    ] {
         session.keys(keys);
         for (width, height) in
             [(1, 1), (49, 30), (50, 16), (51, 17), (119, 16), (120, 16), (300, 90)]

@@ -93,6 +93,7 @@ impl App {
             suggested_name: self.workspace.next_model_name(parent),
             request: TrainRequest { from, ..request.clone() },
         }];
+        ways.retain(|_| subject.classifier().answers().is_none());
         ways.extend(Preset::built_in_names().map(|preset| Way {
             title: format!("From scratch: {preset}"),
             suggested_name: self.workspace.next_model_name(preset),

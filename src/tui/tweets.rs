@@ -1,35 +1,26 @@
-//! The Tweets screen's state: the filter, the list, the tweet being read, and labelling.
-
-use crossterm::event::{Event, KeyCode};
-use tui_input::Input;
+//! The Tweets screen's state: the list, its order, and labelling.
 
 use super::app::App;
 use super::cursor::Cursor;
 use super::keymap::{self, Move, Screen};
-use super::picker::{list_movement, type_into};
+use super::menus::{Choice, item};
 use super::reading::Analysis;
-use crate::analysis::Query;
+use super::why::WhyView;
+use crate::analysis::{COLUMNS, Order};
 use crate::annotation::{self, Action, Seen};
 use crate::corpus::Label;
 
 #[derive(Default)]
 pub struct Tweets {
-    pub filter: Input,
-    pub is_typing: bool,
-    /// The last filter that made sense, and what is wrong with the present one.
-    pub query: Query,
-    pub mistake: Option<String>,
-    /// Whether `rows` has yet to follow the query.
-    pub is_stale: bool,
-    /// The dataset's rows in the list, in order.
+    /// The dataset's rows in the list.
     pub rows: Vec<usize>,
+    pub order: Order,
     pub cursor: Cursor,
     pub analysis: Option<Analysis>,
     /// The place of the chosen word or expression among the tweet's phrases.
     pub phrase: Option<usize>,
     pub is_expanded: bool,
-    /// The screen that going back returns to.
-    came_from: Option<Screen>,
+    pub why: Option<WhyView>,
 }
 
 impl Tweets {
@@ -44,17 +35,25 @@ impl Tweets {
 
     /// The cursor stays with its tweet if that is still listed.
     pub fn replace_rows(&mut self, rows: Vec<usize>) {
-        self.cursor.at = self.row().and_then(|row| rows.binary_search(&row).ok()).unwrap_or(0);
-        (self.rows, self.is_stale) = (rows, false);
+        self.cursor.at =
+            self.row().and_then(|row| rows.iter().position(|&other| other == row)).unwrap_or(0);
+        self.rows = rows;
     }
 }
 
 impl App {
     pub fn move_in_tweets(&mut self, movement: Move) {
-        if matches!(movement, Move::Left | Move::Right) {
-            return self.step_through_phrases(movement);
-        }
-        self.tweets.cursor.step(movement, self.tweets.rows.len());
+        let (row, tweets) = (self.tweets.row().unwrap_or(0), &mut self.tweets);
+        let movement = match (&mut tweets.why, movement) {
+            (Some(_), Move::Left) => Move::Up,
+            (Some(_), Move::Right) => Move::Down,
+            (Some(why), _) => {
+                return why.cursor.step(movement, why.nearest(row).map_or(0, <[_]>::len) + 1);
+            }
+            (None, Move::Left | Move::Right) => return self.step_through_phrases(movement),
+            (None, _) => movement,
+        };
+        tweets.cursor.step(movement, tweets.rows.len());
         self.explain();
     }
 
@@ -63,72 +62,51 @@ impl App {
         self.explain();
     }
 
-    /// Undoes the last step inwards.
-    pub fn back_out(&mut self) {
+    /// Goes back to the list, and says whether there was anything to close.
+    pub fn close_tweet(&mut self) -> bool {
         let tweets = &mut self.tweets;
-        if std::mem::take(&mut tweets.is_expanded) | tweets.phrase.take().is_some() {
-            return;
-        }
-        self.screen = tweets.came_from.take().unwrap_or(self.screen);
-        self.set_filter(String::new());
+        tweets.why.take().is_some()
+            || std::mem::take(&mut tweets.is_expanded) | tweets.phrase.take().is_some()
     }
 
-    pub fn start_filter(&mut self) {
-        let typed = self.tweets.filter.value().trim();
-        self.tweets.filter =
-            Input::new(if typed.is_empty() { String::new() } else { format!("{typed} ") });
-        (self.screen, self.tweets.is_typing, self.tweets.is_expanded) =
-            (Screen::Tweets, self.survey.is_some(), false);
+    pub fn pick_order(&mut self) {
+        const MEANINGS: [&str; COLUMNS.len()] = [
+            "as in the file",
+            "the gold label",
+            "the prediction",
+            "confidence",
+            "the tweet",
+            "words",
+            "",
+            "",
+        ];
+        let own = self.subject.iter().flat_map(|subject| subject.dataset.data.column_names());
+        let columns =
+            COLUMNS.into_iter().zip(MEANINGS).chain(own.map(|name| (name, "an imported column")));
+        let current = self.tweets.order.column.clone();
+        let items = columns.map(|(name, meaning)| {
+            item(
+                name,
+                if name == current { "reverse the order" } else { meaning },
+                Choice::Order(name.into()),
+            )
+        });
+        self.offer("Sort the tweets by", items.collect(), &current);
     }
 
-    pub fn type_filter(&mut self, event: &Event, code: Option<KeyCode>) {
-        match (code, list_movement(event)) {
-            (_, Some(movement)) => self.move_in_tweets(movement),
-            (Some(KeyCode::Enter | KeyCode::Tab), _) => {
-                self.tweets.is_typing = self.tweets.mistake.is_some()
-            }
-            (Some(KeyCode::Esc), _) => {
-                (self.tweets.is_typing, self.tweets.came_from) = (false, None);
-                self.set_filter(String::new());
-            }
-            _ if type_into(&mut self.tweets.filter, event) => self.apply_filter(),
-            _ => {}
-        }
+    /// Choosing the same column again reverses the order. The surest come first.
+    pub fn sort_tweets(&mut self, column: String) {
+        let old = &self.tweets.order;
+        let is_reversed = if old.column == column {
+            !old.is_reversed
+        } else {
+            matches!(&*column, "conf" | "edited")
+        };
+        self.tweets = Tweets { order: Order { column, is_reversed }, ..Tweets::default() };
+        self.refilter();
     }
 
-    /// Adds a word to the filter, or takes it out again.
-    pub fn toggle_filter(&mut self, word: &str) {
-        let mut words: Vec<&str> = self.tweets.filter.value().split_whitespace().collect();
-        if words.extract_if(.., |other| *other == word).count() == 0 {
-            words.push(word);
-        }
-        self.set_filter(words.join(" "));
-        self.screen = Screen::Tweets;
-    }
-
-    /// Lists the tweets behind something on another screen, from the top.
-    pub fn list_tweets(&mut self, filter: String) {
-        self.tweets = Tweets { came_from: Some(self.screen), ..Tweets::default() };
-        self.screen = Screen::Tweets;
-        self.set_filter(filter);
-    }
-
-    fn set_filter(&mut self, filter: String) {
-        self.tweets.filter = Input::new(filter);
-        self.apply_filter();
-    }
-
-    fn apply_filter(&mut self) {
-        let Some(subject) = &self.subject else { return };
-        match Query::parse(self.tweets.filter.value(), subject.labels()) {
-            Ok(query) => {
-                (self.tweets.query, self.tweets.mistake) = (query, None);
-                self.refilter();
-            }
-            Err(error) => self.tweets.mistake = Some(error.to_string()),
-        }
-    }
-
+    /// Of the selected tweet, or of the training tweet that is selected beside it.
     pub fn label(&mut self, label: Label) {
         let (Some(survey), Some(row), Screen::Tweets) =
             (&self.survey, self.tweets.row(), self.screen)
@@ -140,21 +118,43 @@ impl App {
             return self.tell(format!("There are only {} labels: {labels}.", labels.count()));
         }
         let name = |label: Label| labels.name(label).to_owned();
-        let seen = Seen {
-            gold: survey.corrected.labels[row].map(name),
-            prediction: subject
-                .outcome
-                .as_ref()
-                .map(|outcome| name(outcome.predictions.labels()[row])),
-            model: subject.outcome.as_ref().map(|_| subject.model.name.clone()),
+        let (dataset, row, seen) = match self.tweets.why.as_ref().and_then(|why| why.selected(row))
+        {
+            Some(other) => {
+                let gold =
+                    other.label.map(|label| other.near.dataset.data.labels().name(label).into());
+                (&other.near.dataset, other.near.row, Seen { gold, ..Seen::default() })
+            }
+            None => {
+                let prediction =
+                    subject.outcome().map(|outcome| name(outcome.predictions.labels()[row]));
+                let model = prediction.as_ref().map(|_| subject.model.name.clone());
+                (
+                    &subject.dataset,
+                    row,
+                    Seen { gold: survey.corrected.labels[row].map(name), prediction, model },
+                )
+            }
+        };
+        if dataset.data.labels().find(labels.name(label)).is_none() {
+            return self.tell(format!(
+                "{} has other labels: {}.",
+                dataset.info.name,
+                dataset.data.labels()
+            ));
+        }
+        let place = if dataset.info.name == subject.dataset.info.name {
+            String::new()
+        } else {
+            format!(" in {}", dataset.info.name)
         };
         let notice = match (&seen.gold, name(label)) {
-            (Some(old), new) if *old == new => format!("Saved: {new}, confirmed."),
-            (Some(old), new) => format!("Saved: {old} → {new}."),
-            (None, new) => format!("Saved: {new}."),
+            (Some(old), new) if *old == new => format!("Saved{place}: {new}, confirmed."),
+            (Some(old), new) => format!("Saved{place}: {old} → {new}."),
+            (None, new) => format!("Saved{place}: {new}."),
         };
         let (dataset, tweet, label) =
-            (subject.dataset.info.name.clone(), subject.dataset.data.key(row), name(label));
+            (dataset.info.name.clone(), dataset.data.key(row), name(label));
         self.scribe.edit(
             move |annotations| annotations.label(&dataset, tweet, &label, seen).map(Some),
             move |app, _| {
@@ -171,7 +171,7 @@ impl App {
             let Some(event) = event else {
                 return app.tell(format!("There is nothing to {verb}."));
             };
-            let listed = |survey: &super::loading::Survey| {
+            let listed = |survey: &super::survey::Survey| {
                 app.tweets
                     .rows
                     .iter()
@@ -183,9 +183,14 @@ impl App {
             } else {
                 format!("a tweet in {}", event.dataset)
             };
-            let label =
-                event.label.map_or("as imported".into(), |label| format!("labelled {label}"));
-            app.tell(format!("{done}: {which} is {label} again."));
+            let state = match (event.tag, event.label) {
+                (Some(tag), state) => {
+                    format!("has the tag {tag} {}", state.unwrap_or("unset".into()))
+                }
+                (None, Some(label)) => format!("is labelled {label}"),
+                (None, None) => "is as imported".into(),
+            };
+            app.tell(format!("{done}: {which} {state} again."));
             if let Some(place) = place {
                 app.select_tweet(place);
             }

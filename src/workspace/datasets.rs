@@ -6,13 +6,15 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, free_name};
+use super::{NamedModel, Workspace, free_name};
 use crate::base::display::grouped;
 use crate::base::progress::Progress;
 use crate::base::storage::{Format, content_hash};
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Role, Source, data_files, dataset_name};
 
 const FORMAT: Format = Format { kind: "dataset", version: 1 };
+/// Rows that have other columns are followed by them.
+const WITH_COLUMNS: Format = Format { version: 2, ..FORMAT };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DatasetInfo {
@@ -23,6 +25,9 @@ pub struct DatasetInfo {
     /// The rows with each imported label.
     pub label_counts: Vec<usize>,
     pub sources: Vec<String>,
+    /// What its file wrote for each label, where that is not its name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub codes: Vec<(String, String)>,
     /// The hash of the part that holds the rows.
     pub content: String,
 }
@@ -32,6 +37,8 @@ pub struct OpenDataset {
     pub data: Dataset,
     /// Whether the rows with some labels have been left out, to suit a model that lacks them.
     pub is_narrowed: bool,
+    /// How many rows have been left out because a file of predictions lacks them.
+    pub unanswered: usize,
 }
 
 impl OpenDataset {
@@ -39,7 +46,19 @@ impl OpenDataset {
         let data = self.data.narrowed(labels)?;
         let content = content_hash(format!("{} {labels}", self.info.content).as_bytes());
         let info = DatasetInfo { rows: data.rows().len(), content, ..self.info.clone() };
-        Ok(Self { info, is_narrowed: labels.count() < self.data.labels().count(), data })
+        Ok(Self { info, is_narrowed: labels.count() < self.data.labels().count(), data, ..*self })
+    }
+
+    /// The rows that a file of predictions answers for, if it has some and not all.
+    pub fn answered_by(&self, model: &NamedModel) -> Option<Self> {
+        let answers = model.model.classifier().answers()?;
+        let data = self.data.only(|row| answers.get(self.data.key(row)).is_some());
+        let content = content_hash(
+            format!("{} {}", self.info.content, model.model.manifest.identity()).as_bytes(),
+        );
+        let info = DatasetInfo { rows: data.rows().len(), content, ..self.info.clone() };
+        let unanswered = self.unanswered + self.info.rows - info.rows;
+        (1..self.info.rows).contains(&info.rows).then_some(Self { info, data, unanswered, ..*self })
     }
 }
 
@@ -85,13 +104,17 @@ impl Imported {
         rows: DatasetBuilder,
         labels: Option<&LabelSet>,
     ) -> Result<Self> {
-        let unavailable = rows.unavailable;
+        let (unavailable, codes) = (rows.unavailable, rows.codes.clone());
         let data = rows.finish(labels)?;
         let label_counts = data.labels().tally(data.gold().iter().copied());
-        let encoded = FORMAT.encode(&data)?;
+        let encoded = if data.columns.is_empty() {
+            FORMAT.encode(&data)?
+        } else {
+            WITH_COLUMNS.encode(&(&data, &data.columns))?
+        };
         let (rows, labels, content) =
             (data.rows().len(), data.labels().clone(), content_hash(&encoded));
-        let info = DatasetInfo { name, role, rows, labels, label_counts, sources, content };
+        let info = DatasetInfo { name, role, rows, labels, label_counts, sources, codes, content };
         Ok(Self { info, status: ImportStatus::New, unavailable, encoded })
     }
 }
@@ -187,11 +210,18 @@ impl Workspace {
     }
 
     pub(super) fn open_dataset(&self, info: DatasetInfo) -> Result<OpenDataset> {
-        let data = self.part(&info.content).and_then(|bytes| FORMAT.decode(&bytes));
+        let data = self.part(&info.content).and_then(|bytes| {
+            if bytes.starts_with(FORMAT.header().as_bytes()) {
+                return FORMAT.decode(&bytes);
+            }
+            let (mut data, columns): (Dataset, _) = WITH_COLUMNS.decode(&bytes)?;
+            data.columns = columns;
+            Ok(data)
+        });
         let data = data.with_context(|| {
             format!("cannot open {}; importing its file again will mend it", info.name)
         })?;
-        Ok(OpenDataset { info, data, is_narrowed: false })
+        Ok(OpenDataset { info, data, is_narrowed: false, unanswered: 0 })
     }
 }
 

@@ -1,4 +1,4 @@
-//! A model's predictions for a dataset, kept once made, and the scores that follow.
+//! A model's predictions for a dataset, kept once made.
 
 use std::path::PathBuf;
 
@@ -6,74 +6,16 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::{NamedModel, OpenDataset, Workspace};
-use crate::analysis::{Confusion, Contender, Gold, LabelMap, Predictions, Query, Rows};
-use crate::annotation::Corrected;
+use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format};
-use crate::corpus::{Fingerprint, Label, LabelSet};
+use crate::corpus::{Fingerprint, LabelSet};
 use crate::model::Device;
 use crate::text::PIPELINE_VERSION;
 
 const PREDICTIONS: Format = Format { kind: "predictions", version: 1 };
 const LABEL_MAP: Format = Format { kind: "label map", version: 1 };
 const TWEETS_PER_PASS: usize = 4096;
-
-/// What one model makes of one dataset.
-pub struct Outcome {
-    pub predictions: Predictions,
-    /// For each row, whether the model learned from its text.
-    pub learned: Vec<bool>,
-}
-
-pub struct Evaluation {
-    pub confusion: Confusion,
-    /// How many of the scored tweets the model learned from.
-    pub learned: usize,
-}
-
-impl Outcome {
-    pub fn contender(&self) -> Contender<'_> {
-        Contender { predicted: self.predictions.labels(), learned: &self.learned }
-    }
-
-    pub fn evaluate(
-        &self,
-        labels: &LabelSet,
-        gold: &[Option<Label>],
-        rows: impl Iterator<Item = usize> + Clone,
-    ) -> Evaluation {
-        let predicted = self.predictions.labels();
-        Evaluation {
-            confusion: Confusion::new(labels, rows.clone().map(|row| (gold[row], predicted[row]))),
-            learned: rows.filter(|&row| self.learned[row] && gold[row].is_some()).count(),
-        }
-    }
-}
-
-impl OpenDataset {
-    pub fn gold<'a>(&'a self, gold: Gold, corrected: &'a Corrected) -> &'a [Option<Label>] {
-        if gold == Gold::Original { self.data.gold() } else { &corrected.labels }
-    }
-
-    /// The rows that a query selects, where `gold:` and `wrong` mean the given gold.
-    pub fn select(
-        &self,
-        query: &Query,
-        gold: Gold,
-        corrected: &Corrected,
-        outcome: Option<&Outcome>,
-        progress: &Progress,
-    ) -> Result<Vec<usize>> {
-        let predicted = outcome.map(|outcome| outcome.predictions.labels());
-        let rows = Rows {
-            dataset: &self.data,
-            gold: self.gold(gold, corrected),
-            edits: &corrected.edits,
-            predicted,
-        };
-        query.select(rows, progress)
-    }
-}
 
 impl Workspace {
     /// How a model's labels count on a dataset: as themselves, or as the user has said.
@@ -115,6 +57,22 @@ impl Workspace {
                 model.name, dataset.info.name
             )
         })?;
+        if let Some(answers) = model.model.classifier().answers() {
+            let all: Option<Vec<_>> =
+                dataset.data.rows().map(|row| answers.get(dataset.data.key(row))).collect();
+            let all = all.with_context(|| {
+                format!(
+                    "{} has {}, and not for all of {}",
+                    model.name,
+                    model.model.manifest.card.origin(),
+                    dataset.info.name
+                )
+            })?;
+            return Ok(Outcome {
+                predictions: Predictions::recorded(&all, own, wanted, &map),
+                learned: vec![false; all.len()],
+            });
+        }
         let key = format!(
             "{} {PIPELINE_VERSION} {}",
             model.model.manifest.identity(),

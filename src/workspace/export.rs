@@ -1,5 +1,6 @@
 //! A dataset's rows, with their corrections, as JSON Lines.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -7,23 +8,13 @@ use anyhow::{Result, ensure};
 use serde::{Serialize, Serializer};
 
 use super::datasets::source_name;
-use super::{OpenDataset, Workspace};
-use crate::analysis::{Gold, LabelMap, Query};
+use super::{Study, Workspace};
+use crate::analysis::Order;
+use crate::analysis::query::Ground;
 use crate::annotation::Edit;
 use crate::base::display::inert_json;
 use crate::base::progress::Progress;
 use crate::corpus::{LabelSet, TweetKey};
-use crate::model::{Device, STARTER};
-
-pub struct ExportOptions<'a> {
-    pub query: &'a str,
-    /// The gold that the query means.
-    pub gold: Gold,
-    /// Adds this model's predictions.
-    pub model: Option<&'a str>,
-    pub map: &'a [String],
-    pub device: &'a Device,
-}
 
 /// Serialises as `{label: probability}`, in the labels' order.
 pub struct LabelProbabilities<'a>(pub &'a LabelSet, pub &'a [f32]);
@@ -43,37 +34,24 @@ struct Row<'a> {
     key: TweetKey,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     disputed: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    tags: BTreeMap<&'a str, bool>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    columns: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     prediction: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probs: Option<LabelProbabilities<'a>>,
 }
 
-impl Workspace {
-    /// Writes the rows that the query selects, in import order, and returns how many there were.
-    pub fn export(
-        &self,
-        dataset: &OpenDataset,
-        options: &ExportOptions,
-        output: &mut dyn Write,
-        progress: &Progress,
-    ) -> Result<usize> {
-        let (data, labels) = (&dataset.data, dataset.data.labels());
-        let query = Query::parse(options.query, labels)?;
-        let predict = |name: &str| {
-            let model = self.model(name)?;
-            let map = LabelMap::parse(options.map, model.model.labels(), labels)?;
-            self.outcome(&model, dataset, map, options.device, progress)
-        };
-        let outcome = options
-            .model
-            .or(query.needs_predictions().then_some(STARTER))
-            .map(predict)
-            .transpose()?;
-        let predictions = outcome.as_ref().map(|outcome| &outcome.predictions);
-        let corrected = self.annotations()?.consensus().apply_to(data);
-        let rows = dataset.select(&query, options.gold, &corrected, outcome.as_ref(), progress)?;
-        for &row in &rows {
+impl Study {
+    /// Writes the rows of the scope, with the model's predictions if those have been made.
+    pub fn export(&self, order: &Order, output: &mut dyn Write, progress: &Progress) -> Result<()> {
+        let (data, labels, corrected) = (self.dataset(), self.subject.labels(), &self.corrected);
+        let rows = self.rows(order, progress)?;
+        let predictions = self.subject.outcome().map(|outcome| &outcome.predictions);
+        for row in rows {
+            let cells = data.columns.iter().map(|(name, column)| (name.as_str(), column.get(row)));
             let json = serde_json::to_string(&Row {
                 id: data.id(row),
                 text: data.text(row),
@@ -81,15 +59,20 @@ impl Workspace {
                 original_label: data.gold()[row].map(|label| labels.name(label)),
                 key: data.key(row),
                 disputed: corrected.edits[row] == Edit::Disputed,
+                tags: corrected.tags_of(row).collect(),
+                columns: cells.filter(|(_, cell)| !cell.is_empty()).collect(),
                 prediction: predictions.map(|predictions| labels.name(predictions.labels()[row])),
                 probs: predictions
-                    .map(|predictions| LabelProbabilities(labels, predictions.probabilities(row))),
+                    .filter(|all| all.has_probabilities)
+                    .map(|all| LabelProbabilities(labels, all.probabilities(row))),
             })?;
             writeln!(output, "{}", inert_json(&json))?;
         }
-        Ok(rows.len())
+        Ok(())
     }
+}
 
+impl Workspace {
     /// Fails if writing to `path` would destroy a file that was imported.
     pub fn check_not_a_source(&self, path: &Path) -> Result<()> {
         let target = source_name(path);

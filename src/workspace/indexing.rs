@@ -6,11 +6,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{NamedModel, OpenDataset, Workspace};
-use crate::analysis::{Facet, Index, IndexBuilder, Term, traits};
+use crate::analysis::{Facet, Index, IndexBuilder, Term, Trait, traits};
 use crate::base::progress::Progress;
 use crate::base::storage::Format;
 use crate::lexicon::LEXICON;
-use crate::model::Encoder;
+use crate::model::{Encoder, Explanation, Method, Package};
 use crate::text::{Manner, Overrides, PIPELINE_VERSION, TokenKind};
 
 const FORMAT: Format = Format { kind: "index", version: 1 };
@@ -25,8 +25,11 @@ impl Workspace {
         dataset: &OpenDataset,
         progress: &Progress,
     ) -> Result<Index> {
-        let parts = ["pipeline", "manner", "vocabulary", "senses"]
-            .map(|part| model.model.manifest.parts.get(part));
+        let is_recorded = model.model.classifier().answers().is_some();
+        let manifest =
+            if is_recorded { &Package::starter()?.manifest } else { &model.model.manifest };
+        let parts =
+            ["pipeline", "manner", "vocabulary", "senses"].map(|part| manifest.parts.get(part));
         let key = format!("{parts:?} {PIPELINE_VERSION} {}", dataset.info.content);
         self.kept(&FORMAT, &key, || {
             let (data, encoder) = (&dataset.data, model.model.classifier().encoder());
@@ -46,6 +49,22 @@ impl Workspace {
             Ok(builder.finish())
         })
     }
+}
+
+/// The causes that are detected in a tweet.
+pub fn causes_of(
+    text: &str,
+    overrides: &Overrides,
+    explanation: &Explanation,
+    encoder: &Encoder,
+) -> Vec<Trait> {
+    let analysis = encoder.pipeline.analyse(text, overrides);
+    let is_unseen = |token: usize| match explanation.method {
+        Method::None => encoder.lacks(&analysis, token),
+        _ => explanation.tokens[token].is_unknown,
+    };
+    let found = traits::find(&analysis, is_unseen);
+    Trait::causes().filter(|cause| found.iter().any(|(other, _)| other == cause)).collect()
 }
 
 /// Each term of a tweet, with its bytes.

@@ -1,19 +1,25 @@
 //! The one door to a folder of datasets, models, predictions and annotations, and the jobs that
 //! join them. `docs/formats.md` describes the folder.
 
+mod answers;
 mod curriculum;
 mod datasets;
 mod demo;
 mod embeddings;
 mod evaluation;
 mod export;
+mod findings;
 mod indexing;
 mod models;
 mod reproduction;
 mod resources;
 mod stream;
+mod study;
+mod subject;
 mod supplies;
 mod training;
+mod what_if;
+mod why;
 mod words;
 
 use std::fs::File;
@@ -23,19 +29,26 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use answers::{AddedAnswers, AnswerOptions, Mismatch};
 pub use curriculum::Tally;
 pub use datasets::{DatasetInfo, ImportOptions, ImportStatus, Imported, OpenDataset};
 pub use embeddings::EmbeddingInfo;
-pub use evaluation::{Evaluation, Outcome};
-pub use export::{ExportOptions, LabelProbabilities};
+pub use export::LabelProbabilities;
+pub use findings::ReportFormat;
+pub use indexing::causes_of;
 pub use models::{NamedModel, is_model_file};
 pub use reproduction::{Figure, Report, Reproduction, Run};
 pub use resources::{AddedResources, ResourceInfo};
 pub use stream::in_batches;
+pub use study::Study;
+pub use subject::Subject;
 pub use supplies::Shortfall;
 pub use training::{TrainRequest, Trained};
+pub use what_if::{named_overrides, switches};
+pub use why::{Near, Part, TrainingSets, Why};
 pub use words::{Headword, Meaning, Neighbourhood, SenseEntry, senses_in_context};
 
+use crate::analysis::Trait;
 use crate::annotation::{Annotations, Annotator, Event, Seen};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format, content_hash};
@@ -129,6 +142,23 @@ impl Workspace {
         )
     }
 
+    /// Turns a tag on or off for the one row that `id` names, or with no `state` clears it.
+    pub fn tag(
+        &self,
+        dataset: &OpenDataset,
+        id: &str,
+        tag: &str,
+        state: Option<bool>,
+    ) -> Result<Event> {
+        let (tweet, tag) = (dataset.data.key(dataset.data.find(id)?), Trait::tag_name(tag)?);
+        Annotator::open(&self.root, &self.annotator, Some(tweet)).tag(
+            &dataset.info.name,
+            tweet,
+            &tag,
+            state,
+        )
+    }
+
     pub fn bookmark(&self) -> Bookmark {
         let bytes =
             storage::read(&self.cache_path("bookmark", &self.annotator)).unwrap_or_default();
@@ -188,6 +218,13 @@ impl Workspace {
         storage::write(&self.record_path(folder, name)?, format.to_json(record)?.as_bytes())
     }
 
+    /// `kind` names both the command and, in the plural, the folder.
+    fn remove_record(&self, kind: &str, name: &str) -> Result<()> {
+        let path = self.record_path(&format!("{kind}s"), name)?;
+        ensure!(path.exists(), "there is no {kind} '{name}'; `misread {kind} list` names them");
+        std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
+    }
+
     /// Every record in a folder, in order of name.
     fn records<T: DeserializeOwned>(&self, folder: &str, format: &Format) -> Result<Vec<T>> {
         let read = |(_, path): (String, PathBuf)| {
@@ -216,7 +253,7 @@ impl Workspace {
 }
 
 /// `stem`, or the first of `stem-2`, `stem-3`… that is not taken.
-fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut names = std::iter::once(stem.to_owned()).chain((2u32..).map(|n| format!("{stem}-{n}")));
     names.find(|name| !is_taken(name)).unwrap_or_default()
 }

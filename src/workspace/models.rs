@@ -93,12 +93,18 @@ impl Workspace {
         free_name(numbered.map_or(parent, |(stem, _)| stem), |name| self.has_model(name))
     }
 
+    pub(super) fn put_parts(&self, package: &Package) -> Result<()> {
+        package
+            .parts
+            .0
+            .iter()
+            .try_for_each(|(part, bytes)| self.put_part(&package.manifest.parts[part], bytes))
+    }
+
     /// Saves a model as `name` or, if another process has just taken that, the next free name.
     /// The manifest goes last, so a model is either all there or not there.
     pub(super) fn store_model(&self, name: &str, package: &Package) -> Result<String> {
-        for (part, bytes) in &package.parts.0 {
-            self.put_part(&package.manifest.parts[part], bytes)?;
-        }
+        self.put_parts(package)?;
         let _lock = self.lock_names()?;
         let name = free_name(name, |name| self.has_model(name));
         self.put_record("models", &name, &FORMAT, &package.manifest)?;

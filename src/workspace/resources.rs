@@ -117,9 +117,7 @@ impl Workspace {
 
     /// Models that were trained with it keep their own copy.
     pub fn remove_resource(&self, name: &str) -> Result<()> {
-        let path = self.record_path("resources", name)?;
-        ensure!(path.exists(), "there is no resource '{name}'; `misread resource list` names them");
-        std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
+        self.remove_record("resource", name)
     }
 
     pub(super) fn open_list(&self, info: &ResourceInfo) -> Result<WordList> {

@@ -106,6 +106,7 @@ impl Setup {
             corrections: plan.tally.corrections,
             test_edits: if request.learn_from_test { plan.tally.test_edits } else { 0 },
             created: jiff::Timestamp::now(),
+            answers_for: Vec::new(),
         })
     }
 }
@@ -203,14 +204,14 @@ impl Workspace {
         };
         let revision =
             Revision { corrections: &plan.edits, lessons: &plan.lessons, familiar: &plan.familiar };
-        let taught = match (setup.continued(), &setup.parent) {
+        let mut taught = match (setup.continued(), &setup.parent) {
             (Some(parent), _) => parent.classifier().revise(&revision, &course)?,
             (None, Some(NamedModel { model, .. })) => {
                 model.classifier().transfer(model.labels(), &lessons, &course)?
             }
             (None, None) => self.teach_from_scratch(&setup.supplies, plan, &lessons, &course)?,
         };
-        let score = course.score(&*taught.classifier)?;
+        let score = course.finish(&mut *taught.classifier)?;
         Ok((taught, score))
     }
 

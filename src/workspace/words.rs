@@ -10,7 +10,7 @@ use crate::analysis::{Facet, Index, Occurrence, Term};
 use crate::embedding::{Embeddings, Method, Neighbour};
 use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation};
-use crate::text::{Overrides, Span, TAGGERS, WordSense};
+use crate::text::{Overrides, Span, TAGGERS, WordSense, tokenise};
 
 const NEIGHBOURS: usize = 30;
 const SENSE_NEIGHBOURS: usize = 8;
@@ -126,7 +126,13 @@ impl Headword {
     pub fn typed(typed: &str, encoder: &Encoder) -> Self {
         let word =
             typed.to_lowercase().replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
-        let reading = encoder.pipeline.analyse(&word, &Overrides::default());
+        // With no context to go by, several words are meant as one expression.
+        let all = Span::of(0..tokenise(&word).count()).filter(|all| all.count() > 1);
+        let overrides = Overrides {
+            expressions: all.map(|all| (all, true)).into_iter().collect(),
+            ..Overrides::default()
+        };
+        let reading = encoder.pipeline.analyse(&word, &overrides);
         let whole = reading.mwes.iter().find(|mwe| mwe.tokens.count() == reading.tokens.len());
         let forms = || {
             (0..reading.tokens.len())
@@ -172,17 +178,9 @@ impl Headword {
         model: &NamedModel,
         learned: &[(Method, Embeddings)],
     ) -> Vec<Neighbourhood> {
-        let mut built_in = Vec::new();
-        TAGGERS.usage.compare(&self.key, COMMON_WORDS, |word, cosine| {
-            if word != self.key
-                && word.starts_with(char::is_alphabetic)
-                && !LEXICON.words.is_stop_word(word)
-            {
-                built_in.push(Neighbour { word: word.into(), cosine });
-            }
-        });
-        let mut all =
-            vec![("word2vec (built in)".to_owned(), Neighbour::nearest(built_in, NEIGHBOURS))];
+        let built_in = TAGGERS.usage.nearest(&self.key, COMMON_WORDS).into_iter().take(NEIGHBOURS);
+        let built_in = built_in.map(|(word, cosine)| Neighbour { word, cosine });
+        let mut all = vec![("word2vec (built in)".to_owned(), built_in.collect())];
         let channels =
             model.model.manifest.card.channels.iter().filter_map(|channel| channel.vectors_name());
         let channels = channels.collect::<Vec<_>>().join("+");

@@ -19,9 +19,9 @@ fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
-fn version_1() -> Sandbox {
+fn version(number: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    copy_folder(&in_project("tests/fixtures/v1"), sandbox.path());
+    copy_folder(&in_project(&format!("tests/fixtures/v{number}")), sandbox.path());
     sandbox
 }
 
@@ -41,18 +41,33 @@ fn assert_predicts_as_recorded(sandbox: &Sandbox, model: &str, record: &str) {
 }
 
 #[test]
-fn a_version_1_workspace_opens_with_its_edits_and_its_model() {
-    let sandbox = version_1();
-    let rows = sandbox.rows("--workspace workspace export tweets");
-    let labels: Vec<_> = rows.iter().map(|row| [&row["original_label"], &row["label"]]).collect();
-    assert_eq!(labels[..2], [["negative", "neutral"], ["positive", "positive"]]);
-    assert_predicts_as_recorded(&sandbox, "kept", "cnn.jsonl");
+fn each_versions_workspace_opens_with_its_edits_and_its_model() {
+    for sandbox in [1, 2].map(version) {
+        let rows = sandbox.rows("--workspace workspace export tweets");
+        let labels: Vec<_> =
+            rows.iter().map(|row| [&row["original_label"], &row["label"]]).collect();
+        assert_eq!(labels[..2], [["negative", "neutral"], ["positive", "positive"]]);
+        assert_predicts_as_recorded(&sandbox, "kept", "cnn.jsonl");
+    }
 }
 
 #[test]
-fn version_1_models_predict_as_they_did() {
-    let sandbox = version_1();
-    for kind in ["cnn", "svm", "ensemble"] {
-        assert_predicts_as_recorded(&sandbox, &format!("{kind}.model"), &format!("{kind}.jsonl"));
+fn each_versions_models_predict_as_they_did() {
+    for sandbox in [1, 2].map(version) {
+        for kind in ["cnn", "svm", "ensemble"] {
+            assert_predicts_as_recorded(
+                &sandbox,
+                &format!("{kind}.model"),
+                &format!("{kind}.jsonl"),
+            );
+        }
     }
+}
+
+#[test]
+fn version_2_keeps_columns_tags_slices_and_predictions() {
+    let query = "'slice:trips tag:world-knowledge -cause:hashtag pred:positive'";
+    let rows = version(2)
+        .rows(&format!("--workspace workspace export tweets --model theirs --query {query}"));
+    assert_eq!(rows.iter().map(|row| &row["id"]).collect::<Vec<_>>(), ["d361"]);
 }

@@ -1,7 +1,10 @@
 //! The real binary, used as people and scripts use it.
 
+mod analysis;
+mod answers;
 mod commands;
 mod formats;
+mod language;
 mod real_data;
 mod sandbox;
 mod systems;

@@ -22,7 +22,7 @@ pub use geometry::{Geometry, SecondLayer};
 
 use super::column::Column;
 use super::course::{Course, Lesson, Revision, Taught};
-use super::{Classifier, Encoder, Explanation, Parts};
+use super::{Classifier, Encoder, Explanation, Parts, Reasons};
 use crate::base::kernel::{dot, softmax};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
@@ -100,6 +100,16 @@ impl Classifier for Cnn {
 
     fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
         self.encoder.explain(text, overrides, |_, _, sentence| self.verdict(sentence))
+    }
+
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons> {
+        self.encoder
+            .with_inputs(text, overrides, |_, units, sentence| self.share_out(units, sentence))
+    }
+
+    fn sharpen(&mut self, factor: f32) {
+        let layer = &mut self.weights.softmax;
+        layer.weights.iter_mut().chain(&mut layer.biases).for_each(|weight| *weight *= factor);
     }
 
     fn store(&self, parts: &mut Parts) -> Result<()> {

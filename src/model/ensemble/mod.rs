@@ -9,11 +9,12 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::calibration::sharpen;
 use super::cnn::Cnn;
 use super::column::Column;
 use super::course::{Course, Lesson, Revision, Speed, Taught, class_weights, texts};
 use super::explaining::Verdict;
-use super::{Classifier, Encoder, Explanation, Parts};
+use super::{Classifier, Encoder, Explanation, Method, Parts, Reasons};
 use crate::base::Random;
 use crate::base::kernel::{add_scaled, centre_rows};
 use crate::corpus::LabelSet;
@@ -22,6 +23,8 @@ use forest::{Forest, Sample};
 
 /// A fifth of fewer tweets is too little to grow a forest on.
 const LEAST_TO_SPLIT: usize = 1000;
+/// A longer text loses several units at a time.
+const MOST_OCCLUSIONS: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +39,8 @@ pub struct Ensemble {
     /// Never empty. They read a tweet alike, and differ in their words' vectors and their weights.
     members: Vec<Cnn>,
     forest: Forest,
+    /// The factor on its logits.
+    sharpness: f32,
 }
 
 impl Ensemble {
@@ -47,7 +52,9 @@ impl Ensemble {
             count > 0 && forest.fits((count + 1) * classes, classes),
             "its parts do not fit together"
         );
-        Ok(Self { members, forest })
+        let sharpness =
+            if parts.0.contains_key("sharpness") { parts.get("sharpness")? } else { 1.0 };
+        Ok(Self { members, forest, sharpness })
     }
 
     pub fn train(
@@ -98,31 +105,48 @@ impl Ensemble {
         let samples: Vec<Sample> = opinions.into_iter().zip(unseen).map(sample).collect();
         let forest = Forest::grow(&samples, classes, settings.trees, settings.depth, course.seed);
         let (members, speed) = teach("Network", lessons)?;
-        Ok((Self { members, forest }, speed))
+        Ok((Self { members, forest, sharpness: 1.0 }, speed))
     }
 
     fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
         let opinions = opinions(&self.members, sentences, device)?;
-        Ok(opinions
-            .par_iter()
-            .flat_map_iter(|opinion| self.forest.probabilities(opinion))
-            .collect())
+        let answer = |opinion: &Vec<f32>| {
+            let mut probabilities = self.forest.probabilities(opinion);
+            sharpen(&mut probabilities, self.sharpness);
+            probabilities
+        };
+        Ok(opinions.par_iter().flat_map_iter(answer).collect())
     }
 
-    /// The forest's logits, with the mean of the networks' attributions. The forest's own answer
-    /// moves in steps, and hardly at all for one word of a clear tweet.
+    /// A forest has no parts that add up, so each unit's is what the logits lose without it.
     fn verdict(&self, sentence: &[Column]) -> Result<Verdict> {
-        let probabilities = self.probabilities(&[sentence.into()], &Device::Cpu)?;
-        let mut logits: Vec<f32> =
-            probabilities.iter().map(|chance| chance.max(1e-30).ln()).collect();
-        centre_rows(&mut logits, probabilities.len());
-        let mut attributions = vec![vec![0.0; logits.len()]; sentence.len()];
-        for member in &self.members {
-            for (mean, own) in attributions.iter_mut().zip(member.verdict(sentence)?.attributions) {
-                add_scaled(mean, 1.0 / self.members.len() as f32, &own);
-            }
-        }
-        Ok(Verdict { logits, attributions, reads_every_word: false })
+        let stretch = sentence.len().div_ceil(MOST_OCCLUSIONS).max(1);
+        let without = |start: usize| {
+            [&sentence[..start], &sentence[sentence.len().min(start + stretch)..]].concat()
+        };
+        let all: Vec<Vec<Column>> = [sentence.into()]
+            .into_iter()
+            .chain((0..sentence.len()).step_by(stretch).map(without))
+            .collect();
+        let mut logits = self.probabilities(&all, &Device::Cpu)?;
+        logits.iter_mut().for_each(|chance| *chance = chance.max(1e-30).ln());
+        let classes = logits.len() / all.len();
+        logits.chunks_mut(classes).for_each(|row| centre_rows(row, classes));
+        let (whole, rest) = logits.split_at(classes);
+        let loss = |at: usize| {
+            whole
+                .iter()
+                .zip(&rest[at / stretch * classes..])
+                .map(|(with, without)| (with - without) / stretch as f32)
+                .collect()
+        };
+        let attributions = (0..sentence.len()).map(loss).collect();
+        Ok(Verdict {
+            logits: whole.into(),
+            attributions,
+            reads_every_word: false,
+            method: Method::Occlusion,
+        })
     }
 }
 
@@ -183,10 +207,24 @@ impl Classifier for Ensemble {
         self.encoder().explain(text, overrides, |_, _, sentence| self.verdict(sentence))
     }
 
+    /// The mean of its networks'.
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons> {
+        let mut mean = Reasons::default();
+        for member in &self.members {
+            mean.add_share(1.0 / self.members.len() as f32, &member.reasons(text, overrides)?);
+        }
+        Ok(mean)
+    }
+
+    fn sharpen(&mut self, factor: f32) {
+        self.sharpness *= factor;
+    }
+
     fn store(&self, parts: &mut Parts) -> Result<()> {
         for (place, member) in self.members.iter().enumerate() {
             member.store_as(parts, &format!("-{place}"))?;
         }
+        parts.put("sharpness", &self.sharpness)?;
         parts.put("forest", &(self.members.len(), &self.forest))
     }
 
@@ -195,7 +233,7 @@ impl Classifier for Ensemble {
         course.progress.plan(self.members.len());
         let revise = |place: usize, course: &Course| self.members[place].revised(revision, course);
         let (members, speed) = teach_each(self.members.len(), "Network", course, revise)?;
-        Ok((Self { members, forest: self.forest.clone() }, speed).into())
+        Ok((Self { members, forest: self.forest.clone(), ..*self }, speed).into())
     }
 
     fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {

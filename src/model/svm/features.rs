@@ -14,6 +14,7 @@ const COUNT_SCALE: f32 = 0.25;
 
 /// One reason for a feature to have a value.
 pub struct Evidence {
+    pub family: Family,
     pub key: u64,
     pub value: f32,
     pub units: Range<usize>,
@@ -23,13 +24,20 @@ pub struct Evidence {
 
 /// The seeds of the keys. Their order is part of the model format.
 #[derive(Clone, Copy)]
-enum Family {
+pub enum Family {
     Named,
     Word,
     NegatedWord,
     Characters,
     Cluster,
     Lexicon,
+}
+
+impl Family {
+    pub fn name(self) -> &'static str {
+        ["marks", "word n-grams", "word n-grams", "letter n-grams", "word clusters", "lexicons"]
+            [self as usize]
+    }
 }
 
 struct Gatherer<'a> {
@@ -100,16 +108,16 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    fn note(&mut self, key: u64, value: f32, units: Range<usize>) {
-        self.evidence.push(Evidence { key, value, units, is_presence: true });
+    fn note(&mut self, family: Family, key: u64, value: f32, units: Range<usize>) {
+        self.evidence.push(Evidence { family, key, value, units, is_presence: true });
     }
 
-    fn add(&mut self, key: u64, value: f32, units: Range<usize>) {
-        self.evidence.push(Evidence { key, value, units, is_presence: false });
+    fn add(&mut self, family: Family, key: u64, value: f32, units: Range<usize>) {
+        self.evidence.push(Evidence { family, key, value, units, is_presence: false });
     }
 
     fn count(&mut self, name: &str, value: f32, units: Range<usize>) {
-        self.add(hash(name.as_bytes(), Family::Named as u64), value, units);
+        self.add(Family::Named, hash(name.as_bytes(), Family::Named as u64), value, units);
     }
 
     fn word_ngrams(&mut self) {
@@ -127,7 +135,7 @@ impl<'a> Gatherer<'a> {
             {
                 key = hash(&word.to_le_bytes(), key);
                 let value = if end == start + 1 { 1.0 } else { self.settings.scales.phrases };
-                self.note(key, value, start..end);
+                self.note(Family::Word, key, value, start..end);
             }
         }
     }
@@ -140,6 +148,7 @@ impl<'a> Gatherer<'a> {
             };
             for ngram in (shortest..=longest).flat_map(|length| padded.as_bytes().windows(length)) {
                 self.note(
+                    Family::Characters,
                     hash(ngram, Family::Characters as u64),
                     self.settings.scales.characters,
                     at..at + 1,
@@ -187,6 +196,7 @@ impl<'a> Gatherer<'a> {
                 if let Some(cluster) = self.look_up(at, |word| list.get(word)) {
                     let name = [number.to_le_bytes(), cluster.to_le_bytes()];
                     self.note(
+                        Family::Cluster,
                         hash(name.as_flattened(), Family::Cluster as u64),
                         self.settings.scales.clusters,
                         at..at + 1,
@@ -239,14 +249,14 @@ impl<'a> Gatherer<'a> {
             let members: Vec<&(f32, Range<usize>)> =
                 scores.iter().filter(|score| group_of(score) == group).collect();
             for (score, units) in &members {
-                self.add(key(0), scale * COUNT_SCALE, units.clone());
-                self.add(key(1), scale * score.abs(), units.clone());
+                self.add(Family::Lexicon, key(0), scale * COUNT_SCALE, units.clone());
+                self.add(Family::Lexicon, key(1), scale * score.abs(), units.clone());
             }
             let greatest = members.iter().max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
             let last = members.last().filter(|&&last| scores.last() == Some(last));
             for (statistic, member) in [(2, greatest), (3, last)] {
                 if let Some((score, units)) = member {
-                    self.add(key(statistic), scale * score.abs(), units.clone());
+                    self.add(Family::Lexicon, key(statistic), scale * score.abs(), units.clone());
                 }
             }
         }

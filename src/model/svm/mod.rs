@@ -22,11 +22,11 @@ pub use lexicons::Lexicons;
 use super::column::Column;
 use super::course::{Course, Lesson, Revision, Taught};
 use super::explaining::Verdict;
-use super::{Classifier, Encoder, Explanation, Parts};
+use super::{Classifier, Encoder, Explanation, Method, Parts, Reasons};
 use crate::base::kernel::{centre_rows, softmax};
 use crate::corpus::LabelSet;
 use crate::text::{Overrides, Reading, Unit};
-use features::{Evidence, gather};
+use features::{Evidence, Family, gather};
 use pooling::Pooling;
 use solver::Row;
 
@@ -181,15 +181,41 @@ impl Svm {
     }
 
     /// Margins, or parts of them, as logits that sum to zero.
-    fn sharpen(&self, margins: &mut [f32]) {
+    fn to_logits(&self, margins: &mut [f32]) {
         centre_rows(margins, margins.len());
         margins.iter_mut().for_each(|margin| *margin *= self.fit.sharpness);
     }
 
     fn logits(&self, features: Keyed) -> Vec<f32> {
         let mut logits = self.margins(&self.row(features));
-        self.sharpen(&mut logits);
+        self.to_logits(&mut logits);
         logits
+    }
+
+    fn share_out(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Reasons {
+        let ((evidence, pooling), mut reasons) =
+            (self.extractor.analyse(reading, units, sentence), Reasons::default());
+        let parts = |row: Row| {
+            let mut parts = self.margins(&row);
+            self.to_logits(&mut parts);
+            parts
+        };
+        for found in evidence.iter().filter(|found| !found.units.is_empty()) {
+            let sparse =
+                Vec::from_iter(self.numbers.get(&found.key).map(|&feature| (feature, found.value)));
+            let parts = parts(Row { dense: Vec::new(), sparse });
+            reasons.add_channel(found.family.name(), &parts);
+            if matches!(found.family, Family::Word | Family::NegatedWord) {
+                reasons.add_ngram(&units[found.units.clone()], &parts);
+            }
+        }
+        if let Some(pooling) = pooling {
+            reasons.add_channel(
+                "embeddings",
+                &parts(Row { dense: pooling.values, sparse: Vec::new() }),
+            );
+        }
+        reasons
     }
 
     fn verdict(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Verdict {
@@ -207,9 +233,14 @@ impl Svm {
                 pooling.share_out(weights, |unit, amount| attributions[unit][class] += amount);
             }
         }
-        attributions.iter_mut().for_each(|parts| self.sharpen(parts));
+        attributions.iter_mut().for_each(|parts| self.to_logits(parts));
         let logits = self.logits(Keyed::new(&evidence, pooling.map(|pooling| pooling.values)));
-        Verdict { logits, attributions, reads_every_word: self.extractor.settings.state_features }
+        Verdict {
+            logits,
+            attributions,
+            method: Method::Exact,
+            reads_every_word: self.extractor.settings.state_features,
+        }
     }
 }
 
@@ -231,6 +262,16 @@ impl Classifier for Svm {
         self.encoder().explain(text, overrides, |reading, units, sentence| {
             Ok(self.verdict(reading, units, sentence))
         })
+    }
+
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons> {
+        Ok(self.encoder().with_inputs(text, overrides, |[_, reading], units, sentence| {
+            self.share_out(reading, units, sentence)
+        }))
+    }
+
+    fn sharpen(&mut self, factor: f32) {
+        self.fit.sharpness *= factor;
     }
 
     fn store(&self, parts: &mut Parts) -> Result<()> {

@@ -10,15 +10,13 @@ use rayon::prelude::*;
 use super::solver::{Constraint, Row, solve};
 use super::{Extractor, Fit, Keyed, Lexicons, Svm, SvmSettings};
 use crate::base::Random;
-use crate::base::kernel::softmax;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
 use crate::model::course::{Course, Lesson, Revision, Speed, texts};
 use crate::model::{Encoder, rehearsal};
 
-/// With too few development tweets to fit the sharpness, this is about right.
+/// About right, until it is calibrated.
 const USUAL_SHARPNESS: f32 = 1.75;
-const LEAST_TO_CALIBRATE: usize = 50;
 
 /// A correction costs as much as so many ordinary tweets.
 const CORRECTION_WEIGHT: f32 = 30.0;
@@ -65,7 +63,6 @@ impl Svm {
             constraints(&rows, lessons, class, course.labels, &settings).collect()
         })?;
         let speed = Speed { examples: lessons.len(), seconds: started.elapsed().as_secs_f64() };
-        svm.calibrate(course.development);
         Ok((svm, speed))
     }
 
@@ -149,28 +146,6 @@ impl Svm {
             )?;
             progress.advance(work)
         })
-    }
-
-    /// Takes the sharpness that makes the development labels likeliest. No prediction changes.
-    fn calibrate(&mut self, development: &[Lesson]) {
-        if development.len() < LEAST_TO_CALIBRATE {
-            return;
-        }
-        let margins =
-            |lesson: &Lesson| self.margins(&self.row(self.extractor.extract(lesson.text)));
-        let margins: Vec<Vec<f32>> = development.par_iter().map(margins).collect();
-        let surprise = |sharpness: f32| {
-            let each = margins.iter().zip(development).map(|(margins, lesson)| {
-                let mut chances: Vec<f32> =
-                    margins.iter().map(|margin| margin * sharpness).collect();
-                softmax(&mut chances);
-                -chances[usize::from(lesson.label)].max(1e-9).ln()
-            });
-            (each.sum::<f32>(), sharpness)
-        };
-        let tried = (-15..30).map(|step| surprise(1.1f32.powi(step)));
-        self.fit.sharpness =
-            tried.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(USUAL_SHARPNESS, |best| best.1);
     }
 }
 

@@ -45,7 +45,7 @@ impl GoldText {
         let clings = matches!(typed, "n't" | "," | "." | "!" | "?" | ";" | ":")
             || matches!(typed.strip_prefix('\''), Some("s" | "m" | "re" | "ve" | "ll" | "d"));
         let can_cling = spacing == Spacing::Natural && self.text.ends_with(char::is_alphabetic);
-        if !self.text.is_empty() && !(clings && can_cling) {
+        if !(self.text.is_empty() || clings && can_cling) {
             self.text.push(' ');
         }
         let start = self.text.len();

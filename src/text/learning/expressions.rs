@@ -59,7 +59,7 @@ pub fn learn(
 
 impl Question {
     fn teach(&self, learner: &mut Learner<ROLES>) {
-        let sum = |keys: &Vec<u64>| learner.sum(keys.iter().copied());
+        let sum = |keys: &Vec<u64>| learner.sum(keys);
         let boundaries: Vec<[f32; ROLES]> = self.boundaries.iter().map(sum).collect();
         let odds = |(tokens, features, _): &(Span, Vec<u64>, bool)| {
             let edges: f32 = roles(*tokens).map(|(at, role)| boundaries[at][role]).sum();

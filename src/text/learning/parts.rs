@@ -19,7 +19,7 @@ pub fn learn(texts: &[&GoldText], taggers: &Taggers) -> Table<{ Tag::LEARNED }> 
     for at in rounds(lessons.len(), 3) {
         let (tags, tokens) = &mut lessons[at];
         tag_with(tokens, |place, features| {
-            let scores = learner.sum(features.iter().copied());
+            let scores = learner.sum(features);
             if let Some(tag) = tags[place] {
                 let mut wish = scores;
                 wishes(&mut wish, tag as usize);

@@ -55,7 +55,9 @@ pub fn learn(
             |choice: &Candidate| context.features(choice, model.is_name(choice.sense.synset));
         let score = |choice: &Candidate| {
             let nearness = dot(&vectors[choice.sense.synset as usize], &around);
-            Context::prior(choice) + nearness + learner.sum(features(choice))[0]
+            Context::prior(choice)
+                + nearness
+                + learner.sum(&features(choice).collect::<Vec<u64>>())[0]
         };
         let mut scores: Vec<f32> = choices.iter().map(score).collect();
         wishes(&mut scores, *right);

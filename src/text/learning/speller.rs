@@ -56,8 +56,7 @@ pub fn learn(texts: &[&GoldText], lists: &[SpellingList], taggers: &Taggers) -> 
         texts.iter().flat_map(|text| questions(text, &variants, taggers)).collect();
     let mut learner = Learner::new(0.12, 0.5);
     for (choices, right) in rounds(questions.len(), 8).map(|at| &questions[at]) {
-        let mut scores: Vec<f32> =
-            choices.iter().map(|keys| learner.sum(keys.iter().copied())[0]).collect();
+        let mut scores: Vec<f32> = choices.iter().map(|keys| learner.sum(keys)[0]).collect();
         wishes(&mut scores, *right);
         choices
             .iter()

@@ -191,6 +191,16 @@ impl<'r> Lattice<'r> {
         let ends_in_particle = HASHED.0.contains(&sentence.at(tokens.last()).form);
         let has_object = ends_in_particle && sentence.tag(tokens.last() + 1) == Tag::Determiner;
         let is_place = tokens.count() == 3 && sentence.tag(tokens.first()) == Tag::Preposition;
+        let hides_a_verb = || {
+            let later = &self.matches
+                [self.matches.partition_point(|found| found.tokens.first() <= tokens.first())..];
+            later.iter().take_while(|found| found.tokens.first() < tokens.last()).any(|found| {
+                let is_listed = found.entry.sources & (source::WORDNET | source::IDIOMS) != 0;
+                is_listed
+                    && found.tokens.last() <= tokens.last()
+                    && sentence.tag(found.tokens.first()) == Tag::Verb
+            })
+        };
         links * LINK_BONUS
             + match () {
                 () if is_from(source::LIST) && !tokens.has_gap() => links * CERTAIN,
@@ -212,7 +222,15 @@ impl<'r> Lattice<'r> {
                 {
                     2.0
                 }
-                // "Sat on the table" mostly is.
+                // In "got called off", the expression is the one that a dictionary has.
+                () if matched.is_none() && hides_a_verb() => -4.0,
+                () if matched.is_none()
+                    && sentence.tag(tokens.first()) == Tag::Determiner
+                    && !has(Tag::Name) =>
+                {
+                    -4.0
+                }
+                // "Sat on the table" is literal.
                 () if has(Tag::Determiner)
                     && has(Tag::Noun)
                     && !has(Tag::Name)
@@ -235,7 +253,7 @@ impl<'r> Lattice<'r> {
     fn decode(&self, weights: &impl Weights<ROLES>, verdicts: &[(Span, bool)]) -> Vec<Candidate> {
         let count = self.sentence.tokens.len();
         let boundaries: Vec<[f32; ROLES]> =
-            (0..=count).map(|at| weights.sum(self.boundary_features(at))).collect();
+            (0..=count).map(|at| weights.sum(&self.boundary_features(at))).collect();
         let mut worthy: Vec<(Candidate, f32)> = Vec::new();
         self.candidates(|candidate| {
             let tokens = candidate.tokens;

@@ -155,6 +155,6 @@ pub fn tag_with(tokens: &mut [Token], mut score: impl FnMut(usize, &[u64]) -> [f
 
 impl Taggers {
     pub(in crate::text) fn tag(&self, tokens: &mut [Token]) {
-        tag_with(tokens, |_, features| self.parts.sum(features.iter().copied()));
+        tag_with(tokens, |_, features| self.parts.sum(features));
     }
 }

@@ -250,13 +250,25 @@ impl SenseModel {
         (has_sense && !all.is_empty()).then_some(Target { tokens, all, part })
     }
 
-    pub fn score(&self, candidate: &Candidate, context: &Context) -> f32 {
-        let synset = candidate.sense.synset;
-        let row = usize::from(u16::from_le_bytes(self.rows.as_chunks().0[synset as usize]));
-        let vector = bytemuck::cast_slice(&self.vectors[row * DIMENSIONS..][..DIMENSIONS]);
-        let nearness = dot_i8(vector, &context.vector) as f32 * (VECTOR_STEP / CONTEXT_STEPS);
-        let [learned] = self.weights.sum(context.features(candidate, self.is_name(synset)));
-        Context::prior(candidate) + nearness + learned
+    /// For each of a target's open senses.
+    pub fn scores(&self, target: &Target, context: &Context) -> Vec<f32> {
+        let (mut keys, mut ends) = (Vec::with_capacity(24 * target.all.len()), vec![0]);
+        for candidate in target.open() {
+            context
+                .features(candidate, self.is_name(candidate.sense.synset))
+                .for_each(|key| keys.push(key));
+            ends.push(keys.len());
+        }
+        self.weights.warm(&keys);
+        let score = |(candidate, &[start, end]): (&Candidate, &[usize; 2])| {
+            let row = usize::from(u16::from_le_bytes(
+                self.rows.as_chunks().0[candidate.sense.synset as usize],
+            ));
+            let vector = bytemuck::cast_slice(&self.vectors[row * DIMENSIONS..][..DIMENSIONS]);
+            let nearness = dot_i8(vector, &context.vector) as f32 * (VECTOR_STEP / CONTEXT_STEPS);
+            Context::prior(candidate) + nearness + self.weights.sum(&keys[start..end])[0]
+        };
+        target.open().zip(ends.array_windows()).map(score).collect()
     }
 }
 
@@ -273,17 +285,20 @@ impl Taggers {
                 || reading.tokens[token].spelling.profile.has_polar_sense
                 || reading.mwe_at(token).is_some()
         };
-        let mut scores = Vec::new();
         let choose = |target: Target| {
-            let tokens = target.tokens;
+            let (tokens, first) = (target.tokens, target.open().next()?);
             let is_users = |c: &&Candidate| overrides.contains(&(tokens.first(), c.sense.synset));
+            // Where only the score is read, senses that share one need no telling apart.
+            let is_rival = |other: &Candidate| {
+                depth == Depth::Senses || other.sense.polarity() != first.sense.polarity()
+            };
             let chosen = target.all.iter().find(is_users).or_else(|| {
-                scores.clear();
-                if target.open().nth(1).is_some() {
-                    let context = surroundings.context(tokens);
-                    scores.extend(target.open().map(|c| self.senses.score(c, &context)));
+                match target.open().skip(1).any(is_rival) {
+                    true => target
+                        .open()
+                        .nth(argmax(&self.senses.scores(&target, &surroundings.context(tokens)))),
+                    false => Some(first),
                 }
-                target.open().nth(argmax(&scores))
             });
             Some(ChosenSense { tokens, sense: chosen?.sense })
         };

@@ -196,7 +196,7 @@ impl Taggers {
             } else {
                 CHANGE_BONUS + f32::from(is_evident) * EVIDENT_BONUS
             };
-            (standard, self.speller.weights.sum(features)[0] + bonus)
+            (standard, self.speller.weights.sum(&features)[0] + bonus)
         };
         let mut ranked: Vec<_> =
             proposals(typed, variants, &self.usage).into_iter().map(score).collect();
@@ -267,7 +267,7 @@ impl Taggers {
                 let standard = (spelling.normalized.as_str(), spelling.normalized == lower);
                 let features =
                     context_features(&tokens, (place, englishness), standard, &self.usage);
-                score + self.speller.weights.sum(features)[0]
+                score + self.speller.weights.sum(&features)[0]
             };
             let scores: Vec<f32> = choices.iter().map(score).collect();
             tokens[place].spelling = choices[argmax(&scores)].0.clone();

@@ -40,8 +40,8 @@ pub trait Weights<const N: usize> {
     fn row(&self, key: u64) -> Option<[f32; N]>;
 
     #[inline]
-    fn sum(&self, keys: impl IntoIterator<Item = u64>) -> [f32; N] {
-        let rows = keys.into_iter().filter_map(|key| self.row(key));
+    fn sum(&self, keys: &[u64]) -> [f32; N] {
+        let rows = keys.iter().filter_map(|&key| self.row(key));
         rows.fold([0.0; N], |sum, row| std::array::from_fn(|at| sum[at] + row[at]))
     }
 }
@@ -83,6 +83,15 @@ impl<const N: usize> Table<N> {
         (((key >> 32) * count as u64) >> 32) as usize
     }
 
+    /// Reads each key's first slot with no branch between, so that the cache misses overlap.
+    #[inline(always)]
+    pub fn warm(&self, keys: &[u64]) {
+        let (slots, count) = (&*self.slots, self.slots.len() / Self::SLOT);
+        let first_bytes =
+            keys.iter().filter_map(|&key| slots.get(Self::home(key, count) * Self::SLOT));
+        std::hint::black_box(first_bytes.fold(0, |all, byte| all | byte));
+    }
+
     fn check(key: u64) -> [u8; CHECK_BYTES] {
         [key as u8 | 1, (key >> 8) as u8, (key >> 16) as u8]
     }
@@ -111,8 +120,9 @@ impl<const N: usize> Weights<N> for Table<N> {
     }
 
     #[inline]
-    fn sum(&self, keys: impl IntoIterator<Item = u64>) -> [f32; N] {
-        let rows = keys.into_iter().filter_map(|key| self.steps(key));
+    fn sum(&self, keys: &[u64]) -> [f32; N] {
+        self.warm(keys);
+        let rows = keys.iter().filter_map(|&key| self.steps(key));
         let add =
             |sum: [i16; N], row: [i8; N]| std::array::from_fn(|at| sum[at] + i16::from(row[at]));
         rows.fold([0; N], add).map(|steps| f32::from(steps) * self.step)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{Table, mix};
 use crate::base::kernel::dot_i8;
-use crate::lexicon::WordList;
+use crate::lexicon::{LEXICON, WordList};
 
 pub const DIMENSIONS: usize = 48;
 /// The length of a stored vector, in steps.
@@ -57,16 +57,23 @@ impl Usage {
         Some(self.row(word)?.cosine(&self.row(other)?))
     }
 
-    /// Calls `visit` with each of the `commonest` words and its cosine with `word`.
-    pub fn compare(&self, word: &str, commonest: usize, mut visit: impl FnMut(&str, f32)) {
-        let Some(own) = self.row(word) else { return };
-        let mut stream = self.places.fst().stream();
+    /// The other content words among the `commonest`, each with its cosine with `word`, nearest first.
+    pub fn nearest(&self, word: &str, commonest: usize) -> Vec<(String, f32)> {
+        let Some(own) = self.row(word) else { return Vec::new() };
+        let (mut stream, mut all) = (self.places.fst().stream(), Vec::new());
         while let Some((other, place)) = stream.next() {
-            let place = f32::from_bits(place.value() as u32) as usize;
-            if place < commonest {
-                visit(&String::from_utf8_lossy(other), own.cosine(&self.rows()[place]));
+            let (other, place) =
+                (String::from_utf8_lossy(other), f32::from_bits(place.value() as u32) as usize);
+            if place < commonest
+                && other != word
+                && other.starts_with(char::is_alphabetic)
+                && !LEXICON.words.is_stop_word(&other)
+            {
+                all.push((other.into_owned(), own.cosine(&self.rows()[place])));
             }
         }
+        all.sort_by(|a, b| b.1.total_cmp(&a.1));
+        all
     }
 }
 

@@ -12,6 +12,9 @@ use crate::text::reading::{ChosenSense, Reading};
 pub struct WordSense {
     #[serde(skip)]
     pub synset: u32,
+    /// The first token of the word that it was ranked for.
+    #[serde(skip)]
+    pub token: usize,
     pub key: String,
     pub lemma: String,
     pub part_of_speech: PartOfSpeech,
@@ -30,6 +33,7 @@ impl WordSense {
         let synset = LEXICON.wordnet.synset(sense.synset);
         Self {
             synset: sense.synset,
+            token: 0,
             key: LEXICON.wordnet.key(lemma, sense),
             lemma: lemma.replace('_', " "),
             part_of_speech: sense.part_of_speech,
@@ -70,12 +74,15 @@ impl Reading<'_> {
         let (model, surroundings) = (&TAGGERS.senses, Surroundings::new(self));
         let rank = |first: usize, synset: u32| {
             let target = model.target(self, first)?;
-            let context = surroundings.context(target.tokens);
-            let score = |candidate: &Candidate| match target.is_open(candidate) {
-                true => model.score(candidate, &context),
-                false => f32::NEG_INFINITY,
-            };
-            let mut chances: Vec<f32> = target.all.iter().map(score).collect();
+            let mut open = model.scores(&target, &surroundings.context(target.tokens)).into_iter();
+            let score =
+                |candidate: &Candidate| target.is_open(candidate).then(|| open.next()).flatten();
+            let mut chances: Vec<f32> = target
+                .all
+                .iter()
+                .map(score)
+                .map(|score| score.unwrap_or(f32::NEG_INFINITY))
+                .collect();
             softmax(&mut chances);
             let mut ranked: Vec<(&Candidate, f32)> = target.all.iter().zip(chances).collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.count.cmp(&a.0.count)));
@@ -85,6 +92,7 @@ impl Reading<'_> {
                 None => self.tokens[first].spelling.words[0].lemmas.clone(),
             };
             let describe = |(candidate, probability): (&Candidate, f32)| WordSense {
+                token: first,
                 out_of: target.all.len(),
                 probability,
                 ..WordSense::new(&lemmas[usize::from(candidate.lemma)].1, candidate.sense)

@@ -1,16 +1,19 @@
 //! The header and the footer.
 
+use crossterm::event::KeyCode;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, take_right};
 use super::curves::sparkline;
+use super::filter_bar;
 use super::text::{clipped, plain, short_names, tinted};
 use crate::analysis::{Gold, Metric};
 use crate::base::display::{clock, counted, points};
 use crate::base::progress::Status;
-use crate::tui::app::{App, Click};
+use crate::tui::app::{App, Click, Overlay};
+use crate::tui::findings::View;
 use crate::tui::jobs::Job;
 use crate::tui::keymap::{self, Action, LABEL_KEYS, Move, Screen};
 
@@ -31,7 +34,7 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         (plain(&subject.model.name), Action::PickModel),
     ];
     if let Some(evaluation) = survey
-        .evaluations
+        .overall
         .as_ref()
         .map(|both| &both[Gold::Original as usize])
         .filter(|e| e.confusion.total() > 0)
@@ -69,15 +72,16 @@ pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
         canvas.button(&mut place, activity, Some(Click::Do(Action::Show(Screen::Models))), 0);
         take_right(&mut area, 2);
     }
-    if let Some(mistake) = app.tweets.mistake.as_ref().filter(|_| app.screen == Screen::Tweets) {
-        canvas.line(&mut area, tinted(mistake, canvas.theme.warning));
-    } else if app.tweets.is_typing {
-        canvas.line(
-            &mut area,
-            canvas.faint(
-                "gold:neg pred:pos wrong edited ~fuzzy \"a phrase\" · Enter keeps, Esc clears",
-            ),
-        );
+    if let Some(Overlay::WhatIf(_)) = app.overlay {
+        let keys = [
+            ("←→", "word", KeyCode::Left),
+            ("↑↓", "choose", KeyCode::Down),
+            ("Enter", "try it", KeyCode::Enter),
+            ("Ctrl-w", "delete a word", KeyCode::Null),
+            ("Esc", "close", KeyCode::Esc),
+        ];
+        canvas.hints(area, keys.map(|(key, what, code)| (key, what.into(), Click::Key(code))));
+    } else if app.notice.is_none() && filter_bar::footer(canvas, area, &app.filter) {
     } else if let Some(notice) = &app.notice {
         canvas.line(&mut area, tinted(notice, canvas.theme.accent));
     } else {
@@ -105,24 +109,59 @@ fn hints(app: &App) -> Vec<(Action, String)> {
     let train = cancel.unwrap_or((Action::Train, "retrain"));
     let own: &[(Action, &str)] = match app.screen {
         _ if labels.is_none() => &[(Action::OpenFile, "open a file")],
-        Screen::Tweets if app.tweets.phrase.is_some() => {
-            &[(Action::Browse, "browse the word"), (Action::Back, "back")]
-        }
-        Screen::Tweets if app.tweets.is_expanded => {
-            &[(Action::Back, "list"), (Action::Undo, "undo"), train]
-        }
-        Screen::Tweets => &[
+        Screen::Tweets if app.tweets.why.is_some() => &[
+            (Action::Move(Move::Right), "next tweet"),
+            (Action::WhatIf, "what if"),
+            (Action::Back, "back"),
             (Action::Undo, "undo"),
+        ],
+        Screen::Tweets if app.tweets.phrase.is_some() => &[
+            (Action::Browse, "browse the word"),
+            (Action::WhatIf, "what if"),
+            (Action::Back, "back"),
+        ],
+        Screen::Tweets if app.tweets.is_expanded => &[
+            (Action::Back, "list"),
+            (Action::Why, "why"),
+            (Action::WhatIf, "what if"),
+            (Action::Tag, "tag"),
+            (Action::Undo, "undo"),
+        ],
+        Screen::Tweets => &[
+            (Action::Why, "why"),
+            (Action::WhatIf, "what if"),
             train,
             (Action::NextScreen, "matrix"),
+            (Action::Undo, "undo"),
+            (Action::Tag, "tag"),
+            (Action::Sort, "sort"),
+        ],
+        Screen::Slices if app.findings.inner.is_some() => {
+            &[(Action::Enter, "what if"), (Action::Back, "back"), (Action::Sort, "sort")]
+        }
+        Screen::Slices if app.findings.view == View::Behaviour => &[
+            (Action::Enter, "failures"),
+            (Action::Move(Move::Right), "next view"),
+            (Action::WhatIf, "edit the tests"),
+        ],
+        Screen::Slices => &[
+            (Action::Enter, "list the tweets"),
+            (Action::Move(Move::Right), "next view"),
+            (Action::Sort, "sort"),
             (Action::Filter, "filter"),
+            (Action::Report, "report"),
+            (Action::SaveSlice, "save"),
         ],
         Screen::Matrix => &[
             (Action::Enter, "list the tweets"),
             (Action::Percentages, "percentages"),
             (Action::SwitchGold, "switch gold"),
         ],
-        Screen::Models => &[(Action::Enter, "use this model"), train],
+        Screen::Models => &[
+            (Action::Enter, "use this model"),
+            (Action::ShowView(View::Compare), "compare in full"),
+            train,
+        ],
         Screen::Lab => &[
             (Action::Filter, "word"),
             (Action::Move(Move::Right), "senses or tweets"),
@@ -148,10 +187,11 @@ fn activity(canvas: &Canvas, app: &App) -> Option<Line<'static>> {
     }
     let is_slow =
         |status: &Status| status.started.is_some_and(|started| started.elapsed().as_millis() > 200);
-    if let Some(status) = [Job::Add, Job::Predict, Job::Index, Job::Compare]
-        .into_iter()
-        .filter_map(|job| app.jobs.status(job))
-        .find(is_slow)
+    if let Some(status) =
+        [Job::Add, Job::Predict, Job::Index, Job::Compare, Job::Nearest, Job::Find]
+            .into_iter()
+            .filter_map(|job| app.jobs.status(job))
+            .find(is_slow)
     {
         return Some(
             tinted(format!("{} {:.0}%", status.stage, status.fraction() * 100.0), theme.accent)
@@ -159,7 +199,22 @@ fn activity(canvas: &Canvas, app: &App) -> Option<Line<'static>> {
         );
     }
     let name = app.models.unseen.as_ref()?;
-    Some(tinted(format!("✓ {name} is ready in Models"), theme.positive).bold().into())
+    let contest = app
+        .models
+        .contest
+        .as_ref()
+        .filter(|contest| contest.names[1] == *name && contest.names[0] != *name);
+    let verdict = contest
+        .and_then(|contest| contest.results.as_ref())
+        .map(|results| format!(": {}", results.comparison().verdict()));
+    Some(
+        tinted(
+            format!("✓ {name} is ready{}", verdict.unwrap_or(" in Models".into())),
+            theme.positive,
+        )
+        .bold()
+        .into(),
+    )
 }
 
 fn training(status: &Status) -> String {

@@ -8,11 +8,12 @@ use super::canvas::{Canvas, take_top};
 use super::text::{bar, chance, fitted, plain, tinted, widest};
 use super::words::Words;
 use super::{marked_text, no_predictions};
+use crate::analysis::{Predictions, Trait};
 use crate::annotation::Edit;
 use crate::corpus::Label;
 use crate::tui::app::App;
 use crate::tui::keymap::{self, Action, Move};
-use crate::tui::loading::Survey;
+use crate::tui::survey::Survey;
 
 /// With this many rows, the parts have blank lines between them.
 const ROOMY: u16 = 16;
@@ -36,7 +37,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     let classes = subject.labels().count().min(usize::from(area.height) / 3).max(2);
     // A long tweet leaves room for the probabilities and for one word.
     let most = usize::from(area.height)
-        .saturating_sub(classes + 2 * gap + if tweets.phrase.is_some() { 4 } else { 1 })
+        .saturating_sub(classes + 2 * gap + if tweets.phrase.is_some() { 4 } else { 2 })
         .max(2);
     let mut text_area = Rect { height: area.height.min(most as u16), ..area };
     match &words {
@@ -45,21 +46,55 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     }
     let used = text_area.y - area.y;
     take_top(&mut area, usize::from(used) + gap);
-    match &subject.outcome {
+    match subject.outcome() {
+        Some(outcome) if !outcome.predictions.has_probabilities => {
+            let predicted = outcome.predictions.labels()[row];
+            let name = tinted(
+                subject.labels().name(predicted),
+                canvas.theme.label(subject.labels(), predicted),
+            );
+            canvas.line(
+                &mut area,
+                vec![
+                    plain("predicted ").bold(),
+                    name,
+                    canvas.faint(", with no probabilities given"),
+                ],
+            );
+        }
         Some(outcome) => probabilities(
             canvas,
             &mut area,
             survey,
             row,
-            outcome.predictions.probabilities(row),
+            &outcome.predictions,
             classes,
             words.as_ref(),
         ),
         None => canvas.paragraph(&mut area, &no_predictions(app, subject), canvas.theme.warning),
     }
+    if let Some(analysis) = tweets.analysis().filter(|_| tweets.phrase.is_none() || gap > 0) {
+        causes(canvas, &mut area, survey, row, &analysis.causes);
+    }
     take_top(&mut area, gap);
     if let Some(words) = &words {
         words.draw(canvas, area, tweets.phrase, survey);
+    }
+}
+
+/// The detected causes as the annotators have left them, and then their tags.
+fn causes(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize, detected: &[Trait]) {
+    let tags: Vec<(&str, bool)> = survey.corrected.tags_of(row).collect();
+    let untouched =
+        detected.iter().filter(|cause| tags.iter().all(|(name, _)| *name != cause.name()));
+    let marked =
+        tags.iter().map(|(name, is_on)| format!("{} {name}", if *is_on { "✓" } else { "✗" }));
+    let all: Vec<String> = marked.chain(untouched.map(|cause| cause.title().into())).collect();
+    if !all.is_empty() {
+        canvas.line(
+            area,
+            vec![canvas.faint("causes   "), tinted(all.join(", "), canvas.theme.warning)],
+        );
     }
 }
 
@@ -72,7 +107,7 @@ fn title(survey: &Survey, row: usize) -> String {
         Edit::Corrected => format!(" · ✎ was {imported}"),
         Edit::Disputed => " · ? annotators disagree".into(),
     };
-    let learned = if subject.outcome.as_ref().is_some_and(|outcome| outcome.learned[row]) {
+    let learned = if subject.outcome().is_some_and(|outcome| outcome.learned[row]) {
         " · seen in training"
     } else {
         ""
@@ -86,15 +121,15 @@ fn probabilities(
     area: &mut Rect,
     survey: &Survey,
     row: usize,
-    chances: &[f32],
+    predictions: &Predictions,
     most: usize,
     words: Option<&Words>,
 ) {
     let (theme, labels, gold) =
         (canvas.theme, survey.subject.labels(), survey.corrected.labels[row]);
+    let (chances, predicted) = (predictions.probabilities(row), predictions.labels()[row]);
     let mut shown: Vec<Label> = labels.labels().collect();
     shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
-    let predicted = shown[0];
     shown.sort_by_key(|&label| label != predicted && Some(label) != gold);
     shown.truncate(most);
     shown.sort_unstable();

@@ -12,7 +12,7 @@ use crate::text::TAGGERS;
 use crate::text::gold::Score;
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::cursor::Cursor;
-use crate::tui::file_prompt::FilePrompt;
+use crate::tui::file_prompt::{FilePrompt, Purpose};
 use crate::tui::keymap::{self, Action, GROUPS};
 use crate::tui::picker::Picker;
 use crate::tui::training::TrainDialog;
@@ -42,6 +42,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
             shortfalls(canvas, area, &dialog.shortfalls)
         }
         Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
+        Some(Overlay::WhatIf(state)) => super::what_if::draw(canvas, area, state),
         Some(Overlay::Help(cursor)) => help(canvas, area, cursor),
         None => {}
     }
@@ -66,11 +67,14 @@ fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
     let name_width = widest(picker.items.iter().map(|item| &item.name)).min(36) + 2;
     let width =
         (2 + name_width + widest(picker.items.iter().map(|item| &item.detail))).clamp(48, WIDTH);
-    let mut area =
-        canvas.dialog(area, (width, picker.items.len() + 3), &picker.title, "type to search");
+    let (rows, note) = picker
+        .invent
+        .as_ref()
+        .map_or((picker.items.len(), "type to search"), |(_, given)| (given + 1, "type a name"));
+    let mut area = canvas.dialog(area, (width, rows + 3), &picker.title, note);
     keys(canvas, &mut area, &[("Enter", "choose", KeyCode::Enter), ("Esc", "close", KeyCode::Esc)]);
     canvas.input(&mut area, tinted("› ", canvas.theme.accent), &picker.input);
-    if picker.matches.is_empty() {
+    if picker.matches.is_empty() && picker.invent.is_none() {
         canvas.line(&mut area, canvas.faint("  Nothing matches."));
     }
     for place in picker.cursor.window(area.height, picker.matches.len()) {
@@ -85,9 +89,10 @@ fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
 }
 
 fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
-    let (title, everything) = match prompt.wants_resources {
-        true => ("Add lexicons, lists or vectors", "all that this folder holds"),
-        false => ("Open tweets or a model", "every file of tweets in this folder"),
+    let (title, everything) = match prompt.purpose {
+        Purpose::Resources => ("Add lexicons, lists or vectors", "all that this folder holds"),
+        Purpose::Predictions => ("Add predictions for this dataset", ""),
+        Purpose::Tweets => ("Open tweets or a model", "every file of tweets in this folder"),
     };
     let mut area = canvas.dialog(area, (WIDTH, 15), title, "type or paste a path");
     keys(
@@ -241,13 +246,13 @@ fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
         entry(&points(score.value), &format!("{}, {}", score.task.name(), score.task.measure()))
     };
     sections.insert(
-        2,
+        3,
         [heading("Taggers, measured")]
             .into_iter()
             .chain(TAGGERS.scores.iter().map(accuracy))
             .collect(),
     );
-    let split = if area.width >= 80 { 3 } else { sections.len() };
+    let split = if area.width >= 80 { 4 } else { sections.len() };
     let columns: Vec<Vec<Line>> = [&sections[..split], &sections[split..]]
         .iter()
         .filter(|part| !part.is_empty())
@@ -261,7 +266,7 @@ fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
     let window = cursor.window(inside.height, length);
     for (column, place) in columns.into_iter().zip(
         Layout::horizontal(
-            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 3)),
+            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 4)),
         )
         .split(inside)
         .iter(),

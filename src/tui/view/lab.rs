@@ -14,7 +14,7 @@ use crate::corpus::{Dataset, Label};
 use crate::tui::app::{App, Click};
 use crate::tui::keymap::{self, Action};
 use crate::tui::lab::{Entry, Lab};
-use crate::tui::loading::Survey;
+use crate::tui::survey::Survey;
 
 const WIDE: u16 = 120;
 const NARROWEST_COLUMN: u16 = 14;
@@ -63,7 +63,7 @@ fn word_bar(
         }
         let wrong = |confusion: &Confusion| percent(confusion.wrong(), confusion.total());
         if let Some((own, all)) =
-            entry.confusion.as_ref().zip(survey.evaluations.as_ref()).filter(|_| labelled > 0)
+            entry.confusion.as_ref().zip(survey.overall.as_ref()).filter(|_| labelled > 0)
         {
             facts.push(plain(format!("{} wrong", wrong(own))).bold());
             facts.push(
@@ -187,19 +187,18 @@ fn concordance(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, entr
     let which = if lab.sense.at > 0 { " with this sense" } else { "" };
     let mut area = canvas.pane(area, &format!("{}{which}", counted(entry.tweets, "tweet")), order);
     if entry.lines.is_empty() {
-        let why = if subject.index.is_none() {
+        let why = if subject.index().is_none() {
             "Indexing the tweets…".into()
         } else {
             format!("None in {}.", subject.dataset.info.name)
         };
         return canvas.message(area, &why);
     }
-    let (names, gold) = (short_names(labels), subject.dataset.gold(app.gold, &survey.corrected));
+    let (names, gold) = (short_names(labels), survey.labels_in(app.gold));
     let width = widest(&names);
     for place in lab.line.window(area.height, entry.lines.len()) {
         let line = &entry.lines[place];
-        let predicted =
-            subject.outcome.as_ref().map(|outcome| outcome.predictions.labels()[line.row]);
+        let predicted = subject.outcome().map(|outcome| outcome.predictions.labels()[line.row]);
         let is_wrong =
             gold[line.row].zip(predicted).is_some_and(|(gold, predicted)| gold != predicted);
         let label = match gold[line.row] {

@@ -7,20 +7,22 @@ use ratatui::text::Line;
 use super::canvas::{Canvas, take_top};
 use super::no_predictions;
 use super::text::{fitted, plain, tinted, widest};
-use crate::analysis::{Confusion, Gold, Metric};
+use crate::analysis::{Confusion, Evaluation, Gold, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::corpus::{Label, LabelSet};
 use crate::tui::app::{App, Click};
 use crate::tui::keymap::{self, Action};
-use crate::tui::loading::Survey;
 use crate::tui::matrix::label_at;
-use crate::workspace::Evaluation;
+use crate::tui::survey::Survey;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let Some(evaluations) = &survey.evaluations else {
         return canvas.message(area, &no_predictions(app, &survey.subject));
     };
     let (evaluation, labels) = (&evaluations[app.gold as usize], survey.subject.labels());
+    if survey.scope.count() == 0 {
+        return canvas.message(area, "No tweet matches the filter.");
+    }
     if evaluation.confusion.total() == 0 {
         let key = keymap::key(Action::SwitchGold);
         let next = if survey.edits > 0 {

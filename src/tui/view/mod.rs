@@ -5,6 +5,8 @@ mod chrome;
 mod curves;
 mod detail;
 mod dialogs;
+mod filter_bar;
+mod findings;
 mod lab;
 mod marked_text;
 mod matrix;
@@ -12,6 +14,8 @@ mod models;
 mod senses;
 mod text;
 mod tweets;
+mod what_if;
+mod why;
 mod words;
 
 use ratatui::Frame;
@@ -21,7 +25,8 @@ use ratatui::style::Style;
 use super::app::{App, Click};
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
-use canvas::Canvas;
+use crate::workspace::Subject;
+use canvas::{Canvas, take_top};
 
 const SMALLEST: (u16, u16) = (50, 16);
 
@@ -41,14 +46,22 @@ pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
     ]));
     chrome::header(&mut canvas, header, app);
     chrome::footer(&mut canvas, footer, app);
+    let (whole_body, mut body) = (body, body);
+    let has_filter = app.filter.is_typing || !app.filter.input.value().is_empty();
+    let shows_filter = app.screen == Screen::Tweets
+        || has_filter && matches!(app.screen, Screen::Matrix | Screen::Slices);
+    if let Some(survey) = app.survey.as_ref().filter(|_| shows_filter) {
+        filter_bar::draw(&mut canvas, take_top(&mut body, 1), app, survey);
+    }
     match (&app.survey, app.screen) {
+        (Some(survey), Screen::Slices) => findings::draw(&mut canvas, body, app, survey),
         (Some(survey), Screen::Tweets) => tweets::draw(&mut canvas, body, app, survey),
         (Some(survey), Screen::Matrix) => matrix::draw(&mut canvas, body, app, survey),
         (Some(_), Screen::Models) => models::draw(&mut canvas, body, app),
         (Some(survey), Screen::Lab) => lab::draw(&mut canvas, body, app, survey),
         (None, _) => canvas.message(body, &nothing_open(app)),
     }
-    dialogs::draw(&mut canvas, body, app);
+    dialogs::draw(&mut canvas, whole_body, app);
     canvas.clicks
 }
 
@@ -67,7 +80,15 @@ fn nothing_open(app: &App) -> String {
 }
 
 /// Why there are no predictions, and what to do about it.
-fn no_predictions(app: &App, subject: &super::loading::Subject) -> String {
+fn no_predictions(app: &App, subject: &Subject) -> String {
+    if subject.is_unanswered() {
+        let (model, origin, key) = (
+            &subject.model.name,
+            subject.model.model.manifest.card.origin(),
+            keymap::key(Action::PickModel),
+        );
+        return format!("{model} has {origin} only. Press {key} to choose another model.");
+    }
     if subject.map.is_some() {
         return if app.jobs.is_running(Job::Predict) {
             "Predicting…".into()

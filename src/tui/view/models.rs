@@ -1,20 +1,20 @@
 //! The Models screen: the list, a run in progress, and two models' scores side by side.
 
 use ratatui::layout::Rect;
-use ratatui::style::Stylize;
+use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, take_top};
 use super::curves;
-use super::text::{fitted, plain, signed, tinted, widest};
-use crate::analysis::{Comparison, Confusion, Gold, Metric};
+use super::text::{fitted, plain, tinted, widest};
+use crate::analysis::{Confusion, Gold, Metric, shown_change};
 use crate::base::display::{counted, grouped, points};
 use crate::tui::app::App;
 use crate::tui::jobs::Job;
 use crate::tui::keymap::{self, Action};
-use crate::tui::models::Contest;
+use crate::tui::models::{Contest, Results};
 
-const CONTEST_HEIGHT: usize = 14;
+const CONTEST_HEIGHT: usize = 16;
 const LEAST_CHART_HEIGHT: u16 = 8;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App) {
@@ -41,7 +41,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App) {
         match models.contest.as_ref().filter(|contest| {
             Some(&contest.names[1]) == selected && contest.dataset == subject.dataset.info.name
         }) {
-            Some(contest) => scores(canvas, place, contest),
+            Some(contest) => scores(canvas, place, contest, metric),
             None => {
                 let inside = canvas.pane(place, "Scores", "");
                 canvas.message(
@@ -84,26 +84,25 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, in_use: &str) {
     }
 }
 
-fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest) {
-    let Contest { names: [old, new], dataset, comparison } = contest;
+fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest, metric: &str) {
+    let Contest { names: [old, new], dataset, results } = contest;
     let title = if old == new {
         format!("{new} on {dataset}")
     } else {
         format!("{old} → {new} on {dataset}")
     };
     let mut area = canvas.pane(area, &title, "");
-    let Some(comparison) = comparison else {
+    let Some(results) = results else {
         return canvas.message(
             area,
-            &format!("{new} has other labels than {dataset}. Press {} to use it, and then {} to say how to score it.", keymap::key(Action::Enter), keymap::key(Action::MapLabels)),
+            &format!("{new} cannot be scored on {dataset} as it is. Press {} to use it and see why; {} maps its labels.", keymap::key(Action::Enter), keymap::key(Action::MapLabels)),
         );
     };
-    let scored = |gold: &Gold| comparison.confusions[*gold as usize][1].total();
+    let comparison = results.comparison();
+    let scored = |gold: &Gold| results.comparisons[*gold as usize].fair.count();
     let golds: Vec<Gold> = Gold::BOTH
         .into_iter()
-        .filter(|gold| {
-            scored(gold) > 0 && (*gold == Gold::Original || comparison.corrected_among_fair > 0)
-        })
+        .filter(|gold| scored(gold) > 0 && (*gold == Gold::Original || results.golds_differ))
         .collect();
     let who =
         if old == new { "the model did not learn from" } else { "neither model learned from" };
@@ -120,7 +119,7 @@ fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest) {
                 canvas.theme.faint,
             );
             canvas.line(&mut area, "");
-            table(canvas, &mut area, comparison, &golds, old != new);
+            table(canvas, &mut area, results, &golds, old != new);
         }
         None => {
             let next = format!("Press {} and choose a test set.", keymap::key(Action::PickDataset));
@@ -142,17 +141,28 @@ fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest) {
             canvas.theme.faint,
         );
     }
-    if !golds.is_empty() {
+    if comparison.fair.count() > 0 {
+        let by = if results.golds_differ {
+            format!(" by {} gold", results.gold.name())
+        } else {
+            String::new()
+        };
         let (fixed, broken) = (counted(comparison.fixed, "tweet"), grouped(comparison.broken));
+        canvas.paragraph(
+            &mut area,
+            &format!("{metric}{by}: {}.", comparison.verdict()),
+            Style::new().bold(),
+        );
         canvas.paragraph(
             &mut area,
             &format!("{new} fixes {fixed} and breaks {broken}."),
             canvas.theme.text,
         );
+        canvas.paragraph(&mut area, &format!("{}.", comparison.evidence()), canvas.theme.faint);
     }
-    if comparison.corrections > 0 {
-        let [before, after] = comparison.corrections_right.map(grouped);
-        let corrections = counted(comparison.corrections, "corrected tweet");
+    if results.corrections > 0 {
+        let [before, after] = results.corrections_right.map(grouped);
+        let corrections = counted(results.corrections, "corrected tweet");
         canvas.paragraph(
             &mut area,
             &format!("Of {corrections}, {old} gets {before} right and {new} gets {after}."),
@@ -161,13 +171,7 @@ fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest) {
     }
 }
 
-fn table(
-    canvas: &mut Canvas,
-    area: &mut Rect,
-    comparison: &Comparison,
-    golds: &[Gold],
-    is_pair: bool,
-) {
+fn table(canvas: &mut Canvas, area: &mut Rect, results: &Results, golds: &[Gold], is_pair: bool) {
     let theme = canvas.theme;
     let headings: String =
         golds.iter().map(|gold| format!("{:<24}", format!("{} gold", gold.name()))).collect();
@@ -177,8 +181,7 @@ fn table(
         if !is_pair {
             return Some([plain(""), plain(format!("{:<24}", points(new))).bold(), plain("")]);
         }
-        // Of the scores as they are shown, so that the sum on the screen is right.
-        let change = signed(((1e3 * new).round() - (1e3 * old).round()) / 10.0, 1);
+        let change = shown_change(old, new);
         let colour = if change.starts_with('+') {
             theme.positive
         } else if change.starts_with('−') {
@@ -195,7 +198,7 @@ fn table(
     for metric in Metric::ALL {
         let scores: Option<Vec<_>> = golds
             .iter()
-            .map(|gold| cells(metric, &comparison.confusions[*gold as usize]))
+            .map(|gold| cells(metric, &results.comparisons[*gold as usize].confusions))
             .collect();
         if let Some(scores) = scores {
             let mut line = vec![plain(format!("{:17}", metric.name()))];

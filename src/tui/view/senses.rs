@@ -8,8 +8,8 @@ use super::canvas::Canvas;
 use super::lab::context_line;
 use super::text::{chance, plain, tinted, wrapped};
 use crate::model::SenseUse;
-use crate::tui::loading::Survey;
 use crate::tui::reading::Analysis;
+use crate::tui::survey::Survey;
 use crate::workspace::{Meaning, SenseEntry};
 
 /// The width of the source and the probability before a sense.
@@ -87,7 +87,7 @@ pub fn in_context(
             let facts = details(sense).into_iter().zip([2, 5]).chain([(usage.into(), 7)]);
             lines
                 .extend(facts.map(|(fact, urgency)| (urgency, indented(vec![canvas.faint(fact)]))));
-        } else if let Some(index) = &survey.subject.index {
+        } else if let Some(index) = survey.subject.index() {
             let others = index.occurrences(&sense.term()).filter(|other| other.row != analysis.row);
             let example =
                 |other| indented(context_line(canvas, &survey.subject.dataset.data, &other, room));

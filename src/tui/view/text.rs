@@ -4,6 +4,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use crate::annotation::Edit;
 use crate::base::display::{self, inert, split_at_width};
 use crate::corpus::LabelSet;
 
@@ -58,17 +59,8 @@ pub fn chance(probability: f32) -> String {
     digits.strip_prefix('0').map_or("1.0".into(), String::from)
 }
 
-/// With a sign, unless it rounds to nothing.
-pub fn signed(value: f64, decimals: usize) -> String {
-    let size = format!("{:.decimals$}", value.abs());
-    let sign = if size.trim_matches(['0', '.']).is_empty() {
-        ""
-    } else if value < 0.0 {
-        "−"
-    } else {
-        "+"
-    };
-    format!("{sign}{size}")
+pub fn edit_sign(edit: Edit) -> &'static str {
+    ["  ", "✓ ", "✎ ", "? "][edit as usize]
 }
 
 /// A bar `width` columns long, as its filled and its empty part.
@@ -96,6 +88,7 @@ pub fn short_names(labels: &LabelSet) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::display::signed;
 
     #[test]
     fn text_fits_its_columns() {

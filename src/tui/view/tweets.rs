@@ -1,24 +1,29 @@
-//! The Tweets screen: the filter bar, the list, and the selected tweet.
+//! The Tweets screen: the list and the selected tweet.
 
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 
-use super::canvas::{Canvas, take_right, take_top};
-use super::text::{chance, fitted, plain, short_names, tinted, widest};
-use super::{detail, no_predictions};
-use crate::analysis::Gold;
-use crate::annotation::Edit;
-use crate::base::display::{counted, grouped};
+use super::canvas::{Canvas, take_top};
+use super::text::{chance, edit_sign, fitted, plain, short_names, tinted, widest};
+use super::{detail, why};
+use crate::analysis::{COLUMNS, Order};
+use crate::base::display::grouped;
 use crate::corpus::Label;
 use crate::tui::app::{App, Click};
 use crate::tui::keymap::{self, Action};
-use crate::tui::loading::Survey;
+use crate::tui::survey::Survey;
 
 /// From this width, the list and the tweet stand side by side.
 const WIDE: u16 = 120;
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
-    filter_bar(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), app, survey);
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
+    if let Some(view) = app.tweets.why.as_ref().filter(|_| app.tweets.row().is_some()) {
+        return app
+            .tweets
+            .analysis()
+            .into_iter()
+            .for_each(|analysis| why::draw(canvas, area, survey, analysis, view));
+    }
     let [list_area, detail_area] = match app.tweets.row() {
         None => [area, Rect::ZERO],
         Some(_) if app.tweets.is_expanded => [Rect::ZERO, area],
@@ -33,40 +38,23 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     }
 }
 
-fn filter_bar(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
-    let (tweets, total) = (&app.tweets, survey.subject.dataset.info.rows);
-    let count = match tweets.rows.len() {
-        listed if listed == total => counted(total, "tweet"),
-        listed => format!("{} of {}", grouped(listed), grouped(total)),
-    };
-    let gold =
-        if app.gold == Gold::Original && survey.edits > 0 { "by original gold · " } else { "" };
-    let count = canvas.faint(format!(" {gold}{count}"));
-    canvas.line(&mut take_right(&mut area, count.width()), count);
-    canvas.clicks.push((area, Click::Do(Action::Filter)));
-    let prompt = tinted(format!("{} ", keymap::key(Action::Filter)), canvas.theme.accent).bold();
-    match tweets.filter.value() {
-        _ if tweets.is_typing => canvas.input(&mut area, prompt, &tweets.filter),
-        "" => canvas.line(&mut area, vec![prompt, canvas.faint("filter by label or text")]),
-        filter => canvas.line(&mut area, vec![prompt, plain(filter)]),
-    };
-}
-
 fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let (theme, tweets, subject) = (canvas.theme, &app.tweets, &survey.subject);
     let (info, labels) = (&subject.dataset.info, subject.labels());
-    let only =
-        if subject.dataset.is_narrowed { format!(" · only {labels}") } else { String::new() };
+    let only = match subject.dataset.unanswered {
+        0 if subject.dataset.is_narrowed => format!(" · only {labels}"),
+        0 => String::new(),
+        left_out => format!(" · {} with no prediction left out", grouped(left_out)),
+    };
     let mut area = canvas.pane(
         area,
         &format!("{} · {} set{only}", info.name, info.role),
         &format!("workspace {}", app.workspace.name()),
     );
     if tweets.rows.is_empty() {
-        let why = match subject.outcome {
-            _ if tweets.is_stale => "Filtering…".into(),
-            None if tweets.query.needs_predictions() => no_predictions(app, subject),
-            _ => format!("No tweet matches. {} clears the filter.", keymap::key(Action::Back)),
+        let why = match app.filter.is_stale {
+            true => "Filtering…".into(),
+            false => format!("No tweet matches. {} clears the filter.", keymap::key(Action::Back)),
         };
         return canvas.message(area, &why);
     }
@@ -78,33 +66,46 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
         }
         None => tinted(fitted("–", width), theme.faint),
     };
-    canvas.line(
-        &mut area,
-        canvas.faint(format!("    {:width$}  {:width$}conf tweet", "gold", "pred")),
-    );
+    let order = &tweets.order;
+    let own = subject.dataset.data.column(&order.column);
+    let mut heading = take_top(&mut area, 1);
+    canvas.button(&mut heading, plain("    ").into(), None, 0);
+    let titles = [(1, "gold", width + 2), (2, "pred", width), (3, "conf", 5), (4, "tweet", 6)];
+    let arrow = if order.is_reversed { "↓" } else { "↑" };
+    for (column, title, width) in titles {
+        let title = format!("{title}{}", if COLUMNS[column] == order.column { arrow } else { "" });
+        canvas.button(
+            &mut heading,
+            canvas.faint(format!("{title:width$}")).into(),
+            Some(Click::Column(column)),
+            0,
+        );
+    }
+    if *order != Order::default() && !COLUMNS[1..5].contains(&&*order.column) {
+        canvas.line(&mut heading, canvas.faint(format!(" by {}{arrow}", order.column)));
+    }
     for place in tweets.cursor.window(area.height, tweets.rows.len()) {
         let row = tweets.rows[place];
         let gold = survey.corrected.labels[row];
-        let predictions = subject.outcome.as_ref().map(|outcome| &outcome.predictions);
+        let predictions = subject.outcome().map(|outcome| &outcome.predictions);
         let predicted = predictions.map(|predictions| predictions.labels()[row]);
-        let edit = match survey.corrected.edits[row] {
-            Edit::None => "  ",
-            Edit::Confirmed => "✓ ",
-            Edit::Corrected => "✎ ",
-            Edit::Disputed => "? ",
-        };
         let is_wrong = gold.zip(predicted).is_some_and(|(gold, predicted)| gold != predicted);
         let cells = [
-            tinted(edit, theme.warning),
+            tinted(edit_sign(survey.corrected.edits[row]), theme.warning),
             name(gold),
             plain(if is_wrong { "≠ " } else { "  " }).bold(),
             name(predicted),
             canvas.faint(format!(
                 "{:<5}",
                 predictions
-                    .map(|predictions| chance(predictions.confidence(row)))
+                    .and_then(|predictions| predictions.shown_confidence(row))
+                    .map(chance)
                     .unwrap_or_default()
             )),
+            tinted(
+                own.map(|column| fitted(column.get(row), 14) + " ").unwrap_or_default(),
+                theme.accent,
+            ),
             plain(subject.dataset.data.text(row)),
         ];
         canvas.row(&mut area, place, place == tweets.cursor.at, cells);

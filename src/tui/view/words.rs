@@ -6,13 +6,14 @@ use ratatui::text::Span;
 
 use super::canvas::Canvas;
 use super::senses;
-use super::text::{fitted, plain, short_names, signed, tinted, widest};
+use super::text::{fitted, plain, short_names, tinted, widest};
+use crate::base::display::signed;
 use crate::corpus::{Label, LabelSet};
 use crate::lexicon::LEXICON;
 use crate::text::Tag;
 use crate::tui::app::Click;
-use crate::tui::loading::Survey;
 use crate::tui::reading::Analysis;
+use crate::tui::survey::Survey;
 use crate::tui::theme::Theme;
 
 /// A phrase drives the prediction if it adds this much to a logit, and this share of the most that any does.

@@ -1,10 +1,9 @@
 //! The report as Markdown that also reads well in a terminal.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::tables::{Figure, Report, Section, Unit};
 use crate::analysis::Spread;
 use crate::base::display::{grouped, points, wrapped};
+use crate::base::sheet::markdown_table;
 
 const PAGE_WIDTH: usize = 100;
 
@@ -36,21 +35,7 @@ fn table(section: &Section) -> Vec<String> {
         .chain(first.verdict.map(|_| "here"));
     let mut rows: Vec<Vec<String>> = vec![headings.map(String::from).collect()];
     rows.extend(section.figures.iter().map(cells));
-    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let is_number = |column: usize| (2..3 + first.measured.len()).contains(&column);
-    let rule = widths
-        .iter()
-        .enumerate()
-        .map(|(column, width)| "-".repeat(width - 1) + if is_number(column) { ":" } else { "-" });
-    rows.insert(1, rule.collect());
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
-            if is_number(column) { format!("{cell:>width$}") } else { format!("{cell:<width$}") }
-        });
-        format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
-    };
-    rows.iter().map(line).collect()
+    markdown_table(&rows, |column| (2..3 + first.measured.len()).contains(&column))
 }
 
 fn cells(figure: &Figure) -> Vec<String> {

@@ -1,0 +1,154 @@
+//! `causes`, `slices`, `compare`, `calibration`, `behaviour`, `health`, `report` and `slice`.
+
+use std::io::Write;
+
+use anyhow::{Context as _, Result};
+use serde_json::json;
+
+use super::Context;
+use super::analysis_arguments::{
+    Behaviour, Compare, Finding, Health, Layout, Report, Selection, SliceCommand,
+};
+use super::output::{tell, watched};
+use crate::base::progress::Progress;
+use crate::base::sheet::{Drill, Sheet};
+use crate::corpus::Role;
+use crate::model::STARTER;
+use crate::workspace::{ReportFormat, Study};
+
+const FAILURES_SHOWN: usize = 3;
+
+pub fn find(
+    context: &mut Context,
+    arguments: Finding,
+    sheet: fn(&Study, &Progress) -> Result<Sheet>,
+) -> Result<()> {
+    let study = context.study(&arguments.selection, &arguments.choice.model)?;
+    context.output.sheet(&watched(|progress| sheet(&study, progress))?, arguments.layout.format)
+}
+
+pub fn compare(context: &mut Context, arguments: Compare) -> Result<()> {
+    let Compare { selection, before, after, layout } = arguments;
+    // Either may be a file of predictions for only some of the tweets.
+    let model = context.workspace.model(&after)?;
+    let dataset = context.dataset(&selection, &model)?;
+    let dataset = dataset.answered_by(&context.workspace.model(&before)?).unwrap_or(dataset);
+    let study = context.study_of(dataset, &selection.filter, model)?;
+    context
+        .output
+        .sheet(&watched(|progress| study.comparison([&before, &after], progress))?, layout.format)
+}
+
+pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
+    let Behaviour { dataset, tests, copy, choice, layout } = arguments;
+    let Context { workspace, device, output, .. } = context;
+    if copy {
+        return output.wrote("the behaviour tests", &workspace.own_behaviour_tests()?);
+    }
+    let (model, dataset) = (
+        workspace.model(&choice.model)?,
+        dataset.map(|name| workspace.dataset(&name)).transpose()?,
+    );
+    let tweets: Vec<&str> =
+        dataset.iter().flat_map(|open| open.data.rows().map(|row| open.data.text(row))).collect();
+    let sheet = watched(|progress| {
+        workspace.behaviour(tests.as_deref(), &model.model, &tweets, device, progress)
+    })?;
+    output.sheet(&sheet, layout.format)?;
+    if layout.format != Layout::Text || output.wants_json {
+        return Ok(());
+    }
+    for row in sheet.rows {
+        if let Some(Drill::Sheet(mut failures)) =
+            row.drill.filter(|_| row.gauge.is_none_or(|gauge| gauge.value > 0.0))
+        {
+            failures.rows.truncate(FAILURES_SHOWN);
+            output.line("")?;
+            output.sheet(&failures, layout.format)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn health(context: &mut Context, arguments: Health) -> Result<()> {
+    let all = context
+        .workspace
+        .datasets()?
+        .into_iter()
+        .filter(|info| info.role != Role::Distant)
+        .map(|info| info.name);
+    let names: Vec<String> = arguments.dataset.map_or_else(|| all.collect(), |name| vec![name]);
+    anyhow::ensure!(!names.is_empty(), "there are no datasets; run `misread import FILE`");
+    let mut first = None;
+    for (place, dataset) in names.into_iter().enumerate() {
+        let study =
+            context.study(&Selection { dataset, filter: arguments.filter.clone() }, STARTER)?;
+        // One subject holds the other datasets' fingerprints for them all.
+        let shared = first.get_or_insert_with(|| study.subject.clone());
+        let mut sheet = watched(|progress| study.health(shared, progress))?;
+        sheet.facts.insert("dataset".into(), json!(study.subject.dataset.info.name));
+        if place > 0 && !context.output.wants_json {
+            context.output.line("")?;
+        }
+        context.output.sheet(&sheet, arguments.layout.format)?;
+    }
+    Ok(())
+}
+
+pub fn report(context: &mut Context, arguments: Report) -> Result<()> {
+    let Report { dataset, filter, choice, against, format, output } = arguments;
+    let first = || {
+        context
+            .workspace
+            .datasets()?
+            .into_iter()
+            .next()
+            .map(|info| info.name)
+            .context("there are no datasets; run `misread import FILE`")
+    };
+    let selection = Selection { dataset: dataset.map_or_else(first, Ok)?, filter };
+    let output = output.filter(|path| path != "-");
+    let format =
+        format.or_else(|| ReportFormat::of(output.as_ref()?)).unwrap_or(ReportFormat::Html);
+    let study = context.study(&selection, &choice.model)?;
+    let report = watched(|progress| study.report(against.as_deref(), progress))?;
+    let Some(path) = output else {
+        return Ok(context.output.stdout.write_all(report.text(format)?.as_bytes())?);
+    };
+    report.write(format, &path, &context.workspace)?;
+    context.output.wrote(&format!("the report on {}", selection.dataset), &path)
+}
+
+pub fn manage_slices(context: &mut Context, command: Option<SliceCommand>) -> Result<()> {
+    let Context { workspace, output, .. } = context;
+    match command.unwrap_or(SliceCommand::List) {
+        SliceCommand::Save { name, query } => {
+            let name = workspace.save_slice(&name, &query)?;
+            output.either(
+                &json!({ "name": name, "query": query }),
+                &format!("Saved; a query can now say slice:{name}"),
+            )
+        }
+        SliceCommand::Remove { name } => {
+            workspace.remove_slice(&name)?;
+            output.either(&json!({ "name": name }), &format!("Removed {name}"))
+        }
+        SliceCommand::List => {
+            let slices = workspace.saved_slices()?;
+            if slices.is_empty() {
+                tell(
+                    "There are no saved slices yet. Save one with `misread slice save NAME QUERY`.",
+                );
+            }
+            let slices: Vec<_> = slices
+                .iter()
+                .map(|(name, query)| json!({ "name": name, "query": query }))
+                .collect();
+            output.list(&slices, "<<", |slice| {
+                ["name", "query"]
+                    .map(|field| slice[field].as_str().unwrap_or_default().into())
+                    .into()
+            })
+        }
+    }
+}

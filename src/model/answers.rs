@@ -1,0 +1,116 @@
+//! Another model's predictions, kept by tweet. It can be studied, but not asked about a new text.
+
+use anyhow::{Result, bail, ensure};
+use candle_core::Device;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::course::{Course, Lesson, Revision, Taught};
+use super::{Card, Classifier, Encoder, Explanation, Package, Parts, Reasons, System};
+use crate::corpus::{FingerprintSet, Label, LabelSet, TweetKey};
+use crate::text::{Overrides, PIPELINE_VERSION};
+
+const NO_INSIDES: &str = "this model is a file of predictions, so it cannot read a new text or learn; choose another model";
+
+type Answer = (Label, Option<Vec<f32>>);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Answers(HashMap<TweetKey, Answer>);
+
+impl Answers {
+    pub fn insert(&mut self, tweet: TweetKey, label: Label, probabilities: Option<Vec<f32>>) {
+        self.0.insert(tweet, (label, probabilities));
+    }
+
+    pub fn get(&self, tweet: TweetKey) -> Option<&Answer> {
+        self.0.get(&tweet)
+    }
+
+    /// `None` if both answer for one tweet, and differ.
+    pub fn joined(mut self, earlier: &Self) -> Option<Self> {
+        for (&tweet, answer) in &earlier.0 {
+            if self.0.insert(tweet, answer.clone()).is_some_and(|own| own != *answer) {
+                return None;
+            }
+        }
+        Some(self)
+    }
+
+    pub fn package(&self, labels: &LabelSet, answers_for: Vec<String>) -> Result<Package<'static>> {
+        let mut parts = Parts::default();
+        parts.put("learned", &FingerprintSet::default())?;
+        parts.put("answers", self)?;
+        let card = Card {
+            labels: labels.clone(),
+            system: System::Predictions,
+            channels: Vec::new(),
+            two_way: false,
+            pipeline_version: PIPELINE_VERSION,
+            seed: 0,
+            preset: String::new(),
+            settings: String::new(),
+            parent: None,
+            trained_on: Vec::new(),
+            resources: Vec::new(),
+            corrections: 0,
+            test_edits: 0,
+            created: jiff::Timestamp::now(),
+            answers_for,
+        };
+        Ok(Package::new(card, parts))
+    }
+}
+
+/// Its tweets are analysed as the starter reads them.
+pub struct Recorded {
+    answers: Answers,
+    classes: usize,
+    encoder: Encoder,
+}
+
+impl Recorded {
+    pub fn load(parts: &Parts, classes: usize) -> Result<Self> {
+        let answers: Answers = parts.get("answers")?;
+        let fits = |(label, chances): &Answer| {
+            usize::from(*label) < classes && chances.as_ref().is_none_or(|all| all.len() == classes)
+        };
+        ensure!(answers.0.values().all(fits), "its parts do not fit together");
+        Ok(Self { answers, classes, encoder: Encoder::load(&Package::starter()?.parts, "")? })
+    }
+}
+
+impl Classifier for Recorded {
+    fn encoder(&self) -> &Encoder {
+        &self.encoder
+    }
+
+    fn answers(&self) -> Option<&Answers> {
+        Some(&self.answers)
+    }
+
+    fn predict(&self, _: &[&str], _: &Device) -> Result<Vec<f32>> {
+        bail!(NO_INSIDES)
+    }
+
+    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+        Ok(Explanation::of_language(&self.encoder.pipeline.analyse(text, overrides), self.classes))
+    }
+
+    fn reasons(&self, _: &str, _: &Overrides) -> Result<Reasons> {
+        Ok(Reasons::default())
+    }
+
+    fn sharpen(&mut self, _: f32) {}
+
+    fn store(&self, parts: &mut Parts) -> Result<()> {
+        parts.put("answers", &self.answers)
+    }
+
+    fn revise(&self, _: &Revision, _: &Course) -> Result<Taught> {
+        bail!(NO_INSIDES)
+    }
+
+    fn transfer(&self, _: &LabelSet, _: &[Lesson], _: &Course) -> Result<Taught> {
+        bail!(NO_INSIDES)
+    }
+}

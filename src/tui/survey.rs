@@ -1,0 +1,94 @@
+//! The open subject with the annotations and the filter applied, which is what the screens draw.
+
+use std::ops::Deref;
+
+use super::app::App;
+use super::jobs::Job;
+use crate::analysis::query::{Ground, Mistake};
+use crate::analysis::{Evaluation, Gold, RowSet};
+use crate::annotation::Edit;
+use crate::base::progress::Progress;
+use crate::workspace::Study;
+
+pub struct Survey {
+    pub study: Study,
+    pub edits: usize,
+    /// Of the whole dataset, and of the filter's tweets. Each is indexed by [`Gold`].
+    pub overall: Option<[Evaluation; 2]>,
+    pub evaluations: Option<[Evaluation; 2]>,
+}
+
+impl Deref for Survey {
+    type Target = Study;
+
+    fn deref(&self) -> &Study {
+        &self.study
+    }
+}
+
+impl Survey {
+    fn new(study: Study) -> Self {
+        let evaluate = |rows: &RowSet| {
+            let outcome = study.subject.outcome()?;
+            Some(Gold::BOTH.map(|gold| {
+                outcome.evaluate(study.subject.labels(), study.labels_in(gold), rows.iter())
+            }))
+        };
+        Self {
+            edits: study.corrected.edits.len() - study.corrected.count(Edit::None),
+            overall: evaluate(&RowSet::all(study.dataset().rows().len())),
+            evaluations: evaluate(&study.scope),
+            study,
+        }
+    }
+}
+
+impl App {
+    /// Makes the list afresh. An edit alone does not, so a corrected tweet stays in sight.
+    pub fn refilter(&mut self) {
+        self.filter.is_stale = true;
+        self.resurvey();
+    }
+
+    pub fn resurvey(&mut self) {
+        let Some(subject) = self.subject.clone() else { return };
+        let (typed, order) = (self.filter.input.value().to_owned(), self.tweets.order.clone());
+        let earlier =
+            self.survey.as_ref().map(|survey| (survey.filter.clone(), survey.scope.clone()));
+        let (consensus, gold, is_stale) =
+            (self.scribe.consensus(), self.gold, self.filter.is_stale);
+        let models: Vec<String> = self.models.list.iter().map(|(name, _)| name.clone()).collect();
+        let datasets: Vec<String> = self.datasets.iter().map(|info| info.name.clone()).collect();
+        let work = move |progress: &Progress| {
+            let whole = Study::new(subject, &consensus()?, gold)?;
+            if let Some((filter, scope)) = earlier.clone().filter(|_| !is_stale) {
+                return Ok((Survey::new(Study { filter, scope, ..whole }), None));
+            }
+            let (study, mistake) = match whole.filtered(&typed, progress) {
+                Ok(study) => (study, None),
+                Err(error) => {
+                    let mistake: Mistake = error.downcast()?;
+                    let last =
+                        earlier.and_then(|(filter, _)| whole.filtered(&filter, progress).ok());
+                    (last.unwrap_or(whole), Some(mistake))
+                }
+            };
+            // The order may be by a prediction that this model cannot make.
+            let rows =
+                study.rows(&order, progress).unwrap_or_else(|_| study.scope.iter().collect());
+            let completions = study.complete(&typed, [&models, &datasets]);
+            Ok((Survey::new(study), Some((rows, mistake, completions))))
+        };
+        self.jobs.start(Job::Survey, work, |app, (survey, listing)| {
+            app.survey = Some(survey);
+            if let Some((rows, mistake, completions)) = listing {
+                (app.filter.mistake, app.filter.completions, app.filter.is_stale) =
+                    (mistake, completions, false);
+                app.tweets.replace_rows(rows);
+            }
+            app.explain();
+            app.look_up();
+            app.find();
+        });
+    }
+}

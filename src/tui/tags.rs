@@ -1,0 +1,56 @@
+//! Confirming, rejecting and adding a tweet's causes and tags.
+
+use super::app::App;
+use super::keymap::{self, Action, Screen};
+use super::menus::{Choice, item};
+use crate::analysis::Trait;
+
+impl App {
+    pub fn pick_tag(&mut self) {
+        let (Some(survey), Some(analysis), Screen::Tweets) =
+            (&self.survey, self.tweets.analysis(), self.screen)
+        else {
+            return self.tell("Select a tweet on the Tweets screen to tag it.");
+        };
+        let (tags, mut items, mut others) = (&survey.corrected.tags, Vec::new(), Vec::new());
+        for name in Trait::tag_names(tags) {
+            let is_detected = analysis.causes.iter().any(|cause| cause.name() == name);
+            let set = |state: Option<bool>| Choice::Tag(name.into(), state);
+            match tags.get(name).and_then(|rows| rows.get(&analysis.row)) {
+                Some(true) => items.push(item(format!("✓ {name}"), "take your tag off", set(None))),
+                Some(false) => {
+                    items.push(item(format!("✗ {name}"), "withdraw your rejection", set(None)))
+                }
+                None if is_detected => items.extend([
+                    item(name, "detected: confirm it", set(Some(true))),
+                    item(format!("not {name}"), "reject it", set(Some(false))),
+                ]),
+                None => others.push(item(name, "add it", set(Some(true)))),
+            }
+        }
+        items.extend(others);
+        self.offer_or_invent("Causes and tags of this tweet", items, |name| {
+            item(name, "add a tag of your own", Choice::Tag(name.into(), Some(true)))
+        });
+    }
+
+    pub fn tag(&mut self, name: String, state: Option<bool>) {
+        let (Some(subject), Some(row)) = (&self.subject, self.tweets.row()) else { return };
+        let (dataset, tweet) = (subject.dataset.info.name.clone(), subject.dataset.data.key(row));
+        let change =
+            ["is cleared", "is rejected", "is on"][state.map_or(0, |is_on| 1 + usize::from(is_on))];
+        self.scribe.edit(
+            move |annotations| {
+                annotations.tag(&dataset, tweet, &Trait::tag_name(&name)?, state).map(Some)
+            },
+            move |app, event| {
+                let name = event.and_then(|event| event.tag).unwrap_or_default();
+                app.tell(format!(
+                    "Saved: the tag {name} {change}. {} undoes it.",
+                    keymap::key(Action::Undo)
+                ));
+            },
+        );
+        self.resurvey();
+    }
+}

@@ -1,0 +1,73 @@
+//! The filter bar, and what the footer says while it is being typed in.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::{Style, Stylize};
+use unicode_width::UnicodeWidthStr;
+
+use super::canvas::{Canvas, take_right};
+use super::text::{plain, shown, tinted};
+use crate::analysis::Gold;
+use crate::base::display::{counted, grouped};
+use crate::tui::app::{App, Click};
+use crate::tui::filter::Filter;
+use crate::tui::keymap::{self, Action};
+use crate::tui::survey::Survey;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
+    let (filter, total, mut area) =
+        (&app.filter, survey.subject.dataset.info.rows, area.inner(Margin::new(1, 0)));
+    let count = match app.tweets.rows.len() {
+        listed if listed == total => counted(total, "tweet"),
+        listed => format!("{} of {}", grouped(listed), grouped(total)),
+    };
+    let gold =
+        if app.gold == Gold::Original && survey.edits > 0 { "by original gold · " } else { "" };
+    let count = canvas.faint(format!(" {gold}{count}"));
+    canvas.line(&mut take_right(&mut area, count.width()), count);
+    canvas.clicks.push((area, Click::Do(Action::Filter)));
+    let prompt = tinted(format!("{} ", keymap::key(Action::Filter)), canvas.theme.accent).bold();
+    let (typed, indent) = (filter.input.value(), prompt.width());
+    let row = match typed {
+        _ if filter.is_typing => canvas.input(&mut area, prompt, &filter.input),
+        "" => canvas.line(&mut area, vec![prompt, canvas.faint("filter by label, cause or text")]),
+        _ => canvas.line(&mut area, vec![prompt, plain(typed)]),
+    };
+    let fits = indent + shown(typed).width() + 2 <= row.width.into();
+    let place = filter
+        .mistake
+        .as_ref()
+        .filter(|_| fits && filter.completions.choices.is_empty())
+        .map(|mistake| mistake.place.clone());
+    if let Some((before, wrong)) =
+        place.and_then(|place| typed.get(..place.start).zip(typed.get(place)))
+    {
+        let place = Rect {
+            x: row.x + (indent + shown(before).width()) as u16,
+            width: shown(wrong).width() as u16,
+            ..row
+        };
+        canvas
+            .frame
+            .buffer_mut()
+            .set_style(place.intersection(row), Style::new().fg(canvas.theme.warning).reversed());
+    }
+}
+
+/// Says whether it had anything to say.
+pub fn footer(canvas: &mut Canvas, mut area: Rect, filter: &Filter) -> bool {
+    if filter.is_typing && !filter.completions.choices.is_empty() {
+        canvas.button(&mut area, tinted("Tab", canvas.theme.accent).bold().into(), None, 1);
+        for (place, choice) in filter.completions.choices.iter().enumerate() {
+            let choice = if place == 0 { plain(choice).bold() } else { canvas.faint(choice) };
+            canvas.button(&mut area, choice.into(), Some(Click::Completion(place)), 2);
+        }
+    } else if let Some(mistake) = &filter.mistake {
+        canvas.line(&mut area, tinted(&mistake.message, canvas.theme.warning));
+    } else if filter.is_typing {
+        canvas.line(
+            &mut area,
+            canvas.faint("gold:neg wrong conf>0.8 has:negation \"a phrase\" /regex/ -not (a or b)"),
+        );
+    }
+    filter.is_typing || filter.mistake.is_some()
+}

@@ -1,0 +1,100 @@
+//! What-if: the text being edited, the model's answer, and the changes to try.
+
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+use ratatui::text::Span;
+use ratatui::widgets::Clear;
+
+use super::canvas::{Canvas, take_top};
+use super::marked_text;
+use super::text::{bar, chance, fitted, plain, short_names, tinted, widest};
+use super::words::Words;
+use crate::base::display::signed;
+use crate::base::kernel::argmax;
+use crate::corpus::{Label, LabelSet};
+use crate::tui::what_if::WhatIf;
+
+const MOST_CLASSES: usize = 5;
+
+pub fn draw(canvas: &mut Canvas, area: Rect, state: &WhatIf) {
+    canvas.frame.render_widget(Clear, area);
+    canvas.frame.buffer_mut().set_style(area, (canvas.theme.text, canvas.theme.background));
+    canvas.clicks.clear();
+    let mut area = canvas.pane(area, "What if", "nothing here is saved");
+    canvas.input(&mut area, tinted("› ", canvas.theme.accent), &state.input);
+    let gap = usize::from(area.height >= 17);
+    take_top(&mut area, gap);
+    let Some((text, analysis)) = state.reading.as_ref().filter(|(text, _)| !text.trim().is_empty())
+    else {
+        return canvas.message(area, "Type any sentence, and see the prediction change.");
+    };
+    let (words, labels) =
+        (Words::new(analysis, text, canvas.theme, true), analysis.model.model.labels());
+    let mut text_area = Rect { height: area.height / 3, ..area };
+    marked_text::draw(canvas, &mut text_area, &words, state.phrase);
+    let used = usize::from(text_area.y - area.y);
+    take_top(&mut area, used.max(2) + gap);
+    probabilities(canvas, &mut area, state, &analysis.explanation.probabilities, labels);
+    take_top(&mut area, gap);
+    let word = state
+        .phrase
+        .map(|phrase| format!(", or another reading of “{}”", words.typed(phrase)))
+        .unwrap_or_default();
+    let heading = match &state.flips {
+        None => "Seeking the smallest edits that change the label…".into(),
+        Some(flips) if flips.is_empty() => format!("No small edit flips it; try your own{word}"),
+        Some(_) => format!("The smallest edits that flip it{word}"),
+    };
+    canvas.line(&mut area, canvas.faint(heading));
+    let (trials, names) = (state.trials(), short_names(labels));
+    let rows = usize::from(area.height);
+    let first = state.cursor.at.saturating_sub(rows);
+    for (place, trial) in trials.iter().enumerate().skip(first).take(rows) {
+        let label = argmax(&trial.probabilities);
+        let answer = format!(
+            "{} {} ",
+            fitted(&names[label], widest(&names)),
+            chance(trial.probabilities[label])
+        );
+        let cells =
+            [tinted(answer, canvas.theme.label(labels, label as Label)), plain(&trial.description)];
+        canvas.row(&mut area, place + 1, place + 1 == state.cursor.at, cells);
+    }
+}
+
+fn probabilities(
+    canvas: &mut Canvas,
+    area: &mut Rect,
+    state: &WhatIf,
+    chances: &[f32],
+    labels: &LabelSet,
+) {
+    let mut shown: Vec<Label> = labels.labels().collect();
+    shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
+    let predicted = shown[0];
+    shown.truncate(MOST_CLASSES);
+    shown.sort_unstable();
+    let width = widest(shown.iter().map(|&label| labels.name(label))).min(16) + 1;
+    for label in shown {
+        let (colour, now) = (canvas.theme.label(labels, label), chances[usize::from(label)]);
+        let change = state
+            .original
+            .as_ref()
+            .map_or(0.0, |original| now - original.probabilities[usize::from(label)]);
+        let mut line: Vec<Span> = vec![tinted(fitted(labels.name(label), width), colour)];
+        line.extend(bar(now.into(), 24, [colour, canvas.theme.border]));
+        let change = if change.abs() < 0.005 {
+            String::new()
+        } else {
+            signed(change.into(), 2).replace("0.", ".")
+        };
+        let roles = [(label == predicted, "predicted"), (Some(label) == state.gold, "gold")];
+        let roles: Vec<&str> = roles.into_iter().filter(|role| role.0).map(|role| role.1).collect();
+        line.extend([
+            plain(format!(" {} ", chance(now))),
+            tinted(format!("{change:<5} "), canvas.theme.warning),
+            plain(roles.join(", ")).bold(),
+        ]);
+        canvas.line(area, line);
+    }
+}

@@ -1,0 +1,157 @@
+//! Runs the behaviour tests, from the workspace's own file or else the built-in one.
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::analysis::behaviour::{BUILT_IN, Suite, Test};
+use crate::analysis::query::Ground;
+use crate::analysis::statistics::Errors;
+use crate::base::display::counted;
+use crate::base::kernel::argmax;
+use crate::base::progress::Progress;
+use crate::base::sheet::{Cell, Chart, Drill, Gauge, Row, Sheet};
+use crate::base::{lines, storage};
+use crate::corpus::Label;
+use crate::model::{Device, Model};
+use crate::workspace::{Study, Workspace};
+
+impl Workspace {
+    fn behaviour_path(&self) -> PathBuf {
+        self.root.join("behaviour.toml")
+    }
+
+    /// The workspace's own file of tests, which starts as a copy of the built-in one.
+    pub fn own_behaviour_tests(&self) -> Result<PathBuf> {
+        let path = self.behaviour_path();
+        if !path.exists() {
+            storage::write(&path, BUILT_IN.as_bytes())?;
+        }
+        Ok(std::path::absolute(path)?)
+    }
+
+    /// Tests that change real tweets draw on `tweets`.
+    pub fn behaviour(
+        &self,
+        file: Option<&Path>,
+        model: &Model,
+        tweets: &[&str],
+        device: &Device,
+        progress: &Progress,
+    ) -> Result<Sheet> {
+        let own = self.behaviour_path();
+        let suite = match file.or(Some(own.as_path()).filter(|own| own.exists())) {
+            Some(path) => {
+                let (mut toml, mut input) =
+                    (String::new(), lines::decoded(lines::open(path)?, None));
+                let parsed = input
+                    .read_to_string(&mut toml)
+                    .context("save it as UTF-8")
+                    .and_then(|_| Suite::parse(&toml));
+                parsed.with_context(|| path.display().to_string())?
+            }
+            None => Suite::parse(BUILT_IN)?,
+        };
+        let columns = [
+            ("test", "test"),
+            ("cases", "cases"),
+            ("failed", "failed"),
+            ("failure_rate", "rate"),
+            ("interval", "95%"),
+        ];
+        let mut sheet = Sheet {
+            chart: Some(Chart::Intervals),
+            ..Sheet::new("behaviour", "Behaviour tests", &columns)
+        };
+        for test in &suite.tests {
+            progress.check()?;
+            sheet.rows.push(run(test, &suite.cases(test, tweets.iter().copied())?, model, device)?);
+        }
+        Ok(sheet.noting("How often the model breaks a rule that any reader keeps, on made-up or altered tweets."))
+    }
+}
+
+impl Study {
+    pub fn behaviour(&self, file: Option<&Path>, progress: &Progress) -> Result<Sheet> {
+        let tweets: Vec<&str> = self.scope.iter().map(|row| self.dataset().text(row)).collect();
+        self.subject.workspace.behaviour(
+            file,
+            &self.subject.model.model,
+            &tweets,
+            &self.subject.device,
+            progress,
+        )
+    }
+}
+
+fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Result<Row> {
+    let (labels, texts) =
+        (model.labels(), cases.iter().flatten().map(String::as_str).collect::<Vec<_>>());
+    let answers = model.classifier().predict(&texts, device)?;
+    let columns = [("before", "before"), ("after", "after"), ("text", "text")];
+    let mut failures = Sheet::new("failures", format!("Failures of “{}”", test.name), &columns);
+    let (expectation, mut errors) = (test.expectation(labels), Errors::default());
+    for ([before, after], both) in cases.iter().zip(answers.chunks(2 * labels.count())) {
+        let both: [&[f32]; 2] = both.split_at(labels.count()).into();
+        let Some(is_met) = expectation.as_ref().ok().and_then(|wanted| wanted.is_met(both, labels))
+        else {
+            continue;
+        };
+        errors = Errors { wrong: errors.wrong + usize::from(!is_met), tweets: errors.tweets + 1 };
+        if !is_met {
+            let [old, new] = both.map(|chances| {
+                Cell::text(format!(
+                    "{} {:.2}",
+                    labels.name(argmax(chances) as Label),
+                    chances[argmax(chances)]
+                ))
+            });
+            let text = Cell::Marked(
+                after.clone(),
+                Vec::from_iter(changed(before, after).map(|bytes| (bytes, 1.0))),
+            );
+            failures.rows.push(Row {
+                drill: Some(Drill::Text(after.clone())),
+                remark: format!("It was: {before}"),
+                ..Row::new([old, new, text])
+            });
+        }
+    }
+    let remark = match (&expectation, cases.len() - errors.tweets) {
+        (Err(error), _) => format!("Not run: {error}."),
+        _ if cases.is_empty() => {
+            "Not run: it needs a dataset with tweets that its pattern matches.".into()
+        }
+        (_, 0) => format!("Expected: {}.", test.expect),
+        (_, neutral) => format!(
+            "Expected: {}. Left out {} that began as neutral.",
+            test.expect,
+            counted(neutral, "case")
+        ),
+    };
+    let (is_run, interval) = (errors.tweets > 0, errors.interval());
+    let cells = [
+        Cell::text(&test.name),
+        Cell::count(errors.tweets),
+        Cell::count(errors.wrong),
+        Cell::rate(errors.wrong, errors.tweets),
+        if is_run { Cell::interval(interval) } else { Cell::none() },
+    ];
+    failures.note =
+        format!("{} of {} failed. {remark}", errors.wrong, counted(errors.tweets, "case"));
+    let gauge = is_run.then_some(Gauge { value: errors.rate(), interval, reference: 0.0 });
+    Ok(Row { cells: cells.into(), gauge, drill: Some(Drill::Sheet(failures.into())), remark })
+}
+
+/// The bytes of `after` from its first new word to its last.
+fn changed(before: &str, after: &str) -> Option<Range<usize>> {
+    let [old, new] = [before, after].map(|text| text.split_inclusive(' ').collect::<Vec<_>>());
+    let is_same = |(a, b): &(&&str, &&str)| a.trim() == b.trim();
+    let start = old.iter().zip(&new).take_while(is_same).count();
+    let end = new.len()
+        - old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(is_same).count();
+    let bytes = |words: usize| new[..words].iter().map(|word| word.len()).sum::<usize>();
+    Some(bytes(start)..after[..bytes(end)].trim_end().len()).filter(|bytes| !bytes.is_empty())
+}

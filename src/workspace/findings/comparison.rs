@@ -1,0 +1,209 @@
+//! What changes from one model to another: in all, in each cell and in each slice.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::analysis::query::{Ground, both, for_cell, quoted};
+use crate::analysis::slices::Frame;
+use crate::analysis::{Comparison, Gold, Metric, RowSet, Trait};
+use crate::annotation::Consensus;
+use crate::base::display::{counted, grouped, points};
+use crate::base::progress::Progress;
+use crate::base::sheet::{Cell, Row, Sheet};
+use crate::corpus::Role;
+use crate::model::Device;
+use crate::workspace::{Study, Workspace};
+
+/// With more labels, only the cells that change are listed.
+const FEW_LABELS: usize = 5;
+const FOUND_SLICES: usize = 10;
+
+impl Workspace {
+    /// In brief, on the first dataset that can tell: a development set, else a test set, else any.
+    pub fn first_comparison(
+        &self,
+        models: [&str; 2],
+        consensus: &Consensus,
+        device: &Device,
+        progress: &Progress,
+    ) -> Result<Option<Sheet>> {
+        let (old, new) = (self.model(models[0])?, Arc::new(self.model(models[1])?));
+        let mut datasets = self.datasets()?;
+        datasets.retain(|info| {
+            info.role != Role::Distant
+                && [&old, &*new].iter().all(|own| own.model.labels().same_as(&info.labels))
+        });
+        datasets.sort_by_key(|info| {
+            (info.role != Role::Dev, Reverse(info.rows * usize::from(info.role != Role::Train)))
+        });
+        for info in datasets {
+            let subject = self.subject(self.open_dataset(info)?.into(), new.clone(), None, device);
+            let study = Study::new(subject, consensus, Gold::Original)?;
+            let comparison = study.compare(models, progress)?;
+            if comparison.fair.count() > 0 {
+                return Ok(Some(study.summary(models, &comparison)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Study {
+    pub fn compare(&self, models: [&str; 2], progress: &Progress) -> Result<Comparison> {
+        let [old, new] =
+            [self.outcome(Some(models[0]), progress)?, self.outcome(Some(models[1]), progress)?];
+        Ok(Comparison::new(self.dataset().labels(), self.gold(), &self.scope, [&old, &new]))
+    }
+
+    /// The comparison's note and facts, with no rows.
+    fn summary(&self, models @ [old, new]: [&str; 2], comparison: &Comparison) -> Sheet {
+        let (Comparison { fair, left_out, confusions, fixed, broken, .. }, labels) =
+            (comparison, self.dataset().labels());
+        let columns = [
+            ("part", "errors in"),
+            ("tweets", "tweets"),
+            ("before", old),
+            ("after", new),
+            ("change", "change"),
+        ];
+        let mut sheet = Sheet::new("comparison", format!("From {old} to {new}"), &columns);
+        let scores = confusions.each_ref().map(|confusion| confusion.headline());
+        let metric = Metric::headline(labels).name();
+        let facts = json!({
+            "dataset": self.subject.dataset.info.name, "models": models, "gold": self.gold, "n": fair.count(),
+            "left_out": left_out, "metric": metric, "scores": scores, "difference": comparison.difference(),
+            "interval": comparison.interval, "significant": comparison.is_significant(), "verdict": comparison.verdict(),
+            "fixed": fixed, "broken": broken, "mcnemar_p": comparison.p_value, "labels": labels,
+            "confusions": confusions.each_ref().map(|confusion| confusion.counts()),
+        });
+        sheet.facts = facts.as_object().cloned().unwrap_or_default();
+        let unseen = if *left_out > 0 {
+            format!(" that neither learned from ({} left out)", grouped(*left_out))
+        } else {
+            String::new()
+        };
+        sheet.noting(format!(
+            "{metric} {} → {}: {} ({}), on {}{unseen}.",
+            points(scores[0]),
+            points(scores[1]),
+            comparison.verdict(),
+            comparison.evidence(),
+            counted(fair.count(), "tweet")
+        ))
+    }
+
+    pub fn comparison(&self, models @ [old, new]: [&str; 2], progress: &Progress) -> Result<Sheet> {
+        let (comparison, labels) = (self.compare(models, progress)?, self.dataset().labels());
+        let Comparison { fair, left_out, confusions, fixed, broken, .. } = &comparison;
+        ensure!(
+            fair.count() > 0,
+            "{} has no labelled tweet that neither model learned from; choose a test set",
+            self.subject.dataset.info.name
+        );
+        let mut sheet = self.summary(models, &comparison);
+        let filter = if *left_out > 0 {
+            both(&self.filter, &format!("-seen@{old} -seen@{new}"))
+        } else {
+            self.filter.clone()
+        };
+        let mut add =
+            |name: &str, tweets: usize, [before, after]: [usize; 2], query: &str, remark: &str| {
+                let change = after as isize - before as isize;
+                let sign = if change == 0 {
+                    ""
+                } else if change < 0 {
+                    "−"
+                } else {
+                    "+"
+                };
+                let change = Cell::Number(
+                    format!("{sign}{}", grouped(change.unsigned_abs())),
+                    change.into(),
+                );
+                let cells = [
+                    Cell::text(name),
+                    Cell::count(tweets),
+                    Cell::count(before),
+                    Cell::count(after),
+                    change,
+                ];
+                sheet.rows.push(Row {
+                    remark: remark.into(),
+                    ..Row::new(cells).opening(both(&filter, query))
+                });
+            };
+        let [mended, spoiled] =
+            [format!("wrong@{old} right@{new}"), format!("right@{old} wrong@{new}")];
+        add("fixed tweets", *fixed, [*fixed, 0], &mended, &format!("Only {new} gets these right."));
+        add(
+            "broken tweets",
+            *broken,
+            [0, *broken],
+            &spoiled,
+            &format!("Only {old} gets these right."),
+        );
+        for (gold, predicted) in
+            labels.labels().flat_map(|gold| labels.labels().map(move |predicted| (gold, predicted)))
+        {
+            let counts =
+                confusions.each_ref().map(|confusion| confusion.count(Some(gold), Some(predicted)));
+            if gold != predicted && (labels.count() <= FEW_LABELS || counts[0] != counts[1]) {
+                let [was, is] =
+                    models.map(|model| format!("pred:{}@{model}", quoted(labels.name(predicted))));
+                let query = both(
+                    &for_cell(Some(gold), None, labels),
+                    &format!("{was} -{is} or {is} -{was}"),
+                );
+                let name = format!("{} taken for {}", labels.name(gold), labels.name(predicted));
+                add(
+                    &name,
+                    confusions[0].count(Some(gold), None),
+                    counts,
+                    &query,
+                    "It opens the tweets that have entered or left this cell.",
+                );
+            }
+        }
+        let wrong = [self.outcome(Some(old), progress)?, self.outcome(Some(new), progress)?]
+            .map(|outcome| self.wrong(fair, &outcome));
+        for (name, query, rows) in self.slices_to_compare(fair, &wrong, progress)? {
+            let query = both(&query, &format!("{mended} or {spoiled}"));
+            add(
+                &name,
+                rows.shared(fair),
+                wrong.each_ref().map(|wrong| rows.shared(wrong)),
+                &query,
+                "It opens those of its tweets that were fixed or broken.",
+            );
+        }
+        Ok(sheet)
+    }
+
+    /// The causes, the saved slices, and the worst for the two together: those that were picked for
+    /// one model's errors would seem to mend under any other.
+    fn slices_to_compare(
+        &self,
+        fair: &RowSet,
+        wrong: &[RowSet; 2],
+        progress: &Progress,
+    ) -> Result<Vec<(String, String, RowSet)>> {
+        let frame = Frame { population: fair.clone(), wrong: wrong[0].or(&wrong[1]) };
+        let found = self.discover(&frame, progress)?.0.into_iter();
+        let is_cause = |query: &str| {
+            Trait::causes().any(|cause| query.strip_prefix("has:") == Some(cause.name()))
+        };
+        let found = found.filter(|slice| !is_cause(&slice.query)).take(FOUND_SLICES);
+        let causes =
+            Trait::causes().map(|cause| (cause.title().into(), format!("has:{}", cause.name())));
+        let saved = self.saved.keys().map(|name| (name.clone(), format!("slice:{name}")));
+        let all = causes.chain(saved).chain(found.map(|slice| (slice.query.clone(), slice.query)));
+        let selected = all.filter_map(|(name, query): (String, String)| {
+            Some((name, self.select(&query, progress).ok()?, query))
+        });
+        let selected = selected.map(|(name, rows, query)| (name, query, rows)).collect();
+        progress.check().map(|()| selected)
+    }
+}

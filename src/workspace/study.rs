@@ -1,0 +1,143 @@
+//! A subject with its annotations and a filter: what every list, score and finding is made from.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Headword, Subject, Workspace};
+use crate::analysis::health::Copies;
+use crate::analysis::query::{self, Completions, Ground};
+use crate::analysis::{Gold, Index, Order, Outcome, RowSet};
+use crate::annotation::{Consensus, Corrected};
+use crate::base::progress::Progress;
+use crate::base::storage::Format;
+use crate::corpus::{Dataset, Label};
+
+const SLICE: Format = Format { kind: "slice", version: 1 };
+
+#[derive(Serialize, Deserialize)]
+struct SavedSlice {
+    name: String,
+    query: String,
+}
+
+#[derive(Clone)]
+pub struct Study {
+    pub subject: Arc<Subject>,
+    pub corrected: Arc<Corrected>,
+    /// The labels that count as right.
+    pub gold: Gold,
+    pub saved: BTreeMap<String, String>,
+    pub filter: String,
+    /// The rows that the filter selected.
+    pub scope: Arc<RowSet>,
+}
+
+impl Workspace {
+    pub fn saved_slices(&self) -> Result<BTreeMap<String, String>> {
+        let slices = self.records::<SavedSlice>("slices", &SLICE)?;
+        Ok(slices.into_iter().map(|slice| (slice.name, slice.query)).collect())
+    }
+
+    /// Returns the name, which has no capitals or spaces. No other query's name is taken.
+    pub fn save_slice(&self, name: &str, query: &str) -> Result<String> {
+        let name = name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("-");
+        ensure!(!query.trim().is_empty(), "a slice needs a query");
+        query::check(query)?;
+        if let Some(earlier) =
+            self.saved_slices()?.get(&name).filter(|earlier| *earlier != query.trim())
+        {
+            anyhow::bail!(
+                "there is already a slice '{name}', for {earlier}; remove it, or choose another name"
+            );
+        }
+        self.put_record(
+            "slices",
+            &name,
+            &SLICE,
+            &SavedSlice { name: name.clone(), query: query.trim().into() },
+        )?;
+        Ok(name)
+    }
+
+    pub fn remove_slice(&self, name: &str) -> Result<()> {
+        self.remove_record("slice", name)
+    }
+}
+
+impl Study {
+    /// With no filter.
+    pub fn new(subject: Arc<Subject>, consensus: &Consensus, gold: Gold) -> Result<Self> {
+        let data = &subject.dataset.data;
+        Ok(Self {
+            corrected: consensus.apply_to(data).into(),
+            saved: subject.workspace.saved_slices()?,
+            scope: RowSet::all(data.rows().len()).into(),
+            filter: String::new(),
+            subject,
+            gold,
+        })
+    }
+
+    pub fn select(&self, query: &str, progress: &Progress) -> Result<RowSet> {
+        query::select(query, self, progress)
+    }
+
+    pub fn filtered(&self, filter: &str, progress: &Progress) -> Result<Self> {
+        Ok(Self {
+            scope: self.select(filter, progress)?.into(),
+            filter: filter.trim().into(),
+            ..self.clone()
+        })
+    }
+
+    pub fn rows(&self, order: &Order, progress: &Progress) -> Result<Vec<usize>> {
+        let mut rows: Vec<usize> = self.scope.iter().collect();
+        order.sort(&mut rows, self, progress).map(|()| rows)
+    }
+
+    pub fn labels_in(&self, gold: Gold) -> &[Option<Label>] {
+        if gold == Gold::Original { self.dataset().gold() } else { &self.corrected.labels }
+    }
+
+    /// `names` are the workspace's models and its datasets.
+    pub fn complete(&self, query: &str, names: [&[String]; 2]) -> Completions {
+        query::complete(query, self, self.subject.index(), names)
+    }
+}
+
+impl Ground for Study {
+    fn dataset(&self) -> &Dataset {
+        &self.subject.dataset.data
+    }
+
+    fn gold(&self) -> &[Option<Label>] {
+        self.labels_in(self.gold)
+    }
+
+    fn corrected(&self) -> &Corrected {
+        &self.corrected
+    }
+
+    fn saved_slices(&self) -> &BTreeMap<String, String> {
+        &self.saved
+    }
+
+    fn outcome(&self, model: Option<&str>, progress: &Progress) -> Result<Arc<Outcome>> {
+        self.subject.outcome_of(model.unwrap_or(&self.subject.model.name), progress)
+    }
+
+    fn index(&self, progress: &Progress) -> Result<Arc<Index>> {
+        self.subject.obtain_index(progress)
+    }
+
+    fn copies(&self, dataset: Option<&str>) -> Result<Arc<Copies>> {
+        self.subject.copies(dataset)
+    }
+
+    fn expression(&self, typed: &str) -> String {
+        Headword::typed(typed, self.subject.encoder()).word
+    }
+}
