@@ -54,7 +54,8 @@ pub enum Expectation {
 
 impl Suite {
     pub fn parse(toml: &str) -> Result<Self> {
-        let suite: Self = toml::from_str(toml)?;
+        let mut suite: Self = toml::from_str(toml)?;
+        suite.tests.iter_mut().for_each(|test| test.expect = test.expect.trim().to_lowercase());
         for test in &suite.tests {
             let check = || {
                 ensure!(

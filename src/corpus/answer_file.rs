@@ -190,6 +190,7 @@ pub fn read(
     let mut lines = Lines::new(lines::open(path)?, encoding);
     let (mut answers, mut blank, mut hole) = (Vec::new(), None, None);
     let mut table: Option<(CsvSplitter, Option<Vec<String>>)> = None;
+    let mut delimiter = None;
     let mut read_all = || -> Result<()> {
         while let Some(line) = lines.read()? {
             let number = lines.number;
@@ -203,7 +204,12 @@ pub fn read(
                 continue;
             }
             let is_first = table.is_none();
-            let delimiter = ['\t', ';', ','].into_iter().find(|&mark| line.contains(mark));
+            if is_first {
+                delimiter = ['\t', ';', ','].into_iter().find(|&mark| line.contains(mark));
+                if line.trim_start_matches('"').starts_with("sep=") {
+                    continue;
+                }
+            }
             let (splitter, header) = table
                 .get_or_insert_with(|| (CsvSplitter::new(delimiter.unwrap_or('\t') as u8), None));
             let cells: Vec<String> = match delimiter {
@@ -235,7 +241,10 @@ pub fn read(
                 Some(header) => header.iter().cloned().zip(cells).collect(),
                 None => names.unheaded(cells),
             };
-            answers.push(names.answer(&fields, number)?);
+            answers.push(names.answer(&fields, number).map_err(|error| match is_first {
+                true => anyhow::anyhow!("{error}. If this line is a title, delete it"),
+                false => error,
+            })?);
         }
         Ok(())
     };

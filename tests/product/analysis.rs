@@ -179,6 +179,11 @@ fn a_users_behaviour_tests_run_and_their_failures_are_listed() {
     );
     sandbox.write("mine.toml", "[[test]]\nname = 'mine'\nexpcet = 'same'");
     sandbox.refuses("behaviour --tests mine.toml", "line 3");
+    let suite = "[[test]]\nname = 'mine'\nexpect = 'Flips'\ncases = [['I love it', 'I hate it']]";
+    sandbox.write("mine.toml", suite);
+    assert_eq!(sandbox.json("behaviour --tests mine.toml")["cases"], 1);
+    sandbox.write("mine.toml", suite.replace("Flips", "flops"));
+    sandbox.refuses("behaviour --tests mine.toml", "must be same, flips");
 }
 
 #[test]

@@ -29,6 +29,7 @@ fn every_layout_gives_the_same_predictions() {
         "positive\nnegative\npositive\nneutral",
         "\u{FEFF}Label\r\n POS \r\nNeg\r\npos\r\nobjective\r\n\r\n",
         "13\tpositive\n12\tnegative\n11\tpositive\n12\tneutral\n",
+        "sep=,\nlabel,note\npositive,a\tb\nnegative,c;d\npositive,\nneutral,\n",
         "11 positive\n12 negative\n13 positive\n12 neutral\n",
         "11\ttopic\tpositive\n12\ttopic\tnegative\n13\ttopic\tpositive\n12\ttopic\tneutral\n",
         ",id,label,Prediction\n0,11,positive,positive\n1,12,negative,negative\n2,13,neutral,positive\n3,12,negative,neutral\n",
@@ -48,7 +49,7 @@ fn every_layout_gives_the_same_predictions() {
         let chance = column(&sandbox, &format!("m{number}"), "probs")[0]["positive"].as_f64();
         assert_eq!(
             chance.map(|chance| (chance * 100.0).round()),
-            (number >= 6).then_some(70.0),
+            (number >= 7).then_some(70.0),
             "{layout}"
         );
     }

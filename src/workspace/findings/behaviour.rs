@@ -93,6 +93,12 @@ fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Re
     let columns = [("before", "before"), ("after", "after"), ("text", "text")];
     let mut failures = Sheet::new("failures", format!("Failures of “{}”", test.name), &columns);
     let (expectation, mut errors) = (test.expectation(labels), Errors::default());
+    // The built-in tests name polarities, which a model may lack. Any other name is a slip.
+    if let (Err(error), false) =
+        (&expectation, matches!(&*test.expect, "negative" | "neutral" | "positive"))
+    {
+        anyhow::bail!("the test '{}': {error}", test.name);
+    }
     for ([before, after], both) in cases.iter().zip(answers.chunks(2 * labels.count())) {
         let both: [&[f32]; 2] = both.split_at(labels.count()).into();
         let Some(is_met) = expectation.as_ref().ok().and_then(|wanted| wanted.is_met(both, labels))
