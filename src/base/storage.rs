@@ -114,9 +114,17 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| Ok(file.write_all(bytes)?))
 }
 
-/// Replaces `path` with what `fill` writes, once all of it is on disk.
+/// Replaces `path` with what `fill` writes, once all of it is on disk. A file keeps its permissions
+/// and any link to it. A pipe or a device is written to, and never replaced.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            let mut writer = BufWriter::new(File::options().write(true).open(path)?);
+            fill(&mut writer)?;
+            return Ok(writer.flush()?);
+        }
+        let path = &if old.is_some() { fs::canonicalize(path)? } else { path.into() };
         let folder = match path.parent() {
             Some(parent) if parent != Path::new("") => parent,
             _ => Path::new("."),
@@ -124,6 +132,10 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
         fs::create_dir_all(folder)?;
         // `make_in` keeps the user's usual permissions, which a shared workspace needs.
         let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        if let Some(old) = old {
+            // Some drives have no permissions to set.
+            draft.as_file().set_permissions(old.permissions()).ok();
+        }
         let mut writer = BufWriter::new(draft.as_file());
         fill(&mut writer)?;
         writer.into_inner().map_err(|e| e.into_error())?.sync_all()?;
@@ -164,6 +176,27 @@ mod tests {
         let bytes = Format { version: 2, ..NOTE }.encode(&1).unwrap();
         let error = NOTE.decode::<i32>(&bytes).unwrap_err();
         assert!(error.to_string().contains("upgrade misread"));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn writing_keeps_a_link_a_private_file_and_a_pipe() {
+        use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link, pipe] = ["file", "link", "pipe"].map(|name| folder.path().join(name));
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+        symlink(&file, &link).unwrap();
+        write(&link, b"new").unwrap();
+        assert!(link.is_symlink() && fs::read(&file).unwrap() == b"new");
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let other_end = pipe.clone();
+        let reader = std::thread::spawn(|| fs::read(other_end).unwrap());
+        write(&pipe, b"through").unwrap();
+        assert!(pipe.metadata().unwrap().file_type().is_fifo());
+        assert_eq!(reader.join().unwrap(), b"through");
     }
 
     #[test]
