@@ -105,24 +105,34 @@ impl Senses {
         let window = at.saturating_sub(self.window)
             ..words.len().min(at.saturating_add(self.window).saturating_add(1));
         let context = window.filter(|&other| other != at).map(|other| words[other] as usize);
-        let costs = context
-            .filter(|&word| word < self.word_count())
-            .map(|word| self.cost_to(word, sense, memo));
+        let context = context.filter(|&word| word < self.word_count());
+        // Reading every slot first, with no branch between, lets the cache misses overlap.
+        std::hint::black_box(
+            context
+                .clone()
+                .fold(0, |all, word| all ^ self.slot(word, sense, memo).1.load(Ordering::Relaxed)),
+        );
+        let costs = context.map(|word| self.cost_to(word, sense, memo));
         costs.sum::<u64>() + u64::from((-self.shares[sense].ln() * COST_STEPS) as u32)
+    }
+
+    /// A pair's key, and where its cost is kept.
+    fn slot<'m>(&self, node: usize, sense: usize, memo: &'m [AtomicU64]) -> (u64, &'m AtomicU64) {
+        let key = (node * self.shares.len() + sense + 1) as u64;
+        // The senses of a word are asked about together, so they share a cache line where they can.
+        let line = (key / 8).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - MEMO_BITS + 3);
+        (key, &memo[(line * 8 + key % 8) as usize])
     }
 
     /// −log p(node | sense). Paths share their upper turns, so a new word costs only its last few.
     fn cost_to(&self, node: usize, sense: usize, memo: &[AtomicU64]) -> u64 {
-        let Some(turn) = self.tree.turn_into(node) else { return 0 };
-        let key = (node * self.shares.len() + sense + 1) as u64;
-        // The senses of a word are asked about together, so they share a cache line where they can.
-        let line = (key / 8).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - MEMO_BITS + 3);
-        let slot = &memo[(line * 8 + key % 8) as usize];
+        let (key, slot) = self.slot(node, sense, memo);
         let held = slot.load(Ordering::Relaxed);
         let most = (1 << COST_BITS) - 1;
         if held >> COST_BITS == key {
             return held & most;
         }
+        let Some(turn) = self.tree.turn_into(node) else { return 0 };
         let activation = self.prototypes.dot(sense, &self.forks, turn.fork);
         let step = Choice::at(activation).costs[turn.side] * COST_STEPS;
         let cost = most.min(self.cost_to(turn.parent, sense, memo) + u64::from(step as u32));
