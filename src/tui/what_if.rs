@@ -139,11 +139,15 @@ impl App {
             let (subject, text, is_plain) =
                 (subject.clone(), text.clone(), overrides == Overrides::default());
             let seek = move |progress: &Progress| {
+                // Edits would move the tokens that a switched sense or expression counts.
+                if !is_plain {
+                    return Ok(Vec::new());
+                }
                 let explanation = subject.classifier().explain(&text, &Overrides::default())?;
                 let flips = smallest_flips(
                     (&text, &explanation),
                     subject.classifier(),
-                    (gold, MOST_FLIPS * usize::from(is_plain)),
+                    (gold, MOST_FLIPS),
                     progress,
                 )?;
                 let trials = flips.into_iter().map(|flip| Trial {
