@@ -31,8 +31,7 @@ impl Reliability {
             // Edges are compared as a query's are, so a bin and its query have the same tweets.
             let bin =
                 &mut bins[(1..BINS).filter(|&edge| confidence > edge as f32 / BINS as f32).count()];
-            bin.errors.tweets += 1;
-            bin.errors.wrong += usize::from(!is_right);
+            bin.errors.count(!is_right);
             bin.confidence_sum += f64::from(confidence);
         }
         Self(bins)

@@ -45,11 +45,9 @@ impl Frame {
     }
 
     fn errors_among(&self, rows: impl Iterator<Item = u32>) -> Errors {
-        let add = |sum: Errors, row: u32| Errors {
-            wrong: sum.wrong + usize::from(self.wrong.contains(row as usize)),
-            tweets: sum.tweets + 1,
-        };
-        rows.fold(Errors::default(), add)
+        let mut errors = Errors::default();
+        rows.for_each(|row| errors.count(self.wrong.contains(row as usize)));
+        errors
     }
 
     /// Fewer tweets are neither tested nor worth a name.
@@ -149,10 +147,9 @@ impl Frame {
             progress.check()?;
             let mut together = vec![Errors::default(); second];
             for &row in &feature.rows {
-                let wrong = usize::from(self.wrong.contains(row as usize));
+                let is_wrong = self.wrong.contains(row as usize);
                 for &first in &earlier[row as usize] {
-                    let errors = &mut together[usize::from(first)];
-                    (errors.wrong, errors.tweets) = (errors.wrong + wrong, errors.tweets + 1);
+                    together[usize::from(first)].count(is_wrong);
                 }
                 earlier[row as usize].push(second as u16);
             }

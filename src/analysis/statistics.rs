@@ -30,6 +30,11 @@ pub struct Errors {
 }
 
 impl Errors {
+    pub fn count(&mut self, is_wrong: bool) {
+        self.wrong += usize::from(is_wrong);
+        self.tweets += 1;
+    }
+
     pub fn rate(self) -> f64 {
         self.wrong as f64 / self.tweets.max(1) as f64
     }

@@ -187,10 +187,7 @@ impl Annotations {
         label: &str,
         seen: Seen,
     ) -> Result<Event> {
-        self.refresh()?;
-        let event = self.own.label(dataset, tweet, label, seen)?;
-        self.update(vec![event.topic()])?;
-        Ok(event)
+        self.annotate(|own| own.label(dataset, tweet, label, seen))
     }
 
     pub fn tag(
@@ -200,8 +197,12 @@ impl Annotations {
         tag: &str,
         state: Option<bool>,
     ) -> Result<Event> {
+        self.annotate(|own| own.tag(dataset, tweet, tag, state))
+    }
+
+    fn annotate(&mut self, record: impl FnOnce(&mut Annotator) -> Result<Event>) -> Result<Event> {
         self.refresh()?;
-        let event = self.own.tag(dataset, tweet, tag, state)?;
+        let event = record(&mut self.own)?;
         self.update(vec![event.topic()])?;
         Ok(event)
     }

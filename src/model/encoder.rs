@@ -193,6 +193,11 @@ impl Encoder {
         reading
     }
 
+    /// A look-up model's own reading. Any other finds its units in the taggers' analysis.
+    pub fn older_reading<'t>(&self, text: &'t str) -> Option<Reading<'t>> {
+        (self.pipeline.manner == Manner::LookUp).then(|| self.read(text))
+    }
+
     /// The AdaGram sense that a column has, as its number among its word's from 1.
     pub fn induced_number(&self, column: &Column) -> Option<usize> {
         let (senses, id) = self.sense_of(column.inputs().next()?)?;

@@ -27,7 +27,7 @@ impl Encoder {
         job: impl FnOnce([&Reading; 2], &[Unit], &[Column]) -> T,
     ) -> T {
         let analysis = self.pipeline.analyse(text, overrides);
-        let older = (self.pipeline.manner == Manner::LookUp).then(|| self.read(text));
+        let older = self.older_reading(text);
         let reading = older.as_ref().unwrap_or(&analysis);
         let units = self.units(reading);
         let mut sentence = self.columns(reading, &units);

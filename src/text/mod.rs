@@ -27,6 +27,7 @@ pub use negation::Negation;
 pub use pipeline::{Depth, Manner, Overrides, PIPELINE_VERSION, Pipeline, TextSettings};
 pub use reading::{ChosenSense, Mwe, MweKind, MweSource, Reading, Token};
 pub use span::Span;
+pub use spelling::lower_case;
 pub use tagging::{TAGGERS, Tag, WordSense, gloss};
 pub use tokens::{TokenKind, tokenise};
 pub use units::Unit;

@@ -96,7 +96,7 @@ impl App {
                     Err(anyhow::anyhow!("there is only one model; press {train} to train another"))
                 }
                 (View::Calibration, _) => study.calibration(progress),
-                (View::Behaviour, _) => study.behaviour(None, progress),
+                (View::Behaviour, _) => study.behaviour(progress),
                 (View::Health, _) => study.health(&study.subject, progress),
             };
             Ok(sheet.map_err(|error| format!("{error:#}")))

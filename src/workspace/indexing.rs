@@ -11,7 +11,7 @@ use crate::base::progress::Progress;
 use crate::base::storage::Format;
 use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
-use crate::text::{Manner, Overrides, PIPELINE_VERSION, TokenKind};
+use crate::text::{Overrides, PIPELINE_VERSION, TokenKind};
 
 const FORMAT: Format = Format { kind: "index", version: 1 };
 /// Few enough that a key's own work never waits long for a core.
@@ -70,7 +70,7 @@ pub fn causes_of(
 /// Each term of a tweet, with its bytes.
 fn terms(text: &str, encoder: &Encoder) -> Vec<(Term, Range<usize>)> {
     let analysis = encoder.pipeline.analyse(text, &Overrides::default());
-    let older = (encoder.pipeline.manner == Manner::LookUp).then(|| encoder.read(text));
+    let older = encoder.older_reading(text);
     let reading = older.as_ref().unwrap_or(&analysis);
     let mut terms = Vec::with_capacity(3 * analysis.tokens.len());
     let mut add = |facet: Facet, name: String, tokens: Range<usize>| {

@@ -10,7 +10,7 @@ use crate::analysis::{Facet, Index, Occurrence, Term};
 use crate::embedding::{Embeddings, Method, Neighbour};
 use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation};
-use crate::text::{Overrides, Span, TAGGERS, WordSense, tokenise};
+use crate::text::{Overrides, Span, TAGGERS, WordSense, lower_case, tokenise};
 
 const NEIGHBOURS: usize = 30;
 const SENSE_NEIGHBOURS: usize = 8;
@@ -126,8 +126,7 @@ pub fn senses_in_context(
 impl Headword {
     /// An inflected expression is looked up by its dictionary form, and slang by its standard one.
     pub fn typed(typed: &str, encoder: &Encoder) -> Self {
-        let word =
-            typed.to_lowercase().replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
+        let word = lower_case(typed).split_whitespace().collect::<Vec<_>>().join(" ");
         // With no context to go by, several words are meant as one expression.
         let all = Span::of(0..tokenise(&word).count()).filter(|all| all.count() > 1);
         let overrides = Overrides {

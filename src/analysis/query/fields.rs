@@ -10,6 +10,7 @@ use crate::analysis::health::repeated_ids;
 use crate::analysis::{Facet, RowSet, Term, Trait};
 use crate::annotation::Edit;
 use crate::corpus::Label;
+use crate::text::lower_case;
 
 /// As they are offered while typing.
 #[rustfmt::skip]
@@ -132,7 +133,7 @@ impl Selector<'_> {
 
     fn value(self, field: &str, value: &str, among: &RowSet) -> Result<RowSet> {
         let (ground, data, gold) = (self.ground, self.ground.dataset(), self.ground.gold());
-        let (lower, tags) = (value.to_lowercase().replace('’', "'"), &ground.corrected().tags);
+        let (lower, tags) = (lower_case(value), &ground.corrected().tags);
         let with = |terms: &[Term]| anyhow::Ok(ground.index(self.progress)?.rows_with(terms));
         let tagged = |name: &str, is_on: bool| {
             let rows = tags.get(name).into_iter().flatten().filter(|(_, state)| **state == is_on);

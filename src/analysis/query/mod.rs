@@ -117,7 +117,7 @@ impl Selector<'_> {
         if let Some(rows) = self.field(term, among)? {
             return Ok(rows.and(among));
         }
-        let word = term.to_lowercase().replace('’', "'");
+        let word = crate::text::lower_case(term);
         let everywhere = RowSet::all(self.ground.dataset().rows().len());
         let pattern = match word.strip_prefix('~').filter(|pattern| !pattern.is_empty()) {
             Some(pattern) => pattern,

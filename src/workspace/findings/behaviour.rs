@@ -12,7 +12,7 @@ use crate::analysis::statistics::Errors;
 use crate::base::display::counted;
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, Drill, Gauge, Row, Sheet};
+use crate::base::sheet::{Cell, Chart, Drill, Row, Sheet};
 use crate::base::{lines, storage};
 use crate::corpus::Label;
 use crate::model::{Device, Model};
@@ -74,10 +74,10 @@ impl Workspace {
 }
 
 impl Study {
-    pub fn behaviour(&self, file: Option<&Path>, progress: &Progress) -> Result<Sheet> {
+    pub fn behaviour(&self, progress: &Progress) -> Result<Sheet> {
         let tweets: Vec<&str> = self.scope.iter().map(|row| self.dataset().text(row)).collect();
         self.subject.workspace.behaviour(
-            file,
+            None,
             &self.subject.model.model,
             &tweets,
             &self.subject.device,
@@ -105,7 +105,7 @@ fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Re
         else {
             continue;
         };
-        errors = Errors { wrong: errors.wrong + usize::from(!is_met), tweets: errors.tweets + 1 };
+        errors.count(!is_met);
         if !is_met {
             let [old, new] = both.map(|chances| {
                 Cell::text(format!(
@@ -137,18 +137,10 @@ fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Re
             counted(neutral, "case")
         ),
     };
-    let (is_run, interval) = (errors.tweets > 0, errors.interval());
-    let cells = [
-        Cell::text(&test.name),
-        Cell::count(errors.tweets),
-        Cell::count(errors.wrong),
-        Cell::rate(errors.wrong, errors.tweets),
-        if is_run { Cell::interval(interval) } else { Cell::none() },
-    ];
     failures.note =
         format!("{} of {} failed. {remark}", errors.wrong, counted(errors.tweets, "case"));
-    let gauge = is_run.then_some(Gauge { value: errors.rate(), interval, reference: 0.0 });
-    Ok(Row { cells: cells.into(), gauge, drill: Some(Drill::Sheet(failures.into())), remark })
+    let drill = Some(Drill::Sheet(failures.into()));
+    Ok(Row { drill, remark, ..super::rates(&test.name, errors, 0.0) })
 }
 
 /// The bytes of `after` from its first new word to its last.

@@ -25,6 +25,10 @@ fn rate_sheet(name: &str, title: &str, first: (&str, &str), more: &[(&str, &str)
     }
 }
 
+fn against_overall(errors: Errors, overall: Errors) -> Cell {
+    if errors.tweets > 0 { Cell::change(errors.rate() - overall.rate()) } else { Cell::none() }
+}
+
 impl Study {
     /// Rates come from detection alone, since people tag the errors and not the right answers.
     pub fn causes(&self, progress: &Progress) -> Result<Sheet> {
@@ -50,11 +54,7 @@ impl Study {
             let name = cause.name();
             let field = if tags.contains_key(name) { "has" } else { "cause" };
             let mut row = self.rate_row(cause.title(), errors, overall, &format!("{field}:{name}"));
-            row.cells.push(if errors.tweets > 0 {
-                Cell::change(errors.rate() - overall.rate())
-            } else {
-                Cell::none()
-            });
+            row.cells.push(against_overall(errors, overall));
             row.cells.extend((!tags.is_empty()).then(|| Cell::count(tagged(name, true))));
             row.remark = format!(
                 "Tweets with {}: {} of the errors, and {} of the rest.",
@@ -102,11 +102,7 @@ impl Study {
             };
             let errors = frame.errors(&rows);
             let mut row = self.rate_row(name, errors, frame.overall(), &format!("slice:{name}"));
-            row.cells.push(if errors.tweets > 0 {
-                Cell::change(errors.rate() - frame.overall().rate())
-            } else {
-                Cell::none()
-            });
+            row.cells.push(against_overall(errors, frame.overall()));
             sheet.rows.push(Row { remark, ..row });
         }
         progress.check()?;

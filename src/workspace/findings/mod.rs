@@ -90,20 +90,20 @@ impl Study {
 
     /// A row that gives some tweets' error rate between its other cells, and opens them.
     fn rate_row(&self, name: &str, errors: Errors, overall: Errors, query: &str) -> Row {
-        let interval =
-            if errors.tweets > 0 { Cell::interval(errors.interval()) } else { Cell::none() };
-        let cells = [
-            Cell::text(name),
-            Cell::count(errors.tweets),
-            Cell::count(errors.wrong),
-            Cell::rate(errors.wrong, errors.tweets),
-            interval,
-        ];
-        let gauge =
-            Gauge { value: errors.rate(), interval: errors.interval(), reference: overall.rate() };
-        Row {
-            gauge: (errors.tweets > 0).then_some(gauge),
-            ..Row::new(cells).opening(both(&self.filter, query))
-        }
+        rates(name, errors, overall.rate()).opening(both(&self.filter, query))
     }
+}
+
+/// A name, the counts, the rate and its interval, with a gauge against `reference`.
+fn rates(name: &str, errors: Errors, reference: f64) -> Row {
+    let gauge = Gauge { value: errors.rate(), interval: errors.interval(), reference };
+    let gauge = (errors.tweets > 0).then_some(gauge);
+    let cells = [
+        Cell::text(name),
+        Cell::count(errors.tweets),
+        Cell::count(errors.wrong),
+        Cell::rate(errors.wrong, errors.tweets),
+        gauge.map_or(Cell::none(), |gauge| Cell::interval(gauge.interval)),
+    ];
+    Row { gauge, ..Row::new(cells) }
 }

@@ -78,7 +78,7 @@ impl Study {
                 .classifier()
                 .answers()
                 .is_none()
-                .then(|| self.behaviour(None, progress))
+                .then(|| self.behaviour(progress))
                 .transpose()?,
         );
         sheets.push(self.health(&self.subject, progress)?);
