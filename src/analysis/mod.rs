@@ -1,5 +1,6 @@
 //! Pure functions of predictions and labels.
 
+pub mod agreement;
 pub mod behaviour;
 pub mod calibration;
 mod comparison;
@@ -12,6 +13,7 @@ mod metrics;
 mod order;
 mod predictions;
 pub mod query;
+pub mod queues;
 mod row_set;
 pub mod slices;
 mod spread;

@@ -143,6 +143,11 @@ impl Predictions {
         self.has_probabilities.then(|| self.confidence(row))
     }
 
+    /// Row by row.
+    pub fn all_probabilities(&self) -> &[f32] {
+        &self.probabilities
+    }
+
     pub fn labels(&self) -> &[Label] {
         &self.labels
     }

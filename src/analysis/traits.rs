@@ -101,7 +101,7 @@ impl Trait {
     /// The causes, doubtful gold, and the users' own tags.
     pub fn tag_names(tags: &Tags) -> Vec<&str> {
         let mut names: Vec<&str> =
-            Self::causes().map(|cause| cause.name()).chain(["doubtful-gold"]).collect();
+            Self::causes().map(|cause| cause.name()).chain(["doubtful-gold", "flagged"]).collect();
         let own: Vec<&str> =
             tags.keys().map(String::as_str).filter(|name| !names.contains(name)).collect();
         names.extend(own);

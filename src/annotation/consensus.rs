@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use rayon::prelude::*;
 
-use super::event::Topic;
+use super::{Aspect, Ledger, Remark};
 use crate::corpus::{Dataset, Label, TweetKey};
+use crate::text::{FixList, Fixes};
 
 /// What annotation has done to a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,61 +18,123 @@ pub enum Edit {
     Disputed,
 }
 
+/// What the team makes of one tweet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict<'l> {
+    Unlabelled,
+    Agreed(&'l str),
+    Settled(&'l str),
+    Disputed,
+}
+
 /// For each tag, the rows that it has been turned on or off for.
 pub type Tags = BTreeMap<String, BTreeMap<usize, bool>>;
 
-pub(super) const ON: &str = "on";
+pub const ON: &str = "on";
+pub const OFF: &str = "off";
 
 /// A dataset's labels with the annotations applied.
 pub struct Corrected {
     pub labels: Vec<Option<Label>>,
     pub edits: Vec<Edit>,
     pub tags: Tags,
+    pub ledger: Ledger,
 }
 
-#[derive(Clone, Default)]
-pub struct Consensus {
-    /// The distinct labels that annotators now give each tweet.
-    pub(super) labels: HashMap<TweetKey, Vec<String>>,
-    /// A tag is on if anyone has it on.
-    tags: HashMap<TweetKey, BTreeMap<String, bool>>,
+fn unanimous<'l>(mut remarks: impl Iterator<Item = Remark<'l>>) -> Option<&'l str> {
+    let first = remarks.next()?.value;
+    first.filter(|_| remarks.all(|other| other.value == first))
 }
 
-impl Consensus {
-    pub(super) fn set(&mut self, Topic(tweet, tag): Topic, given: Vec<String>) {
-        let Some(tag) = tag else { return drop(self.labels.insert(tweet, given)) };
-        let tags = self.tags.entry(tweet).or_default();
-        if given.is_empty() {
-            tags.remove(&tag);
-        } else {
-            tags.insert(tag, given.iter().any(|state| state == ON));
+impl Ledger {
+    /// A row's labels and rulings, without those that belong to another task.
+    pub fn labels_of<'l>(
+        &'l self,
+        dataset: &'l Dataset,
+        row: usize,
+    ) -> impl Iterator<Item = Remark<'l>> + Clone {
+        self.about(dataset.key(row)).filter(|remark| {
+            remark.aspect.is_label()
+                && dataset.all_label_names().any(|own| Some(own) == remark.value)
+        })
+    }
+
+    /// Each annotator's label for a row. Someone who gave two, on two machines, has none.
+    pub fn votes<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Vec<(Remark<'l>, Label)> {
+        let given = self.labels_of(dataset, row).filter(|remark| *remark.aspect == Aspect::Label);
+        let mut given: Vec<Remark> = given.collect();
+        given.sort_by_key(|remark| remark.annotator);
+        let vote = |own: &[Remark<'l>]| {
+            Some((own[0], dataset.labels().find(unanimous(own.iter().copied())?)?))
+        };
+        given.chunk_by(|a, b| a.annotator == b.annotator).filter_map(vote).collect()
+    }
+
+    /// A ruling holds while it has weighed every label and ruling that differs from it. Without one,
+    /// a label counts when everyone who gave the tweet one agrees.
+    pub fn verdict<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Verdict<'l> {
+        let all = self.labels_of(dataset, row);
+        let holds = |ruling: &Remark| {
+            let is_answered = |other: Remark| {
+                other.value == ruling.value || ruling.basis.weighed.contains(&other.event)
+            };
+            *ruling.aspect == Aspect::Ruling && all.clone().all(is_answered)
+        };
+        match (unanimous(all.clone().filter(holds)), unanimous(all.clone())) {
+            (Some(label), _) => Verdict::Settled(label),
+            (None, Some(label)) => Verdict::Agreed(label),
+            (None, None) if all.clone().next().is_some() => Verdict::Disputed,
+            (None, None) => Verdict::Unlabelled,
         }
     }
 
-    /// A label replaces the imported one when every annotator who gave the tweet one agrees.
     pub fn label(&self, dataset: &Dataset, row: usize) -> (Option<Label>, Edit) {
         let original = dataset.gold()[row];
-        match self.labels.get(&dataset.key(row)).map_or(&[][..], Vec::as_slice) {
-            [] => (original, Edit::None),
-            [name] if dataset.has_left_out(name) => (None, Edit::Corrected),
-            [name] => match dataset.labels().find(name) {
-                None => (original, Edit::None),
-                given if given == original => (original, Edit::Confirmed),
+        match self.verdict(dataset, row) {
+            Verdict::Unlabelled => (original, Edit::None),
+            Verdict::Disputed => (original, Edit::Disputed),
+            Verdict::Agreed(name) | Verdict::Settled(name) => match dataset.labels().find(name) {
+                given @ Some(_) if given == original => (original, Edit::Confirmed),
                 given => (given, Edit::Corrected),
             },
-            _ => (original, Edit::Disputed),
         }
     }
 
     pub fn apply_to(&self, dataset: &Dataset) -> Corrected {
-        let (labels, edits) = dataset.rows().map(|row| self.label(dataset, row)).unzip();
+        let rows = dataset.rows().into_par_iter().with_min_len(1 << 16);
+        let (labels, edits) = rows.map(|row| self.label(dataset, row)).unzip();
         let mut tags = Tags::new();
-        for row in dataset.rows().filter(|_| !self.tags.is_empty()) {
-            for (tag, &is_on) in self.tags.get(&dataset.key(row)).into_iter().flatten() {
-                tags.entry(tag.clone()).or_default().insert(row, is_on);
+        let has_tags = self.aspects.values.iter().any(|aspect| matches!(aspect, Aspect::Tag(_)));
+        for row in dataset.rows().filter(|_| has_tags) {
+            for remark in self.about(dataset.key(row)) {
+                if let Aspect::Tag(tag) = remark.aspect {
+                    // A tag is on if anyone has it on.
+                    let is_on = tags.entry(tag.clone()).or_default().entry(row).or_default();
+                    *is_on |= remark.value == Some(ON);
+                }
             }
         }
-        Corrected { labels, edits, tags }
+        Corrected { labels, edits, tags, ledger: self.clone() }
+    }
+
+    /// The corrections to how a tweet is read. One counts unless someone contradicts it.
+    pub fn fixes_of(&self, tweet: TweetKey) -> FixList {
+        let agreed = |remark: Remark| {
+            let Aspect::Fix(target) = remark.aspect else { return None };
+            let rivals = self.about(tweet).filter(|other| other.aspect == remark.aspect);
+            Some((target.clone(), unanimous(rivals).map(String::from)))
+        };
+        self.standing(tweet).filter_map(agreed).collect()
+    }
+
+    /// Those for everywhere, and those for some tweets.
+    pub fn fixes<'t>(&self, tweets: impl Iterator<Item = (TweetKey, &'t str)>) -> Fixes {
+        let mut fixes = Fixes::default();
+        if self.aspects.values.iter().any(|aspect| matches!(aspect, Aspect::Fix(_))) {
+            fixes.add(None, self.fixes_of(TweetKey::EVERY));
+            tweets.for_each(|(tweet, text)| fixes.add(Some(text), self.fixes_of(tweet)));
+        }
+        fixes
     }
 }
 

@@ -1,80 +1,170 @@
-//! An append-only JSON Lines file of events. Once `append` returns, the event survives a power cut.
+//! An append-only JSON Lines file of events. Once `append` returns, they survive a power cut.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::ops::{ControlFlow, Range};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::de::IgnoredAny;
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::event::{Event, FORMAT};
-use crate::base::storage::sync_folder;
+use super::event::Event;
+use crate::base::storage;
 
-pub fn append(path: &Path, event: &Event) -> Result<()> {
-    let line = FORMAT.to_json(event)? + "\n";
-    let attempt = || -> Result<()> {
+const BLOCK: u64 = 4 << 20;
+
+/// Every journal in a workspace, each named by its folder and its file.
+pub fn list(journals: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut all = Vec::new();
+    for (folder, path) in storage::list(journals, "")?.into_iter().filter(|entry| entry.1.is_dir())
+    {
+        let files = storage::list(&path, "jsonl")?.into_iter();
+        all.extend(files.map(|(file, path)| (format!("{folder}/{file}"), path)));
+    }
+    Ok(all)
+}
+
+/// A journal that nobody else can add to while this is held.
+pub struct Writer {
+    file: File,
+    pub length: u64,
+}
+
+impl Writer {
+    pub fn lock(path: &Path) -> Result<Self> {
         let folder = path.parent().context("a journal needs a folder")?;
-        fs::create_dir_all(folder)?;
+        storage::make_folder(folder)?;
         let mut file =
             File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         file.lock()?;
         let length = file.seek(SeekFrom::End(0))?;
         if length == 0 {
-            folder
-                .ancestors()
-                .take(3)
-                .filter(|folder| folder.is_dir())
-                .try_for_each(sync_folder)?;
+            storage::share_with_group(&file, folder);
+            let holders = folder.ancestors().take(3).filter(|folder| folder.is_dir());
+            holders.into_iter().try_for_each(storage::sync_folder)?;
         }
-        // A crash may have torn the last line; this event must not become part of it.
-        let line =
-            if length == 0 || last_byte(&mut file)? == b'\n' { line } else { format!("\n{line}") };
-        let written = file.write_all(line.as_bytes()).and_then(|()| file.sync_data());
+        Ok(Self { file, length })
+    }
+
+    pub fn reader(&self) -> Result<Reader> {
+        Ok(Reader { file: self.file.try_clone()?, length: self.length })
+    }
+
+    pub fn append(&mut self, lines: &str) -> Result<()> {
+        // A crash may have torn the last line, and these must not become part of it.
+        let last = self.reader()?.bytes(self.length.saturating_sub(1)..self.length)?;
+        let start = if last.is_empty() || last == b"\n" { "" } else { "\n" };
+        let all = [start, lines].concat();
+        let written = self.file.write_all(all.as_bytes()).and_then(|()| self.file.sync_data());
         if written.is_err() {
             // The edit is reported as refused, so it must not turn up later.
-            file.set_len(length)?;
+            self.file.set_len(self.length)?;
         }
-        Ok(written?)
-    };
-    attempt().with_context(|| format!("the edit was not saved: cannot write {}", path.display()))
+        written?;
+        self.length += all.len() as u64;
+        Ok(())
+    }
 }
 
-fn last_byte(file: &mut File) -> io::Result<u8> {
-    let mut byte = [0];
-    file.seek(SeekFrom::End(-1))?;
-    file.read_exact(&mut byte)?;
-    Ok(byte[0])
+/// As much of a journal as there was when it was opened. That part never changes again.
+pub struct Reader {
+    file: File,
+    pub length: u64,
 }
 
-/// Calls `visit` with each event after byte `offset` and the offset of its end. Given a `needle`,
-/// it reads only the lines that have it.
-pub fn read(
-    path: &Path,
-    mut offset: u64,
-    needle: Option<&str>,
-    mut visit: impl FnMut(Event, u64) -> Result<()>,
-) -> Result<()> {
-    let place = || format!("cannot read {}", path.display());
-    let mut file = File::open(path).with_context(place)?;
-    // Under the lock no append is half done, and what lies before the end never changes again.
-    file.lock_shared().with_context(place)?;
-    let length = file.metadata()?.len();
-    file.unlock()?;
-    file.seek(SeekFrom::Start(offset))?;
-    let mut input = BufReader::new(file.take(length.saturating_sub(offset)));
-    let mut line = Vec::new();
-    while input.read_until(b'\n', &mut line).with_context(place)? > 0 {
-        offset += line.len() as u64;
-        if needle.is_none_or(|needle| str::from_utf8(&line).is_ok_and(|line| line.contains(needle)))
-        {
-            match FORMAT.parse_json(&line) {
-                Ok(event) => visit(event, offset)?,
-                // A torn line is an edit that was never confirmed.
-                Err(_) if serde_json::from_slice::<IgnoredAny>(&line).is_err() => {}
-                Err(error) => return Err(error.context(place())),
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || -> io::Result<Self> {
+            let file = File::open(path)?;
+            // Under the lock no append is half done.
+            file.lock_shared()?;
+            let length = file.metadata()?.len();
+            file.unlock().map(|()| Self { file, length })
+        };
+        open().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub fn part(&self, range: Range<u64>) -> io::Result<impl Read> {
+        (&self.file).seek(SeekFrom::Start(range.start))?;
+        Ok((&self.file).take(range.end.saturating_sub(range.start)))
+    }
+
+    fn bytes(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.part(range)?.read_to_end(&mut bytes).map(|_| bytes)
+    }
+
+    /// Tells whether what came before `offset` is still what was read.
+    pub fn seal(&self, offset: u64) -> Result<u64> {
+        Ok(xxh3_64(&self.bytes(offset.saturating_sub(512)..offset)?))
+    }
+
+    /// Visits each event from byte `offset` on, or only those whose line has the `needle`. Returns
+    /// how far it has read, which is short of a last line that may yet be completed.
+    pub fn read(
+        &self,
+        mut offset: u64,
+        needle: Option<&str>,
+        mut visit: impl FnMut(Event) -> Result<()> + Send,
+    ) -> Result<u64> {
+        let mut input = BufReader::new(self.part(offset..self.length)?);
+        let (finder, mut block, mut parsed) = (needle.map(Finder::new), Vec::new(), Vec::new());
+        loop {
+            block.clear();
+            input.by_ref().take(BLOCK).read_to_end(&mut block)?;
+            input.read_until(b'\n', &mut block)?;
+            let whole = memchr::memrchr(b'\n', &block).map_or(0, |end| end + 1);
+            if !matches!(Event::from_line(&block[whole..]), Ok(Some(_))) {
+                block.truncate(whole);
+            }
+            offset += block.len() as u64;
+            let lines = lines_of(&block, finder.as_ref());
+            let parse = || lines.par_iter().with_min_len(256).map(|line| Event::from_line(line));
+            let mut visit_all = || parsed.drain(..).flatten().try_for_each(&mut visit);
+            let (visited, next): (_, Result<Vec<_>>) = match lines.len() > 256 {
+                true => rayon::join(visit_all, || parse().collect()),
+                // An edit must not wait behind training for a turn in the thread pool.
+                false => (visit_all(), lines.iter().map(|line| Event::from_line(line)).collect()),
+            };
+            parsed = visited.and(next)?;
+            if block.is_empty() {
+                return Ok(offset);
             }
         }
-        line.clear();
     }
-    Ok(())
+
+    /// Visits each event from the last to the first, until `visit` has an answer.
+    pub fn read_back<T>(
+        &self,
+        mut visit: impl FnMut(Event) -> ControlFlow<T>,
+    ) -> Result<Option<T>> {
+        let (mut end, mut size) = (self.length, 1 << 13);
+        while end > 0 {
+            let start = end.saturating_sub(size);
+            let block = self.bytes(start..end)?;
+            let cut = memchr::memchr(b'\n', &block).unwrap_or(block.len());
+            let cut = if start == 0 { 0 } else { cut };
+            for line in block[cut..].rsplit(|&byte| byte == b'\n') {
+                if let Some(ControlFlow::Break(answer)) = Event::from_line(line)?.map(&mut visit) {
+                    return Ok(Some(answer));
+                }
+            }
+            (end, size) = (start + cut as u64, 2 * size);
+        }
+        Ok(None)
+    }
+}
+
+fn lines_of<'b>(block: &'b [u8], needle: Option<&Finder>) -> Vec<&'b [u8]> {
+    let (mut lines, mut rest) = (Vec::new(), block);
+    while let Some(at) = needle.map_or((!rest.is_empty()).then_some(0), |needle| needle.find(rest))
+    {
+        let start = memchr::memrchr(b'\n', &rest[..at]).map_or(0, |end| end + 1);
+        let end = memchr::memchr(b'\n', &rest[at..]).map_or(rest.len(), |end| at + end + 1);
+        lines.push(&rest[start..end]);
+        rest = &rest[end..];
+    }
+    lines
 }

@@ -2,219 +2,186 @@
 
 mod consensus;
 mod event;
+mod exchange;
 mod journal;
+mod ledger;
 mod store;
-mod table;
+mod team;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-pub use consensus::{Consensus, Corrected, Edit, Tags};
-pub use event::{Action, Event, Seen};
+pub use consensus::{Corrected, Edit, OFF, ON, Tags, Verdict};
+pub use event::{Action, Aspect, Basis, Change, Event, EventId, Seen};
+pub use exchange::{Journals, Merged, is_journal};
+pub use ledger::{Ledger, Remark};
 
-use crate::base::storage::{self, content_hash};
-use crate::corpus::TweetKey;
-use event::Topic;
-use store::Store;
-use table::Table;
+use crate::base::storage::content_hash;
+use crate::corpus::{Dataset, TweetKey};
+use journal::Writer;
+use team::Team;
 
-/// Writes one annotator's events.
-pub struct Annotator {
-    name: String,
-    folder: String,
-    installation: String,
-    journal: PathBuf,
-    store: Store,
+/// Begins the name of each journal that holds events from elsewhere.
+const RECEIVED: &str = "received";
+
+/// What an annotator wants to say, in one step.
+#[derive(Clone, Default)]
+pub struct Step {
+    pub dataset: String,
+    /// The dataset's labels. One from another task on the same tweet is left as it is.
+    labels: Vec<String>,
+    pub seen: Seen,
+    pub basis: Basis,
+    /// A value of `None` withdraws what was said.
+    pub changes: Vec<(TweetKey, Aspect, Option<String>)>,
 }
 
-impl Annotator {
-    /// Pass `only` to edit that tweet alone, which needs no replay even while sled is locked.
-    pub fn open(workspace: &Path, name: &str, only: Option<TweetKey>) -> Self {
-        let folder = folder_name(name);
-        let machine =
-            [whoami::hostname(), whoami::username()].map(Result::unwrap_or_default).join("/");
-        let installation = content_hash(machine.as_bytes())[..12].to_owned();
-        let journals = workspace.join("journals").join(&folder);
-        let table = Table::open(&workspace.join("stores").join(&folder));
-        Self {
-            name: name.into(),
-            journal: journals.join(format!("{installation}.jsonl")),
-            store: Store::new(journals, table, only),
-            folder,
-            installation,
-        }
+impl Step {
+    pub fn new(name: &str, dataset: &Dataset) -> Self {
+        let labels = dataset.all_label_names().map(String::from).collect();
+        Self { dataset: name.into(), labels, ..Self::default() }
     }
 
-    /// Returns once the label is on disk.
-    pub fn label(
-        &mut self,
-        dataset: &str,
-        tweet: TweetKey,
-        label: &str,
-        seen: Seen,
-    ) -> Result<Event> {
-        self.record(Action::Label, dataset.into(), Topic(tweet, None), Some(label.into()), seen)
+    pub fn with(mut self, tweet: TweetKey, aspect: Aspect, value: Option<&str>) -> Self {
+        self.changes.push((tweet, aspect, value.map(String::from)));
+        self
     }
-
-    /// Turns a tag on or off, or with no `state` takes back what was said of it.
-    pub fn tag(
-        &mut self,
-        dataset: &str,
-        tweet: TweetKey,
-        tag: &str,
-        state: Option<bool>,
-    ) -> Result<Event> {
-        let state = state.map(|is_on| if is_on { consensus::ON } else { "off" }.into());
-        self.record(
-            Action::Label,
-            dataset.into(),
-            Topic(tweet, Some(tag.into())),
-            state,
-            Seen::default(),
-        )
-    }
-
-    /// Undoes or redoes one label, if there is one to.
-    pub fn retrace(&mut self, action: Action) -> Result<Option<Event>> {
-        let step = self.store.resiliently(|store| {
-            store.catch_up().and_then(|_| store.step(&self.installation, action))
-        })?;
-        let retrace = |step: Event| {
-            let label = if action == Action::Undo { step.previous } else { step.label };
-            self.record(action, step.dataset, Topic(step.tweet, step.tag), label, step.seen)
-        };
-        step.map(retrace).transpose()
-    }
-
-    fn record(
-        &mut self,
-        action: Action,
-        dataset: String,
-        topic: Topic,
-        label: Option<String>,
-        seen: Seen,
-    ) -> Result<Event> {
-        let standing = self
-            .store
-            .resiliently(|store| store.catch_up().and_then(|_| store.standing(&topic)))?;
-        let event = Event {
-            id: format!("{:032x}", rand::random::<u128>()),
-            annotator: self.name.clone(),
-            time: jiff::Timestamp::now(),
-            previous: standing.last().and_then(|standing| standing.label.clone()),
-            replaces: standing.into_iter().map(|standing| standing.event).collect(),
-            action,
-            tweet: topic.0,
-            tag: topic.1,
-            dataset,
-            label,
-            seen,
-        };
-        journal::append(&self.journal, &event)?;
-        self.store.resiliently(Store::catch_up)?;
-        Ok(event)
-    }
-}
-
-/// A folder name that is safe everywhere and differs for each annotator.
-fn folder_name(annotator: &str) -> String {
-    let readable: String = annotator.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
-    format!("{readable}-{}", &content_hash(annotator.as_bytes())[..8])
 }
 
 /// Everyone's current labels, and the means to add one's own.
 pub struct Annotations {
-    journals: PathBuf,
-    own: Annotator,
-    /// Read from their journals, since each sled store is its annotator's to lock.
-    colleagues: BTreeMap<String, Store>,
-    consensus: Consensus,
+    annotator: String,
+    /// The name of the journal that this annotator writes on this installation.
+    journal: String,
+    team: Team,
 }
 
 impl Annotations {
-    pub fn open(workspace: &Path, annotator: &str) -> Result<Self> {
-        let mut annotations = Self {
-            journals: workspace.join("journals"),
-            own: Annotator::open(workspace, annotator, None),
-            colleagues: BTreeMap::new(),
-            consensus: Consensus::default(),
-        };
-        let stored = annotations.own.store.resiliently(|store| store.topics())?;
-        annotations.update(stored)?;
-        annotations.refresh()?;
-        Ok(annotations)
+    /// With `only`, nothing need be known of other tweets, which saves a replay while sled is locked.
+    pub fn open(workspace: &Path, annotator: &str, only: Option<TweetKey>) -> Result<Self> {
+        Ok(Self {
+            annotator: annotator.into(),
+            journal: format!("{}/{}", folder_name(annotator), installation()),
+            team: Team::open(workspace, annotator, only)?,
+        })
     }
 
-    /// Takes in what other processes have written, and says whether there was any.
-    pub fn refresh(&mut self) -> Result<bool> {
-        let mut touched = self.own.store.resiliently(Store::catch_up)?;
-        for (name, folder) in storage::list(&self.journals, "")? {
-            if name != self.own.folder && folder.is_dir() {
-                let store = self
-                    .colleagues
-                    .entry(name)
-                    .or_insert_with(|| Store::new(folder, Table::in_memory(), None));
-                touched.extend(store.catch_up()?);
-            }
-        }
-        let changed = !touched.is_empty();
-        self.update(touched)?;
-        Ok(changed)
+    /// Takes in what other processes have written.
+    pub fn refresh(&mut self) -> Result<&Ledger> {
+        self.team.catch_up().map(|()| self.ledger())
     }
 
-    fn update(&mut self, topics: Vec<Topic>) -> Result<()> {
-        for topic in topics {
-            let mut labels = Vec::new();
-            for store in self.colleagues.values_mut().chain([&mut self.own.store]) {
-                let standing = store.resiliently(|store| store.standing(&topic))?;
-                labels.extend(standing.into_iter().filter_map(|standing| standing.label));
-            }
-            labels.sort_unstable();
-            labels.dedup();
-            self.consensus.set(topic, labels);
-        }
-        Ok(())
+    pub fn ledger(&self) -> &Ledger {
+        &self.team.ledger
     }
 
-    pub fn label(
-        &mut self,
-        dataset: &str,
-        tweet: TweetKey,
-        label: &str,
-        seen: Seen,
-    ) -> Result<Event> {
-        self.annotate(|own| own.label(dataset, tweet, label, seen))
+    /// Returns once the step is on disk.
+    pub fn record(&mut self, step: Step) -> Result<Event> {
+        let Step { dataset, labels, seen, basis, changes } = step;
+        let event = self.write(|own, _| {
+            let change = |(tweet, aspect, value): (TweetKey, Aspect, Option<String>)| {
+                let is_label = aspect.is_label();
+                let is_rival = |other: &str| !is_label || labels.iter().any(|own| own == other);
+                let mut change = own.change((tweet, aspect, value), basis.clone(), is_rival);
+                change.basis.sampled =
+                    change.previous_basis.sampled.clone().or(change.basis.sampled);
+                change
+            };
+            let changes = changes.into_iter().map(change).collect();
+            Ok(Event::new(&own.annotator, Action::Label, (dataset, seen), changes))
+        })?;
+        event.context("there is nothing to change")
     }
 
-    pub fn tag(
-        &mut self,
-        dataset: &str,
-        tweet: TweetKey,
-        tag: &str,
-        state: Option<bool>,
-    ) -> Result<Event> {
-        self.annotate(|own| own.tag(dataset, tweet, tag, state))
-    }
-
-    fn annotate(&mut self, record: impl FnOnce(&mut Annotator) -> Result<Event>) -> Result<Event> {
-        self.refresh()?;
-        let event = record(&mut self.own)?;
-        self.update(vec![event.topic()])?;
-        Ok(event)
-    }
-
+    /// Undoes or redoes one step, if there is one to.
     pub fn retrace(&mut self, action: Action) -> Result<Option<Event>> {
-        self.refresh()?;
-        let event = self.own.retrace(action)?;
-        self.update(event.iter().map(Event::topic).collect())?;
-        Ok(event)
+        self.write(|own, writer| {
+            let Some(step) = step_to(action, writer)? else { return Ok(None) };
+            let reverse = |done: &Change| {
+                let is_rival = |other: &str| {
+                    !done.aspect.is_label()
+                        || [&done.value, &done.previous]
+                            .into_iter()
+                            .flatten()
+                            .any(|own| own == other)
+                };
+                let earlier = (done.tweet, done.aspect.clone(), done.previous.clone());
+                own.change(earlier, done.previous_basis.clone(), is_rival)
+            };
+            let changes = step.changes().map(reverse).collect();
+            Ok(Event::new(&own.annotator, action, (step.dataset, step.seen), changes))
+        })
     }
 
-    pub fn consensus(&self) -> &Consensus {
-        &self.consensus
+    /// A change that replaces those of this annotator's own remarks that are its rivals.
+    fn change(
+        &self,
+        (tweet, aspect, value): (TweetKey, Aspect, Option<String>),
+        basis: Basis,
+        is_rival: impl Fn(&str) -> bool,
+    ) -> Change {
+        let replaced = self.ledger().standing(tweet).filter(|remark| {
+            (remark.annotator, remark.aspect) == (&self.annotator, &aspect)
+                && remark.value.is_none_or(&is_rival)
+        });
+        let previous = replaced.clone().find(|remark| remark.value.is_some());
+        Change {
+            previous: previous.and_then(|remark| remark.value).map(String::from),
+            previous_basis: previous.map(|remark| remark.basis.clone()).unwrap_or_default(),
+            replaces: replaced.map(|remark| remark.event).collect(),
+            tweet,
+            value,
+            basis,
+            aspect,
+        }
     }
+
+    /// The event is made under the journal's lock, so that it names all that it replaces.
+    fn write(
+        &mut self,
+        make: impl FnOnce(&Self, &Writer) -> Result<Option<Event>>,
+    ) -> Result<Option<Event>> {
+        self.team.catch_up()?;
+        let path = self.team.path_of(&self.journal);
+        let refusal = || format!("the edit was not saved: cannot write {}", path.display());
+        let mut writer = Writer::lock(&path).with_context(refusal)?;
+        self.team.read_on(&self.journal, &writer.reader()?)?;
+        let Some(event) = make(self, &writer)? else { return Ok(None) };
+        writer.append(&event.to_line()?).with_context(refusal)?;
+        self.team.read_on(&self.journal, &writer.reader()?)?;
+        drop(writer);
+        self.team.save();
+        Ok(Some(event))
+    }
+}
+
+/// The event whose reverse is the next undo or redo. The journal is its own undo stack.
+fn step_to(action: Action, journal: &Writer) -> Result<Option<Event>> {
+    let mut cancelled = 0usize;
+    let found = journal.reader()?.read_back(|event| {
+        match (event.action, cancelled) {
+            (Action::Label, _) if action == Action::Redo => return ControlFlow::Break(None),
+            (same, _) if same == action => cancelled += 1,
+            (_, 0) => return ControlFlow::Break(Some(event)),
+            _ => cancelled -= 1,
+        }
+        ControlFlow::Continue(())
+    });
+    Ok(found?.flatten())
+}
+
+/// A folder name that is safe everywhere and differs for each annotator.
+pub fn folder_name(annotator: &str) -> String {
+    let readable: String = annotator.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
+    format!("{readable}-{}", &content_hash(annotator.as_bytes())[..8])
+}
+
+/// Tells one user on one machine from all others.
+pub fn installation() -> String {
+    let machine = [whoami::hostname(), whoami::username()].map(Result::unwrap_or_default).join("/");
+    content_hash(machine.as_bytes())[..12].into()
 }

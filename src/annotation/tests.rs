@@ -5,19 +5,36 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::corpus::{LabelSet, Record};
 
 const LABELS: [&str; 3] = ["negative", "neutral", "positive"];
 
-fn tweet(number: usize) -> TweetKey {
-    format!("k{number:x}").parse().unwrap()
+fn dataset_of(labels: &[&str]) -> Dataset {
+    let rows: Vec<_> = (1..=30).map(|key| (TweetKey(key), Record::default())).collect();
+    Dataset::of_keyed(LabelSet::new(labels).unwrap(), &rows).unwrap()
 }
 
-fn label(annotations: &mut Annotations, number: usize, label: &str) -> Event {
-    annotations.label("set", tweet(number), label, Seen::default()).unwrap()
+fn open(folder: &Path, annotator: &str) -> Annotations {
+    Annotations::open(folder, annotator, None).unwrap()
 }
 
-fn labels_of(annotations: &Annotations, number: usize) -> Vec<String> {
-    annotations.consensus.labels.get(&tweet(number)).cloned().unwrap_or_default()
+fn label(annotations: &mut Annotations, rows: &[usize], label: &str) -> Event {
+    let data = dataset_of(&LABELS);
+    let add = |step: Step, row: &usize| step.with(data.key(*row), Aspect::Label, Some(label));
+    annotations.record(rows.iter().fold(Step::new("set", &data), add)).unwrap()
+}
+
+fn rule(annotations: &mut Annotations, row: usize, label: &str) {
+    let data = dataset_of(&LABELS);
+    let mut step = Step::new("set", &data).with(data.key(row), Aspect::Ruling, Some(label));
+    step.basis.weighed =
+        annotations.refresh().unwrap().labels_of(&data, row).map(|remark| remark.event).collect();
+    annotations.record(step).unwrap();
+}
+
+fn verdict(annotations: &mut Annotations, row: usize) -> String {
+    format!("{:?}", annotations.refresh().unwrap().verdict(&dataset_of(&LABELS), row))
+        .replace('"', "")
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
@@ -26,8 +43,8 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[derive(Clone, Debug)]
-enum Step {
-    Label(usize, usize),
+enum Deed {
+    Label(Vec<usize>, usize),
     Undo,
     Redo,
     Reopen,
@@ -36,14 +53,14 @@ enum Step {
     LabelElsewhere(usize, usize),
 }
 
-fn step() -> impl Strategy<Value = Step> {
+fn deed() -> impl Strategy<Value = Deed> {
     prop_oneof![
-        4 => (0..4usize, 0..3usize).prop_map(|(tweet, label)| Step::Label(tweet, label)),
-        1 => (0..4usize, 0..3usize).prop_map(|(tweet, label)| Step::LabelElsewhere(tweet, label)),
-        3 => Just(Step::Undo),
-        2 => Just(Step::Redo),
-        1 => Just(Step::Reopen),
-        1 => Just(Step::LoseStore),
+        4 => (prop::sample::subsequence(vec![0, 1, 2, 3], 1..4), 0..3usize).prop_map(|(rows, label)| Deed::Label(rows, label)),
+        1 => (0..4usize, 0..3usize).prop_map(|(row, label)| Deed::LabelElsewhere(row, label)),
+        4 => Just(Deed::Undo),
+        3 => Just(Deed::Redo),
+        1 => Just(Deed::Reopen),
+        1 => Just(Deed::LoseStore),
     ]
 }
 
@@ -51,102 +68,172 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_run_of_edits_matches_a_stack_of_states(steps in prop::collection::vec(step(), 1..25)) {
+    fn any_run_of_edits_matches_a_stack_of_states(deeds in prop::collection::vec(deed(), 1..30)) {
         let folder = tempfile::tempdir().unwrap();
-        let open = || Annotations::open(folder.path(), "ann").unwrap();
-        let mut annotations = open();
+        let mut annotations = open(folder.path(), "ann");
         let (mut states, mut now) = (vec![[None; 4]], 0);
-        for step in steps {
-            match step {
-                Step::Label(number, given) | Step::LabelElsewhere(number, given) => {
-                    if matches!(step, Step::Label(..)) {
-                        label(&mut annotations, number, LABELS[given]);
-                    } else {
-                        let mut other = Annotator::open(folder.path(), "ann", Some(tweet(number)));
-                        other.label("set", tweet(number), LABELS[given], Seen::default()).unwrap();
-                        annotations.refresh().unwrap();
-                    }
-                    states.truncate(now + 1);
-                    states.push(states[now]);
-                    now += 1;
-                    states[now][number] = Some(LABELS[given]);
+        for deed in deeds {
+            let mut push = |rows: &[usize], given: usize| {
+                states.truncate(now + 1);
+                states.push(states[now]);
+                now += 1;
+                rows.iter().for_each(|&row| states[now][row] = Some(LABELS[given]));
+            };
+            match deed {
+                Deed::Label(rows, given) => {
+                    label(&mut annotations, &rows, LABELS[given]);
+                    push(&rows, given);
                 }
-                Step::Undo => {
+                Deed::LabelElsewhere(row, given) => {
+                    let only = Some(TweetKey(row as u64 + 1));
+                    label(&mut Annotations::open(folder.path(), "ann", only).unwrap(), &[row], LABELS[given]);
+                    push(&[row], given);
+                }
+                Deed::Undo => {
                     prop_assert_eq!(annotations.retrace(Action::Undo).unwrap().is_some(), now > 0);
                     now = now.saturating_sub(1);
                 }
-                Step::Redo => {
+                Deed::Redo => {
                     let can = now + 1 < states.len();
                     prop_assert_eq!(annotations.retrace(Action::Redo).unwrap().is_some(), can);
                     now += usize::from(can);
                 }
-                Step::Reopen | Step::LoseStore => {
+                Deed::Reopen | Deed::LoseStore => {
                     drop(annotations);
-                    if matches!(step, Step::LoseStore) {
+                    if matches!(deed, Deed::LoseStore) {
                         fs::remove_dir_all(folder.path().join("stores")).unwrap();
                     }
-                    annotations = open();
+                    annotations = open(folder.path(), "ann");
                 }
             }
-            for (number, expected) in states[now].iter().enumerate() {
-                prop_assert_eq!(labels_of(&annotations, number), Vec::from_iter(*expected));
+            for (row, expected) in states[now].iter().enumerate() {
+                prop_assert_eq!(verdict(&mut annotations, row), expected.map_or("Unlabelled".into(), |label| format!("Agreed({label})")));
             }
+        }
+    }
+
+    #[test]
+    fn events_give_one_result_in_any_order_and_however_often_they_come(
+        deeds in prop::collection::vec((0..3usize, 0..3usize, 0..5usize), 4..25),
+        order in prop::collection::vec(any::<prop::sample::Index>(), 30),
+    ) {
+        let [shared, merged] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let mut team = ["ann", "bob", "cy"].map(|name| open(shared.path(), name));
+        for (who, row, what) in deeds {
+            match what {
+                3 => drop(team[who].retrace(Action::Undo).unwrap()),
+                4 => rule(&mut team[who], row, LABELS[who]),
+                given => drop(label(&mut team[who], &[row], LABELS[given])),
+            }
+        }
+        let mut all = Vec::new();
+        Journals(shared.path().join("journals")).export(None, &mut all).unwrap();
+        let lines: Vec<&str> = str::from_utf8(&all).unwrap().lines().collect();
+        prop_assume!(!lines.is_empty());
+        let (journals, mut lead) = (Journals(merged.path().join("journals")), open(merged.path(), "lead"));
+        let some: Vec<&str> = order.iter().map(|index| *index.get(&lines)).collect();
+        let reversed: Vec<&str> = lines.iter().rev().copied().collect();
+        for part in some.chunks(10).chain([&reversed[..], &lines]) {
+            let file = merged.path().join("part.jsonl");
+            fs::write(&file, part.join("\r\n")).unwrap();
+            journals.merge(&[file]).unwrap();
+            lead.refresh().unwrap();
+        }
+        for row in 0..3 {
+            prop_assert_eq!(verdict(&mut lead, row), verdict(&mut team[0], row));
+            let remarks = |annotations: &Annotations| {
+                let mut all: Vec<_> = annotations.ledger().about(TweetKey(row as u64 + 1)).map(|remark| remark.event).collect();
+                all.sort();
+                all
+            };
+            prop_assert_eq!(remarks(&lead), remarks(&team[0]));
         }
     }
 }
 
 #[test]
-fn a_damaged_store_is_rebuilt_from_the_journal() {
+fn a_ruling_holds_until_someone_says_something_that_it_has_not_weighed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [mut ann, mut bob, mut lead] = ["ann", "bob", "lead"].map(|name| open(folder.path(), name));
+    let old = label(&mut ann, &[0], "neutral");
+    assert_eq!(label(&mut ann, &[0], "positive").change.replaces, [old.id]);
+    assert!(label(&mut bob, &[0], "negative").change.replaces.is_empty());
+    assert_eq!(verdict(&mut lead, 0), "Disputed");
+    rule(&mut lead, 0, "positive");
+    assert_eq!(verdict(&mut ann, 0), "Settled(positive)");
+    label(&mut bob, &[0], "neutral");
+    assert_eq!(verdict(&mut ann, 0), "Disputed");
+    rule(&mut ann, 0, "neutral");
+    assert_eq!(verdict(&mut bob, 0), "Settled(neutral)");
+    ann.retrace(Action::Undo).unwrap();
+    label(&mut bob, &[0], "positive");
+    assert_eq!(verdict(&mut bob, 0), "Settled(positive)");
+}
+
+#[test]
+fn one_annotator_on_two_machines_disagrees_with_themself_until_they_label_again() {
+    let [desk, laptop] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let mut at_desk = open(desk.path(), "ann");
+    label(&mut at_desk, &[0], "positive");
+    label(&mut open(laptop.path(), "ann"), &[0], "negative");
+    Journals(desk.path().join("journals"))
+        .merge(&files_under(&laptop.path().join("journals")))
+        .unwrap();
+    assert_eq!(verdict(&mut at_desk, 0), "Disputed");
+    label(&mut at_desk, &[0], "neutral");
+    assert_eq!(verdict(&mut at_desk, 0), "Agreed(neutral)");
+}
+
+#[test]
+fn a_label_for_another_task_on_the_same_tweet_replaces_nothing() {
+    let (folder, moods) = (tempfile::tempdir().unwrap(), dataset_of(&["joy", "anger"]));
+    let mut ann = open(folder.path(), "ann");
+    label(&mut ann, &[0], "positive");
+    ann.record(Step::new("moods", &moods).with(moods.key(0), Aspect::Label, Some("joy"))).unwrap();
+    assert_eq!(ann.ledger().verdict(&moods, 0), Verdict::Agreed("joy"));
+    ann.retrace(Action::Undo).unwrap();
+    assert_eq!(verdict(&mut ann, 0), "Agreed(positive)");
+}
+
+#[test]
+fn a_damaged_store_is_rebuilt_from_the_journal_and_a_lost_journal_from_the_store() {
     let damages: [fn(Vec<u8>) -> Vec<u8>; 3] = [
         |bytes| bytes[..bytes.len() / 2].to_vec(),
         |bytes| vec![0xAB; bytes.len()],
         |_| Vec::new(),
     ];
-    for damage in damages {
+    for (damage, damaged) in
+        damages.into_iter().flat_map(|damage| [(damage, "stores"), (damage, "journals")])
+    {
         let folder = tempfile::tempdir().unwrap();
-        let mut annotations = Annotations::open(folder.path(), "ann").unwrap();
-        (0..30).for_each(|number| drop(label(&mut annotations, number, "positive")));
+        let mut annotations = open(folder.path(), "ann");
+        for given in ["negative", "positive"] {
+            (0..30).for_each(|row| drop(label(&mut annotations, &[row], given)));
+        }
         drop(annotations);
-        for file in files_under(&folder.path().join("stores")) {
+        for file in files_under(&folder.path().join(damaged)) {
             fs::write(&file, damage(fs::read(&file).unwrap())).unwrap();
         }
-        let annotations = Annotations::open(folder.path(), "ann").unwrap();
-        assert!((0..30).all(|number| labels_of(&annotations, number) == ["positive"]));
+        for annotator in ["ann", "bob"] {
+            let mut annotations = open(folder.path(), annotator);
+            assert!(
+                (0..30).all(|row| verdict(&mut annotations, row) == "Agreed(positive)"),
+                "{damaged}"
+            );
+        }
     }
 }
 
 #[test]
-fn a_torn_last_line_costs_no_other_edit() {
+fn in_an_older_journal_the_later_of_two_raced_lines_wins() {
     let folder = tempfile::tempdir().unwrap();
-    label(&mut Annotations::open(folder.path(), "ann").unwrap(), 1, "positive");
-    let journal = &files_under(&folder.path().join("journals"))[0];
-    let whole = fs::read(journal).unwrap();
-    fs::write(journal, [&whole[..], &whole[..40]].concat()).unwrap();
-
-    label(&mut Annotations::open(folder.path(), "ann").unwrap(), 2, "negative");
-    fs::remove_dir_all(folder.path().join("stores")).unwrap();
-    let annotations = Annotations::open(folder.path(), "ann").unwrap();
-    assert_eq!([1, 2].map(|number| labels_of(&annotations, number)), [["positive"], ["negative"]]);
-}
-
-#[test]
-fn an_event_names_what_it_replaces_and_colleagues_keep_their_own_labels() {
-    let folder = tempfile::tempdir().unwrap();
-    let [mut first, mut second] =
-        ["first", "second"].map(|name| Annotations::open(folder.path(), name).unwrap());
-    let old = label(&mut first, 1, "neutral");
-    assert_eq!(label(&mut first, 1, "positive").replaces, [old.id]);
-    assert!(label(&mut second, 1, "negative").replaces.is_empty());
-    assert_eq!(labels_of(&second, 1), ["negative", "positive"]);
-    second.retrace(Action::Undo).unwrap();
-    assert_eq!(labels_of(&second, 1), ["positive"]);
-}
-
-#[test]
-fn an_edit_that_cannot_be_written_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut annotations = Annotations::open(folder.path(), "ann").unwrap();
-    fs::create_dir_all(&annotations.own.journal).unwrap();
-    assert!(annotations.label("set", tweet(1), "positive", Seen::default()).is_err());
-    assert!(labels_of(&annotations, 1).is_empty());
+    let line = |id: u8, label: &str| {
+        format!(
+            r#"{{"format":2,"id":"{id}","annotator":"ann","time":"2026-01-01T00:00:00Z","action":"label","tweet":"k1","dataset":"set","label":"{label}","previous":null,"replaces":[],"seen":{{}}}}"#
+        )
+    };
+    let journal = [line(2, "negative"), line(1, "positive")].join("\n");
+    crate::base::storage::write(&folder.path().join("journals/ann/old.jsonl"), journal.as_bytes())
+        .unwrap();
+    assert_eq!(verdict(&mut open(folder.path(), "ann"), 0), "Agreed(positive)");
 }

@@ -108,6 +108,13 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{ending}", grouped(count))
 }
 
+/// `a, b, c, d, e and 7 more`.
+pub fn some_of(names: &[String]) -> String {
+    let (named, rest) = names.split_at(names.len().min(5));
+    let more = (!rest.is_empty()).then(|| format!(" and {} more", grouped(rest.len())));
+    named.join(", ") + &more.unwrap_or_default()
+}
+
 /// A fraction as points out of 100.
 pub fn points(fraction: f64) -> String {
     format!("{:.1}", fraction * 100.0)

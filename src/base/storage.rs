@@ -70,7 +70,7 @@ impl Format {
     }
 
     /// Any earlier version passes too. Where its layout differs, the caller tells them by header.
-    fn accept(&self, version: u32) -> Result<()> {
+    pub fn accept(&self, version: u32) -> Result<()> {
         if !(1..=self.version).contains(&version) {
             bail!(
                 "this {} is in format {version}, and this misread reads format {}; upgrade misread",
@@ -129,9 +129,10 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
             Some(parent) if parent != Path::new("") => parent,
             _ => Path::new("."),
         };
-        fs::create_dir_all(folder)?;
+        make_folder(folder)?;
         // `make_in` keeps the user's usual permissions, which a shared workspace needs.
         let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        share_with_group(draft.as_file(), folder);
         if let Some(old) = old {
             // Some drives have no permissions to set.
             draft.as_file().set_permissions(old.permissions()).ok();
@@ -143,6 +144,43 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
         sync_folder(folder)
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a folder, and any above it that are missing.
+pub fn make_folder(folder: &Path) -> Result<()> {
+    let parent = folder.parent().filter(|parent| *parent != Path::new(""));
+    if !folder.is_dir() {
+        parent.map(make_folder).transpose()?;
+        fs::create_dir_all(folder)?;
+        if let Some((made, parent)) = File::open(folder).ok().zip(parent) {
+            share_with_group(&made, parent);
+        }
+    }
+    Ok(())
+}
+
+/// A team's folder on Unix is marked by setgid. What is made in one gets the folder's group rights,
+/// whatever the umask of whoever made it.
+pub fn share_with_group(made: &File, folder: &Path) {
+    #[cfg(unix)]
+    if let (Ok(own), Ok(folder)) = (made.metadata(), folder.metadata()) {
+        use std::os::unix::fs::PermissionsExt;
+        let [mode, shared] = [&own, &folder].map(|metadata| metadata.permissions().mode());
+        let rights = shared & if own.is_dir() { 0o070 } else { 0o060 };
+        if shared & 0o2000 != 0 {
+            made.set_permissions(fs::Permissions::from_mode(mode | rights)).ok();
+        }
+    }
+}
+
+/// An empty file to take a lock on, made if it is missing.
+pub fn lock_file(path: &Path) -> Result<File> {
+    let folder = path.parent().context("a lock needs a folder")?;
+    make_folder(folder)?;
+    let file =
+        File::options().append(true).create(true).open(path).or_else(|_| File::open(path))?;
+    share_with_group(&file, folder);
+    Ok(file)
 }
 
 /// Makes a new or renamed file's name survive a power cut. Windows cannot open a folder as a file.

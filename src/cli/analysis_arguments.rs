@@ -154,6 +154,9 @@ pub struct Explain {
     /// Say why it is not this label [default: the row's own, else the runner-up]
     #[arg(long, value_name = "LABEL")]
     pub against: Option<String>,
+    /// What if the workspace's corrected expressions, senses and spellings applied
+    #[arg(long)]
+    pub fixed: bool,
     /// What if a word had this WordNet sense key, or AdaGram sense number
     #[arg(long, value_name = "WORD=SENSE", conflicts_with = "file")]
     pub sense: Vec<String>,

@@ -8,6 +8,7 @@ use encoding_rs::Encoding;
 use super::analysis_arguments::{
     Behaviour, Compare, Explain, Finding, Health, Report, Selection, SliceCommand, Word,
 };
+use super::team_arguments::TeamCommand;
 use crate::corpus::Role;
 use crate::embedding::{Method, VectorFormat};
 use crate::lexicon::ResourceKind;
@@ -22,7 +23,7 @@ use crate::workspace::TrainRequest;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Files or folders of tweets, or model files, to add before the app opens
+    /// Files or folders of tweets, models, work packages or journals to add before the app opens
     pub paths: Vec<PathBuf>,
     /// The model that the app opens with [default: the one last used]
     #[arg(long, value_name = "M")]
@@ -70,10 +71,8 @@ pub enum Command {
     Datasets,
     /// Write a dataset with its corrected labels
     Export(Export),
-    /// Correct or confirm one tweet's label
-    Label(LabelArguments),
-    /// Confirm, reject or add a cause or a tag of your own on one tweet
-    Tag(Tag),
+    #[command(flatten)]
+    Team(TeamCommand),
     /// Predict each row of a file, as JSON Lines
     Predict(Predict),
     /// Show a tweet's prediction, expressions, senses and the words that drove it
@@ -149,6 +148,9 @@ pub struct Import {
     /// The whole label set, in order [default: as the rows imply]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub labels: Vec<String>,
+    /// These files are a newer copy of the dataset that has their name
+    #[arg(long)]
+    pub update: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -175,30 +177,6 @@ pub struct Export {
     /// Write to a file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct LabelArguments {
-    pub dataset: String,
-    /// The tweet's id, or its key where the id names several rows
-    pub id: String,
-    #[arg(allow_negative_numbers = true)]
-    pub label: String,
-}
-
-#[derive(Args)]
-pub struct Tag {
-    pub dataset: String,
-    /// The tweet's id, or its key where the id names several rows
-    pub id: String,
-    /// A cause such as sarcasm, doubtful-gold, or any name of your own
-    pub tag: String,
-    /// Say that it does not apply, though it may have been detected
-    #[arg(long)]
-    pub off: bool,
-    /// Take back what you said of it
-    #[arg(long, conflicts_with = "off")]
-    pub clear: bool,
 }
 
 #[derive(Args)]

@@ -1,30 +1,39 @@
-//! `import`, `datasets`, `export` and `label`.
+//! `import`, `datasets` and `export`.
 
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Context;
-use super::arguments::{Export, ExportFormat, Import, LabelArguments, Tag};
+use super::arguments::{Export, ExportFormat, Import};
 use super::output::{tell, watched};
 use crate::analysis::Order;
+use crate::annotation::Merged;
 use crate::base::display::{counted, grouped};
 use crate::base::storage;
 use crate::corpus::LabelSet;
 use crate::model::STARTER;
-use crate::workspace::{DatasetInfo, ImportOptions};
+use crate::workspace::{Added, DatasetInfo, ImportOptions};
 
 fn summary(info: &DatasetInfo) -> Vec<String> {
     vec![info.name.clone(), info.role.to_string(), counted(info.rows, "row"), info.label_summary()]
 }
 
 pub fn import(context: &mut Context, arguments: Import) -> Result<()> {
-    let Import { paths, name, role, labels } = arguments;
+    let Import { paths, name, role, labels, update } = arguments;
     let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
-    let options = ImportOptions { name, role, labels, encoding: context.common.encoding };
-    let imports = watched(|progress| context.workspace.import(&paths, &options, progress))?;
+    let options = ImportOptions { name, role, labels, update, encoding: context.common.encoding };
+    let Added { imports, model, merged, annotator } =
+        watched(|progress| context.workspace.add(&paths, &options, progress))?;
+    model.inspect(|name| tell(&format!("Added the model {name}.")));
+    annotator.inspect(|name| tell(&format!("This is {name}'s work; `misread` opens it.")));
+    if !merged.is_empty() {
+        tell(&Merged::summary(&merged));
+    }
     for import in &imports {
+        for sentence in import.revision.iter().flat_map(|revision| revision.sentences()) {
+            tell(&format!("{}: {sentence}", import.info.name));
+        }
         if import.unavailable > 0 {
             tell(&format!(
                 "{}: left out {} marked Not Available",
@@ -64,21 +73,4 @@ pub fn export(context: &mut Context, arguments: Export) -> Result<()> {
     let rows = counted(study.subject.dataset.info.rows, "row");
     tell(&format!("Wrote {} of {rows} to {}", grouped(study.scope.count()), path.display()));
     Ok(())
-}
-
-pub fn tag(context: &mut Context, arguments: Tag) -> Result<()> {
-    let Tag { dataset, id, tag, off, clear } = arguments;
-    let state = (!clear).then_some(!off);
-    let event = context.workspace.tag(&context.workspace.dataset(&dataset)?, &id, &tag, state)?;
-    let saved = json!({ "id": id, "key": event.tweet, "tag": event.tag, "on": state, "annotator": event.annotator, "event": event.id });
-    let (tag, state) = (event.tag.unwrap_or_default(), event.label.unwrap_or("cleared".into()));
-    context.output.either(&saved, &format!("Saved: {tag} is {state} for {id}"))
-}
-
-pub fn label(context: &mut Context, arguments: LabelArguments) -> Result<()> {
-    let LabelArguments { dataset, id, label } = arguments;
-    let event = context.workspace.label(&context.workspace.dataset(&dataset)?, &id, &label)?;
-    let label = event.label.unwrap_or_default();
-    let saved = json!({ "id": id, "key": event.tweet, "label": label, "annotator": event.annotator, "event": event.id });
-    context.output.either(&saved, &format!("Saved: {} labels {id} {label}", event.annotator))
 }

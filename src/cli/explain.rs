@@ -54,7 +54,18 @@ struct TokenReport<'a> {
 
 pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     let (workspace, output) = (&context.workspace, &mut context.output);
-    let model = workspace.model(&arguments.choice.model)?;
+    let fixes = match arguments.fixed {
+        true => {
+            let datasets =
+                workspace.datasets()?.into_iter().map(|info| workspace.dataset(&info.name));
+            let datasets = datasets.collect::<Result<Vec<_>>>()?;
+            workspace
+                .ledger()?
+                .fixes(datasets.iter().flat_map(|dataset| dataset.data.keyed_texts()))
+        }
+        false => Default::default(),
+    };
+    let model = workspace.fixed_model(&arguments.choice.model, &fixes)?;
     let (classifier, labels) = (model.model.classifier(), model.model.labels());
     // A file of predictions refuses, and says why.
     classifier.predict(&[], &Device::Cpu)?;
@@ -73,13 +84,7 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     let against = arguments.against.map(|label| labels.parse(&label)).transpose()?;
     let inquire = || {
         let training = watched(|progress| workspace.training_sets(&model, progress))?;
-        // Opening the annotations would make a workspace where there is none.
-        let annotations = workspace.root().exists().then(|| workspace.annotations()).transpose()?;
-        anyhow::Ok(Inquiry {
-            model: &model,
-            training,
-            consensus: annotations.map(|all| all.consensus().clone()).unwrap_or_default(),
-        })
+        anyhow::Ok(Inquiry { model: &model, training, ledger: workspace.ledger()? })
     };
     let inquiry = (arguments.why || against.is_some()).then(inquire).transpose()?;
     let mut explain_all = |records: &[Record]| {

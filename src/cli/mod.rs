@@ -1,6 +1,7 @@
 //! The command line: arguments → one call → printing.
 
 mod analysis_arguments;
+mod annotate;
 mod arguments;
 mod data;
 mod explain;
@@ -11,6 +12,8 @@ mod output;
 mod reproduce;
 mod resources;
 mod scores;
+mod team;
+mod team_arguments;
 mod why;
 
 use std::io::ErrorKind;
@@ -28,7 +31,7 @@ use crate::base::display::{counted, inert};
 use crate::corpus::Source;
 use crate::model::Device;
 use crate::workspace::{
-    DatasetInfo, ImportOptions, NamedModel, OpenDataset, Study, Workspace, is_model_file,
+    ImportOptions, Imported, NamedModel, OpenDataset, Study, Workspace, is_model_file,
 };
 use analysis_arguments::{Filter, Selection};
 use arguments::{Command, Common};
@@ -38,7 +41,7 @@ use output::{Output, watched};
 pub struct Launch {
     pub workspace: Workspace,
     pub device: Device,
-    pub datasets: Vec<DatasetInfo>,
+    pub imports: Vec<Imported>,
     pub model: Option<String>,
     pub theme: Option<String>,
 }
@@ -80,7 +83,7 @@ impl Context {
                 counted(subject.dataset.unanswered, "tweet")
             ));
         }
-        let study = Study::new(subject, self.workspace.annotations()?.consensus(), filter.gold)?;
+        let study = Study::new(subject, &self.workspace.ledger()?, filter.gold)?;
         watched(|progress| study.filtered(&filter.query, progress)).map_err(|error| {
             match error.downcast() {
                 Ok(Mistake { place, message }) => {
@@ -136,7 +139,9 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         let options = ImportOptions { encoding: common.encoding, ..ImportOptions::default() };
         let added = watched(|progress| workspace.add(&paths, &options, progress))?;
         let model = model.map(|model| workspace.adopt_model(model)).transpose()?.or(added.model);
-        return open_app(Launch { workspace, device, datasets: added.datasets, model, theme });
+        let annotator = common.annotator.or(added.annotator);
+        let workspace = Workspace::at(workspace.root().into(), annotator.as_deref())?;
+        return open_app(Launch { workspace, device, imports: added.imports, model, theme });
     };
     anyhow::ensure!(
         paths.is_empty() && model.is_none(),
@@ -148,7 +153,7 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         Command::Import(arguments) => data::import(&mut context, arguments),
         Command::Datasets => data::list(&mut context),
         Command::Export(arguments) => data::export(&mut context, arguments),
-        Command::Label(arguments) => data::label(&mut context, arguments),
+        Command::Team(command) => team::run(&mut context, command),
         Command::Predict(arguments) => scores::predict(&mut context, arguments),
         Command::Explain(arguments) => explain::explain(&mut context, arguments),
         Command::Word(arguments) => language::word(&mut context, arguments),
@@ -156,7 +161,6 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
             language::taggers(&mut context, &files, &choice.model)
         }
         Command::Eval(arguments) => scores::eval(&mut context, arguments),
-        Command::Tag(arguments) => data::tag(&mut context, arguments),
         Command::Causes(arguments) => findings::find(&mut context, arguments, Study::causes),
         Command::Slices { finding, saved: false } => {
             findings::find(&mut context, finding, Study::worst_slices)

@@ -50,10 +50,9 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
     }
     context.workspace.check_model_name(&request.name)?;
     warn(&context.workspace.shortfalls(&request)?);
-    let consensus = context.workspace.annotations()?.consensus().clone();
-    let trained = watched(|progress| {
-        context.workspace.train(&request, &consensus, &context.device, progress)
-    })?;
+    let ledger = context.workspace.ledger()?;
+    let trained =
+        watched(|progress| context.workspace.train(&request, &ledger, &context.device, progress))?;
     let Trained { name, labels, tally, dev_score, speed } = &trained;
     if tally.repeated_in_test > 0 {
         tell(&format!(
@@ -69,12 +68,7 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
     }
     let compare = |parent: &String| {
         watched(|progress| {
-            context.workspace.first_comparison(
-                [parent, name],
-                &consensus,
-                &context.device,
-                progress,
-            )
+            context.workspace.first_comparison([parent, name], &ledger, &context.device, progress)
         })
     };
     let comparison = request.from.as_ref().map(compare).transpose()?.flatten();

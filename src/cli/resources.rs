@@ -47,8 +47,8 @@ pub fn embed(context: &mut Context, command: Option<EmbedCommand>) -> Result<()>
         EmbedCommand::Learn { methods, settings, seed } => {
             let mut request = settings.request();
             request.changes.extend(seed.map(|seed| format!("embeddings.seed={seed}")));
-            let consensus = workspace.annotations()?.consensus().clone();
-            watched(|progress| workspace.embed(&methods, &request, &consensus, progress))?
+            let ledger = workspace.ledger()?;
+            watched(|progress| workspace.embed(&methods, &request, &ledger, progress))?
         }
         EmbedCommand::List => workspace.embeddings()?,
         EmbedCommand::Export { name, file, format } => {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use crate::analysis::flips::smallest_flips;
-use crate::annotation::Consensus;
+use crate::annotation::Ledger;
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
@@ -29,7 +29,7 @@ pub struct Reasons {
 pub struct Inquiry<'a> {
     pub model: &'a NamedModel,
     pub training: TrainingSets,
-    pub consensus: Consensus,
+    pub ledger: Ledger,
 }
 
 impl Inquiry<'_> {
@@ -52,7 +52,7 @@ impl Inquiry<'_> {
         };
         let near = |Near { dataset, row, likeness, is_learned }: Near| {
             let data = &dataset.data;
-            let label = self.consensus.label(data, row).0.map(|label| data.labels().name(label));
+            let label = self.ledger.label(data, row).0.map(|label| data.labels().name(label));
             json!({ "dataset": dataset.info.name, "id": data.id(row), "key": data.key(row), "label": label, "text": data.text(row), "likeness": likeness, "learned_from": is_learned })
         };
         let flips = flips.iter().map(|flip| {

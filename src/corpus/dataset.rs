@@ -12,16 +12,21 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::columns::Strings;
 use super::labels::{Label, LabelSet, NEGATIVE, POSITIVE, polarity};
-use super::reader::Reader;
+use super::reader::{Reader, Record};
 use crate::base::progress::Progress;
 
 /// With this many labelled rows and none neutral, a task is two-way and not merely a small sample.
 const ROWS_TO_SHOW_TWO_WAY: usize = 100;
 
 /// A tweet's identity: a hash of its source id, its text and which repeat of that pair it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct TweetKey(u64);
+pub struct TweetKey(pub(crate) u64);
+
+impl TweetKey {
+    /// What is said of this is said of every tweet.
+    pub const EVERY: Self = Self(0);
+}
 
 impl fmt::Display for TweetKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -81,8 +86,49 @@ impl Dataset {
         self.columns.keys().map(String::as_str)
     }
 
-    pub fn has_left_out(&self, label: &str) -> bool {
-        self.absent_labels.iter().any(|absent| absent == label)
+    /// With those whose rows have been left out.
+    pub fn all_label_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.labels.names().iter().chain(&self.absent_labels).map(String::as_str)
+    }
+
+    pub fn keyed_texts(&self) -> impl Iterator<Item = (TweetKey, &str)> {
+        self.rows().map(|row| (self.key(row), self.text(row)))
+    }
+
+    pub fn rows_by_key(&self) -> HashMap<TweetKey, usize> {
+        self.rows().map(|row| (self.key(row), row)).collect()
+    }
+
+    /// The same rows with another label set, which must have each label that they use.
+    pub fn with_labels(mut self, labels: LabelSet) -> Result<Self> {
+        for label in self.gold.iter_mut().flatten() {
+            let name = self.labels.name(*label);
+            *label = labels.find(name).with_context(|| {
+                format!("some tweets are labelled {name}; keep it among the labels")
+            })?;
+        }
+        Ok(Self { labels, ..self })
+    }
+
+    /// Rows that already have their keys.
+    pub fn of_keyed(labels: LabelSet, rows: &[(TweetKey, Record)]) -> Result<Self> {
+        let mut columns: BTreeMap<String, Strings> = BTreeMap::new();
+        for (row, (_, record)) in rows.iter().enumerate() {
+            for (name, value) in &record.columns {
+                columns.entry(name.clone()).or_default().put(row, value);
+            }
+        }
+        let label =
+            |record: &Record| record.label.as_ref().map(|name| labels.parse(name)).transpose();
+        Ok(Self {
+            ids: rows.iter().map(|(_, record)| record.id.as_str()).collect(),
+            texts: rows.iter().map(|(_, record)| record.text.as_str()).collect(),
+            gold: rows.iter().map(|(_, record)| label(record)).collect::<Result<_>>()?,
+            keys: rows.iter().map(|(key, _)| key.0).collect(),
+            absent_labels: Vec::new(),
+            labels,
+            columns,
+        })
     }
 
     pub fn labels(&self) -> &LabelSet {

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 /// A 48-bit hash that ignores what differs between copies of a tweet: case, spacing, quotation
 /// marks and links, which Twitter shortens anew for each post.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Fingerprint(u64);
+pub struct Fingerprint(pub(crate) u64);
 
 impl Fingerprint {
     pub fn of(text: &str) -> Self {

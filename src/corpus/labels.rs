@@ -101,6 +101,24 @@ impl LabelSet {
         i8::from(self.name(label) == POSITIVE) - i8::from(self.name(label) == NEGATIVE)
     }
 
+    /// Each label's place on a scale, where the labels are numbers or degrees of polarity.
+    pub fn ranks(&self) -> Option<Vec<f64>> {
+        let rank = |name: &String| {
+            let (strength, rest) = name.split_once([' ', '-', '_']).unwrap_or(("", name));
+            let degree = match strength {
+                "" => Some(1.0),
+                "very" | "strongly" | "highly" | "extremely" => Some(2.0),
+                "somewhat" | "slightly" | "weakly" => Some(0.5),
+                _ => None,
+            };
+            let sign =
+                [NEGATIVE, NEUTRAL, POSITIVE].iter().position(|pole| polarity(rest) == Some(pole));
+            let polar = degree.zip(sign).map(|(degree, sign)| degree * (sign as f64 - 1.0));
+            polar.or(name.parse().ok().filter(|number: &f64| number.is_finite()))
+        };
+        self.0.iter().map(rank).collect()
+    }
+
     /// Whether both sets have the same labels, in any order.
     pub fn same_as(&self, other: &Self) -> bool {
         self.count() == other.count() && self.is_within(other)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::escapes;
@@ -19,9 +20,10 @@ pub const LONGEST_TEXT: usize = 64 << 10;
 const SENTIMENT140_CODES: [(&str, &str); 3] = [("0", NEGATIVE), ("2", NEUTRAL), ("4", POSITIVE)];
 
 /// One row of a file.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// The line on which the row starts.
+    #[serde(skip)]
     pub line: usize,
     /// Empty where the file gives none.
     pub id: String,

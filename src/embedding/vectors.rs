@@ -35,6 +35,19 @@ impl Vectors {
         Self::quantise(&values, width)
     }
 
+    /// Adds a row that is the mean of some others, or zeros.
+    pub fn push_mean_of(&mut self, rows: &[usize]) {
+        let mut mean = vec![0.0; self.width];
+        for &row in rows {
+            mean.iter_mut()
+                .zip(self.row(row))
+                .for_each(|(sum, value)| *sum += value / rows.len() as f32);
+        }
+        let added = Self::quantise(&mean, self.width);
+        self.bytes.extend(added.bytes);
+        self.scales.extend(added.scales);
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }

@@ -60,6 +60,11 @@ impl Vocabulary {
             .collect()
     }
 
+    pub fn push(&mut self, entry: Entry) {
+        self.numbers.insert(entry.key.clone(), self.entries.len() as u32);
+        self.entries.push(entry);
+    }
+
     pub fn number(&self, key: &str) -> Option<u32> {
         self.numbers.get(key).copied()
     }

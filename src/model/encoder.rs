@@ -10,9 +10,12 @@ use super::parts::Parts;
 use super::relatives::Relatives;
 use crate::base::adam::LearningTable;
 use crate::base::kernel::{LANES, add_scaled};
-use crate::embedding::{Senses, Vectors, Vocabulary};
+use crate::embedding::{Entry, Senses, Vectors, Vocabulary};
 use crate::lexicon::LEXICON;
-use crate::text::{FEATURE_COUNT, Manner, Pipeline, Reading, Unit, look_up_senses};
+use crate::text::{FEATURE_COUNT, Fixes, Manner, Pipeline, Reading, Unit, look_up_senses};
+
+/// The part of a model that holds users' corrections to how it reads.
+pub(super) const FIXES: &str = "fixes";
 
 /// A column's vector is its word's, its sense's, its synset's relatives', and its features.
 ///
@@ -36,6 +39,9 @@ impl Encoder {
         parts.put("pipeline", &(&self.pipeline, self.features))?;
         if self.pipeline.manner != Manner::LookUp {
             parts.put("manner", &self.pipeline.manner)?;
+        }
+        if !self.pipeline.dictionaries.fixes.is_empty() {
+            parts.put(FIXES, &self.pipeline.dictionaries.fixes)?;
         }
         parts.put("vocabulary", &self.vocabulary)?;
         parts.put("senses", &self.senses)?;
@@ -67,7 +73,24 @@ impl Encoder {
                 && encoder.relatives.iter().all(|relatives| relatives.is_whole()),
             "its embeddings do not fit together"
         );
-        Ok(encoder)
+        Ok(match parts.0.contains_key(FIXES) {
+            true => encoder.with_fixes(parts.get(FIXES)?),
+            false => encoder,
+        })
+    }
+
+    /// An added expression that has no vector starts with the mean of its words'.
+    pub fn with_fixes(mut self, fixes: Fixes) -> Self {
+        for lemma in fixes.expressions() {
+            if self.vocabulary.number(lemma).is_none() {
+                let words = lemma.split('_').filter_map(|word| self.vocabulary.number(word));
+                self.words.push_mean_of(&words.map(|word| word as usize).collect::<Vec<_>>());
+                let entry = Entry { key: lemma.into(), count: 1, is_content: true };
+                Arc::make_mut(&mut self.vocabulary).push(entry);
+            }
+        }
+        Arc::make_mut(&mut self.pipeline.dictionaries).fixes = fixes;
+        self
     }
 
     pub(super) fn relatives_start(&self) -> usize {

@@ -15,6 +15,7 @@ mod neighbours;
 mod package;
 mod parts;
 mod preset;
+pub mod probe;
 mod reasons;
 mod rehearsal;
 mod relatives;

@@ -7,16 +7,18 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
+use super::encoder::FIXES;
 use super::{Channel, Parts, System};
 use crate::base::display::counted;
 use crate::base::storage::{Format, content_hash};
 use crate::corpus::LabelSet;
+use crate::text::Fixes;
 
 /// The name of the built-in model.
 pub const STARTER: &str = "starter";
 const STARTER_FILE: &[u8] = include_bytes!("../../data/starter.model");
 
-pub const FORMAT: Format = Format { kind: "model", version: 2 };
+pub const FORMAT: Format = Format { kind: "model", version: 3 };
 
 /// What a model is, and where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,6 +113,18 @@ impl<'a> Package<'a> {
         let parts = bundle.parts.into_iter().map(|(name, bytes)| (name.into(), bytes[..].into()));
         // Hashes name files, so they are worked out here and never taken on trust.
         Ok(Self::new(manifest.card, Parts(parts.collect())))
+    }
+
+    /// The same model, reading tweets with these corrections as well as its own.
+    pub fn with_fixes(&self, fixes: &Fixes) -> Result<Package<'_>> {
+        let own = self.parts.0.contains_key(FIXES).then(|| self.parts.get(FIXES)).transpose()?;
+        let borrowed = self.parts.0.iter().map(|(name, bytes)| (name.clone(), bytes[..].into()));
+        let (mut parts, mut manifest) = (Parts(borrowed.collect()), self.manifest.clone());
+        if !fixes.is_empty() {
+            parts.put(FIXES, &fixes.over(&own.unwrap_or_default()))?;
+            manifest.parts.insert(FIXES.into(), content_hash(&parts.0[FIXES]));
+        }
+        Ok(Package { manifest, parts })
     }
 
     pub fn bundle(&self) -> Result<Vec<u8>> {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::fixes::Fixes;
 use super::reading::Token;
 use super::spelling::{Spelling, lower_case};
 use super::tagging::TAGGERS;
@@ -22,6 +23,9 @@ pub struct Dictionaries {
     /// From users' lists.
     pub(super) expressions: WordList,
     slang: BTreeMap<String, String>,
+    /// Stored apart, since the first models have none.
+    #[serde(skip)]
+    pub fixes: Fixes,
     /// Both kinds of phrase, as the taggers search them.
     #[serde(skip)]
     phrases: OnceLock<HashMap<u64, Entry>>,

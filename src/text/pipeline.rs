@@ -104,9 +104,16 @@ impl Taggers {
     ) -> Reading<'t> {
         let tokens = self.spell(text, dictionaries);
         let mut reading = Reading { text, tokens, mwes: Vec::new(), senses: Vec::new() };
-        if depth >= Depth::Expressions {
-            self.tag(&mut reading.tokens);
-            reading.mwes = self.find_expressions(&reading, dictionaries, &overrides.expressions);
+        if depth < Depth::Expressions {
+            return reading;
+        }
+        self.tag(&mut reading.tokens);
+        let mut overrides = overrides.clone();
+        let lemmas = dictionaries.fixes.apply(&reading, &mut overrides);
+        reading.mwes = self.find_expressions(&reading, dictionaries, &overrides.expressions);
+        for (tokens, lemma) in lemmas {
+            let own = reading.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens);
+            own.for_each(|mwe| mwe.lemma = lemma.into());
         }
         if depth >= Depth::PolarSenses {
             reading.senses = self.choose_senses(&reading, depth, &overrides.senses);

@@ -11,12 +11,15 @@ use super::cursor::Cursor;
 use super::file_prompt::{FilePrompt, Purpose};
 use super::filter::Filter;
 use super::findings::{Findings, View};
+use super::fixing::FixDialog;
 use super::jobs::{Job, Jobs, Message};
 use super::keymap::{self, Action, Move, Screen};
 use super::lab::Lab;
 use super::matrix::Matrix;
 use super::models::Models;
 use super::picker::Picker;
+use super::prompt::{Notice, Prompt};
+use super::review::Review;
 use super::scribe::Scribe;
 use super::survey::Survey;
 use super::theme::Theme;
@@ -27,7 +30,7 @@ use crate::analysis::{COLUMNS, Gold};
 use crate::annotation;
 use crate::cli::Launch;
 use crate::model::Device;
-use crate::workspace::{DatasetInfo, Subject, Workspace};
+use crate::workspace::{Assignment, DatasetInfo, Subject, Workspace};
 
 pub struct App {
     pub workspace: Workspace,
@@ -36,6 +39,7 @@ pub struct App {
     pub jobs: Jobs,
     pub scribe: Scribe,
     pub datasets: Vec<DatasetInfo>,
+    pub assignments: Vec<Assignment>,
     /// What was last opened. The screens draw `survey`, which follows it.
     pub subject: Option<Arc<Subject>>,
     pub survey: Option<Survey>,
@@ -50,6 +54,7 @@ pub struct App {
     pub matrix: Matrix,
     pub models: Models,
     pub lab: Lab,
+    pub review: Review,
     pub overlay: Option<Overlay>,
     /// An error, shown over everything until it is dismissed.
     pub problem: Option<String>,
@@ -65,6 +70,10 @@ pub enum Overlay {
     File(FilePrompt),
     Train(TrainDialog),
     WhatIf(Box<WhatIf>),
+    Fix(Box<FixDialog>),
+    Prompt(Prompt),
+    Notice(Notice),
+    Guidelines(Cursor),
     Help(Cursor),
 }
 
@@ -87,11 +96,11 @@ pub enum Click {
 
 impl App {
     pub fn new(launch: Launch, sender: Sender<Message>) -> Result<Self> {
-        let Launch { workspace, device, datasets: added, model, theme } = launch;
+        let Launch { workspace, device, imports, model, theme } = launch;
         let bookmark = workspace.bookmark();
         let theme = match theme {
             Some(name) => Theme::load(&name)?,
-            None => Theme::load(&bookmark.theme.unwrap_or_default())
+            None => Theme::load(bookmark.theme.as_deref().unwrap_or_default())
                 .or_else(|_| Theme::load(Theme::DEFAULT))?,
         };
         let model = model.map(|name| workspace.model(&name)).transpose()?;
@@ -110,6 +119,8 @@ impl App {
             findings: Findings::default(),
             matrix: Matrix::default(),
             lab: Lab::default(),
+            review: Review::default(),
+            assignments: workspace.assignments()?,
             overlay: None,
             problem: None,
             notice: None,
@@ -119,7 +130,7 @@ impl App {
             device,
             theme,
         };
-        app.resume(&added, bookmark.dataset, model, bookmark.model);
+        app.resume(&imports, bookmark, model);
         Ok(app)
     }
 
@@ -161,7 +172,7 @@ impl App {
             self.type_filter(event, code);
         } else if self.lab.is_typing {
             self.type_word(event, code);
-        } else if let Some(action) = key.and_then(keymap::action) {
+        } else if let Some(action) = key.and_then(|key| keymap::action_on(self.screen, key)) {
             self.act(action);
         }
     }
@@ -180,6 +191,9 @@ impl App {
                         Purpose::Tweets => self.add_file(path),
                         Purpose::Predictions => self.add_predictions(path, false),
                         Purpose::Resources => self.add_resources(path),
+                        Purpose::Guidelines => self.add_guidelines(path),
+                        Purpose::Journals => self.merge_work(path),
+                        Purpose::Backup => self.restore(path),
                     };
                 }
             }
@@ -189,10 +203,35 @@ impl App {
                 }
             }
             Overlay::WhatIf(state) => self.edit_what_if(state, event),
-            Overlay::Help(cursor) => match key.and_then(keymap::action) {
-                Some(Action::Move(movement)) => cursor.scroll(movement),
-                _ => return,
+            Overlay::Fix(dialog) => {
+                if self.edit_fixes(dialog, event) {
+                    return;
+                }
+            }
+            Overlay::Prompt(prompt) => {
+                if self.edit_prompt(prompt, event, confirms) {
+                    return;
+                }
+            }
+            Overlay::Notice(notice) => match key.and_then(keymap::action) {
+                Some(Action::Move(movement)) => {
+                    notice.cursor.step(movement, notice.sheet.rows.len())
+                }
+                _ if confirms => {
+                    return notice
+                        .confirm
+                        .take()
+                        .into_iter()
+                        .for_each(|(_, choice)| self.choose(choice));
+                }
+                _ => {}
             },
+            Overlay::Help(cursor) | Overlay::Guidelines(cursor) => {
+                match key.and_then(keymap::action) {
+                    Some(Action::Move(movement)) => cursor.scroll(movement),
+                    _ => return,
+                }
+            }
         }
         self.overlay = Some(overlay);
     }
@@ -229,6 +268,19 @@ impl App {
                 state.cursor.at = row;
                 self.enter(&press(KeyCode::Enter));
             }
+            (Click::Row(row), Some(Overlay::Fix(dialog))) => {
+                dialog.cursor.at = row;
+                self.enter(&press(KeyCode::Enter));
+            }
+            (Click::Phrase(token), Some(Overlay::Fix(dialog))) => {
+                (dialog.token, dialog.cursor.at) = (token, 0)
+            }
+            (Click::Row(row), Some(Overlay::Notice(notice))) => notice.cursor.at = row,
+            (Click::Column(_), Some(Overlay::Notice(_))) => {}
+            (Click::Row(row), None) if self.screen == Screen::Review => {
+                self.review.menu.at = row;
+                self.confirm();
+            }
             (Click::Phrase(phrase), Some(Overlay::WhatIf(_))) => self.point_in_what_if(phrase),
             (Click::Row(row), Some(Overlay::Train(_))) => self.choose_way(row),
             (Click::Row(row), _) if self.screen == Screen::Models => self.select_model(row),
@@ -254,6 +306,9 @@ impl App {
     }
 
     pub fn act(&mut self, action: Action) {
+        if self.refuses_while_blind(action) {
+            return;
+        }
         let screen_after =
             |steps: usize| Screen::ALL[(self.screen as usize + steps) % Screen::ALL.len()];
         match action {
@@ -267,6 +322,7 @@ impl App {
                 Screen::Models => self.use_selected_model(),
                 Screen::Slices => self.open_finding(),
                 Screen::Lab => self.open_line(),
+                Screen::Review => self.confirm(),
             },
             Action::Back => self.back_out(),
             Action::NextScreen => self.show(screen_after(1)),
@@ -276,9 +332,10 @@ impl App {
                 Screen::Lab => self.sort_lines(),
                 Screen::Slices => self.pick_column(),
                 Screen::Tweets => self.pick_order(),
-                Screen::Matrix | Screen::Models => {}
+                Screen::Matrix | Screen::Review | Screen::Models => {}
             },
             Action::ShowView(view) => self.show_view(view),
+            Action::Why if self.screen == Screen::Review => self.ask_why_in_review(),
             Action::Why => self.toggle_why(),
             Action::WhatIf
                 if self.screen == Screen::Slices
@@ -301,6 +358,31 @@ impl App {
             Action::PickLabel => self.pick_label(),
             Action::Undo => self.retrace(annotation::Action::Undo),
             Action::Redo => self.retrace(annotation::Action::Redo),
+            Action::Confirm | Action::Skip | Action::Blind | Action::Loop
+                if self.screen != Screen::Review =>
+            {
+                self.show(Screen::Review)
+            }
+            Action::Confirm => self.confirm(),
+            Action::Skip => self.skip(),
+            Action::Blind => self.toggle_blind(),
+            Action::Loop => self.pick_loop(),
+            Action::Queues if self.screen == Screen::Review => self.leave_queue(),
+            Action::Queues => self.show(Screen::Review),
+            Action::Flag => self.flag(),
+            Action::Note => self.write_note(),
+            Action::History => self.show_history(),
+            Action::Fix => self.start_fixing(),
+            Action::BulkLabel => self.pick_bulk_label(),
+            Action::DefineLabels => self.define_labels(),
+            Action::Guidelines => self.show_guidelines(),
+            Action::AddGuidelines => self.ask_for_file(Purpose::Guidelines),
+            Action::Team => self.pick_team_task(),
+            Action::Assign => self.start_assigning(),
+            Action::Send => self.send_work(),
+            Action::Merge => self.ask_for_file(Purpose::Journals),
+            Action::Backup => self.back_up(),
+            Action::Restore => self.ask_for_file(Purpose::Backup),
             Action::Percentages => {
                 self.matrix.shows_percentages ^= true;
                 self.show(Screen::Matrix);
@@ -323,7 +405,7 @@ impl App {
         }
     }
 
-    fn ask_for_file(&mut self, purpose: Purpose) {
+    pub fn ask_for_file(&mut self, purpose: Purpose) {
         self.overlay = Some(Overlay::File(FilePrompt::new(purpose)));
     }
 
@@ -333,6 +415,7 @@ impl App {
             Screen::Matrix => self.move_in_matrix(movement),
             Screen::Slices => self.move_in_findings(movement),
             Screen::Lab => self.move_in_lab(movement),
+            Screen::Review => self.move_in_review(movement),
             Screen::Models => {
                 self.models.cursor.step(movement, self.models.list.len());
                 self.compare();
@@ -341,8 +424,12 @@ impl App {
     }
 
     pub fn show(&mut self, screen: Screen) {
-        self.screen = screen;
+        let was_reviewing = std::mem::replace(&mut self.screen, screen) == Screen::Review;
         self.catch_up();
+        self.open_queue();
+        if was_reviewing || screen == Screen::Review {
+            self.remember();
+        }
         if screen == Screen::Models {
             self.models.unseen = None;
             self.compare();

@@ -16,6 +16,25 @@ pub enum Purpose {
     Predictions,
     /// Lexicons, lists and vectors.
     Resources,
+    Guidelines,
+    Journals,
+    Backup,
+}
+
+impl Purpose {
+    /// The dialog's title, and what choosing a folder means, if one can be chosen.
+    pub fn titles(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Tweets => {
+                ("Open tweets, a model or a work package", "every file of tweets in this folder")
+            }
+            Self::Predictions => ("Add predictions for this dataset", ""),
+            Self::Resources => ("Add lexicons, lists or vectors", "all that this folder holds"),
+            Self::Guidelines => ("Add guidelines from a Markdown file", ""),
+            Self::Journals => ("Merge colleagues' work", "every journal in this folder"),
+            Self::Backup => ("Restore a backup", ""),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -75,7 +94,7 @@ impl FilePrompt {
         entries.sort_by_cached_key(|name| {
             (name.trim_end_matches(is_separator) != start, name.to_lowercase())
         });
-        if start.is_empty() && !folder.is_empty() && !matches!(self.purpose, Purpose::Predictions) {
+        if start.is_empty() && !folder.is_empty() && !self.purpose.titles().1.is_empty() {
             entries.insert(0, String::new());
         }
         if "..".starts_with(start) {

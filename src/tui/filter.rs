@@ -33,7 +33,7 @@ impl App {
         (self.filter.is_typing, self.filter.completions) =
             (self.survey.is_some(), Completions::default());
         self.close_tweet();
-        if self.screen == Screen::Models {
+        if matches!(self.screen, Screen::Models | Screen::Review) {
             self.screen = Screen::Tweets;
         }
     }
@@ -96,7 +96,8 @@ impl App {
             Screen::Tweets => self.close_tweet(),
             Screen::Slices => self.findings.inner.take().is_some(),
             Screen::Matrix => false,
-            Screen::Models | Screen::Lab => return self.show(Screen::Tweets),
+            Screen::Review if self.review.mark.is_some() => return self.leave_queue(),
+            Screen::Review | Screen::Models | Screen::Lab => return self.show(Screen::Tweets),
         };
         if has_closed {
             return;

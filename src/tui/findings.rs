@@ -21,10 +21,12 @@ pub enum View {
     Calibration,
     Behaviour,
     Health,
+    Agreement,
+    Team,
 }
 
 impl View {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Causes,
         Self::Worst,
         Self::Saved,
@@ -32,6 +34,8 @@ impl View {
         Self::Calibration,
         Self::Behaviour,
         Self::Health,
+        Self::Agreement,
+        Self::Team,
     ];
 }
 
@@ -97,6 +101,8 @@ impl App {
                 }
                 (View::Calibration, _) => study.calibration(progress),
                 (View::Behaviour, _) => study.behaviour(progress),
+                (View::Agreement, _) => Ok(study.agreement(false)),
+                (View::Team, _) => study.team(),
                 (View::Health, _) => study.health(&study.subject, progress),
             };
             Ok(sheet.map_err(|error| format!("{error:#}")))

@@ -40,6 +40,8 @@ pub enum Job {
     Compare,
     Preview,
     Bookmark,
+    Rank,
+    Errand,
     Train,
 }
 
@@ -97,7 +99,10 @@ impl Jobs {
 
     pub fn has_quick_job(&self) -> bool {
         self.running.keys().any(|job| {
-            !matches!(job, Job::Train | Job::Index | Job::Flips | Job::Report | Job::Bookmark)
+            !matches!(
+                job,
+                Job::Train | Job::Rank | Job::Index | Job::Flips | Job::Report | Job::Bookmark
+            )
         })
     }
 }

@@ -9,15 +9,17 @@ pub enum Screen {
     Tweets,
     Matrix,
     Slices,
+    Review,
     Models,
     Lab,
 }
 
 impl Screen {
-    pub const ALL: [Self; 5] = [Self::Tweets, Self::Matrix, Self::Slices, Self::Models, Self::Lab];
+    pub const ALL: [Self; 6] =
+        [Self::Tweets, Self::Matrix, Self::Slices, Self::Review, Self::Models, Self::Lab];
 
     pub fn name(self) -> &'static str {
-        ["Tweets", "Matrix", "Slices", "Models", "Lab"][self as usize]
+        ["Tweets", "Matrix", "Slices", "Review", "Models", "Lab"][self as usize]
     }
 }
 
@@ -49,6 +51,25 @@ pub enum Action {
     PickLabel,
     Undo,
     Redo,
+    Confirm,
+    Skip,
+    Blind,
+    Loop,
+    Queues,
+    Flag,
+    Note,
+    History,
+    Fix,
+    BulkLabel,
+    DefineLabels,
+    Guidelines,
+    AddGuidelines,
+    Team,
+    Assign,
+    Send,
+    Merge,
+    Backup,
+    Restore,
     Percentages,
     Sort,
     ShowView(View),
@@ -93,8 +114,11 @@ const fn command(
 /// Each digit gives the label with that number.
 pub const LABEL_KEYS: [&str; 9] = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
+/// This group's keys work on the Review screen only, and come first there.
+const IN_REVIEW: &str = "In Review";
+
 #[rustfmt::skip]
-pub const GROUPS: [(&str, &[Command]); 6] = [
+pub const GROUPS: [(&str, &[Command]); 8] = [
     ("Move", &[
         command(Action::Move(Move::Up), &["↑", "k"], "up"),
         command(Action::Move(Move::Down), &["↓", "j"], "down"),
@@ -141,11 +165,36 @@ pub const GROUPS: [(&str, &[Command]); 6] = [
     ("Correct and retrain", &[
         command(Action::Label(0), &LABEL_KEYS, "set or confirm the label"),
         command(Action::PickLabel, &["c"], "choose a label from a list"),
+        command(Action::BulkLabel, &["B"], "label every listed tweet"),
+        command(Action::Fix, &["F"], "fix an MWE, sense or spelling"),
+        command(Action::Flag, &["f"], "flag the tweet"),
+        command(Action::Note, &["n"], "write a note"),
+        command(Action::History, &["H"], "show the tweet's history"),
         command(Action::Undo, &["u"], "undo"),
         command(Action::Redo, &["Ctrl-r"], "redo"),
         command(Action::Train, &["t"], "train a new model"),
         command(Action::Embeddings, &["V"], "learn or export embeddings"),
         command(Action::CancelTraining, &["x"], "cancel training"),
+    ]),
+    (IN_REVIEW, &[
+        command(Action::Confirm, &["Enter", "Space"], "confirm and move on"),
+        command(Action::Skip, &["s"], "skip the tweet"),
+        command(Action::Blind, &["b"], "blind mode on or off"),
+        command(Action::Loop, &["L"], "retrain as you label"),
+    ]),
+    ("Team", &[
+        command(Action::Queues, &["r"], "review a queue of tweets"),
+        command(Action::Guidelines, &["i"], "read the guidelines"),
+        command(Action::Team, &["W"], "share out, send or merge work"),
+        command(Action::DefineLabels, &[], "define the dataset's labels"),
+        command(Action::AddGuidelines, &[], "add guidelines from a file"),
+        command(Action::Assign, &[], "assign the listed tweets"),
+        command(Action::Send, &[], "send your work as one file"),
+        command(Action::Merge, &[], "merge colleagues' work"),
+        command(Action::ShowView(View::Agreement), &[], "show annotators' agreement"),
+        command(Action::ShowView(View::Team), &[], "show the team's progress"),
+        command(Action::Backup, &[], "back up the workspace"),
+        command(Action::Restore, &[], "restore a backup"),
     ]),
     ("Open", &[
         command(Action::PickDataset, &["d"], "choose a dataset"),
@@ -167,9 +216,25 @@ pub fn commands() -> impl Iterator<Item = &'static Command> {
     GROUPS.iter().flat_map(|(_, commands)| *commands)
 }
 
+fn group(is_for_review: bool) -> impl Iterator<Item = &'static Command> {
+    GROUPS
+        .iter()
+        .filter(move |group| (group.0 == IN_REVIEW) == is_for_review)
+        .flat_map(|group| group.1)
+}
+
+/// What a key does wherever no screen has its own use for it.
 pub fn action(key: KeyEvent) -> Option<Action> {
+    find(key, group(false))
+}
+
+pub fn action_on(screen: Screen, key: KeyEvent) -> Option<Action> {
+    find(key, group(true).filter(|_| screen == Screen::Review).chain(group(false)))
+}
+
+fn find(key: KeyEvent, mut commands: impl Iterator<Item = &'static Command>) -> Option<Action> {
     let name = key_name(key)?;
-    commands().find_map(|command| {
+    commands.find_map(|command| {
         let place = command.keys.iter().position(|key| *key == name)?;
         Some(if matches!(command.action, Action::Label(_)) {
             Action::Label(place as u8)
@@ -194,6 +259,7 @@ impl Command {
     pub fn shown_keys(&self) -> String {
         match self.keys {
             [first, _, .., last] => format!("{first}–{last}"),
+            ["Enter", _] => "Enter".into(),
             keys => keys.join(" "),
         }
     }
@@ -201,6 +267,7 @@ impl Command {
 
 fn key_name(key: KeyEvent) -> Option<String> {
     let name = match key.code {
+        KeyCode::Char(' ') => "Space",
         // Windows reports AltGr as Ctrl with Alt, and some keyboards need it for ordinary signs.
         KeyCode::Char(c) => {
             return match [KeyModifiers::CONTROL, KeyModifiers::ALT]
@@ -234,9 +301,11 @@ mod tests {
 
     #[test]
     fn no_key_has_two_commands() {
-        let mut keys: Vec<&str> = commands().flat_map(|command| command.keys).copied().collect();
-        keys.sort_unstable();
-        assert!(keys.is_sorted_by(|a, b| a < b));
+        for commands in [false, true].map(group) {
+            let mut keys: Vec<&str> = commands.flat_map(|command| command.keys).copied().collect();
+            keys.sort_unstable();
+            assert!(keys.is_sorted_by(|a, b| a < b));
+        }
     }
 
     #[test]

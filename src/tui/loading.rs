@@ -3,35 +3,58 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::app::App;
+use anyhow::Result;
+
+use super::app::{App, Overlay};
 use super::filter::Filter;
 use super::findings::Findings;
 use super::jobs::Job;
 use super::keymap::Screen;
 use super::matrix::Matrix;
 use super::menus::{Choice, item};
+use super::prompt::Notice;
+use super::review::Review;
 use super::tweets::Tweets;
+use crate::annotation::Merged;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
+use crate::base::sheet::Sheet;
 use crate::model::STARTER;
 use crate::workspace::{
-    Added, AnswerOptions, Bookmark, DatasetInfo, ImportOptions, Mismatch, NamedModel, Subject,
+    Added, AnswerOptions, Bookmark, DatasetInfo, ImportOptions, Imported, Mismatch, NamedModel,
+    Queue, ReviewMark, Subject, Workspace,
 };
 
 impl App {
-    /// Opens what was asked for, or else what was last open.
-    pub fn resume(
-        &mut self,
-        added: &[DatasetInfo],
-        last_dataset: Option<String>,
-        model: Option<NamedModel>,
-        last_model: Option<String>,
-    ) {
-        let candidates = if added.is_empty() { &self.datasets } else { added };
-        let first = candidates
-            .iter()
-            .min_by_key(|info| (Some(&info.name) != last_dataset.as_ref(), info.role));
+    /// Opens what was asked for, or else what was last open. Newly assigned work opens on its queue.
+    pub fn resume(&mut self, imports: &[Imported], bookmark: Bookmark, model: Option<NamedModel>) {
+        let Bookmark { dataset: last_dataset, model: last_model, review, .. } = bookmark;
+        let added: Vec<DatasetInfo> = imports.iter().map(|import| import.info.clone()).collect();
+        let candidates = if added.is_empty() { &self.datasets } else { &added };
+        let assigned = self.assignments.iter().find(|given| {
+            given.work.contains_key(self.workspace.annotator())
+                && (last_dataset.is_none() || !added.is_empty())
+                && candidates.iter().any(|info| info.name == given.dataset)
+        });
+        let wanted = assigned.map(|given| &given.dataset).or(last_dataset.as_ref());
+        let first = candidates.iter().min_by_key(|info| (Some(&info.name) != wanted, info.role));
         let Some(dataset) = first.map(|info| info.name.clone()) else { return };
+        let assigned = assigned.map(|given| ReviewMark {
+            queue: Queue::Assigned,
+            is_blind: given.blind,
+            is_open: true,
+            ..ReviewMark::default()
+        });
+        let mark = assigned.or(review.filter(|_| Some(&dataset) == last_dataset.as_ref()));
+        self.screen = if mark.as_ref().is_some_and(|mark| mark.is_open) {
+            Screen::Review
+        } else {
+            Screen::Tweets
+        };
+        (self.review, self.subject, self.survey) = (Review::resuming(mark), None, None);
+        self.jobs.cancel(Job::Survey);
+        self.jobs.cancel(Job::Rank);
+        self.report_revisions(imports);
         let last_model =
             last_model.filter(|last| self.models.list.iter().any(|(name, _)| name == last));
         self.load(Some(dataset), last_model, model.map(Arc::new));
@@ -84,6 +107,10 @@ impl App {
         if old.as_ref().is_none_or(|old| old.dataset.info.content != subject.dataset.info.content) {
             (self.tweets, self.filter, self.survey) = (Tweets::default(), Filter::default(), None);
             self.lab.entry = None;
+            if old.is_some() {
+                self.jobs.cancel(Job::Rank);
+                self.review = Review::default();
+            }
             self.matrix =
                 Matrix { shows_percentages: self.matrix.shows_percentages, ..Matrix::default() };
         }
@@ -108,6 +135,7 @@ impl App {
         }
         self.refilter();
         self.compare();
+        self.open_queue();
         self.remember();
     }
 
@@ -128,9 +156,11 @@ impl App {
 
     fn relist(&mut self) {
         let workspace = self.workspace.clone();
-        let work = move |_: &Progress| Ok((workspace.datasets()?, workspace.models()?));
-        self.jobs.start(Job::List, work, |app, (datasets, models)| {
-            app.datasets = datasets;
+        let work = move |_: &Progress| {
+            Ok((workspace.datasets()?, workspace.models()?, workspace.assignments()?))
+        };
+        self.jobs.start(Job::List, work, |app, (datasets, models, assignments)| {
+            (app.datasets, app.assignments) = (datasets, assignments);
             app.models.replace_list(models);
         });
     }
@@ -139,23 +169,51 @@ impl App {
         let workspace = self.workspace.clone();
         let work =
             move |progress: &Progress| workspace.add(&[path], &ImportOptions::default(), progress);
-        self.jobs.start(Job::Add, work, |app, Added { datasets, model }| {
-            match (&model, &datasets[..]) {
-                (Some(model), _) => app.tell(format!("Opened the model {model}.")),
-                (None, [info]) => app.tell(format!(
+        self.jobs.start(Job::Add, work, |app, Added { imports, model, merged, annotator }| {
+            if let Some(annotator) = annotator {
+                return app
+                    .take_up_work(&annotator, &imports)
+                    .unwrap_or_else(|error| app.fail(&error));
+            }
+            app.tell(match (&model, &imports[..]) {
+                (Some(model), _) => format!("Opened the model {model}."),
+                (None, []) => Merged::summary(&merged),
+                (None, [Imported { info, .. }]) => format!(
                     "Opened {} as a {} set: {}.",
                     info.name,
                     info.role,
                     info.label_summary()
-                )),
-                (None, _) => app.tell(format!("Opened {}.", counted(datasets.len(), "dataset"))),
-            }
-            app.open(
-                datasets.iter().min_by_key(|info| info.role).map(|info| info.name.clone()),
-                model,
-            );
+                ),
+                (None, _) => format!("Opened {}.", counted(imports.len(), "dataset")),
+            });
+            app.report_revisions(&imports);
+            let first = imports.iter().map(|import| &import.info).min_by_key(|info| info.role);
+            app.open(first.map(|info| info.name.clone()), model);
             app.show(Screen::Tweets);
         });
+    }
+
+    /// Goes on as the annotator whom a work package is for.
+    fn take_up_work(&mut self, annotator: &str, imports: &[Imported]) -> Result<()> {
+        self.workspace = Workspace::at(self.workspace.root().into(), Some(annotator))?;
+        self.scribe = self.scribe.successor(self.workspace.clone());
+        (self.datasets, self.assignments) =
+            (self.workspace.datasets()?, self.workspace.assignments()?);
+        self.resume(imports, self.workspace.bookmark(), None);
+        Ok(())
+    }
+
+    fn report_revisions(&mut self, imports: &[Imported]) {
+        let revised = imports
+            .iter()
+            .filter_map(|import| Some((&import.info.name, import.revision.as_ref()?)));
+        let each: Vec<String> = revised
+            .map(|(name, revision)| format!("{name}: {}", revision.sentences().join(" ")))
+            .collect();
+        if !each.is_empty() {
+            let sheet = Sheet::new("revision", "A newer copy", &[]).noting(each.join(" "));
+            self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
+        }
     }
 
     /// For the open dataset. Where only some rows match, it says which, and then offers to go on.
@@ -191,13 +249,22 @@ impl App {
         });
     }
 
-    pub fn remember(&mut self) {
-        let Some(subject) = &self.subject else { return };
-        let bookmark = Bookmark {
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let subject = self.subject.as_ref()?;
+        Some(Bookmark {
             dataset: Some(subject.dataset.info.name.clone()),
             model: Some(subject.model.name.clone()),
             theme: Some(self.theme.name.into()),
-        };
+            review: self
+                .review
+                .mark
+                .clone()
+                .map(|mark| ReviewMark { is_open: self.screen == Screen::Review, ..mark }),
+        })
+    }
+
+    pub fn remember(&mut self) {
+        let Some(bookmark) = self.bookmark() else { return };
         let workspace = self.workspace.clone();
         // A workspace that cannot be written to can still be read.
         self.jobs.start(

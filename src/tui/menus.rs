@@ -1,6 +1,7 @@
 //! What each picker offers, and what choosing does.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::app::{App, Overlay};
 use super::keymap::{self, Action};
@@ -34,8 +35,13 @@ pub enum Choice {
     RemoveSlice(String),
     Report(ReportFormat),
     PartialPredictions(PathBuf),
+    Run(Arc<dyn Fn(&mut App) + Send + Sync>),
     QuitNow,
     Nothing,
+}
+
+pub fn run(deed: impl Fn(&mut App) + Send + Sync + 'static) -> Choice {
+    Choice::Run(Arc::new(deed))
 }
 
 pub fn item(name: impl Into<String>, detail: impl Into<String>, choice: Choice) -> Item {
@@ -70,6 +76,7 @@ impl App {
             Choice::RemoveSlice(name) => self.remove_slice(name),
             Choice::Report(format) => self.write_report(format),
             Choice::PartialPredictions(path) => self.add_predictions(path, true),
+            Choice::Run(deed) => deed(self),
             Choice::QuitNow => self.is_quitting = true,
             Choice::Nothing => {}
         }
@@ -94,10 +101,16 @@ impl App {
         let wanted = |action: Action| {
             !matches!(
                 action,
-                Action::Move(_) | Action::Enter | Action::Back | Action::Label(_) | Action::Palette
+                Action::Move(_)
+                    | Action::Enter
+                    | Action::Confirm
+                    | Action::Back
+                    | Action::Label(_)
+                    | Action::Palette
             )
         };
-        let commands = keymap::commands().filter(|command| wanted(command.action));
+        let commands = keymap::commands()
+            .filter(|command| wanted(command.action) && !self.is_hidden(command.action));
         let items = commands.map(|command| {
             item(command.description, command.shown_keys(), Choice::Do(command.action))
         });
@@ -135,21 +148,6 @@ impl App {
         ));
         let current = self.subject.as_ref().map(|subject| subject.model.name.clone());
         self.offer("Models", items, &current.unwrap_or_default());
-    }
-
-    pub fn pick_label(&mut self) {
-        let (Some(survey), Some(row)) = (&self.survey, self.tweets.row()) else { return };
-        let labels = survey.subject.labels();
-        let items = labels.labels().map(|label| {
-            item(
-                labels.name(label),
-                keymap::key(Action::Label(label)),
-                Choice::Do(Action::Label(label)),
-            )
-        });
-        let current = survey.corrected.labels[row].map(|label| labels.name(label).to_owned());
-        self.offer("Label this tweet", items.collect(), &current.unwrap_or_default());
-        self.screen = keymap::Screen::Tweets;
     }
 
     pub fn pick_theme(&mut self) {

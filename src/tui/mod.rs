@@ -2,22 +2,28 @@
 
 mod app;
 mod cursor;
+mod editing;
 mod file_prompt;
 mod filter;
 mod findings;
+mod fixing;
 mod jobs;
 mod keymap;
 mod lab;
 mod loading;
+mod markdown;
 mod matrix;
 mod menus;
 mod models;
 mod picker;
+mod prompt;
 mod reading;
 mod resources;
+mod review;
 mod scribe;
 mod survey;
 mod tags;
+mod team;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -50,6 +56,9 @@ pub fn run(launch: Launch) -> Result<()> {
     while !app.is_quitting {
         screen.terminal.draw(|frame| app.clicks = view::draw(&app, frame))?;
         take_messages(&mut app, &messages);
+    }
+    if let Some(bookmark) = app.bookmark() {
+        app.workspace.keep_bookmark(&bookmark).ok();
     }
     Ok(())
 }

@@ -121,10 +121,10 @@ impl App {
         else {
             return;
         };
-        let (consensus, gold) = (self.scribe.consensus(), self.gold);
+        let (ledger, gold) = (self.scribe.ledger(), self.gold);
         let work = move |progress: &Progress| {
             let [new, old] = [&name, &rival].map(|name| subject.outcome_of(name, progress).ok());
-            let study = Study::new(subject, &consensus()?, gold)?;
+            let study = Study::new(subject, &ledger()?, gold)?;
             let results = new
                 .as_deref()
                 .map(|new| Results::new(&study, [old.as_deref().unwrap_or(new), new]));

@@ -11,7 +11,7 @@ use crate::analysis::Trait;
 use crate::base::progress::Progress;
 use crate::model::Explanation;
 use crate::text::{Overrides, Span};
-use crate::workspace::{NamedModel, SenseEntry, Subject, causes_of, senses_in_context};
+use crate::workspace::{NamedModel, SenseEntry, causes_of, senses_in_context};
 
 /// One tweet as one model read it.
 pub struct Analysis {
@@ -28,14 +28,14 @@ impl Analysis {
     pub fn new(
         row: usize,
         (text, overrides): (&str, &Overrides),
-        subject: &Subject,
+        model: &Arc<NamedModel>,
     ) -> Result<Self> {
-        let explanation = subject.classifier().explain(text, overrides)?;
+        let explanation = model.model.classifier().explain(text, overrides)?;
         Ok(Self {
             row,
-            model: subject.model.clone(),
+            model: model.clone(),
             phrases: explanation.phrases(),
-            causes: causes_of(text, overrides, &explanation, subject.encoder()),
+            causes: causes_of(text, overrides, &explanation, model.model.classifier().encoder()),
             explanation: explanation.into(),
             senses: None,
         })
@@ -58,7 +58,11 @@ impl App {
         (self.tweets.analysis, self.tweets.phrase) = (None, None);
         self.tweets.why.iter_mut().for_each(|why| why.cursor.at = 0);
         let work = move |_: &Progress| {
-            Analysis::new(row, (subject.dataset.data.text(row), &Overrides::default()), &subject)
+            Analysis::new(
+                row,
+                (subject.dataset.data.text(row), &Overrides::default()),
+                &subject.model,
+            )
         };
         self.jobs.start(Job::Explain, work, |app, analysis| {
             app.tweets.analysis = Some(analysis);

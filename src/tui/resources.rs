@@ -83,11 +83,10 @@ impl App {
         if self.refuses_second_training() {
             return;
         }
-        let (workspace, consensus) = (self.workspace.clone(), self.scribe.consensus());
+        let (workspace, ledger) = (self.workspace.clone(), self.scribe.ledger());
         let request = TrainRequest { distant, ..TrainRequest::new("default") };
-        let work = move |progress: &Progress| {
-            workspace.embed(&[method], &request, &consensus()?, progress)
-        };
+        let work =
+            move |progress: &Progress| workspace.embed(&[method], &request, &ledger()?, progress);
         self.jobs.start(Job::Train, work, |app, learned: Vec<EmbeddingInfo>| {
             for info in learned {
                 app.tell(format!(

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::app::App;
 use super::jobs::{Message, without_panic};
-use crate::annotation::{Annotations, Consensus, Event};
+use crate::annotation::{Annotations, Ledger};
 use crate::workspace::Workspace;
 
 type Request = Box<dyn FnOnce(Result<&mut Annotations>) + Send>;
@@ -34,11 +34,16 @@ impl Scribe {
         Self { requests: Some(requests), thread: Some(thread), app }
     }
 
+    /// One for another annotator or workspace, which reports to the same app.
+    pub fn successor(&self, workspace: Workspace) -> Self {
+        Self::new(workspace, self.app.clone())
+    }
+
     /// Makes an edit, and calls `done` once it is on disk.
-    pub fn edit(
+    pub fn edit<T: Send + 'static>(
         &self,
-        edit: impl FnOnce(&mut Annotations) -> Result<Option<Event>> + Send + 'static,
-        done: impl FnOnce(&mut App, Option<Event>) + Send + 'static,
+        edit: impl FnOnce(&mut Annotations) -> Result<T> + Send + 'static,
+        done: impl FnOnce(&mut App, T) + Send + 'static,
     ) {
         let app = self.app.clone();
         self.ask(move |annotations| {
@@ -52,12 +57,10 @@ impl Scribe {
     }
 
     /// Asks for everyone's labels. A job calls the result to wait for them.
-    pub fn consensus(&self) -> impl FnOnce() -> Result<Consensus> + use<> {
+    pub fn ledger(&self) -> impl FnOnce() -> Result<Ledger> + use<> {
         let (reply, answer) = mpsc::channel();
         self.ask(move |annotations| {
-            let fresh = |annotations: &mut Annotations| {
-                annotations.refresh().map(|_| annotations.consensus().clone())
-            };
+            let fresh = |annotations: &mut Annotations| annotations.refresh().cloned();
             reply.send(without_panic(|| fresh(annotations?))).ok();
         });
         move || answer.recv()?

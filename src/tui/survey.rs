@@ -1,18 +1,21 @@
 //! The open subject with the annotations and the filter applied, which is what the screens draw.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use super::app::App;
 use super::jobs::Job;
 use crate::analysis::query::{Ground, Mistake};
 use crate::analysis::{Evaluation, Gold, RowSet};
-use crate::annotation::Edit;
+use crate::annotation::{Aspect, Edit};
 use crate::base::progress::Progress;
 use crate::workspace::Study;
 
 pub struct Survey {
     pub study: Study,
     pub edits: usize,
+    /// How many of the review queue's tweets this annotator has dealt with.
+    pub reviewed: usize,
     /// Of the whole dataset, and of the filter's tweets. Each is indexed by [`Gold`].
     pub overall: Option<[Evaluation; 2]>,
     pub evaluations: Option<[Evaluation; 2]>,
@@ -27,7 +30,9 @@ impl Deref for Survey {
 }
 
 impl Survey {
-    fn new(study: Study) -> Self {
+    fn new(study: Study, (queue, aspect): &(Option<Arc<Vec<usize>>>, Aspect)) -> Self {
+        let is_done =
+            |row: &&usize| study.has_said(study.subject.workspace.annotator(), **row, aspect);
         let evaluate = |rows: &RowSet| {
             let outcome = study.subject.outcome()?;
             Some(Gold::BOTH.map(|gold| {
@@ -36,6 +41,7 @@ impl Survey {
         };
         Self {
             edits: study.corrected.edits.len() - study.corrected.count(Edit::None),
+            reviewed: queue.iter().flat_map(|rows| rows.iter()).filter(is_done).count(),
             overall: evaluate(&RowSet::all(study.dataset().rows().len())),
             evaluations: evaluate(&study.scope),
             study,
@@ -55,14 +61,17 @@ impl App {
         let (typed, order) = (self.filter.input.value().to_owned(), self.tweets.order.clone());
         let earlier =
             self.survey.as_ref().map(|survey| (survey.filter.clone(), survey.scope.clone()));
-        let (consensus, gold, is_stale) =
-            (self.scribe.consensus(), self.gold, self.filter.is_stale);
+        let (ledger, gold, is_stale) = (self.scribe.ledger(), self.gold, self.filter.is_stale);
         let models: Vec<String> = self.models.list.iter().map(|(name, _)| name.clone()).collect();
         let datasets: Vec<String> = self.datasets.iter().map(|info| info.name.clone()).collect();
+        let queue = (self.review.rows.clone(), self.review.aspect());
         let work = move |progress: &Progress| {
-            let whole = Study::new(subject, &consensus()?, gold)?;
+            let ledger = ledger()?;
+            progress.check()?;
+            let whole = Study::new(subject, &ledger, gold)?;
+            progress.check()?;
             if let Some((filter, scope)) = earlier.clone().filter(|_| !is_stale) {
-                return Ok((Survey::new(Study { filter, scope, ..whole }), None));
+                return Ok((Survey::new(Study { filter, scope, ..whole }, &queue), None));
             }
             let (study, mistake) = match whole.filtered(&typed, progress) {
                 Ok(study) => (study, None),
@@ -77,7 +86,7 @@ impl App {
             let rows =
                 study.rows(&order, progress).unwrap_or_else(|_| study.scope.iter().collect());
             let completions = study.complete(&typed, [&models, &datasets]);
-            Ok((Survey::new(study), Some((rows, mistake, completions))))
+            Ok((Survey::new(study, &queue), Some((rows, mistake, completions))))
         };
         self.jobs.start(Job::Survey, work, |app, (survey, listing)| {
             app.survey = Some(survey);

@@ -1,9 +1,10 @@
 //! Confirming, rejecting and adding a tweet's causes and tags.
 
 use super::app::App;
-use super::keymap::{self, Action, Screen};
+use super::keymap::Screen;
 use super::menus::{Choice, item};
 use crate::analysis::Trait;
+use crate::annotation::{Aspect, OFF, ON};
 
 impl App {
     pub fn pick_tag(&mut self) {
@@ -36,21 +37,18 @@ impl App {
 
     pub fn tag(&mut self, name: String, state: Option<bool>) {
         let (Some(subject), Some(row)) = (&self.subject, self.tweets.row()) else { return };
-        let (dataset, tweet) = (subject.dataset.info.name.clone(), subject.dataset.data.key(row));
         let change =
             ["is cleared", "is rejected", "is on"][state.map_or(0, |is_on| 1 + usize::from(is_on))];
-        self.scribe.edit(
-            move |annotations| {
-                annotations.tag(&dataset, tweet, &Trait::tag_name(&name)?, state).map(Some)
-            },
-            move |app, event| {
-                let name = event.and_then(|event| event.tag).unwrap_or_default();
-                app.tell(format!(
-                    "Saved: the tag {name} {change}. {} undoes it.",
-                    keymap::key(Action::Undo)
-                ));
-            },
-        );
-        self.resurvey();
+        match Trait::tag_name(&name) {
+            Ok(name) => {
+                let step = subject.dataset.say(
+                    row,
+                    Aspect::Tag(name.clone()),
+                    state.map(|is_on| if is_on { ON } else { OFF }),
+                );
+                self.save(step, format!(": the tag {name} {change}"));
+            }
+            Err(error) => self.fail(&error),
+        }
     }
 }

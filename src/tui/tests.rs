@@ -13,6 +13,7 @@ use unicode_width::UnicodeWidthStr;
 use super::app::App;
 use super::jobs::Message;
 use super::view;
+use crate::annotation::Aspect;
 use crate::cli::Launch;
 use crate::model::Device;
 use crate::workspace::Workspace;
@@ -32,7 +33,7 @@ impl Session {
         let launch = Launch {
             workspace,
             device: Device::Cpu,
-            datasets: Vec::new(),
+            imports: Vec::new(),
             model: Some(model),
             theme: None,
         };
@@ -198,7 +199,7 @@ fn tags_are_counted_undone_and_found() {
         .shows("✓ world-knowledge")
         .keys("jasarc\n")
         .shows("✓ sarcasm");
-    session.keys("u").shows("has the tag sarcasm unset again");
+    session.keys("u").shows("tag sarcasm withdrawn");
     session
         .keys("\t\t")
         .shows("world-knowledge")
@@ -290,6 +291,112 @@ fn other_labels_are_scored_only_once_they_are_mapped() {
 }
 
 #[test]
+fn review_labels_confirms_skips_flags_and_resumes() {
+    let mut session = Session::new();
+    std::fs::write(session.app.workspace.guidelines_path(None).unwrap(), GUIDELINES).unwrap();
+    assert_snapshot!("queues", session.keys("r").screen());
+    assert_snapshot!("review", session.keys("G\n2").screen());
+    assert_snapshot!("review_wide", session.keys("nis it irony?\n").screen_at(140, 30));
+    session.keys("u\n").shows("confirmed").keys("s").shows("skipped").keys("f").shows("2 done");
+    session.keys("uu").shows("3 of 240").keys("s\x1b\n").shows("2 done").shows("driving test");
+    session.keys("gH").shows("labelled neutral").shows("query");
+}
+
+const GUIDELINES: &str = "# Our rules\n\nLabel what the **author** feels.\n\n- Irony counts as what it means.\n- News is `neutral`.\n";
+
+#[test]
+fn blind_mode_shows_the_same_screen_whatever_the_labels_are() {
+    let screens = ["positive", "negative"].map(|gold| {
+        let mut session = Session::new();
+        let text = format!(
+            "id,label,text,rating\n1,{gold},what a day,{gold}\n2,{gold},and a night,{gold}\n"
+        );
+        session.open("days.csv", &text);
+        let bob = Workspace::at(session.app.workspace.root().into(), Some("bob")).unwrap();
+        let dataset = bob.dataset("days").unwrap();
+        for row in 0..2 {
+            bob.annotations().unwrap().record(dataset.say(row, Aspect::Label, Some(gold))).unwrap();
+            bob.annotations().unwrap().record(dataset.note(row, gold).unwrap()).unwrap();
+        }
+        let mut screens = vec![session.keys("rGk\n").shows("BLIND").screen()];
+        for keys in ["c", "\x1b\n", "\t", "H", "y", "e", "a", "w", "/", "C", "F"] {
+            screens.push(session.keys(keys).screen());
+        }
+        session.keys("\x1b2").shows(&format!("Saved: neutral · imported: {gold}")).shows("bob");
+        let ledger = bob.ledger().unwrap();
+        let votes = (0..2).flat_map(|row| ledger.votes(&dataset.data, row));
+        assert_eq!(
+            votes.filter(|(vote, _)| vote.basis.blind && vote.basis.sampled.is_some()).count(),
+            1
+        );
+        // The header's score is of the whole dataset, which here is two tweets.
+        screens
+            .iter()
+            .map(|screen| screen.split_once('\n').unwrap().1.to_owned())
+            .collect::<Vec<_>>()
+    });
+    assert_eq!(screens[0], screens[1]);
+}
+
+#[test]
+fn a_disagreement_is_settled_side_by_side() {
+    let mut session = Session::new();
+    let bob = Workspace::at(session.app.workspace.root().into(), Some("bob")).unwrap();
+    let dataset = bob.dataset("demo-test").unwrap();
+    for (row, label) in [(0, "negative"), (1, "positive"), (2, "neutral")] {
+        bob.annotations().unwrap().record(dataset.say(row, Aspect::Label, Some(label))).unwrap();
+    }
+    session.keys("\t\x1b2").shows("though bob says negative").keys("j3j2");
+    assert_snapshot!("agreement", session.keys("Wagree\n").screen());
+    session.keys("G\n").shows("1 of 240").keys("\x1b");
+    assert_snapshot!("adjudication", session.keys("rjj\n").screen());
+    session.keys("1").shows("settled as negative").shows("All 1 are done");
+}
+
+#[test]
+fn a_bulk_edit_is_previewed_and_undone_as_one_step() {
+    let mut session = Session::new();
+    assert_snapshot!("bulk", session.keys("/love\nBpos\n").screen());
+    session.keys("\n").shows("as one step").shows(" edits").keys("u").shows("Undone");
+    assert!(!session.screen().contains(" edits"));
+}
+
+#[test]
+fn a_reading_is_corrected_and_reaches_what_if() {
+    let mut session = Session::new();
+    session.open("one.txt", "they zorbed my plan sideways, gr9\n");
+    assert_snapshot!("fix", session.keys("F→ →→→ ").screen());
+    session
+        .keys("\n")
+        .shows("expressions  “zorbed … sideways”")
+        .keys("→→\t\ngreat\n")
+        .shows("gr9 = great");
+    session.keys("\x1be").shows("=great").shows("└─").keys("\x1buue");
+    assert!(!session.screen().contains("=great"));
+}
+
+#[test]
+fn unlabelled_tweets_take_the_users_labels_and_retraining_moves_no_tweet() {
+    let mut session = Session::new();
+    let tweets: String =
+        (0..40).map(|n| format!("{} number {n}\n", ["buy now", "hello friend"][n % 2])).collect();
+    session.open("raw.txt", &tweets).keys("Wdefine\n");
+    session.send(Event::Key(crossterm::event::KeyEvent::new(
+        KeyCode::Char('u'),
+        KeyModifiers::CONTROL,
+    )));
+    session.keys("spam, ham\n").shows("now labelled spam, ham").keys("rj\nL10\n");
+    for _ in 0..10 {
+        let key = if session.screen().lines().nth(3).unwrap().contains("buy") { '1' } else { '2' };
+        session.app.receive(Message::Input(Event::Key(KeyCode::Char(key).into())));
+        let row = session.app.review.row();
+        session.settle();
+        assert_eq!(session.app.review.row(), row);
+    }
+    session.shows("cnn, retrained").shows("10 done");
+}
+
+#[test]
 fn every_screen_draws_at_every_size() {
     let mut session = Session::new();
     for keys in [
@@ -304,7 +411,14 @@ fn every_screen_draws_at_every_size() {
         "→",
         "\n",
         "→",
+        "→",
+        "→",
         "\t",
+        "G\n",
+        "F",
+        "\x1bn",
+        "\x1bH",
+        "\x1b\t",
         "\t",
         "→↓",
         "\ty↓",

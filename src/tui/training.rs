@@ -121,14 +121,14 @@ impl App {
             dialog.name = Input::new(dialog.ways[dialog.cursor.at].suggested_name.clone());
         }
         dialog.preview = None;
-        let (workspace, request, consensus) =
-            (self.workspace.clone(), dialog.request(), self.scribe.consensus());
+        let (workspace, request, ledger) =
+            (self.workspace.clone(), dialog.request(), self.scribe.ledger());
         let work = move |progress: &Progress| {
             // Scrolling through the ways must not start a count for each.
             std::thread::sleep(PAUSE_BEFORE_COUNTING);
             progress.check()?;
             Ok(workspace
-                .preview_training(&request, &consensus()?)
+                .preview_training(&request, &ledger()?)
                 .map_err(|error| format!("{error:#}")))
         };
         self.jobs.start(Job::Preview, work, |app, preview| {
@@ -188,10 +188,10 @@ impl App {
     }
 
     fn train(&mut self, request: TrainRequest) {
-        let (workspace, device, consensus) =
-            (self.workspace.clone(), self.device.clone(), self.scribe.consensus());
+        let (workspace, device, ledger) =
+            (self.workspace.clone(), self.device.clone(), self.scribe.ledger());
         let work = move |progress: &Progress| {
-            let name = workspace.train(&request, &consensus()?, &device, progress)?.name;
+            let name = workspace.train(&request, &ledger()?, &device, progress)?.name;
             Ok((name, progress.status(), workspace.models()?))
         };
         self.models.unseen = None;

@@ -1,14 +1,12 @@
-//! The Tweets screen's state: the list, its order, and labelling.
+//! The Tweets screen's state: the list and its order.
 
 use super::app::App;
 use super::cursor::Cursor;
-use super::keymap::{self, Move, Screen};
+use super::keymap::Move;
 use super::menus::{Choice, item};
 use super::reading::Analysis;
 use super::why::WhyView;
 use crate::analysis::{COLUMNS, Order};
-use crate::annotation::{self, Action, Seen};
-use crate::corpus::Label;
 
 #[derive(Default)]
 pub struct Tweets {
@@ -104,103 +102,5 @@ impl App {
         };
         self.tweets = Tweets { order: Order { column, is_reversed }, ..Tweets::default() };
         self.refilter();
-    }
-
-    /// Of the selected tweet, or of the training tweet that is selected beside it.
-    pub fn label(&mut self, label: Label) {
-        let (Some(survey), Some(row), Screen::Tweets) =
-            (&self.survey, self.tweets.row(), self.screen)
-        else {
-            return self.tell("Select a tweet on the Tweets screen to label it.");
-        };
-        let (subject, labels) = (&survey.subject, survey.subject.labels());
-        if usize::from(label) >= labels.count() {
-            return self.tell(format!("There are only {} labels: {labels}.", labels.count()));
-        }
-        let name = |label: Label| labels.name(label).to_owned();
-        let (dataset, row, seen) = match self.tweets.why.as_ref().and_then(|why| why.selected(row))
-        {
-            Some(other) => {
-                let gold =
-                    other.label.map(|label| other.near.dataset.data.labels().name(label).into());
-                (&other.near.dataset, other.near.row, Seen { gold, ..Seen::default() })
-            }
-            None => {
-                let prediction =
-                    subject.outcome().map(|outcome| name(outcome.predictions.labels()[row]));
-                let model = prediction.as_ref().map(|_| subject.model.name.clone());
-                (
-                    &subject.dataset,
-                    row,
-                    Seen { gold: survey.corrected.labels[row].map(name), prediction, model },
-                )
-            }
-        };
-        if dataset.data.labels().find(labels.name(label)).is_none() {
-            return self.tell(format!(
-                "{} has other labels: {}.",
-                dataset.info.name,
-                dataset.data.labels()
-            ));
-        }
-        let place = if dataset.info.name == subject.dataset.info.name {
-            String::new()
-        } else {
-            format!(" in {}", dataset.info.name)
-        };
-        let notice = match (&seen.gold, name(label)) {
-            (Some(old), new) if *old == new => format!("Saved{place}: {new}, confirmed."),
-            (Some(old), new) => format!("Saved{place}: {old} → {new}."),
-            (None, new) => format!("Saved{place}: {new}."),
-        };
-        let (dataset, tweet, label) =
-            (dataset.info.name.clone(), dataset.data.key(row), name(label));
-        self.scribe.edit(
-            move |annotations| annotations.label(&dataset, tweet, &label, seen).map(Some),
-            move |app, _| {
-                app.tell(format!("{notice} {} undoes it.", keymap::key(keymap::Action::Undo)))
-            },
-        );
-        self.after_edit();
-    }
-
-    pub fn retrace(&mut self, action: Action) {
-        let (verb, done) =
-            if action == Action::Undo { ("undo", "Undone") } else { ("redo", "Redone") };
-        let report = move |app: &mut App, event: Option<annotation::Event>| {
-            let Some(event) = event else {
-                return app.tell(format!("There is nothing to {verb}."));
-            };
-            let listed = |survey: &super::survey::Survey| {
-                app.tweets
-                    .rows
-                    .iter()
-                    .position(|&row| survey.subject.dataset.data.key(row) == event.tweet)
-            };
-            let place = app.survey.as_ref().and_then(listed);
-            let which = if place.is_some() {
-                "this tweet".into()
-            } else {
-                format!("a tweet in {}", event.dataset)
-            };
-            let state = match (event.tag, event.label) {
-                (Some(tag), state) => {
-                    format!("has the tag {tag} {}", state.unwrap_or("unset".into()))
-                }
-                (None, Some(label)) => format!("is labelled {label}"),
-                (None, None) => "is as imported".into(),
-            };
-            app.tell(format!("{done}: {which} {state} again."));
-            if let Some(place) = place {
-                app.select_tweet(place);
-            }
-        };
-        self.scribe.edit(move |annotations| annotations.retrace(action), report);
-        self.after_edit();
-    }
-
-    fn after_edit(&mut self) {
-        self.resurvey();
-        self.compare();
     }
 }

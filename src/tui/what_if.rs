@@ -6,7 +6,6 @@ use tui_input::Input;
 use super::app::{App, Overlay};
 use super::cursor::Cursor;
 use super::jobs::Job;
-use super::keymap::Screen;
 use super::picker::{list_movement, type_into};
 use super::reading::Analysis;
 use crate::analysis::flips::smallest_flips;
@@ -62,8 +61,7 @@ impl WhatIf {
 
 impl App {
     pub fn what_if(&mut self) {
-        let chosen =
-            self.survey.as_ref().zip(self.tweets.row()).filter(|_| self.screen == Screen::Tweets);
+        let chosen = self.survey.as_ref().zip(self.chosen_row());
         let gold = chosen.and_then(|(survey, row)| survey.subject.model_label(survey.gold()[row]?));
         self.start_what_if(
             chosen.map_or("", |(survey, row)| survey.dataset().text(row)).into(),
@@ -130,23 +128,25 @@ impl App {
     }
 
     fn try_out(&mut self, state: &mut WhatIf, is_changed: bool) {
-        let Some(subject) = self.subject.clone() else { return };
+        let Some(survey) = &self.survey else { return };
+        let (subject, ledger) = (survey.subject.clone(), survey.corrected.ledger.clone());
         let (text, overrides, gold) =
             (state.input.value().to_owned(), state.overrides.clone(), state.gold);
         let byte = text.chars().take(state.input.cursor()).map(char::len_utf8).sum::<usize>();
         state.cursor.at = 0;
         if is_changed {
-            let (subject, text, is_plain) =
-                (subject.clone(), text.clone(), overrides == Overrides::default());
+            let (subject, ledger, text, is_plain) =
+                (subject.clone(), ledger.clone(), text.clone(), overrides == Overrides::default());
             let seek = move |progress: &Progress| {
                 // Edits would move the tokens that a switched sense or expression counts.
                 if !is_plain {
                     return Ok(Vec::new());
                 }
-                let explanation = subject.classifier().explain(&text, &Overrides::default())?;
+                let model = subject.fixed_model(&ledger)?;
+                let explanation = model.model.classifier().explain(&text, &Overrides::default())?;
                 let flips = smallest_flips(
                     (&text, &explanation),
-                    subject.classifier(),
+                    model.model.classifier(),
                     (gold, MOST_FLIPS),
                     progress,
                 )?;
@@ -167,7 +167,8 @@ impl App {
             });
         }
         let read = move |_: &Progress| {
-            let analysis = Analysis::new(usize::MAX, (&text, &overrides), &subject)?;
+            let model = subject.fixed_model(&ledger)?;
+            let analysis = Analysis::new(usize::MAX, (&text, &overrides), &model)?;
             let token =
                 analysis.explanation.tokens.iter().rposition(|token| token.range.start <= byte);
             let phrase = token.and_then(|token| {
@@ -178,11 +179,12 @@ impl App {
                     (&text, &overrides),
                     &analysis.explanation,
                     analysis.phrases[at],
-                    subject.classifier(),
+                    model.model.classifier(),
                 )
             });
             let trial = |(description, overrides): (String, Overrides)| {
-                let probabilities = subject.classifier().explain(&text, &overrides)?.probabilities;
+                let probabilities =
+                    model.model.classifier().explain(&text, &overrides)?.probabilities;
                 Ok(Trial { description, text: text.clone(), overrides, probabilities })
             };
             let trials =

@@ -52,13 +52,12 @@ impl App {
         else {
             return;
         };
-        let (row, gold, consensus) =
-            (analysis.row, survey.gold()[analysis.row], self.scribe.consensus());
+        let (row, gold, ledger) = (analysis.row, survey.gold()[analysis.row], self.scribe.ledger());
         let (subject, explanation) = (survey.subject.clone(), analysis.explanation.clone());
         let find_nearest = {
             let (subject, explanation) = (subject.clone(), explanation.clone());
             move |progress: &Progress| {
-                let (data, consensus) = (&subject.dataset.data, consensus()?);
+                let (data, ledger) = (&subject.dataset.data, ledger()?);
                 let nearest = subject.training_sets(progress)?.nearest(
                     data.text(row),
                     &explanation,
@@ -68,7 +67,7 @@ impl App {
                     .into_iter()
                     .filter(|near| near.dataset.data.key(near.row) != data.key(row));
                 let labelled = others.map(|near| {
-                    let (label, edit) = consensus.label(&near.dataset.data, near.row);
+                    let (label, edit) = ledger.label(&near.dataset.data, near.row);
                     Neighbour { near, label, edit }
                 });
                 Ok(labelled.collect())

@@ -9,13 +9,11 @@ use encoding_rs::Encoding;
 use foldhash::HashMap;
 
 use super::{OpenDataset, Workspace};
-use crate::base::display::{counted, grouped};
+use crate::base::display::{counted, some_of};
 use crate::base::lines::place;
 use crate::corpus::answer_file::{self, Answer, LabelNames};
 use crate::corpus::{Dataset, Fingerprint, dataset_name};
 use crate::model::{Answers, FORMAT, Model};
-
-const NAMED: usize = 5;
 
 #[derive(Clone, Default)]
 pub struct AnswerOptions {
@@ -44,15 +42,6 @@ impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}. Mend it, or add --partial to study only the tweets that match", self.0)
     }
-}
-
-fn some_of(names: &[String]) -> String {
-    let more = names
-        .len()
-        .checked_sub(NAMED)
-        .filter(|&more| more > 0)
-        .map(|more| format!(" and {} more", grouped(more)));
-    names[..names.len().min(NAMED)].join(", ") + &more.unwrap_or_default()
 }
 
 /// For each row of the dataset, its answer; and what was missing or surplus.

@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{DatasetInfo, OpenDataset, TrainRequest, Workspace};
-use crate::annotation::{Consensus, Corrected, Edit};
+use crate::annotation::{Corrected, Edit, Ledger};
 use crate::base::Random;
 use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet, Role};
 use crate::model::Lesson;
+use crate::text::Fixes;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
@@ -40,6 +41,7 @@ pub struct Wants {
 pub struct Materials {
     pub labels: LabelSet,
     datasets: Vec<Material>,
+    ledger: Ledger,
 }
 
 /// The counts that the user is told before and after a run.
@@ -55,11 +57,13 @@ pub struct Tally {
     pub repeated_in_test: usize,
     pub development: usize,
     pub distant: usize,
+    /// Corrected expressions, senses and spellings.
+    pub fixes: usize,
 }
 
 impl Tally {
     pub fn is_empty(&self) -> bool {
-        self.examples + self.corrections + self.confirmations == 0
+        self.examples + self.corrections + self.confirmations + self.fixes == 0
     }
 }
 
@@ -75,6 +79,7 @@ pub struct Curriculum<'a> {
     pub distant: Vec<(&'a str, Option<Label>)>,
     pub sources: Vec<String>,
     pub distant_sources: Vec<String>,
+    pub fixes: Fixes,
     pub tally: Tally,
 }
 
@@ -84,7 +89,7 @@ impl Workspace {
         request: &TrainRequest,
         parent: Option<&LabelSet>,
         Wants { two_way, distant: wants_distant }: Wants,
-        consensus: &Consensus,
+        ledger: &Ledger,
     ) -> Result<Materials> {
         let find = |names: &[String]| {
             names.iter().map(|name| self.dataset_info(name)).collect::<Result<Vec<_>>>()
@@ -151,14 +156,14 @@ impl Workspace {
                     .map(|row| Fingerprint::of(dataset.data.text(row)))
                     .collect();
                 datasets.push(Material {
-                    corrected: consensus.apply_to(&dataset.data),
+                    corrected: ledger.apply_to(&dataset.data),
                     dataset,
                     fingerprints,
                     used_to,
                 });
             }
         }
-        Ok(Materials { labels, datasets })
+        Ok(Materials { labels, datasets, ledger: ledger.clone() })
     }
 }
 
@@ -205,6 +210,13 @@ impl Material {
 }
 
 impl Materials {
+    /// Those of test tweets are left out, like their labels.
+    pub fn fixes(&self, request: &TrainRequest) -> Fixes {
+        let open =
+            self.datasets.iter().filter(|m| request.learn_from_test || !m.has_role(Role::Test));
+        self.ledger.fixes(open.flat_map(|material| material.dataset.data.keyed_texts()))
+    }
+
     /// `known` is what the parent model has learned from, if it has the same labels.
     pub fn curriculum(
         &self,
@@ -231,8 +243,11 @@ impl Materials {
                     material.label_in(row, &self.labels).filter(|_| material.used_to != Use::Texts);
                 let Some(lesson) = label.map(|label| Lesson { text, label }) else { continue };
                 let edit = material.corrected.edits[row];
+                let is_fixed = || self.ledger.fixes_of(data.key(row)).values().any(Option::is_some);
                 let is_named_dev = material.used_to == Use::Judge && !request.dev.is_empty();
-                if matches!(edit, Edit::Corrected | Edit::Confirmed) && !is_named_dev {
+                if (matches!(edit, Edit::Corrected | Edit::Confirmed) || is_fixed())
+                    && !is_named_dev
+                {
                     if edited_keys.insert(data.key(row)) {
                         plan.add_edit(lesson, edit, is_test, request.learn_from_test);
                     }
@@ -252,6 +267,8 @@ impl Materials {
             plan.distant_sources.extend((plan.distant.len() > learned_before.1).then(name));
         }
         plan.separate(known, request.seed);
+        plan.fixes = self.fixes(request);
+        plan.tally.fixes = plan.fixes.count();
         plan
     }
 }
@@ -262,7 +279,7 @@ impl<'a> Curriculum<'a> {
         if !is_test || learn_from_test {
             self.edits.push(lesson);
             self.tally.corrections += usize::from(edit == Edit::Corrected);
-            self.tally.confirmations += usize::from(edit == Edit::Confirmed);
+            self.tally.confirmations += usize::from(edit != Edit::Corrected);
         }
     }
 

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
+use super::revision::Revision;
 use super::{NamedModel, Workspace, free_name};
+use crate::annotation::Ledger;
 use crate::base::display::grouped;
 use crate::base::progress::Progress;
 use crate::base::storage::{Format, content_hash};
@@ -68,6 +70,8 @@ pub struct ImportOptions {
     pub name: Option<String>,
     pub role: Option<Role>,
     pub labels: Option<LabelSet>,
+    /// Whether the files are a newer copy of the dataset that has their name.
+    pub update: bool,
     pub encoding: Option<&'static Encoding>,
 }
 
@@ -92,6 +96,8 @@ pub struct Imported {
     pub status: ImportStatus,
     /// Rows left out because their text is `Not Available`.
     pub unavailable: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
     #[serde(skip)]
     encoded: Vec<u8>,
 }
@@ -105,17 +111,46 @@ impl Imported {
         labels: Option<&LabelSet>,
     ) -> Result<Self> {
         let (unavailable, codes) = (rows.unavailable, rows.codes.clone());
-        let data = rows.finish(labels)?;
+        let mut import = Self::of(name, role, sources, &rows.finish(labels)?)?;
+        (import.info.codes, import.unavailable) = (codes, unavailable);
+        Ok(import)
+    }
+
+    pub(super) fn unchanged(info: DatasetInfo) -> Self {
+        Self {
+            info,
+            status: ImportStatus::Unchanged,
+            unavailable: 0,
+            revision: None,
+            encoded: Vec::new(),
+        }
+    }
+
+    pub(super) fn of(
+        name: String,
+        role: Role,
+        sources: Vec<String>,
+        data: &Dataset,
+    ) -> Result<Self> {
         let label_counts = data.labels().tally(data.gold().iter().copied());
         let encoded = if data.columns.is_empty() {
-            FORMAT.encode(&data)?
+            FORMAT.encode(data)?
         } else {
             WITH_COLUMNS.encode(&(&data, &data.columns))?
         };
         let (rows, labels, content) =
             (data.rows().len(), data.labels().clone(), content_hash(&encoded));
-        let info = DatasetInfo { name, role, rows, labels, label_counts, sources, codes, content };
-        Ok(Self { info, status: ImportStatus::New, unavailable, encoded })
+        let info = DatasetInfo {
+            name,
+            role,
+            rows,
+            labels,
+            label_counts,
+            sources,
+            codes: Vec::new(),
+            content,
+        };
+        Ok(Self { status: ImportStatus::New, encoded, ..Self::unchanged(info) })
     }
 }
 
@@ -162,6 +197,13 @@ impl Workspace {
             let mut import = read_group(group, options, &known, progress)?;
             self.record_path("datasets", &import.info.name)?;
             settle(&mut import, &known, options)?;
+            let earlier = known
+                .iter()
+                .find(|info| info.name == import.info.name && info.content != import.info.content);
+            if let Some(old) = earlier.and_then(|info| self.open_dataset(info.clone()).ok()) {
+                import.revision =
+                    Some(Revision::between(&old.data, &decode(&import.encoded)?, &self.ledger()?));
+            }
             known.push(import.info.clone());
             imports.push(import);
         }
@@ -178,6 +220,31 @@ impl Workspace {
             self.put_record("datasets", &import.info.name, &FORMAT, &import.info)?;
         }
         Ok(())
+    }
+
+    /// Changes a dataset's label set. No label that a tweet has, or that anyone has given, can go.
+    pub fn define_labels(
+        &self,
+        name: &str,
+        labels: LabelSet,
+        ledger: &Ledger,
+    ) -> Result<DatasetInfo> {
+        let OpenDataset { info, data, .. } = self.dataset(name)?;
+        let mut given = data.rows().flat_map(|row| ledger.labels_of(&data, row));
+        if let Some(lost) =
+            given.find(|remark| labels.find(remark.value.unwrap_or_default()).is_none())
+        {
+            bail!(
+                "{} has labelled a tweet {}; keep it among the labels",
+                lost.annotator,
+                lost.value.unwrap_or_default()
+            );
+        }
+        drop(given);
+        let mut import =
+            Imported::of(info.name, info.role, info.sources, &data.with_labels(labels)?)?;
+        import.info.codes = info.codes;
+        self.store_datasets(std::slice::from_ref(&import)).map(|()| import.info)
     }
 
     /// Test sets first, then development, training and distant ones.
@@ -210,19 +277,21 @@ impl Workspace {
     }
 
     pub(super) fn open_dataset(&self, info: DatasetInfo) -> Result<OpenDataset> {
-        let data = self.part(&info.content).and_then(|bytes| {
-            if bytes.starts_with(FORMAT.header().as_bytes()) {
-                return FORMAT.decode(&bytes);
-            }
-            let (mut data, columns): (Dataset, _) = WITH_COLUMNS.decode(&bytes)?;
-            data.columns = columns;
-            Ok(data)
-        });
+        let data = self.part(&info.content).and_then(|bytes| decode(&bytes));
         let data = data.with_context(|| {
             format!("cannot open {}; importing its file again will mend it", info.name)
         })?;
         Ok(OpenDataset { info, data, is_narrowed: false, unanswered: 0 })
     }
+}
+
+fn decode(bytes: &[u8]) -> Result<Dataset> {
+    if bytes.starts_with(FORMAT.header().as_bytes()) {
+        return FORMAT.decode(bytes);
+    }
+    let (mut data, columns): (Dataset, _) = WITH_COLUMNS.decode(bytes)?;
+    data.columns = columns;
+    Ok(data)
 }
 
 fn read_group(
@@ -239,9 +308,11 @@ fn read_group(
     let sources: Vec<String> = files.iter().map(|path| source_name(path)).collect();
     // A file that is opened again keeps the name, role and labels that it was given.
     let is_earlier = |info: &&DatasetInfo| {
-        info.sources == sources
-            && sources != ["-"]
-            && options.name.as_ref().is_none_or(|name| *name == info.name)
+        let name = options.name.clone().unwrap_or_else(|| dataset_name(&files[0]));
+        options.update && info.name == name
+            || info.sources == sources
+                && sources != ["-"]
+                && (options.name.is_none() || info.name == name)
     };
     let earlier = known.iter().find(is_earlier);
     let roles: Vec<Role> =
@@ -268,11 +339,15 @@ fn settle(import: &mut Imported, known: &[DatasetInfo], options: &ImportOptions)
     if earlier.content == info.content && options.role.is_none_or(|role| role == earlier.role) {
         (*info, import.status) = (earlier.clone(), ImportStatus::Unchanged);
     } else if earlier.content == info.content
+        || options.update
         || earlier.sources == info.sources && info.sources != ["-"]
     {
         (info.name, import.status) = (earlier.name.clone(), ImportStatus::Updated);
     } else if options.name.is_some() {
-        bail!("the dataset '{}' came from other files; choose another --name", info.name);
+        bail!(
+            "the dataset '{}' came from other files; choose another --name, or add --update if these are a newer copy",
+            info.name
+        );
     } else {
         info.name = free_name(&info.name, |name| named(name).is_some());
     }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::curriculum::{Curriculum, Wants};
 use super::supplies::Supplies;
 use super::{TrainRequest, Workspace, free_name};
-use crate::annotation::Consensus;
+use crate::annotation::Ledger;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format, content_hash};
@@ -103,12 +103,12 @@ impl Workspace {
         &self,
         methods: &[Method],
         request: &TrainRequest,
-        consensus: &Consensus,
+        ledger: &Ledger,
         progress: &Progress,
     ) -> Result<Vec<EmbeddingInfo>> {
         let preset = request.load_preset()?;
         let materials =
-            self.materials(request, None, Wants { two_way: true, distant: true }, consensus)?;
+            self.materials(request, None, Wants { two_way: true, distant: true }, ledger)?;
         let plan = materials.curriculum(request, 0, None);
         ensure!(
             !plan.distant.is_empty(),

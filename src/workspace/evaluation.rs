@@ -10,7 +10,7 @@ use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format};
 use crate::corpus::{Fingerprint, LabelSet};
-use crate::model::Device;
+use crate::model::{Classifier, Device};
 use crate::text::PIPELINE_VERSION;
 
 const PREDICTIONS: Format = Format { kind: "predictions", version: 1 };
@@ -78,27 +78,30 @@ impl Workspace {
             model.model.manifest.identity(),
             dataset.info.content
         );
-        let (probabilities, learned) =
-            self.kept(&PREDICTIONS, &key, || predict(model, dataset, device, progress))?;
+        let (probabilities, learned) = self.kept(&PREDICTIONS, &key, || {
+            let texts: Vec<&str> = dataset.data.keyed_texts().map(|(_, text)| text).collect();
+            let learned =
+                texts.par_iter().map(|text| model.model.learned.contains(Fingerprint::of(text)));
+            Ok((
+                predict(model.model.classifier(), &texts, device, progress)?,
+                learned.collect::<Vec<bool>>(),
+            ))
+        })?;
         Ok(Outcome { predictions: Predictions::new(&probabilities, own, wanted, &map), learned })
     }
 }
 
-fn predict(
-    model: &NamedModel,
-    dataset: &OpenDataset,
+pub(super) fn predict(
+    classifier: &dyn Classifier,
+    texts: &[&str],
     device: &Device,
     progress: &Progress,
-) -> Result<(Vec<f32>, Vec<bool>)> {
-    let texts: Vec<&str> = dataset.data.rows().map(|row| dataset.data.text(row)).collect();
+) -> Result<Vec<f32>> {
     progress.begin("Predicting", texts.len());
-    let (mut probabilities, mut learned) = (Vec::new(), Vec::new());
+    let mut probabilities = Vec::new();
     for texts in texts.chunks(TWEETS_PER_PASS) {
-        probabilities.extend(model.model.classifier().predict(texts, device)?);
-        learned.par_extend(
-            texts.par_iter().map(|text| model.model.learned.contains(Fingerprint::of(text))),
-        );
+        probabilities.extend(classifier.predict(texts, device)?);
         progress.advance(texts.len())?;
     }
-    Ok((probabilities, learned))
+    Ok(probabilities)
 }

@@ -11,7 +11,7 @@ use super::datasets::source_name;
 use super::{Study, Workspace};
 use crate::analysis::Order;
 use crate::analysis::query::Ground;
-use crate::annotation::Edit;
+use crate::annotation::{Aspect, Edit};
 use crate::base::display::inert_json;
 use crate::base::progress::Progress;
 use crate::corpus::{LabelSet, TweetKey};
@@ -36,6 +36,11 @@ struct Row<'a> {
     disputed: bool,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     tags: BTreeMap<&'a str, bool>,
+    /// Each annotator's label and note.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    annotators: BTreeMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    notes: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     columns: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +65,18 @@ impl Study {
                 key: data.key(row),
                 disputed: corrected.edits[row] == Edit::Disputed,
                 tags: corrected.tags_of(row).collect(),
+                annotators: corrected
+                    .ledger
+                    .votes(data, row)
+                    .into_iter()
+                    .map(|(remark, label)| (remark.annotator, labels.name(label)))
+                    .collect(),
+                notes: corrected
+                    .ledger
+                    .about(data.key(row))
+                    .filter(|remark| *remark.aspect == Aspect::Note)
+                    .filter_map(|remark| Some((remark.annotator, remark.value?)))
+                    .collect(),
                 columns: cells.filter(|(_, cell)| !cell.is_empty()).collect(),
                 prediction: predictions.map(|predictions| labels.name(predictions.labels()[row])),
                 probs: predictions
@@ -76,6 +93,12 @@ impl Workspace {
     /// Fails if writing to `path` would destroy a file that was imported.
     pub fn check_not_a_source(&self, path: &Path) -> Result<()> {
         let target = source_name(path);
+        let is_inside = self.root.canonicalize().is_ok_and(|root| {
+            ["journals", "parts", "datasets", "models"]
+                .iter()
+                .any(|folder| Path::new(&target).starts_with(root.join(folder)))
+        });
+        ensure!(!is_inside, "{} is part of the workspace; write to another file", path.display());
         let datasets = self.datasets()?.into_iter().map(|info| (info.name, info.sources));
         let resources = self.resources()?.into_iter().map(|info| (info.name, vec![info.source]));
         for (name, sources) in datasets.chain(resources) {

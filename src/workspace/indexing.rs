@@ -28,8 +28,8 @@ impl Workspace {
         let is_recorded = model.model.classifier().answers().is_some();
         let manifest =
             if is_recorded { &Package::starter()?.manifest } else { &model.model.manifest };
-        let parts =
-            ["pipeline", "manner", "vocabulary", "senses"].map(|part| manifest.parts.get(part));
+        let parts = ["pipeline", "manner", "vocabulary", "senses", "fixes"]
+            .map(|part| manifest.parts.get(part));
         let key = format!("{parts:?} {PIPELINE_VERSION} {}", dataset.info.content);
         self.kept(&FORMAT, &key, || {
             let (data, encoder) = (&dataset.data, model.model.classifier().encoder());

@@ -1,18 +1,25 @@
 //! The one door to a folder of datasets, models, predictions and annotations, and the jobs that
 //! join them. `docs/formats.md` describes the folder.
 
+mod annotating;
 mod answers;
+mod assignments;
+mod backup;
 mod curriculum;
 mod datasets;
 mod demo;
 mod embeddings;
 mod evaluation;
+mod exchange;
 mod export;
 mod findings;
+mod fixing;
 mod indexing;
 mod models;
 mod reproduction;
 mod resources;
+mod review;
+mod revision;
 mod stream;
 mod study;
 mod subject;
@@ -29,16 +36,20 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use annotating::FLAGGED;
 pub use answers::{AddedAnswers, AnswerOptions, Mismatch};
+pub use assignments::{AssignRequest, Assignment, free_path};
 pub use curriculum::Tally;
 pub use datasets::{DatasetInfo, ImportOptions, ImportStatus, Imported, OpenDataset};
 pub use embeddings::EmbeddingInfo;
 pub use export::LabelProbabilities;
 pub use findings::ReportFormat;
+pub use fixing::{Wish, find_words};
 pub use indexing::causes_of;
 pub use models::{NamedModel, is_model_file};
 pub use reproduction::{Figure, Report, Reproduction, Run};
 pub use resources::{AddedResources, ResourceInfo};
+pub use review::{Queue, Ranking};
 pub use stream::in_batches;
 pub use study::Study;
 pub use subject::Subject;
@@ -48,8 +59,7 @@ pub use what_if::{named_overrides, switches};
 pub use why::{Near, Part, TrainingSets, Why};
 pub use words::{Headword, Meaning, Neighbourhood, SenseEntry, senses_in_context};
 
-use crate::analysis::Trait;
-use crate::annotation::{Annotations, Annotator, Event, Seen};
+use crate::annotation::{Merged, is_journal};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format, content_hash};
 
@@ -63,8 +73,11 @@ pub struct Workspace {
 
 #[derive(Default)]
 pub struct Added {
-    pub datasets: Vec<DatasetInfo>,
+    pub imports: Vec<Imported>,
     pub model: Option<String>,
+    pub merged: Vec<Merged>,
+    /// Whose work package was among the files.
+    pub annotator: Option<String>,
 }
 
 /// What an annotator last had open in the app.
@@ -73,6 +86,19 @@ pub struct Bookmark {
     pub dataset: Option<String>,
     pub model: Option<String>,
     pub theme: Option<String>,
+    pub review: Option<ReviewMark>,
+}
+
+/// Where reviewing stopped.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReviewMark {
+    pub queue: Queue,
+    pub query: String,
+    pub is_blind: bool,
+    /// So many labels bring a retraining.
+    pub retrains_every: Option<usize>,
+    /// Whether the app was left on the Review screen.
+    pub is_open: bool,
 }
 
 impl Workspace {
@@ -81,7 +107,9 @@ impl Workspace {
         ensure!(!root.is_file(), "{} is a file, and a workspace is a folder", root.display());
         let annotator = match annotator {
             Some(name) => name.trim().to_owned(),
-            None => whoami::username().context("cannot tell who you are; pass --annotator NAME")?,
+            None => std::fs::read_to_string(assignments::annotator_path(&root))
+                .or_else(|_| whoami::username())
+                .context("cannot tell who you are; pass --annotator NAME")?,
         };
         ensure!(!annotator.is_empty(), "--annotator needs a name");
         Ok(Self { root, annotator })
@@ -106,57 +134,32 @@ impl Workspace {
         names.next().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// Adds whatever a user points at: files or folders of tweets, and model files.
+    /// Adds whatever a user points at: files or folders of tweets, models, work packages and journals.
     pub fn add(
         &self,
         paths: &[PathBuf],
         options: &ImportOptions,
         progress: &Progress,
     ) -> Result<Added> {
-        let (models, tweets): (Vec<PathBuf>, Vec<PathBuf>) =
-            paths.iter().cloned().partition(|path| is_model_file(path));
-        let imports = self.import(&tweets, options, progress)?;
-        let mut added = Added {
-            datasets: imports.into_iter().map(|import| import.info).collect(),
-            model: None,
-        };
+        let mut tweets = paths.to_vec();
+        let [models, packages, journals] =
+            [is_model_file, assignments::is_work_package, is_journal].map(|is_kind| {
+                tweets.extract_if(.., |path| is_kind(path)).collect::<Vec<PathBuf>>()
+            });
+        let mut added =
+            Added { imports: self.import(&tweets, options, progress)?, ..Added::default() };
         for path in models {
             added.model = Some(self.add_model(&path, None)?);
         }
+        for path in packages {
+            let (import, annotator) = self.open_package(&path)?;
+            added.imports.push(import);
+            added.annotator = Some(annotator);
+        }
+        if !journals.is_empty() {
+            added.merged = self.merge(&journals)?.0;
+        }
         Ok(added)
-    }
-
-    pub fn annotations(&self) -> Result<Annotations> {
-        Annotations::open(&self.root, &self.annotator)
-    }
-
-    /// Labels the one row that `id` names, without loading anyone's other annotations.
-    pub fn label(&self, dataset: &OpenDataset, id: &str, label: &str) -> Result<Event> {
-        let (row, labels) = (dataset.data.find(id)?, dataset.data.labels());
-        let (tweet, label) = (dataset.data.key(row), labels.name(labels.parse(label)?));
-        Annotator::open(&self.root, &self.annotator, Some(tweet)).label(
-            &dataset.info.name,
-            tweet,
-            label,
-            Seen::default(),
-        )
-    }
-
-    /// Turns a tag on or off for the one row that `id` names, or with no `state` clears it.
-    pub fn tag(
-        &self,
-        dataset: &OpenDataset,
-        id: &str,
-        tag: &str,
-        state: Option<bool>,
-    ) -> Result<Event> {
-        let (tweet, tag) = (dataset.data.key(dataset.data.find(id)?), Trait::tag_name(tag)?);
-        Annotator::open(&self.root, &self.annotator, Some(tweet)).tag(
-            &dataset.info.name,
-            tweet,
-            &tag,
-            state,
-        )
     }
 
     pub fn bookmark(&self) -> Bookmark {
@@ -235,7 +238,7 @@ impl Workspace {
 
     /// While this is held, no other process takes a name for a model or for embeddings.
     fn lock_names(&self) -> Result<File> {
-        let lock = File::create(self.root.join("names.lock"))?;
+        let lock = storage::lock_file(&self.root.join("names.lock"))?;
         lock.lock()?;
         Ok(lock)
     }

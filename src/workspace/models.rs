@@ -10,6 +10,7 @@ use super::{Workspace, free_name};
 use crate::base::storage;
 use crate::corpus::dataset_name;
 use crate::model::{FORMAT, Manifest, Model, Package, Parts, STARTER};
+use crate::text::Fixes;
 
 pub struct NamedModel {
     pub name: String,
@@ -41,10 +42,17 @@ impl Workspace {
 
     /// Opens a model by its name, or else an exported one by its path.
     pub fn model(&self, name: &str) -> Result<NamedModel> {
-        let model = if self.names_a_file(name) {
-            Model::open(Path::new(name))?
-        } else {
-            self.with_package(name, Model::unpack)?
+        self.fixed_model(name, &Fixes::default())
+    }
+
+    /// A model as it would read tweets with these corrections.
+    pub fn fixed_model(&self, name: &str, fixes: &Fixes) -> Result<NamedModel> {
+        let unpack = |package: &Package| Model::unpack(&package.with_fixes(fixes)?);
+        let model = match self.names_a_file(name) {
+            true => Package::unbundle(&storage::read(Path::new(name))?)
+                .and_then(|package| unpack(&package))
+                .context(name.to_owned())?,
+            false => self.with_package(name, unpack)?,
         };
         Ok(NamedModel { name: name.into(), model })
     }

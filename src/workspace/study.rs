@@ -10,7 +10,7 @@ use super::{Headword, Subject, Workspace};
 use crate::analysis::health::Copies;
 use crate::analysis::query::{self, Completions, Ground};
 use crate::analysis::{Gold, Index, Order, Outcome, RowSet};
-use crate::annotation::{Consensus, Corrected};
+use crate::annotation::{Corrected, Ledger};
 use crate::base::progress::Progress;
 use crate::base::storage::Format;
 use crate::corpus::{Dataset, Label};
@@ -69,10 +69,10 @@ impl Workspace {
 
 impl Study {
     /// With no filter.
-    pub fn new(subject: Arc<Subject>, consensus: &Consensus, gold: Gold) -> Result<Self> {
+    pub fn new(subject: Arc<Subject>, ledger: &Ledger, gold: Gold) -> Result<Self> {
         let data = &subject.dataset.data;
         Ok(Self {
-            corrected: consensus.apply_to(data).into(),
+            corrected: ledger.apply_to(data).into(),
             saved: subject.workspace.saved_slices()?,
             scope: RowSet::all(data.rows().len()).into(),
             filter: String::new(),

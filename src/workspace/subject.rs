@@ -9,9 +9,11 @@ use foldhash::HashMap;
 use super::{NamedModel, OpenDataset, TrainingSets, Workspace};
 use crate::analysis::health::Copies;
 use crate::analysis::{Index, LabelMap, Outcome};
+use crate::annotation::Ledger;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
-use crate::model::{Classifier, Device, Encoder};
+use crate::model::{Classifier, Device, Encoder, STARTER};
+use crate::text::Fixes;
 
 /// A value that one thread works out while any others wait, and that drawing can look at freely.
 struct Held<T> {
@@ -68,6 +70,7 @@ pub struct Subject {
     rivals: ByName<Outcome>,
     copies: ByName<Copies>,
     training: Held<TrainingSets>,
+    fixed: Mutex<Option<(Fixes, Arc<NamedModel>)>>,
 }
 
 impl Workspace {
@@ -91,6 +94,7 @@ impl Workspace {
             rivals: ByName::new(),
             copies: ByName::new(),
             training: Held::default(),
+            fixed: Mutex::default(),
         })
     }
 }
@@ -169,6 +173,22 @@ impl Subject {
             Some(name) => Ok(Copies::of(&self.workspace.dataset(name)?.data)),
             None => Ok(Copies::of(&self.dataset.data)),
         })
+    }
+
+    /// The model as it reads with the users' corrections, which it has yet to be trained on.
+    pub fn fixed_model(&self, ledger: &Ledger) -> Result<Arc<NamedModel>> {
+        let fixes = ledger.fixes(self.dataset.data.keyed_texts());
+        let mut held = self.fixed.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*held {
+            _ if fixes.is_empty() => Ok(self.model.clone()),
+            Some((same, model)) if *same == fixes => Ok(model.clone()),
+            _ => {
+                let name =
+                    if self.classifier().answers().is_some() { STARTER } else { &self.model.name };
+                let model = Arc::new(self.workspace.fixed_model(name, &fixes)?);
+                Ok(held.insert((fixes, model)).1.clone())
+            }
+        }
     }
 
     pub fn training_sets(&self, progress: &Progress) -> Result<Arc<TrainingSets>> {

@@ -8,7 +8,7 @@ use super::embeddings::Grounds;
 use super::supplies::{Shortfall, Supplies};
 use super::{NamedModel, Workspace};
 use crate::analysis::Confusion;
-use crate::annotation::Consensus;
+use crate::annotation::Ledger;
 use crate::base::progress::Progress;
 use crate::corpus::{FingerprintSet, Label, LabelSet};
 use crate::embedding::{Tweet, choose_vocabulary};
@@ -112,7 +112,7 @@ impl Setup {
 }
 
 impl Workspace {
-    pub(super) fn set_up(&self, request: &TrainRequest, consensus: &Consensus) -> Result<Setup> {
+    pub(super) fn set_up(&self, request: &TrainRequest, ledger: &Ledger) -> Result<Setup> {
         let mut preset = request.load_preset()?;
         let supplies = self.supplies(&preset)?;
         let parent = request.from.as_deref().map(|name| self.model(name)).transpose()?;
@@ -122,7 +122,12 @@ impl Workspace {
             keeps_labels && parent.iter().any(|parent| parent.model.manifest.card.two_way);
         let wants =
             Wants { two_way: preset.two_way, distant: supplies.needs_distant && parent.is_none() };
-        let materials = self.materials(request, inherited, wants, consensus)?;
+        let materials = self.materials(request, inherited, wants, ledger)?;
+        let fixes = materials.fixes(request);
+        let parent = match parent {
+            Some(parent) if !fixes.is_empty() => Some(self.fixed_model(&parent.name, &fixes)?),
+            parent => parent,
+        };
         Ok(Setup { preset, supplies, parent, materials })
     }
 
@@ -133,12 +138,8 @@ impl Workspace {
     }
 
     /// What a run would learn from, without the test tweets' annotations and with them.
-    pub fn preview_training(
-        &self,
-        request: &TrainRequest,
-        consensus: &Consensus,
-    ) -> Result<[Tally; 2]> {
-        let setup = self.set_up(request, consensus)?;
+    pub fn preview_training(&self, request: &TrainRequest, ledger: &Ledger) -> Result<[Tally; 2]> {
+        let setup = self.set_up(request, ledger)?;
         let tally = |learn_from_test: bool| {
             setup.curriculum(&TrainRequest { learn_from_test, ..request.clone() }).tally
         };
@@ -148,12 +149,12 @@ impl Workspace {
     pub fn train(
         &self,
         request: &TrainRequest,
-        consensus: &Consensus,
+        ledger: &Ledger,
         device: &Device,
         progress: &Progress,
     ) -> Result<Trained> {
         self.check_model_name(&request.name)?;
-        let setup = self.set_up(request, consensus)?;
+        let setup = self.set_up(request, ledger)?;
         let plan = setup.curriculum(request);
         let (Taught { classifier, speed }, dev_score) =
             self.teach(&setup, &plan, request.seed, device, progress)?;
@@ -183,7 +184,7 @@ impl Workspace {
         let (labels, lessons) =
             (&setup.materials.labels, [&plan.lessons[..], &plan.edits].concat());
         ensure!(
-            !lessons.is_empty(),
+            !lessons.is_empty() || plan.tally.fixes > 0 && setup.continued().is_some(),
             "there is nothing to learn from: import labelled tweets that no test set has, \
              or add --learn-from-test to use your corrections of test tweets"
         );
@@ -265,6 +266,7 @@ impl Workspace {
         let users_vectors =
             vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
         let encoder = Ingredients { pipeline, learned, users_vectors, own_words }.combine(preset);
+        let encoder = encoder.with_fixes(plan.fixes.over(&Default::default()));
         ensure!(
             encoder.vocabulary.count() > 0,
             "the added vectors have no word that a tweet could have"

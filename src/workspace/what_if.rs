@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{Meaning, senses_in_context};
+use super::{Meaning, find_words, senses_in_context};
 use crate::lexicon::LEXICON;
 use crate::model::{Classifier, Encoder, Explanation, SenseUse};
 use crate::text::{Manner, Overrides, Span, TokenKind};
@@ -86,20 +86,7 @@ pub fn named_overrides(
 ) -> Result<Overrides> {
     let mut overrides = Overrides::default();
     let plain = encoder.pipeline.analyse(text, &overrides);
-    let find = |words: &str| {
-        let from = |start: usize| {
-            let mut places = start..plain.tokens.len().min(start + Span::WIDEST);
-            let tokens = words.split_whitespace().map(|word| {
-                places.find(|&at| plain.typed(at).to_lowercase() == word.to_lowercase())
-            });
-            Span::of(tokens.collect::<Option<Vec<usize>>>()?)
-        };
-        let tightest =
-            (0..plain.tokens.len()).filter_map(from).min_by_key(|span| span.extent().len());
-        tightest.with_context(|| {
-            format!("the tweet does not have '{words}'; give its words as they are typed")
-        })
-    };
+    let find = |words: &str| find_words(&plain, words);
     for (all, is_one) in [(joined, true), (parted, false)] {
         for words in all {
             overrides = overrides.with_expression(find(words)?, is_one);

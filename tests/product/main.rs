@@ -3,10 +3,12 @@
 mod analysis;
 mod answers;
 mod commands;
+mod durability;
 mod formats;
 mod language;
 mod real_data;
 mod sandbox;
 mod systems;
+mod team;
 mod terminal;
 mod training;

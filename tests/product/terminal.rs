@@ -10,8 +10,8 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 
 use crate::sandbox::{MISREAD, Sandbox};
 
-struct App {
-    child: Box<dyn Child + Send + Sync>,
+pub struct App {
+    pub child: Box<dyn Child + Send + Sync>,
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     terminal: vt100::Parser,
@@ -19,10 +19,14 @@ struct App {
 }
 
 impl App {
-    fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+    pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        Self::run(sandbox, MISREAD, arguments)
+    }
+
+    pub fn run(sandbox: &Sandbox, program: &str, arguments: &[&str]) -> Self {
         let size = PtySize { rows: 24, cols: 80, ..PtySize::default() };
         let pty = native_pty_system().openpty(size).unwrap();
-        let mut command = CommandBuilder::new(MISREAD);
+        let mut command = CommandBuilder::new(program);
         command.args(arguments);
         command.cwd(sandbox.path());
         command.env("HOME", sandbox.path());
@@ -60,7 +64,7 @@ impl App {
     }
 
     #[track_caller]
-    fn press(&mut self, keys: &str, expected: &str) -> &mut Self {
+    pub fn press(&mut self, keys: &str, expected: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self.wait_until(|screen| screen.contents().contains(expected))
     }
@@ -92,7 +96,7 @@ impl Drop for App {
 fn with_no_workspace_the_demo_opens_and_quitting_restores_the_terminal() {
     let sandbox = Sandbox::new();
     let mut app = App::start(&sandbox, &[]);
-    app.press("", "demo-test · starter · F1-PN").press("q", "").gives_the_terminal_back();
+    app.press("", "starter  F1-PN").press("q", "").gives_the_terminal_back();
     assert!(!sandbox.path().join(".misread").exists());
 }
 

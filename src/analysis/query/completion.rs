@@ -73,6 +73,8 @@ pub fn complete(
         "tag" => owned(&mut Trait::tag_names(&ground.corrected().tags).into_iter()),
         "slice" => ground.saved_slices().keys().cloned().collect(),
         "is" => owned(&mut STATES.into_iter()),
+        "by" | "differ" => owned(&mut ground.corrected().ledger.annotators().into_iter()),
+        "queue" => owned(&mut ground.corrected().ledger.queues().into_iter()),
         "in" => names[1].into(),
         "word" => indexed(Facet::Word),
         "mwe" => indexed(Facet::Mwe),

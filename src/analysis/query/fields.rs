@@ -14,11 +14,15 @@ use crate::text::lower_case;
 
 /// As they are offered while typing.
 #[rustfmt::skip]
-pub const NAMES: [&str; 18] = [
+pub const NAMES: [&str; 22] = [
     "gold:", "pred:", "wrong", "right", "conf>", "has:", "cause:", "tag:", "word:", "mwe:", "sense:",
-    "len<", "edited", "seen", "slice:", "is:", "in:", "id:",
+    "len<", "edited", "seen", "slice:", "is:", "in:", "id:", "by:", "differ:", "queue:", "labels>",
 ];
-pub const STATES: [&str; 4] = ["duplicate", "conflict", "repeated-id", "unlabelled"];
+#[rustfmt::skip]
+pub const STATES: [&str; 11] = [
+    "duplicate", "conflict", "repeated-id", "unlabelled", "split", "disputed", "settled",
+    "blind", "sampled", "noted", "skipped",
+];
 
 /// A field, its sign and its value.
 pub fn split(term: &str) -> Option<(String, &str, &str)> {
@@ -102,6 +106,10 @@ impl Selector<'_> {
                     passes((f64::from(outcome.predictions.confidence(row)) * 1e7).round() / 1e7)
                 })
             }
+            (_, Some((field, sign, limit))) if field == "labels" => {
+                let (passes, ledger) = (compare(sign, limit)?, &self.ground.corrected().ledger);
+                among.filtered(|row| passes(ledger.votes(data, row).len() as f64))
+            }
             (_, Some((field, sign, limit))) if field == "len" => {
                 let passes = compare(sign, limit)?;
                 among.filtered(|row| passes(data.length(row) as f64))
@@ -120,7 +128,7 @@ impl Selector<'_> {
         Ok(Some(rows))
     }
 
-    fn label(self, typed: &str) -> Result<Label> {
+    pub(super) fn label(self, typed: &str) -> Result<Label> {
         let labels = self.ground.dataset().labels();
         labels.parse(typed).or_else(|_| {
             labels.parse(pick(typed, labels.names().iter().map(String::as_str), "label")?)
@@ -179,8 +187,10 @@ impl Selector<'_> {
                 "duplicate" => ground.copies(None)?.duplicates(),
                 "conflict" => ground.copies(None)?.conflicts(gold),
                 "repeated-id" => repeated_ids(data),
-                _ => among.filtered(|row| gold[row].is_none()),
+                "unlabelled" => among.filtered(|row| gold[row].is_none()),
+                state => self.annotated(state, among),
             },
+            "by" | "differ" | "queue" => self.by_team(field, value, among)?,
             "in" => {
                 let (own, other) = (ground.copies(None)?, ground.copies(Some(value))?);
                 RowSet::of(data.rows().len(), own.shared_with(&other).map(|(row, _)| row))

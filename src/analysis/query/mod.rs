@@ -3,6 +3,7 @@
 mod completion;
 mod fields;
 mod syntax;
+mod team;
 #[cfg(test)]
 mod tests;
 
@@ -54,6 +55,25 @@ pub fn select(query: &str, ground: &dyn Ground, progress: &Progress) -> Result<R
 pub fn check(query: &str) -> Result<()> {
     syntax::parse(query)?;
     Ok(())
+}
+
+/// Whether being selected by a query says something of a tweet's label or prediction.
+pub fn tells_of_labels(query: &str) -> bool {
+    const HARMLESS: [&str; 7] = ["has", "word", "mwe", "sense", "len", "id", "topic"];
+    fn tells(tree: &Tree) -> bool {
+        match tree {
+            Tree::All(parts) | Tree::Any(parts) => parts.iter().any(tells),
+            Tree::Not(inner) => tells(inner),
+            Tree::Term(term, _) => match (fields::split(term), term.to_lowercase()) {
+                (_, term) if term == "is:unlabelled" => false,
+                (Some((field, ..)), _) => !HARMLESS.contains(&field.as_str()),
+                (None, term) => {
+                    matches!(term.split('@').next(), Some("wrong" | "right" | "edited"))
+                }
+            },
+        }
+    }
+    syntax::parse(query).is_ok_and(|tree| tells(&tree))
 }
 
 /// How a query names an imported column. The language's own names come first.

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::syntax::alternatives;
 use super::*;
 use crate::analysis::Gold;
-use crate::annotation::Consensus;
+use crate::annotation::Ledger;
 use crate::model::Device;
 use crate::workspace::{Study, Workspace};
 
@@ -32,7 +32,7 @@ fn study() -> (Study, tempfile::TempDir) {
         None,
         &Device::Cpu,
     );
-    (Study::new(subject, &Consensus::default(), Gold::Original).unwrap(), folder)
+    (Study::new(subject, &Ledger::default(), Gold::Original).unwrap(), folder)
 }
 
 #[test]

@@ -69,6 +69,17 @@ impl Cnn {
         }
     }
 
+    /// For a network of one layer: each sentence's pooled activations, and then its logits.
+    pub fn activations(&self, sentences: &[Vec<Column>]) -> Vec<[Vec<f32>; 2]> {
+        self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
+        let activate = |pooled: &mut Pooled, sentence: &Vec<Column>| {
+            let mut logits = vec![0.0; self.weights.classes()];
+            self.logits(sentence, pooled, &mut logits);
+            [pooled.maxima.clone(), logits]
+        };
+        sentences.par_iter().with_min_len(32).map_init(Pooled::default, activate).collect()
+    }
+
     pub fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
         if !device.is_cpu() || self.weights.deep.is_some() {
             return Network::new(&self.weights, device)?.probabilities(

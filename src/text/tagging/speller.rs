@@ -238,6 +238,7 @@ impl Taggers {
 
     pub(in crate::text) fn spell(&self, text: &str, dictionaries: &Dictionaries) -> Vec<Token> {
         let (mut tokens, mut open) = (Vec::with_capacity(text.len() / 4), Vec::new());
+        let corrected = dictionaries.fixes.speller(text);
         MEMO.with_borrow_mut(|(owner, memo)| {
             let address = self.speller.weights.address();
             if std::mem::replace(owner, address) != address {
@@ -248,7 +249,8 @@ impl Taggers {
                 let choices = memo.recall(typed, kind, |typed| self.choices(typed, kind));
                 let mut token =
                     Token { spelling: choices[0].0.clone(), tag: Tag::Other, range, kind };
-                if let Some(standard) = dictionaries.users_spelling(typed, kind, &token.spelling) {
+                let listed = || dictionaries.users_spelling(typed, kind, &token.spelling);
+                if let Some(standard) = corrected(&token.range).or_else(listed) {
                     token.spelling = self.spelling(typed, kind, standard);
                 } else if matches!(kind, TokenKind::Word | TokenKind::Number)
                     && is_fragment(text, &token)

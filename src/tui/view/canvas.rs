@@ -43,6 +43,14 @@ impl<'a, 'f> Canvas<'a, 'f> {
         block.inner(area)
     }
 
+    /// A pane over all of `area`. Nothing under it can be clicked.
+    pub fn cover(&mut self, area: Rect, title: &str, note: &str) -> Rect {
+        self.frame.render_widget(Clear, area);
+        self.frame.buffer_mut().set_style(area, (self.theme.text, self.theme.background));
+        self.clicks.clear();
+        self.pane(area, title, note)
+    }
+
     /// A pane over the middle of `area`, whose inside is at most this size. Nothing under it can be clicked.
     pub fn dialog(&mut self, area: Rect, size: (usize, usize), title: &str, note: &str) -> Rect {
         let length = |inside: usize| Constraint::Length(inside.try_into().unwrap_or(u16::MAX));

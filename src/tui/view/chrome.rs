@@ -10,6 +10,7 @@ use super::curves::sparkline;
 use super::filter_bar;
 use super::text::{clipped, plain, short_names, tinted};
 use crate::analysis::{Gold, Metric};
+use crate::annotation::Aspect;
 use crate::base::display::{clock, counted, points};
 use crate::base::progress::Status;
 use crate::tui::app::{App, Click, Overlay};
@@ -23,9 +24,9 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     for screen in Screen::ALL {
         let tab = match screen == app.screen {
             true => plain(format!("[{}]", screen.name())).bold(),
-            false => canvas.faint(format!(" {} ", screen.name())),
+            false => canvas.faint(screen.name()),
         };
-        canvas.button(&mut area, tab.into(), Some(Click::Do(Action::Show(screen))), 0);
+        canvas.button(&mut area, tab.into(), Some(Click::Do(Action::Show(screen))), 1);
     }
     let Some(survey) = &app.survey else { return };
     let subject = &survey.subject;
@@ -51,16 +52,21 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     if survey.edits > 0 {
         facts.push((tinted(counted(survey.edits, "edit"), theme.warning), Action::ShowEdited));
     }
+    let gap = if area.width < 50 { "  " } else { " · " };
     let width = |facts: &[(Span, Action)]| {
-        facts.iter().map(|(fact, _)| fact.width() + 3).sum::<usize>().saturating_sub(3)
+        let gap = gap.chars().count();
+        facts.iter().map(|(fact, _)| fact.width() + gap).sum::<usize>().saturating_sub(gap)
     };
-    while width(&facts) >= area.width.into() && facts.len() > 1 {
+    let is_crowded = |facts: &[(Span, Action)]| {
+        width(facts) + 2 * usize::from(facts[0].1 == Action::PickDataset) > area.width.into()
+    };
+    while is_crowded(&facts) && facts.len() > 1 {
         facts.remove(0);
     }
     let mut area = take_right(&mut area, width(&facts));
     for (fact, action) in facts {
         canvas.button(&mut area, fact.into(), Some(Click::Do(action)), 0);
-        canvas.button(&mut area, canvas.faint(" · ").into(), None, 0);
+        canvas.button(&mut area, canvas.faint(gap).into(), None, 0);
     }
 }
 
@@ -78,6 +84,16 @@ pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
             ("↑↓", "choose", KeyCode::Down),
             ("Enter", "try it", KeyCode::Enter),
             ("Ctrl-w", "delete a word", KeyCode::Null),
+            ("Esc", "close", KeyCode::Esc),
+        ];
+        canvas.hints(area, keys.map(|(key, what, code)| (key, what.into(), Click::Key(code))));
+    } else if let (Some(Overlay::Fix(_)), None) = (&app.overlay, &app.notice) {
+        let keys = [
+            ("←→", "word", KeyCode::Right),
+            ("Space", "mark", KeyCode::Char(' ')),
+            ("↑↓", "choose", KeyCode::Down),
+            ("Enter", "save", KeyCode::Enter),
+            ("Tab", "where", KeyCode::Tab),
             ("Esc", "close", KeyCode::Esc),
         ];
         canvas.hints(area, keys.map(|(key, what, code)| (key, what.into(), Click::Key(code))));
@@ -152,6 +168,24 @@ fn hints(app: &App) -> Vec<(Action, String)> {
             (Action::Report, "report"),
             (Action::SaveSlice, "save"),
         ],
+        Screen::Review if app.review.row().is_none() => &[
+            (Action::Enter, "choose"),
+            (Action::Team, "teamwork"),
+            (Action::Guidelines, "guidelines"),
+        ],
+        Screen::Review => &[
+            (Action::Skip, "skip"),
+            (Action::Flag, "flag"),
+            (Action::Note, "note"),
+            (Action::Undo, "undo"),
+            (Action::Move(Move::Left), "back"),
+            (Action::Fix, "fix"),
+            (Action::Blind, if app.is_blind() { "reveal" } else { "blind" }),
+            (Action::Back, "queues"),
+            (Action::Loop, "retrain"),
+            (Action::History, "history"),
+            (Action::Guidelines, "guidelines"),
+        ],
         Screen::Matrix => &[
             (Action::Enter, "list the tweets"),
             (Action::Percentages, "percentages"),
@@ -175,7 +209,12 @@ fn hints(app: &App) -> Vec<(Action, String)> {
         (Action::Palette, "commands"),
         (Action::Quit, "quit"),
     ];
-    hints.extend(own.iter().chain(&everywhere).map(|&(action, what)| (action, what.into())));
+    let everywhere = &everywhere[if app.is_blind() { 2 } else { 0 }..];
+    let is_of_use =
+        |hint: &&(Action, &str)| hint.0 != Action::Blind || app.review.aspect() == Aspect::Label;
+    hints.extend(
+        own.iter().filter(is_of_use).chain(everywhere).map(|&(action, what)| (action, what.into())),
+    );
     hints
 }
 
@@ -187,11 +226,19 @@ fn activity(canvas: &Canvas, app: &App) -> Option<Line<'static>> {
     }
     let is_slow =
         |status: &Status| status.started.is_some_and(|started| started.elapsed().as_millis() > 200);
-    if let Some(status) =
-        [Job::Add, Job::Predict, Job::Index, Job::Compare, Job::Nearest, Job::Find]
-            .into_iter()
-            .filter_map(|job| app.jobs.status(job))
-            .find(is_slow)
+    if let Some(status) = [
+        Job::Add,
+        Job::Errand,
+        Job::Rank,
+        Job::Predict,
+        Job::Index,
+        Job::Compare,
+        Job::Nearest,
+        Job::Find,
+    ]
+    .into_iter()
+    .filter_map(|job| app.jobs.status(job))
+    .find(is_slow)
     {
         return Some(
             tinted(format!("{} {:.0}%", status.stage, status.fraction() * 100.0), theme.accent)

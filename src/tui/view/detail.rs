@@ -9,7 +9,7 @@ use super::text::{bar, chance, fitted, plain, tinted, widest};
 use super::words::Words;
 use super::{marked_text, no_predictions};
 use crate::analysis::{Predictions, Trait};
-use crate::annotation::Edit;
+use crate::annotation::{Aspect, Edit, Remark};
 use crate::corpus::Label;
 use crate::tui::app::App;
 use crate::tui::keymap::{self, Action, Move};
@@ -76,6 +76,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     if let Some(analysis) = tweets.analysis().filter(|_| tweets.phrase.is_none() || gap > 0) {
         causes(canvas, &mut area, survey, row, &analysis.causes);
     }
+    remarks(canvas, &mut area, survey, row);
     take_top(&mut area, gap);
     if let Some(words) = &words {
         words.draw(canvas, area, tweets.phrase, survey);
@@ -95,6 +96,30 @@ fn causes(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize, det
             area,
             vec![canvas.faint("causes   "), tinted(all.join(", "), canvas.theme.warning)],
         );
+    }
+}
+
+/// Who gave which label where there are several, and their notes and corrections.
+fn remarks(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize) {
+    let (data, ledger) = (&survey.subject.dataset.data, &survey.corrected.ledger);
+    let is_shared = ledger
+        .labels_of(data, row)
+        .any(|remark| remark.annotator != survey.subject.workspace.annotator());
+    let labels = ledger.labels_of(data, row).filter(|_| is_shared);
+    let others = ledger
+        .about(data.key(row))
+        .filter(|remark| matches!(remark.aspect, Aspect::Note | Aspect::Fix(_)));
+    let said = |remark: Remark| {
+        let (who, value) = (remark.annotator, remark.value.unwrap_or_default());
+        match remark.aspect {
+            Aspect::Fix(target) => format!("{who}: {}", target.describe(value)),
+            Aspect::Ruling => format!("{who} ruled {value}"),
+            _ => format!("{who}: {value}"),
+        }
+    };
+    let all: Vec<String> = labels.chain(others).map(said).collect();
+    if !all.is_empty() {
+        canvas.line(area, vec![canvas.faint("said     "), plain(all.join(" · "))]);
     }
 }
 

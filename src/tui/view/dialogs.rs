@@ -12,9 +12,10 @@ use crate::text::TAGGERS;
 use crate::text::gold::Score;
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::cursor::Cursor;
-use crate::tui::file_prompt::{FilePrompt, Purpose};
+use crate::tui::file_prompt::FilePrompt;
 use crate::tui::keymap::{self, Action, GROUPS};
 use crate::tui::picker::Picker;
+use crate::tui::prompt::{Notice, Prompt};
 use crate::tui::training::TrainDialog;
 use crate::workspace::{Shortfall, Tally};
 
@@ -43,6 +44,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         }
         Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
         Some(Overlay::WhatIf(state)) => super::what_if::draw(canvas, area, state),
+        Some(Overlay::Fix(dialog)) => super::fixing::draw(canvas, area, dialog),
+        Some(Overlay::Prompt(prompt)) => question(canvas, area, prompt),
+        Some(Overlay::Notice(notice)) => sheet(canvas, area, notice),
+        Some(Overlay::Guidelines(cursor)) => {
+            super::guidelines::draw_all(canvas, area, &app.review.guidelines, cursor)
+        }
         Some(Overlay::Help(cursor)) => help(canvas, area, cursor),
         None => {}
     }
@@ -61,6 +68,41 @@ fn trouble(canvas: &mut Canvas, area: Rect, problem: &str) {
         canvas.dialog(area, (width, wrapped(problem, width).len() + 2), "That did not work", "");
     keys(canvas, &mut area, &[("Enter", "close", KeyCode::Enter)]);
     canvas.paragraph(&mut area, problem, canvas.theme.warning);
+}
+
+fn question(canvas: &mut Canvas, area: Rect, prompt: &Prompt) {
+    let mut area = canvas.dialog(area, (WIDTH, 6), &prompt.title, "");
+    keys(canvas, &mut area, &[("Enter", "done", KeyCode::Enter), ("Esc", "close", KeyCode::Esc)]);
+    canvas.input(&mut area, tinted("› ", canvas.theme.accent), &prompt.input);
+    take_top(&mut area, 1);
+    match &prompt.refusal {
+        Some(refusal) => canvas.paragraph(
+            &mut area,
+            &format!("That will not do: {refusal}."),
+            canvas.theme.warning,
+        ),
+        None => canvas.paragraph(&mut area, &prompt.hint, canvas.theme.faint),
+    }
+}
+
+fn sheet(canvas: &mut Canvas, area: Rect, Notice { sheet, cursor, confirm }: &Notice) {
+    let width = usize::from(area.width - 6).min(100);
+    let table = if sheet.rows.is_empty() { 0 } else { (sheet.rows.len() + 6).max(13) };
+    let mut area = canvas.dialog(
+        area,
+        (width, wrapped(&sheet.note, width).len() + table + 2),
+        &sheet.title,
+        "",
+    );
+    match confirm {
+        Some((what, _)) => keys(
+            canvas,
+            &mut area,
+            &[("Enter", what, KeyCode::Enter), ("Esc", "cancel", KeyCode::Esc)],
+        ),
+        None => keys(canvas, &mut area, &[("Enter", "close", KeyCode::Enter)]),
+    }
+    super::findings::body(canvas, area, sheet, cursor);
 }
 
 fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
@@ -89,11 +131,7 @@ fn choices(canvas: &mut Canvas, area: Rect, picker: &Picker) {
 }
 
 fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
-    let (title, everything) = match prompt.purpose {
-        Purpose::Resources => ("Add lexicons, lists or vectors", "all that this folder holds"),
-        Purpose::Predictions => ("Add predictions for this dataset", ""),
-        Purpose::Tweets => ("Open tweets or a model", "every file of tweets in this folder"),
-    };
+    let (title, everything) = prompt.purpose.titles();
     let mut area = canvas.dialog(area, (WIDTH, 15), title, "type or paste a path");
     keys(
         canvas,
@@ -207,6 +245,7 @@ fn plan(tally: &Tally) -> String {
     let mut parts = vec![counted(tally.corrections, "correction")];
     let others = [
         (tally.confirmations, "confirmed label"),
+        (tally.fixes, "corrected reading"),
         (tally.examples, "training tweet"),
         (tally.distant, "distant tweet"),
     ];
@@ -246,13 +285,13 @@ fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
         entry(&points(score.value), &format!("{}, {}", score.task.name(), score.task.measure()))
     };
     sections.insert(
-        3,
+        8,
         [heading("Taggers, measured")]
             .into_iter()
             .chain(TAGGERS.scores.iter().map(accuracy))
             .collect(),
     );
-    let split = if area.width >= 80 { 4 } else { sections.len() };
+    let split = if area.width >= 80 { 5 } else { sections.len() };
     let columns: Vec<Vec<Line>> = [&sections[..split], &sections[split..]]
         .iter()
         .filter(|part| !part.is_empty())
@@ -266,7 +305,7 @@ fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
     let window = cursor.window(inside.height, length);
     for (column, place) in columns.into_iter().zip(
         Layout::horizontal(
-            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 4)),
+            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 5)),
         )
         .split(inside)
         .iter(),

@@ -22,13 +22,23 @@ const NARROWEST_TEXT: usize = 26;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     let (findings, mut tabs) = (&app.findings, take_top(&mut area, 1).inner(Margin::new(1, 0)));
-    let hidden = if tabs.width < 66 { (findings.view as usize).saturating_sub(2) } else { 0 };
+    let shown = |first: usize| View::ALL.iter().take(findings.view as usize + 2).skip(first);
+    let fits = |&first: &usize| {
+        shown(first).map(|view| format!(" {view:?} ").len()).sum::<usize>() < tabs.width.into()
+    };
+    let hidden = (0..View::ALL.len()).find(fits).unwrap_or(0);
     for view in View::ALL.into_iter().skip(hidden) {
         let tab = match view == findings.view {
             true => tinted(format!("‹{view:?}›"), canvas.theme.accent).bold(),
             false => canvas.faint(format!(" {view:?} ")),
         };
-        canvas.button(&mut tabs, tab.into(), Some(Click::Do(Action::ShowView(view))), 0);
+        if canvas
+            .button(&mut tabs, tab.into(), Some(Click::Do(Action::ShowView(view))), 0)
+            .is_none()
+        {
+            canvas.line(&mut tabs, canvas.faint(" …"));
+            break;
+        }
     }
     let Some((sheet, cursor)) = findings.shown() else {
         let why = match &findings.sheet {
@@ -49,19 +59,27 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
         Some(_) if findings.view != View::Behaviour => "● rate  ┊ overall",
         _ => "",
     };
-    let mut area = canvas.pane(area, &sheet.title, format!("{legend}  {gold}").trim());
+    let area = canvas.pane(area, &sheet.title, format!("{legend}  {gold}").trim());
     if sheet.rows.is_empty() {
         let next = (findings.view == View::Saved)
             .then(|| format!(" Filter the tweets, and press {}.", keymap::key(Action::SaveSlice)));
         return canvas.message(area, &(sheet.note.clone() + &next.unwrap_or_default()));
     }
+    body(canvas, area, sheet, cursor);
+}
+
+/// A sheet's note, its table, and what it says of the selected row.
+pub fn body(canvas: &mut Canvas, mut area: Rect, sheet: &Sheet, cursor: &Cursor) {
     canvas.paragraph(&mut area, &sheet.note, canvas.theme.text);
+    if sheet.rows.is_empty() {
+        return;
+    }
     let gap = usize::from(area.height > 12);
     take_top(&mut area, gap);
     let rows = usize::from(area.height).saturating_sub(2 + gap).min(sheet.rows.len() + 1);
     table(canvas, take_top(&mut area, rows), sheet, cursor);
     take_top(&mut area, gap);
-    let remark = findings.row().map_or("", |row| &row.remark);
+    let remark = sheet.rows.get(cursor.at).map_or("", |row| &row.remark);
     for line in wrapped(remark, area.width.into()) {
         canvas.line(&mut area, tinted(line, canvas.theme.expression));
     }

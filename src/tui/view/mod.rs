@@ -7,10 +7,13 @@ mod detail;
 mod dialogs;
 mod filter_bar;
 mod findings;
+mod fixing;
+mod guidelines;
 mod lab;
 mod marked_text;
 mod matrix;
 mod models;
+mod review;
 mod senses;
 mod text;
 mod tweets;
@@ -57,6 +60,7 @@ pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
         (Some(survey), Screen::Slices) => findings::draw(&mut canvas, body, app, survey),
         (Some(survey), Screen::Tweets) => tweets::draw(&mut canvas, body, app, survey),
         (Some(survey), Screen::Matrix) => matrix::draw(&mut canvas, body, app, survey),
+        (Some(survey), Screen::Review) => review::draw(&mut canvas, body, app, survey),
         (Some(_), Screen::Models) => models::draw(&mut canvas, body, app),
         (Some(survey), Screen::Lab) => lab::draw(&mut canvas, body, app, survey),
         (None, _) => canvas.message(body, &nothing_open(app)),

@@ -3,7 +3,6 @@
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Span;
-use ratatui::widgets::Clear;
 
 use super::canvas::{Canvas, take_top};
 use super::marked_text;
@@ -17,10 +16,7 @@ use crate::tui::what_if::WhatIf;
 const MOST_CLASSES: usize = 5;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, state: &WhatIf) {
-    canvas.frame.render_widget(Clear, area);
-    canvas.frame.buffer_mut().set_style(area, (canvas.theme.text, canvas.theme.background));
-    canvas.clicks.clear();
-    let mut area = canvas.pane(area, "What if", "nothing here is saved");
+    let mut area = canvas.cover(area, "What if", "nothing here is saved");
     canvas.input(&mut area, tinted("› ", canvas.theme.accent), &state.input);
     let gap = usize::from(area.height >= 17);
     take_top(&mut area, gap);

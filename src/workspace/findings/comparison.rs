@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::analysis::query::{Ground, both, for_cell, quoted};
 use crate::analysis::slices::Frame;
 use crate::analysis::{Comparison, Gold, Metric, RowSet, Trait};
-use crate::annotation::Consensus;
+use crate::annotation::Ledger;
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
 use crate::base::sheet::{Cell, Row, Sheet};
@@ -26,7 +26,7 @@ impl Workspace {
     pub fn first_comparison(
         &self,
         models: [&str; 2],
-        consensus: &Consensus,
+        ledger: &Ledger,
         device: &Device,
         progress: &Progress,
     ) -> Result<Option<Sheet>> {
@@ -41,7 +41,7 @@ impl Workspace {
         });
         for info in datasets {
             let subject = self.subject(self.open_dataset(info)?.into(), new.clone(), None, device);
-            let study = Study::new(subject, consensus, Gold::Original)?;
+            let study = Study::new(subject, ledger, Gold::Original)?;
             let comparison = study.compare(models, progress)?;
             if comparison.fair.count() > 0 {
                 return Ok(Some(study.summary(models, &comparison)));

@@ -7,6 +7,7 @@ mod examples;
 mod health;
 mod report;
 mod scores;
+mod team;
 
 pub use report::ReportFormat;
 

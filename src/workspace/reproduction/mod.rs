@@ -12,7 +12,7 @@ pub use tables::{Figure, Report};
 
 use super::{DatasetInfo, Shortfall, TrainRequest, Workspace};
 use crate::analysis::Confusion;
-use crate::annotation::Consensus;
+use crate::annotation::Ledger;
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format};
@@ -165,7 +165,7 @@ impl Reproduction<'_> {
         device: &Device,
         progress: &Progress,
     ) -> Result<Scored> {
-        let setup = self.workspace.set_up(request, &Consensus::default())?;
+        let setup = self.workspace.set_up(request, &Ledger::default())?;
         let (plan, labels) = (setup.curriculum(request), &setup.materials.labels);
         let classifier =
             self.workspace.teach(&setup, &plan, run.seed, device, progress)?.0.classifier;

@@ -1,0 +1,63 @@
+//! The terms about who has labelled a tweet, and how.
+
+use anyhow::{Context, Result};
+
+use super::Selector;
+use super::fields::pick;
+use crate::analysis::RowSet;
+use crate::annotation::{Aspect, Verdict};
+
+impl Selector<'_> {
+    pub(super) fn annotated(self, state: &str, among: &RowSet) -> RowSet {
+        let (data, ledger) = (self.ground.dataset(), &self.ground.corrected().ledger);
+        let has = |row: usize, aspect: Aspect| {
+            ledger.about(data.key(row)).any(|remark| *remark.aspect == aspect)
+        };
+        among.filtered(|row| match state {
+            "split" => ledger.votes(data, row).array_windows().any(|[a, b]| a.1 != b.1),
+            "disputed" => ledger.verdict(data, row) == Verdict::Disputed,
+            "settled" => matches!(ledger.verdict(data, row), Verdict::Settled(_)),
+            "blind" => ledger.labels_of(data, row).any(|remark| remark.basis.blind),
+            "sampled" => ledger.labels_of(data, row).any(|remark| remark.basis.sampled.is_some()),
+            "noted" => has(row, Aspect::Note),
+            _ => has(row, Aspect::Skip) && ledger.verdict(data, row) == Verdict::Unlabelled,
+        })
+    }
+
+    /// `by:ann`, `by:ann=negative`, `differ:ann+bob` and `queue:random`.
+    pub(super) fn by_team(self, field: &str, value: &str, among: &RowSet) -> Result<RowSet> {
+        let (data, ledger) = (self.ground.dataset(), &self.ground.corrected().ledger);
+        let names = ledger.annotators();
+        let annotator = |typed: &str| match names.get(typed) {
+            Some(&exact) => Ok(exact),
+            None => pick(typed, names.iter().copied(), "annotator"),
+        };
+        let vote = |row: usize, name: &str| {
+            let mut votes = ledger.votes(data, row).into_iter();
+            votes.find(|(remark, _)| remark.annotator == name).map(|(_, label)| label)
+        };
+        Ok(match (field, value.rsplit_once('=')) {
+            ("queue", _) => {
+                let queue = Some(pick(value, ledger.queues().iter().copied(), "queue")?);
+                among.filtered(|row| {
+                    ledger.labels_of(data, row).any(|remark| remark.basis.queue.as_deref() == queue)
+                })
+            }
+            ("differ", _) => {
+                let pair =
+                    value.split_once('+').context("name two annotators, as in differ:ann+bob")?;
+                let [first, second] = [annotator(pair.0)?, annotator(pair.1)?];
+                among.filtered(|row| {
+                    vote(row, first).zip(vote(row, second)).is_some_and(|(a, b)| a != b)
+                })
+            }
+            (_, Some((name, label))) => {
+                let (name, label) = (annotator(name)?, Some(self.label(label)?));
+                among.filtered(|row| vote(row, name) == label)
+            }
+            (_, None) => {
+                annotator(value).map(|name| among.filtered(|row| vote(row, name).is_some()))?
+            }
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The commands that a team runs on: finding work, sharing it out, and bringing it together.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+use serde_json::json;
+
+use super::analysis_arguments::{Filter, Layout, Selection};
+use super::output::{tell, watched};
+use super::team_arguments::{Assign, TeamCommand};
+use super::{Context, annotate};
+use crate::analysis::query::Ground;
+use crate::annotation::Action;
+use crate::base::display::{counted, grouped};
+use crate::corpus::TweetKey;
+use crate::model::STARTER;
+use crate::workspace::AssignRequest;
+
+pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
+    match command {
+        TeamCommand::Label(labelling) => annotate::label(context, labelling),
+        TeamCommand::Settle(labelling) => annotate::settle(context, labelling),
+        TeamCommand::Relabel { selection, label, choice, yes } => {
+            annotate::relabel(context, (&selection, &choice.model), &label, yes)
+        }
+        TeamCommand::Tag { tweet, tag, off, clear } => {
+            annotate::tag(context, tweet, &tag, (!clear).then_some(!off))
+        }
+        TeamCommand::Note { tweet, note } => annotate::note(context, tweet, &note),
+        TeamCommand::Fix(fix) => annotate::fix(context, fix),
+        TeamCommand::Undo => annotate::retrace(context, Action::Undo),
+        TeamCommand::Redo => annotate::retrace(context, Action::Redo),
+        TeamCommand::History(tweet) => {
+            let dataset = context.workspace.dataset(&tweet.dataset)?;
+            let sheet = context.workspace.history(&dataset, dataset.data.find(&tweet.id)?)?;
+            context.output.sheet(&sheet, Layout::Text)
+        }
+        TeamCommand::Suspects { dataset, query, gold, model } => {
+            let filter = Filter { query, gold, map: Vec::new(), own_labels: false };
+            suspects(context, &Selection { dataset, filter }, &model)
+        }
+        TeamCommand::Guidelines { file, dataset } => guidelines(context, file, dataset),
+        TeamCommand::Assign(arguments) => assign(context, arguments),
+        TeamCommand::Send { output, all } => {
+            let (path, events) = context.workspace.send(output, all)?;
+            let said = format!("Wrote {} to {}", counted(events, "event"), path.display());
+            context.output.either(&json!({ "file": path, "events": events }), &said)
+        }
+        TeamCommand::Merge { paths } => merge(context, &paths),
+        TeamCommand::Agreement { selection, ordered, layout } => {
+            let sheet = context.study(&selection, STARTER)?.agreement(ordered);
+            context.output.sheet(&sheet, layout.format)?;
+            let mut remarks: Vec<&str> =
+                sheet.rows.iter().take(3).map(|row| row.remark.as_str()).collect();
+            remarks.extend(
+                sheet
+                    .rows
+                    .iter()
+                    .skip(3)
+                    .map(|row| row.remark.as_str())
+                    .filter(|remark| remark.starts_with("Undefined")),
+            );
+            remarks.dedup();
+            remarks.retain(|_| layout.format == Layout::Text && !context.output.wants_json);
+            remarks.into_iter().try_for_each(|remark| context.output.line(remark))
+        }
+        TeamCommand::Team { selection, layout } => {
+            let sheet = context.study(&selection, STARTER)?.team()?;
+            context.output.sheet(&sheet, layout.format)
+        }
+        TeamCommand::Backup { file } => {
+            let files = watched(|progress| context.workspace.back_up(&file, progress))?;
+            context.output.wrote(&counted(files, "file"), &file)
+        }
+        TeamCommand::Restore { file } => {
+            let restored = watched(|progress| context.workspace.restore(&file, progress))?;
+            context.output.either(&restored, &restored.summary())
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Suspect<'a> {
+    id: &'a str,
+    score: f32,
+    suggested: &'a str,
+    label: Option<&'a str>,
+    key: TweetKey,
+    text: &'a str,
+}
+
+fn suspects(context: &mut Context, selection: &Selection, vouched: &[String]) -> Result<()> {
+    let study = context.study(selection, STARTER)?;
+    let opinion = watched(|progress| study.second_opinion(vouched, progress))?;
+    let (data, gold, mut rows) =
+        (study.dataset(), study.gold(), Vec::from_iter(study.scope.iter()));
+    study.sort_by_doubt(&mut rows, &opinion);
+    let suspect = |&row: &usize| Suspect {
+        id: data.id(row),
+        score: opinion.doubt(row, gold[row]),
+        suggested: data.labels().name(opinion.labels()[row]),
+        label: gold[row].map(|label| data.labels().name(label)),
+        key: data.key(row),
+        text: data.text(row),
+    };
+    let suspects: Vec<Suspect> = rows.iter().map(suspect).collect();
+    context.output.list(
+        &suspects,
+        "<><<",
+        |Suspect { id, score, suggested, label, text, .. }| {
+            vec![
+                id.to_string(),
+                format!("{score:.3}"),
+                format!("{} → {suggested}", label.unwrap_or("–")),
+                text.to_string(),
+            ]
+        },
+    )
+}
+
+fn guidelines(context: &mut Context, file: Option<PathBuf>, dataset: Option<String>) -> Result<()> {
+    let Context { workspace, output, common, .. } = context;
+    let dataset =
+        dataset.map(|name| workspace.dataset_info(&name)).transpose()?.map(|info| info.name);
+    if let Some(file) = file {
+        return output.wrote(
+            "the guidelines",
+            &workspace.set_guidelines(dataset.as_deref(), &file, common.encoding)?,
+        );
+    }
+    let text = workspace.guidelines(dataset.as_deref())?;
+    let text =
+        text.context("there are no guidelines yet; add some with `misread guidelines FILE.md`")?;
+    match output.wants_json {
+        true => output.json(&json!({ "guidelines": text })),
+        false => text.lines().try_for_each(|line| output.line(line)),
+    }
+}
+
+fn assign(context: &mut Context, arguments: Assign) -> Result<()> {
+    let Assign { selection, to, overlap, queue, size, sighted, output, choice } = arguments;
+    let study = context.study(&selection, &choice.model)?;
+    let request = AssignRequest { annotators: to, queue, size, overlap, blind: !sighted };
+    let assignment = watched(|progress| study.assign(&request, progress))?;
+    let write = |folder: &PathBuf| {
+        context.workspace.write_packages(&assignment, &study.subject.dataset, folder)
+    };
+    let files = output.as_ref().map(write).transpose()?.unwrap_or_default();
+    for (place, (annotator, tweets)) in assignment.work.iter().enumerate() {
+        let file = files.get(place);
+        let way = file.map_or(format!("misread --annotator {annotator}"), |file| {
+            format!("misread {}", file.display())
+        });
+        let share = json!({ "annotator": annotator, "tweets": tweets.len(), "blind": assignment.blind, "file": file });
+        context.output.either(
+            &share,
+            &format!("{annotator} has {}, and starts with: {way}", counted(tweets.len(), "tweet")),
+        )?;
+    }
+    Ok(())
+}
+
+fn merge(context: &mut Context, paths: &[PathBuf]) -> Result<()> {
+    let (merged, strays) = context.workspace.merge(paths)?;
+    strays.iter().for_each(|warning| tell(warning));
+    context.output.list(&merged, "<>>", |merged| {
+        vec![
+            merged.annotator.clone(),
+            counted(merged.new, "new event"),
+            format!("{} already here", grouped(merged.known)),
+        ]
+    })
+}

@@ -1,0 +1,318 @@
+//! The Review screen: a menu of queues, and then one tweet at a time.
+
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+
+use super::canvas::{Canvas, take_right, take_top};
+use super::guidelines;
+use super::text::{bar, chance, fitted, plain, tinted, widest, wrapped};
+use crate::analysis::query::Ground;
+use crate::annotation::{Aspect, Edit, Remark};
+use crate::base::display::{counted, grouped};
+use crate::corpus::Label;
+use crate::tui::app::{App, Click};
+use crate::tui::jobs::Job;
+use crate::tui::keymap::{self, Action};
+use crate::tui::survey::Survey;
+use crate::workspace::{FLAGGED, Queue, ReviewMark};
+
+/// From this width, the guidelines stand beside the tweet.
+const WIDE: u16 = 110;
+
+pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
+    let review = &app.review;
+    let Some(mark) = &review.mark else { return menu(canvas, area, app, survey) };
+    let Some(rows) = &review.rows else {
+        let doing = if app.jobs.is_running(Job::Rank) {
+            "Making the queue…"
+        } else {
+            "Esc chooses another queue."
+        };
+        return canvas.message(area, doing);
+    };
+    status(
+        canvas,
+        take_top(&mut area, 1).inner(Margin::new(1, 0)),
+        app,
+        mark,
+        [survey.reviewed, rows.len()],
+    );
+    let [mut area, mut last] =
+        area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]));
+    if let Some((row, said)) = &review.last {
+        let saved = tinted(" ✓ Saved: ", canvas.theme.positive);
+        canvas.line(
+            &mut last,
+            vec![saved, plain(said), canvas.faint(format!("  “{}”", survey.dataset().text(*row)))],
+        );
+    }
+    let Some(row) = review.row() else { return end(canvas, area, app, survey, rows.len()) };
+    let has_guidelines = !review.guidelines.is_empty();
+    let aside_width = if has_guidelines && area.width >= WIDE { area.width / 5 * 2 } else { 0 };
+    let mut aside = take_right(&mut area, aside_width.into());
+    let lines =
+        tweet(canvas, app, survey, row, usize::from(area.width - 4), usize::from(area.height - 2));
+    if has_guidelines && aside.is_empty() && lines.len() + 6 <= area.height.into() {
+        aside = area;
+        area = take_top(&mut aside, (lines.len() + 2).max(usize::from(area.height) * 3 / 5));
+    }
+    let title = if app.hides_labels() { "Tweet" } else { survey.dataset().id(row) };
+    let mut inside =
+        canvas.pane(area, title, &format!("{} of {}", grouped(review.at + 1), grouped(rows.len())));
+    for (line, click) in lines {
+        let place = canvas.line(&mut inside, line);
+        canvas.clicks.extend(click.map(|click| (place, click)));
+    }
+    if !aside.is_empty() {
+        let inside = canvas.pane(
+            aside,
+            "Guidelines",
+            &format!("{} shows all", keymap::key(Action::Guidelines)),
+        );
+        guidelines::draw_start(canvas, inside, &review.guidelines);
+    }
+}
+
+fn menu(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
+    let (info, own) = (&survey.subject.dataset.info, app.workspace.annotator());
+    let mut area = canvas.pane(area, &format!("Review {}", info.name), &format!("as {own}"));
+    canvas.paragraph(
+        &mut area,
+        "Choose a queue. Its tweets come one at a time, and it goes on from where you stopped.",
+        canvas.theme.faint,
+    );
+    take_top(&mut area, 1);
+    let assigned = app.own_assignments().map(|(_, tweets)| tweets);
+    let disputed = survey.corrected.count(Edit::Disputed);
+    let counts =
+        [Some(assigned.sum()), None, None, Some(disputed), None, Some(survey.scope.count())];
+    let about = [
+        "the tweets that you were given",
+        "labels that are likely to be wrong, worst first",
+        "varied tweets that the model is least sure of",
+        "annotators disagree: settle them side by side",
+        "blind, to estimate how many labels are wrong",
+        if survey.filter.is_empty() {
+            "every tweet in order, or what a filter lists"
+        } else {
+            &survey.filter
+        },
+    ];
+    for (place, &queue) in app.queues().iter().enumerate() {
+        let count = format!("{:>9}  ", counts[queue as usize].map(grouped).unwrap_or_default());
+        let cells = [
+            plain(format!("{:<10}", queue.name())).bold(),
+            plain(count),
+            canvas.faint(about[queue as usize]),
+        ];
+        canvas.row(&mut area, place, place == app.review.menu.at, cells);
+    }
+    take_top(&mut area, 1);
+    let labels = format!(
+        "The labels are {}. {} changes them, and shares out or sends work.",
+        survey.subject.labels(),
+        keymap::key(Action::Team)
+    );
+    canvas.paragraph(&mut area, &labels, canvas.theme.faint);
+}
+
+fn status(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    app: &App,
+    mark: &ReviewMark,
+    [done, total]: [usize; 2],
+) {
+    let (theme, review) = (canvas.theme, &app.review);
+    let mut spans = vec![plain(format!("{} ", mark.queue.name())).bold()];
+    spans.extend(
+        mark.is_blind
+            .then(|| [tinted(" BLIND ", theme.warning).reversed(), plain(" ")])
+            .into_iter()
+            .flatten(),
+    );
+    spans.extend(bar(done as f64 / total.max(1) as f64, 10, [theme.accent, theme.border]));
+    spans.push(plain(format!(" {} done", grouped(done))));
+    let pace = review.time_per_tweet().map(|time| {
+        let (seconds, left) = (time.as_secs_f64().max(0.01), total.saturating_sub(done) as f64);
+        let left = match left * seconds / 60.0 {
+            minutes @ ..90.0 => format!("{minutes:.0} min"),
+            minutes => format!("{:.0} h", minutes / 60.0),
+        };
+        format!(" · {:.0} a minute · {left} left", 60.0 / seconds)
+    });
+    let training = mark.retrains_every.map(|every| {
+        format!(" · retrains in {}", every.saturating_sub(review.since_training).max(1))
+    });
+    spans.extend([pace, training].into_iter().flatten().map(|text| canvas.faint(text)));
+    canvas.line(&mut area, spans);
+}
+
+fn end(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, total: usize) {
+    let inside = canvas.pane(area, "The end of the queue", "");
+    let [team, filter] = [Action::Team, Action::Filter].map(keymap::key);
+    let message = match (app.review.queue(), total, total.saturating_sub(survey.reviewed)) {
+        (Some(Queue::Assigned), 0, _) => {
+            format!("Nothing in this dataset is assigned to {}.", app.workspace.annotator())
+        }
+        (Some(Queue::Disputed), 0, _) => "There is no disagreement to settle.".into(),
+        (Some(Queue::Doubtful), 0, _) => "No tweet has a label to doubt.".into(),
+        (_, 0, _) => {
+            format!("This queue is empty. {filter} on the Tweets screen chooses its tweets.")
+        }
+        (_, _, left @ 1..) => {
+            format!("You passed over {}. Enter goes back to them.", counted(left, "tweet"))
+        }
+        (Some(Queue::Assigned), ..) => {
+            format!("All {} are done. Press {team} to send your work.", grouped(total))
+        }
+        _ => format!("All {} are done. Enter chooses another queue.", grouped(total)),
+    };
+    canvas.message(inside, &message);
+}
+
+type Lines = Vec<(Line<'static>, Option<Click>)>;
+
+fn tweet(
+    canvas: &Canvas,
+    app: &App,
+    survey: &Survey,
+    row: usize,
+    width: usize,
+    height: usize,
+) -> Lines {
+    let (data, ledger, theme) = (survey.dataset(), &survey.corrected.ledger, canvas.theme);
+    let is_visible =
+        |remark: &Remark| !app.hides_labels() || remark.annotator == app.workspace.annotator();
+    let remarks: Vec<Remark> = ledger.about(data.key(row)).filter(is_visible).collect();
+    let mut text: Vec<Line> =
+        wrapped(data.text(row), width).into_iter().map(|line| line.bold().into()).collect();
+    // The labels stay where they are from tweet to tweet.
+    text.resize(text.len().max(3.min(height / 4)), Line::default());
+    let topic =
+        data.column("topic").map(|topics| topics.get(row)).filter(|topic| !topic.is_empty());
+    text.extend(topic.map(|topic| vec![canvas.faint("topic  "), plain(topic)].into()));
+    let mut below = side_by_side(
+        canvas,
+        ledger.labels_of(data, row).filter(is_visible).collect(),
+        survey,
+        width,
+    );
+    for remark in &remarks {
+        let said = match remark.aspect {
+            Aspect::Note => remark.value.unwrap_or_default().to_owned(),
+            Aspect::Tag(tag) if tag == FLAGGED => "⚑ flagged".into(),
+            _ => continue,
+        };
+        let lines = wrapped(&format!("{}: {said}", remark.annotator), width).into_iter();
+        below.extend(lines.take(3).map(|line| tinted(line, theme.warning).into()));
+    }
+    let labels = choices(
+        canvas,
+        app,
+        survey,
+        row,
+        height.saturating_sub(text.len() + below.len() + 2).max(3),
+        width,
+    );
+    if text.len() + labels.len() + 1 > height {
+        text.truncate(height.saturating_sub(labels.len() + 2).max(1));
+        text.push(canvas.faint("… (a larger window shows the rest)").into());
+    }
+    let plain_lines = |lines: Vec<Line<'static>>| lines.into_iter().map(|line| (line, None));
+    let gap = || (Line::default(), None);
+    let below = (!below.is_empty()).then(gap).into_iter().chain(plain_lines(below));
+    plain_lines(text).chain([gap()]).chain(labels).chain(below).collect()
+}
+
+/// A line for each label, or for the likeliest few. Hidden, they come in their own order.
+fn choices(
+    canvas: &Canvas,
+    app: &App,
+    survey: &Survey,
+    row: usize,
+    most: usize,
+    width: usize,
+) -> Lines {
+    let (labels, theme, is_hidden) = (survey.subject.labels(), canvas.theme, app.hides_labels());
+    let suggestions = app.suggestions().filter(|_| !is_hidden);
+    let [imported, confirmed] = [survey.dataset().gold()[row], app.label_to_confirm(row)]
+        .map(|label| label.filter(|_| !is_hidden));
+    let mut shown: Vec<Label> = labels.labels().collect();
+    let chance_of =
+        |label: Label| suggestions.map_or(0.0, |all| all.probabilities(row)[usize::from(label)]);
+    shown.sort_by(|&a, &b| chance_of(b).total_cmp(&chance_of(a)));
+    shown.sort_by_key(|&label| Some(label) != imported && Some(label) != confirmed);
+    let has_more = labels.count() > most.min(keymap::LABEL_KEYS.len());
+    shown.truncate(most - usize::from(has_more));
+    shown.sort_unstable();
+    let name_width = widest(shown.iter().map(|&label| labels.name(label))).min(width / 3) + 2;
+    let line = |label: Label| {
+        let colour = theme.label(labels, label);
+        let key = tinted(format!("{:<2}", keymap::key(Action::Label(label))), theme.accent).bold();
+        let mut spans = vec![key, tinted(fitted(labels.name(label), name_width), colour)];
+        if suggestions.is_some_and(|all| all.has_probabilities) {
+            spans.extend(bar(chance_of(label).into(), 10, [colour, theme.border]));
+            spans.push(plain(format!(" {}  ", chance(chance_of(label)))));
+        }
+        spans.extend((Some(label) == imported).then(|| plain("imported  ").bold()));
+        spans.extend(
+            suggestions
+                .filter(|all| all.labels()[row] == label)
+                .map(|_| canvas.faint(format!("{}  ", app.suggester()))),
+        );
+        spans.extend(
+            (Some(label) == confirmed)
+                .then(|| tinted(format!("◀ {}", keymap::key(Action::Confirm)), theme.accent)),
+        );
+        (spans.into(), Some(Click::Do(Action::Label(label))))
+    };
+    let more = has_more.then(|| {
+        let spans = vec![
+            tinted(format!("{} ", keymap::key(Action::PickLabel)), theme.accent).bold(),
+            canvas.faint(format!("any of the {} labels", labels.count())),
+        ];
+        (spans.into(), Some(Click::Do(Action::PickLabel)))
+    });
+    shown.into_iter().map(line).chain(more).collect()
+}
+
+/// A column for each label given: whose it is, the label, and how it was given.
+fn side_by_side(
+    canvas: &Canvas,
+    mut given: Vec<Remark>,
+    survey: &Survey,
+    width: usize,
+) -> Vec<Line<'static>> {
+    given.sort_by_key(|remark| (remark.aspect, remark.annotator));
+    let labels = survey.subject.labels();
+    let cells = |remark: &Remark| {
+        let name = remark.value.unwrap_or_default();
+        let how = match (remark.aspect, remark.basis.blind) {
+            (Aspect::Ruling, _) => "ruling",
+            (_, true) => "blind",
+            (_, false) => "not blind",
+        };
+        let colour =
+            labels.find(name).map_or(canvas.theme.text, |label| canvas.theme.label(labels, label));
+        let width = widest([remark.annotator, name, how]).min(20) + 3;
+        [
+            plain(fitted(remark.annotator, width)).bold(),
+            tinted(fitted(name, width), colour),
+            canvas.faint(fitted(how, width)),
+        ]
+    };
+    let mut lines: Vec<Line> = Vec::new();
+    for column in given.iter().map(cells) {
+        if lines.last().is_none_or(|line| line.width() + column[0].width() > width) {
+            lines.resize(lines.len() + column.len(), Line::default());
+        }
+        lines
+            .iter_mut()
+            .rev()
+            .zip(column.into_iter().rev())
+            .for_each(|(line, cell): (_, Span)| line.push_span(cell));
+    }
+    lines
+}

@@ -1,0 +1,224 @@
+//! Edits of one tweet or of many, a tweet's history, and the team's guidelines.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
+
+use super::{OpenDataset, Study, Workspace};
+use crate::analysis::query::Ground;
+use crate::annotation::{Action, Annotations, Aspect, Basis, Event, Journals, Ledger, Step};
+use crate::base::display::{counted, grouped};
+use crate::base::sheet::{Cell, Row, Sheet};
+use crate::base::{lines, storage};
+use crate::corpus::{LONGEST_TEXT, Label};
+
+/// The tag that the flag key sets.
+pub const FLAGGED: &str = "flagged";
+const LONGEST_GUIDELINES: u64 = 1 << 20;
+const EXAMPLES: usize = 3;
+
+impl OpenDataset {
+    pub fn step(&self) -> Step {
+        Step::new(&self.info.name, &self.data)
+    }
+
+    pub fn say(&self, row: usize, aspect: Aspect, value: Option<&str>) -> Step {
+        self.step().with(self.data.key(row), aspect, value)
+    }
+
+    /// An empty note withdraws the one that there was.
+    pub fn note(&self, row: usize, note: &str) -> Result<Step> {
+        ensure!(note.len() <= LONGEST_TEXT, "a note may be up to 64 kB long");
+        Ok(self.say(row, Aspect::Note, Some(note.trim()).filter(|note| !note.is_empty())))
+    }
+
+    /// It weighs the labels that `ledger` has, and no later ones.
+    pub fn ruling(&self, row: usize, label: Label, ledger: &Ledger) -> Step {
+        let weighed = ledger.labels_of(&self.data, row).map(|remark| remark.event).collect();
+        let mut step = self.say(row, Aspect::Ruling, Some(self.data.labels().name(label)));
+        step.basis = Basis {
+            weighed,
+            queue: Some(super::Queue::Disputed.name().into()),
+            ..Basis::default()
+        };
+        step
+    }
+}
+
+impl Workspace {
+    pub fn annotator(&self) -> &str {
+        &self.annotator
+    }
+
+    pub fn annotations(&self) -> Result<Annotations> {
+        Annotations::open(&self.root, &self.annotator, None)
+    }
+
+    /// What everyone now says. Reading it makes no workspace where there is none.
+    pub fn ledger(&self) -> Result<Ledger> {
+        let annotations = self.root.exists().then(|| self.annotations()).transpose()?;
+        Ok(annotations.map(|all| all.ledger().clone()).unwrap_or_default())
+    }
+
+    pub fn journals(&self) -> Journals {
+        Journals(self.root.join("journals"))
+    }
+
+    /// Records a step about the one row that `id` names. The ledger may know of no other row.
+    pub fn annotate(
+        &self,
+        dataset: &OpenDataset,
+        id: &str,
+        step: impl FnOnce(usize, &Ledger) -> Result<Step>,
+    ) -> Result<Event> {
+        let row = dataset.data.find(id)?;
+        let mut annotations =
+            Annotations::open(&self.root, &self.annotator, Some(dataset.data.key(row)))?;
+        annotations.record(step(row, annotations.ledger())?)
+    }
+
+    pub fn history(&self, dataset: &OpenDataset, row: usize) -> Result<Sheet> {
+        let (data, columns) = (
+            &dataset.data,
+            [("time", "when (UTC)"), ("annotator", "who"), ("what", "what"), ("how", "how")],
+        );
+        let imported = data.gold()[row]
+            .map_or("with no label".into(), |label| format!("as {}", data.labels().name(label)));
+        let mut sheet = Sheet::new("history", format!("History of {}", data.id(row)), &columns);
+        for (event, size) in self.journals().history(data.key(row))? {
+            let (what, basis) = (event.summary(), &event.change.basis);
+            let ways = [
+                (event.action != Action::Label)
+                    .then(|| format!("{:?}", event.action).to_lowercase()),
+                basis.queue.clone().filter(|_| event.action == Action::Label),
+                basis.blind.then(|| "blind".into()),
+                (size > 1).then(|| format!("1 of {}", grouped(size))),
+            ];
+            let cells = [
+                event.time.strftime("%Y-%m-%d %H:%M").to_string(),
+                event.annotator,
+                what.clone(),
+                ways.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            ];
+            sheet.rows.push(Row { remark: what, ..Row::new(cells.map(Cell::text)) });
+        }
+        let since = if sheet.rows.is_empty() { " Nobody has edited it." } else { "" };
+        Ok(sheet.noting(format!("It was imported {imported}.{since}")))
+    }
+
+    /// Those of one dataset, or those for all.
+    pub fn guidelines_path(&self, dataset: Option<&str>) -> Result<PathBuf> {
+        match dataset {
+            Some(name) => Ok(self.record_path("guidelines", name)?.with_extension("md")),
+            None => Ok(self.root.join("guidelines.md")),
+        }
+    }
+
+    pub fn guidelines(&self, dataset: Option<&str>) -> Result<Option<String>> {
+        let paths = [self.guidelines_path(dataset)?, self.guidelines_path(None)?];
+        paths.iter().find(|path| path.exists()).map(|path| read_markdown(path, None)).transpose()
+    }
+
+    /// Keeps a copy of a Markdown file, and says where.
+    pub fn set_guidelines(
+        &self,
+        dataset: Option<&str>,
+        file: &Path,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<PathBuf> {
+        let path = self.guidelines_path(dataset)?;
+        storage::write(&path, read_markdown(file, encoding)?.as_bytes()).map(|()| path)
+    }
+}
+
+fn read_markdown(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
+    let mut text = String::new();
+    let read = lines::decoded(lines::open(path)?, encoding)
+        .take(LONGEST_GUIDELINES)
+        .read_to_string(&mut text);
+    let is_text =
+        read.is_ok_and(|length| (length as u64) < LONGEST_GUIDELINES) && !text.contains('\0');
+    is_text.then(|| text.replace("\r\n", "\n")).with_context(|| {
+        format!(
+            "{} is not Markdown or plain text of under 1 MB; save it as UTF-8 text",
+            path.display()
+        )
+    })
+}
+
+impl Event {
+    /// What it did, in a few words.
+    pub fn summary(&self) -> String {
+        let change = &self.change;
+        match (&change.aspect, change.previous.as_deref(), change.value.as_deref()) {
+            (Aspect::Label, Some(old), Some(new)) if old != new => format!("{old} → {new}"),
+            (Aspect::Label, _, Some(label)) => format!("labelled {label}"),
+            (Aspect::Ruling, _, Some(label)) => format!("settled as {label}"),
+            (Aspect::Note, _, Some(note)) => format!("note: {note}"),
+            (Aspect::Skip, _, Some(_)) => "skipped".into(),
+            (Aspect::Tag(tag), _, Some(state)) => format!("tag {tag} {state}"),
+            (Aspect::Fix(target), _, Some(value)) => target.describe(value),
+            (aspect, _, None) => format!("{aspect} withdrawn"),
+        }
+    }
+}
+
+impl Study {
+    /// Gives one label to every tweet of the scope that lacks it: the step, and what it would do.
+    pub fn relabelling(&self, label: Label) -> (Step, Sheet) {
+        let (data, corrected) = (self.dataset(), &self.corrected);
+        let (name, own) = (data.labels().name(label), self.subject.workspace.annotator());
+        let mut groups: BTreeMap<Option<Label>, Vec<usize>> = BTreeMap::new();
+        for row in self.scope.iter().filter(|&row| corrected.labels[row] != Some(label)) {
+            groups.entry(corrected.labels[row]).or_default().push(row);
+        }
+        let mut step = self.subject.dataset.step();
+        step.basis.queue = Some("bulk".into());
+        let rows = || groups.values().flatten().copied();
+        step.changes =
+            rows().map(|row| (data.key(row), Aspect::Label, Some(name.into()))).collect();
+        let columns = [("from", "now"), ("tweets", "tweets"), ("example", "such as")];
+        let title = format!("Label {} {name}", counted(step.changes.len(), "tweet"));
+        let mut sheet = Sheet::new("relabelling", title, &columns);
+        for (old, rows) in &groups {
+            for (place, &row) in rows.iter().take(EXAMPLES).enumerate() {
+                let old = old.map_or("unlabelled", |label| data.labels().name(label));
+                let [old, count] = match place {
+                    0 => [Cell::text(old), Cell::count(rows.len())],
+                    _ => [Cell::text(""), Cell::Number(String::new(), serde_json::Value::Null)],
+                };
+                let cells = [old, count, Cell::text(data.text(row))];
+                sheet.rows.push(Row { remark: data.text(row).into(), ..Row::new(cells) });
+            }
+        }
+        let is_contested = |&row: &usize| {
+            let mut others = corrected.ledger.labels_of(data, row);
+            others.any(|other| {
+                other.value != Some(name)
+                    && (other.annotator, other.aspect) != (own, &Aspect::Label)
+            })
+        };
+        let (contested, already) =
+            (rows().filter(is_contested).count(), self.scope.count() - rows().count());
+        let mut note = format!(
+            "{} of the {} already {name}.",
+            grouped(already),
+            counted(self.scope.count(), "tweet")
+        );
+        note = note.replace(" already", if already == 1 { " is already" } else { " are already" });
+        if contested > 0 {
+            note += &format!(
+                " {} would be disputed, since a colleague says otherwise.",
+                grouped(contested)
+            );
+        }
+        sheet.facts.extend([
+            ("changes".into(), step.changes.len().into()),
+            ("disputed".into(), contested.into()),
+        ]);
+        (step, sheet.noting(note))
+    }
+}
