@@ -27,7 +27,7 @@ fn main() -> Result<()> {
         if Role::of(&path) == Role::Test {
             continue;
         }
-        for record in (Source { path, encoding: None }).open()? {
+        for record in Source::new(&path, Default::default())?.open()? {
             let text = record?.text;
             for (range, _) in tokenise(&text).filter(|(_, kind)| *kind == TokenKind::Word) {
                 *counts.entry(text[range].to_lowercase()).or_default() += 1;

@@ -101,7 +101,7 @@ fn tweets(data: &Path) -> Result<Vec<String>> {
         [data_files(&data.join("semeval"))?, data_files(&data.join("sentiment140"))?].concat()
     {
         let texts = if Role::of(&path) == Role::Test { &mut in_test } else { &mut kept };
-        for record in (Source { path, encoding: None }).open()? {
+        for record in Source::new(&path, Default::default())?.open()? {
             texts.push(record?.text);
         }
     }

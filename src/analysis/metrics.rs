@@ -51,6 +51,9 @@ impl Metric {
     }
 }
 
+/// The name and the meaning of [`Confusion::macro_mae`].
+pub const MACRO_MAE: [&str; 2] = ["macro MAE", "points off; lower is better"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct ClassScores {
     pub precision: f64,
@@ -154,6 +157,23 @@ impl Confusion {
         })
     }
 
+    /// SemEval's measure for five points: the mean over the gold labels of their tweets' mean distance
+    /// from the prediction. `None` unless the labels are numbers.
+    pub fn macro_mae(&self) -> Option<f64> {
+        let points: Vec<f64> =
+            self.labels.names().iter().map(|name| name.parse().ok()).collect::<Option<_>>()?;
+        let error = |(row, own): (&Vec<usize>, &f64)| {
+            let (distances, tweets) = (
+                row.iter().zip(&points).map(|(&count, point)| count as f64 * (point - own).abs()),
+                row.iter().sum::<usize>(),
+            );
+            (tweets > 0).then(|| distances.sum::<f64>() / tweets as f64)
+        };
+        let errors: Vec<f64> = self.counts.iter().zip(&points).filter_map(error).collect();
+        (points.len() > 2 && !errors.is_empty())
+            .then(|| errors.iter().sum::<f64>() / errors.len() as f64)
+    }
+
     pub fn headline(&self) -> f64 {
         self.score(Metric::headline(&self.labels)).unwrap_or(0.0)
     }
@@ -174,6 +194,16 @@ mod tests {
         // Table 6 of Pandya and Oussalah, reordered as negative, neutral, positive.
         let table_6 = [[3334, 405, 1322], [2044, 11424, 1657], [933, 2724, 7815]];
         assert_eq!(scores(table_6), [0.6442, 0.6861, 0.6984, 0.7130]);
+    }
+
+    #[test]
+    fn each_gold_label_counts_alike_in_the_macro_mae() {
+        let pairs = [(0, 0, 90), (0, 1, 10), (4, 1, 1), (4, 4, 1)]
+            .map(|(gold, predicted, count)| (Some(gold), predicted, count));
+        assert_eq!(
+            Confusion::weighted(&LabelSet::five_point(), pairs.into_iter()).macro_mae(),
+            Some((0.1 + 1.5) / 2.0)
+        );
     }
 
     #[test]

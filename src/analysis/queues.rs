@@ -17,7 +17,8 @@ pub fn shuffle(rows: &mut [usize], data: &Dataset) {
     rows.par_sort_by_cached_key(|&row| xxh3_64(&data.key(row).0.to_le_bytes()));
 }
 
-/// Smallest margin first, but a tweet waits for as long as it is like one that comes before it.
+/// Smallest margin first, but a tweet waits for as long as it is like one that comes before it, and
+/// the predicted labels take turns, so that a rare one is learned too.
 pub fn sort_by_uncertainty(rows: &mut [usize], data: &Dataset, predictions: &Predictions) {
     let doubt = |row: usize| {
         let own = usize::from(predictions.labels()[row]);
@@ -31,9 +32,14 @@ pub fn sort_by_uncertainty(rows: &mut [usize], data: &Dataset, predictions: &Pre
         .take(SPREAD_OUT)
         .map(|&row| (row, doubt(row), content_words(data.text(row))))
         .collect();
+    let mut turns = vec![0usize; data.labels().count()];
     for place in 0..waiting.len() {
-        let best = (0..waiting.len()).rev().max_by(|&a, &b| waiting[a].1.total_cmp(&waiting[b].1));
+        let turns_of = |at: usize| turns[usize::from(predictions.labels()[waiting[at].0])];
+        let best = (0..waiting.len()).rev().max_by(|&a, &b| {
+            turns_of(b).cmp(&turns_of(a)).then(waiting[a].1.total_cmp(&waiting[b].1))
+        });
         let (row, _, words) = waiting.remove(best.unwrap_or(0));
+        turns[usize::from(predictions.labels()[row])] += 1;
         rows[place] = row;
         for (other, worth, own) in &mut waiting {
             let shared = own.iter().filter(|word| words.binary_search(word).is_ok()).count();

@@ -2,11 +2,13 @@
 
 pub mod adam;
 pub mod display;
+pub mod download;
 pub mod kernel;
 pub mod lines;
 pub mod progress;
 pub mod sheet;
 pub mod storage;
+pub mod unpacking;
 
 /// The seeded generator behind every random choice; its stream is the same on every platform.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;

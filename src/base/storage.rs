@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 /// One kind of stored thing, at the version that this build writes.
 pub struct Format {
@@ -85,6 +85,41 @@ impl Format {
 /// The name under which content is stored and shared.
 pub fn content_hash(bytes: &[u8]) -> String {
     format!("{:032x}", xxh3_128(bytes))
+}
+
+pub fn file_hash(path: &Path) -> Result<String> {
+    let (mut file, mut hash) =
+        (File::open(path).with_context(|| format!("cannot read {}", path.display()))?, Xxh3::new());
+    std::io::copy(&mut file, &mut hash)?;
+    Ok(format!("{:032x}", hash.digest128()))
+}
+
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    write_with(to, |output| Ok(std::io::copy(&mut File::open(from)?, output).map(drop)?))
+}
+
+/// Makes a folder of these files, whole or not at all. There must be none yet, or an empty one.
+pub fn write_folder<'f>(
+    path: &Path,
+    files: impl Iterator<Item = (&'f str, &'f [u8])>,
+) -> Result<()> {
+    let is_free =
+        !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(is_free, "{} is in the way; name a new or an empty folder", path.display());
+    let attempt = || -> Result<()> {
+        let path = std::path::absolute(path)?;
+        let parent = path.parent().context("it needs a folder to be in")?;
+        make_folder(parent)?;
+        let scratch = tempfile::tempdir_in(parent)?;
+        let draft = scratch.path().join("draft");
+        for (name, bytes) in files {
+            write(&draft.join(name), bytes)?;
+        }
+        fs::remove_dir(&path).ok();
+        fs::rename(draft, &path)?;
+        sync_folder(parent)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

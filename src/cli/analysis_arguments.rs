@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::arguments::ModelChoice;
+use super::data_arguments::ColumnChoice;
 use crate::analysis::Gold;
 use crate::analysis::concordance::Side;
 use crate::workspace::ReportFormat;
@@ -166,6 +167,8 @@ pub struct Explain {
     /// What if these words were no expression
     #[arg(long, value_name = "WORDS", conflicts_with = "file")]
     pub no_mwe: Vec<String>,
+    #[command(flatten)]
+    pub columns: ColumnChoice,
 }
 
 #[derive(Args)]

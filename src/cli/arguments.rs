@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use encoding_rs::Encoding;
 
 use super::analysis_arguments::{
     Behaviour, Compare, Explain, Finding, Health, Report, Selection, SliceCommand, Word,
 };
+use super::data_arguments::{ColumnChoice, DataCommand};
 use super::team_arguments::TeamCommand;
-use crate::corpus::Role;
+use crate::corpus::encoding;
 use crate::embedding::{Method, VectorFormat};
 use crate::lexicon::ResourceKind;
 use crate::model::{DeviceKind, STARTER};
@@ -55,22 +56,12 @@ pub struct Common {
     pub json: bool,
 }
 
-fn encoding(name: &str) -> Result<&'static Encoding, String> {
-    let name = name.replace("latin-1", "latin1");
-    Encoding::for_label(name.as_bytes())
-        .ok_or("try utf-8, utf-16, windows-1252 or macintosh".into())
-}
-
 #[derive(Subcommand)]
 pub enum Command {
     /// Open the app on the built-in demo
     Demo,
-    /// Add files or folders of tweets to the workspace, a dataset for each file
-    Import(Import),
-    /// List the workspace's datasets
-    Datasets,
-    /// Write a dataset with its corrected labels
-    Export(Export),
+    #[command(flatten)]
+    Data(DataCommand),
     #[command(flatten)]
     Team(TeamCommand),
     /// Predict each row of a file, as JSON Lines
@@ -115,7 +106,7 @@ pub enum Command {
     Report(Report),
     /// Train a model, from scratch or from another
     Train(Train),
-    /// Add, export or list models
+    /// Add, export, list, rename or remove models
     #[command(subcommand)]
     Model(ModelCommand),
     /// List the built-in presets, or print all the settings of one
@@ -135,51 +126,6 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Import {
-    /// Files or folders; - is standard input
-    #[arg(required = true)]
-    pub paths: Vec<PathBuf>,
-    /// Make one dataset of this name from all the files
-    #[arg(long, value_name = "N")]
-    pub name: Option<String>,
-    /// What the tweets are for [default: as the file's name says, else train]
-    #[arg(long, value_enum)]
-    pub role: Option<Role>,
-    /// The whole label set, in order [default: as the rows imply]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub labels: Vec<String>,
-    /// These files are a newer copy of the dataset that has their name
-    #[arg(long)]
-    pub update: bool,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ExportFormat {
-    #[default]
-    Jsonl,
-}
-
-#[derive(Args)]
-pub struct Export {
-    #[command(flatten)]
-    pub selection: Selection,
-    /// Add this model's predictions
-    #[arg(long, value_name = "M")]
-    pub model: Option<String>,
-    #[arg(long, value_name = "F", value_enum, default_value_t)]
-    pub format: ExportFormat,
-    /// By gold, pred, conf, text, len, id, edited or an imported column
-    #[arg(long, value_name = "COLUMN", default_value = "row", hide_default_value = true)]
-    pub sort: String,
-    /// Last row first
-    #[arg(long)]
-    pub reverse: bool,
-    /// Write to a file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
-
-#[derive(Args)]
 pub struct ModelChoice {
     /// A model's name, or a model file
     #[arg(long, value_name = "M", default_value = STARTER)]
@@ -192,6 +138,8 @@ pub struct Predict {
     pub file: PathBuf,
     #[command(flatten)]
     pub choice: ModelChoice,
+    #[command(flatten)]
+    pub columns: ColumnChoice,
 }
 
 #[derive(Args)]
@@ -348,6 +296,10 @@ pub enum ModelCommand {
     },
     /// Write a model as one file
     Export { model: String, file: PathBuf },
+    /// Give a model another name
+    Rename { model: String, name: String },
+    /// Delete a model
+    Remove { model: String },
     /// List the models
     List,
 }

@@ -1,28 +1,58 @@
-//! `import`, `datasets` and `export`.
+//! `import`, `dataset`, `export` and `fetch`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write, stdout};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use serde_json::json;
 
 use super::Context;
-use super::arguments::{Export, ExportFormat, Import};
+use super::data_arguments::{DataCommand, DatasetCommand, Export, Import};
 use super::output::{tell, watched};
 use crate::analysis::Order;
 use crate::annotation::Merged;
-use crate::base::display::{counted, grouped};
-use crate::base::storage;
+use crate::base::display::{counted, some_of};
 use crate::corpus::LabelSet;
 use crate::model::STARTER;
-use crate::workspace::{Added, DatasetInfo, ImportOptions};
+use crate::workspace::{
+    self, Added, DatasetInfo, ExportFormat, FetchOptions, ImportOptions, Imported, PUBLIC_DATA,
+    PublicData, parse_shares,
+};
+
+pub fn run(context: &mut Context, command: DataCommand) -> Result<()> {
+    match command {
+        DataCommand::Import(arguments) => import(context, arguments),
+        DataCommand::Fetch { name: None, .. } => list_public_data(context),
+        DataCommand::Fetch { name: Some(name), mirror, timeout } => {
+            let (data, options) = (
+                PublicData::named(&name)?,
+                FetchOptions { mirror, patience: Some(Duration::from_secs(timeout)) },
+            );
+            tell(&format!("{}. By {}. Terms: {}.", data.description, data.credit, data.terms));
+            let (imports, missing) =
+                watched(|progress| context.workspace.fetch(data, &options, progress))?;
+            if !missing.is_empty() {
+                tell(&format!("The mirror does not have {}; going on without.", some_of(&missing)));
+            }
+            report(context, &imports)
+        }
+        DataCommand::Datasets => manage(context, DatasetCommand::List),
+        DataCommand::Dataset { command } => {
+            manage(context, command.unwrap_or(DatasetCommand::List))
+        }
+        DataCommand::Export(arguments) => export(context, arguments),
+    }
+}
 
 fn summary(info: &DatasetInfo) -> Vec<String> {
     vec![info.name.clone(), info.role.to_string(), counted(info.rows, "row"), info.label_summary()]
 }
 
-pub fn import(context: &mut Context, arguments: Import) -> Result<()> {
-    let Import { paths, name, role, labels, update } = arguments;
+fn import(context: &mut Context, arguments: Import) -> Result<()> {
+    let Import { paths, name, role, labels, map, texts, update, columns } = arguments;
     let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
-    let options = ImportOptions { name, role, labels, update, encoding: context.common.encoding };
+    let reading = crate::corpus::ReadOptions { codes: map, ..context.reading(columns) };
+    let options = ImportOptions { name, role, labels, update, texts, reading };
     let Added { imports, model, merged, annotator } =
         watched(|progress| context.workspace.add(&paths, &options, progress))?;
     model.inspect(|name| tell(&format!("Added the model {name}.")));
@@ -30,47 +60,118 @@ pub fn import(context: &mut Context, arguments: Import) -> Result<()> {
     if !merged.is_empty() {
         tell(&Merged::summary(&merged));
     }
-    for import in &imports {
-        for sentence in import.revision.iter().flat_map(|revision| revision.sentences()) {
-            tell(&format!("{}: {sentence}", import.info.name));
-        }
-        if import.unavailable > 0 {
-            tell(&format!(
-                "{}: left out {} marked Not Available",
-                import.info.name,
-                counted(import.unavailable, "row")
-            ));
-        }
+    report(context, &imports)
+}
+
+fn report(context: &mut Context, imports: &[Imported]) -> Result<()> {
+    for import in imports {
+        import
+            .sentences()
+            .iter()
+            .for_each(|sentence| tell(&format!("{}: {sentence}", import.info.name)));
     }
-    context.output.list(&imports, "<<><<", |import| {
-        [summary(&import.info), vec![import.status.note().into()]].concat()
+    context.output.list(imports, "<<><<", |import| {
+        [summary(&import.info), vec![format!("{} {}", import.read_as, import.status.note())]]
+            .concat()
     })
 }
 
-pub fn list(context: &mut Context) -> Result<()> {
-    let datasets = context.workspace.datasets()?;
-    if datasets.is_empty() {
-        tell("There are no datasets yet. Add some with `misread import FILE`.");
+fn list_public_data(context: &mut Context) -> Result<()> {
+    let output = &mut context.output;
+    for data in &PUBLIC_DATA {
+        match output.wants_json {
+            true => output.json(data)?,
+            false => {
+                output.line(&format!(
+                    "{} ({} MB): {}",
+                    data.name, data.megabytes, data.description
+                ))?;
+                let facts = [("by", data.credit), ("terms", data.terms), ("from", data.address)];
+                facts.iter().try_for_each(|(heading, fact)| {
+                    output.line(&format!("  {heading:<6}{fact}"))
+                })?;
+            }
+        }
     }
-    context.output.list(&datasets, "<<><", summary)
+    output.flush()?;
+    tell("`misread fetch NAME` downloads one, and imports it.");
+    Ok(())
 }
 
-pub fn export(context: &mut Context, arguments: Export) -> Result<()> {
-    let Export { selection, model, format: ExportFormat::Jsonl, sort, reverse, output } = arguments;
-    let study = context.study(&selection, model.as_deref().unwrap_or(STARTER))?;
+fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
+    let Context { workspace, output, .. } = context;
+    let datasets = match command {
+        DatasetCommand::List => workspace.datasets()?,
+        DatasetCommand::Rename { dataset, name } => {
+            vec![workspace.rename_dataset(&dataset, &name)?]
+        }
+        DatasetCommand::Role { dataset, role } => vec![workspace.set_role(&dataset, role)?],
+        DatasetCommand::Labels { dataset, labels } => vec![workspace.define_labels(
+            &dataset,
+            LabelSet::new(&labels)?,
+            &workspace.ledger()?,
+        )?],
+        DatasetCommand::Split { dataset, shares, seed } => {
+            let parts = workspace.split_dataset(
+                &dataset,
+                parse_shares(&shares)?,
+                seed,
+                &workspace.ledger()?,
+            )?;
+            tell(&format!(
+                "The whole of {dataset} is set aside; `misread dataset restore` brings it back."
+            ));
+            parts
+        }
+        DatasetCommand::Restore { dataset } => vec![workspace.restore_dataset(&dataset)?],
+        DatasetCommand::Remove { dataset } => {
+            let kept = workspace.remove_dataset(&dataset, &workspace.ledger()?)?;
+            let way_back = kept.as_ref().map(|name| format!("; its annotations are kept, and `misread dataset restore {name}` brings it back"));
+            return output.either(
+                &json!({ "name": dataset, "restore_as": kept }),
+                &format!("Removed {dataset}{}", way_back.unwrap_or_default()),
+            );
+        }
+    };
+    if datasets.is_empty() {
+        tell("There are no datasets yet. Add some with `misread import FILE` or `misread fetch`.");
+    }
+    output.list(&datasets, "<<><", summary)
+}
+
+fn export(context: &mut Context, arguments: Export) -> Result<()> {
+    let Export { selection, model, format, sort, reverse, output, overwrite } = arguments;
+    let (study, output) = (
+        context.study(&selection, model.as_deref().unwrap_or(STARTER))?,
+        output.filter(|path| path != "-"),
+    );
+    let format = format
+        .or(output.as_ref().map(|path| study.format_for(path)))
+        .unwrap_or(ExportFormat::Jsonl);
     let order = Order { column: sort.to_lowercase(), is_reversed: reverse };
-    let write = |output: &mut dyn Write| {
-        watched(|progress| {
-            model.as_ref().map(|_| study.subject.obtain_outcome(progress)).transpose()?;
-            study.export(&order, output, progress)
-        })
-    };
-    let Some(path) = output.filter(|path| path != "-") else {
-        return write(&mut context.output.stdout);
-    };
-    context.workspace.check_not_a_source(&path)?;
-    storage::write_with(&path, write)?;
-    let rows = counted(study.subject.dataset.info.rows, "row");
-    tell(&format!("Wrote {} of {rows} to {}", grouped(study.scope.count()), path.display()));
+    // A query such as `wrong` has used the starter's predictions, which JSON then shows.
+    let has_predictions =
+        model.is_some() || format == ExportFormat::Jsonl && study.subject.outcome().is_some();
+    let export = workspace::Export { study: &study, format, order, has_predictions };
+    if let Some(path) = output {
+        return watched(|progress| export.save(&path, overwrite, progress))
+            .map(|written| tell(&written));
+    }
+    if !stdout().is_terminal() || format == ExportFormat::Jsonl {
+        return watched(|progress| export.write(&mut context.output.stdout, progress)).map(drop);
+    }
+    let mut bytes = Vec::new();
+    watched(|progress| export.write(&mut bytes, progress))?;
+    ensure!(
+        !bytes.starts_with(b"PK\x03\x04"),
+        "a spreadsheet is not for a terminal; name a file with -o"
+    );
+    for line in String::from_utf8_lossy(&bytes).lines() {
+        writeln!(
+            context.output.stdout,
+            "{}",
+            line.split('\t').map(crate::base::display::inert).collect::<Vec<_>>().join("\t")
+        )?;
+    }
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::Context;
 use super::analysis_arguments::Explain;
 use super::output::{Output, watched};
 use super::why::{Inquiry, Reasons};
-use crate::corpus::{LONGEST_TEXT, LabelSet, Record, Source};
+use crate::corpus::{LONGEST_TEXT, LabelSet, Record};
 use crate::model::{
     Device, ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, TokenUse,
 };
@@ -53,6 +53,7 @@ struct TokenReport<'a> {
 }
 
 pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
+    let source = arguments.file.map(|path| context.source(&path, arguments.columns)).transpose()?;
     let (workspace, output) = (&context.workspace, &mut context.output);
     let fixes = match arguments.fixed {
         true => {
@@ -69,7 +70,6 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     let (classifier, labels) = (model.model.classifier(), model.model.labels());
     // A file of predictions refuses, and says why.
     classifier.predict(&[], &Device::Cpu)?;
-    let source = arguments.file.map(|path| Source { path, encoding: context.common.encoding });
     let text = arguments.text.unwrap_or_default();
     ensure!(
         text.len() <= LONGEST_TEXT,

@@ -4,6 +4,7 @@ mod analysis_arguments;
 mod annotate;
 mod arguments;
 mod data;
+mod data_arguments;
 mod explain;
 mod findings;
 mod language;
@@ -16,8 +17,8 @@ mod team;
 mod team_arguments;
 mod why;
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::io::{ErrorKind, IsTerminal};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow};
@@ -28,13 +29,15 @@ pub use arguments::Arguments;
 use crate::analysis::LabelMap;
 use crate::analysis::query::Mistake;
 use crate::base::display::{counted, inert};
-use crate::corpus::Source;
+use crate::base::lines::NotUtf8;
+use crate::corpus::{ReadOptions, Source, Unclear};
 use crate::model::Device;
 use crate::workspace::{
-    ImportOptions, Imported, NamedModel, OpenDataset, Study, Workspace, is_model_file,
+    Added, ImportOptions, Imported, NamedModel, OpenDataset, Study, Workspace, is_model_file,
 };
 use analysis_arguments::{Filter, Selection};
 use arguments::{Command, Common};
+use data_arguments::ColumnChoice;
 use output::{Output, watched};
 
 /// What the command line hands to the app when it is the app that was asked for.
@@ -42,6 +45,8 @@ pub struct Launch {
     pub workspace: Workspace,
     pub device: Device,
     pub imports: Vec<Imported>,
+    /// Files that cannot be read until the app has asked something.
+    pub unclear: Option<(Vec<PathBuf>, ImportOptions)>,
     pub model: Option<String>,
     pub theme: Option<String>,
 }
@@ -55,8 +60,24 @@ struct Context {
 }
 
 impl Context {
-    fn source(&self, path: PathBuf) -> Source {
-        Source { path, encoding: self.common.encoding }
+    fn reading(&self, choice: ColumnChoice) -> ReadOptions {
+        let ColumnChoice {
+            text_column: text,
+            label_column: label,
+            id_column: id,
+            header,
+            no_header,
+            sheet,
+        } = choice;
+        let (header, encoding) = (
+            (header || no_header).then_some(header),
+            self.common.encoding.map(|own| own.name().into()),
+        );
+        ReadOptions { encoding, text, label, id, header, sheet, codes: Vec::new() }
+    }
+
+    fn source(&self, path: &Path, choice: ColumnChoice) -> Result<Source> {
+        Source::new(path, self.reading(choice))
     }
 
     /// The dataset that a selection names, as it is to be used with a model.
@@ -135,24 +156,43 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         workspace.add_demo()?;
     }
 
+    let mut context = Context { output: Output::new(common.json), common, workspace, device };
     let Some(command) = command.filter(|command| !matches!(command, Command::Demo)) else {
-        let options = ImportOptions { encoding: common.encoding, ..ImportOptions::default() };
-        let added = watched(|progress| workspace.add(&paths, &options, progress))?;
+        let options = ImportOptions {
+            reading: context.reading(ColumnChoice::default()),
+            ..ImportOptions::default()
+        };
+        let Context { workspace, device, common, .. } = context;
+        let can_ask = |error: &anyhow::Error| {
+            std::io::stdout().is_terminal()
+                && paths.iter().all(|path| path.is_file() || path.is_dir())
+                && (error.is::<Unclear>() || error.is::<NotUtf8>())
+        };
+        let (added, unclear) = match watched(|progress| workspace.add(&paths, &options, progress)) {
+            Err(error) if can_ask(&error) => (Added::default(), Some((paths, options))),
+            added => (added?, None),
+        };
         let model = model.map(|model| workspace.adopt_model(model)).transpose()?.or(added.model);
-        let annotator = common.annotator.or(added.annotator);
-        let workspace = Workspace::at(workspace.root().into(), annotator.as_deref())?;
-        return open_app(Launch { workspace, device, imports: added.imports, model, theme });
+        let workspace = Workspace::at(
+            workspace.root().into(),
+            common.annotator.or(added.annotator).as_deref(),
+        )?;
+        return open_app(Launch {
+            workspace,
+            device,
+            imports: added.imports,
+            unclear,
+            model,
+            theme,
+        });
     };
     anyhow::ensure!(
         paths.is_empty() && model.is_none(),
         "put the command's name before its files and --model"
     );
-    let mut context = Context { output: Output::new(common.json), common, workspace, device };
     let done = match command {
         Command::Demo => Ok(()),
-        Command::Import(arguments) => data::import(&mut context, arguments),
-        Command::Datasets => data::list(&mut context),
-        Command::Export(arguments) => data::export(&mut context, arguments),
+        Command::Data(command) => data::run(&mut context, command),
         Command::Team(command) => team::run(&mut context, command),
         Command::Predict(arguments) => scores::predict(&mut context, arguments),
         Command::Explain(arguments) => explain::explain(&mut context, arguments),

@@ -147,6 +147,14 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
             workspace.export_model(&model, &file)?;
             output.wrote(&model, &file)
         }
+        ModelCommand::Rename { model, name } => {
+            workspace.rename_model(&model, &name)?;
+            output.either(&json!({ "name": name }), &format!("{model} is now {name}"))
+        }
+        ModelCommand::Remove { model } => {
+            workspace.remove_model(&model)?;
+            output.either(&json!({ "name": model }), &format!("Removed {model}"))
+        }
         ModelCommand::List if output.wants_json => {
             workspace.models()?.iter().try_for_each(|(name, manifest)| {
                 let mut card = json!(manifest.card);

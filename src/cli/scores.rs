@@ -33,7 +33,7 @@ pub fn predict(context: &mut Context, arguments: Predict) -> Result<()> {
             probs: LabelProbabilities(labels, probabilities),
         })
     };
-    in_batches(&context.source(arguments.file), |records| {
+    in_batches(&context.source(&arguments.file, arguments.columns)?, |records| {
         let texts: Vec<&str> = records.iter().map(|record| record.text.as_str()).collect();
         let probabilities = model.classifier().predict(&texts, &context.device)?;
         let answers =
@@ -66,6 +66,7 @@ pub fn eval(context: &mut Context, arguments: Eval) -> Result<()> {
         "macro_f1": confusion.score(Metric::MacroF1),
         "f1_pn": confusion.score(Metric::F1PN),
         "avg_recall": confusion.score(Metric::AverageRecall),
+        "macro_mae": confusion.macro_mae(),
         "labels": labels,
         "confusion": confusion.counts(),
         "per_class": labels.labels().map(class).collect::<Map<String, Value>>(),

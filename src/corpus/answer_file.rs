@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use serde_json::{Map, Value};
 
 use super::labels::{Label, LabelSet, canonical};
-use super::layout::{ID_NAMES, TEXT_NAMES, column_name};
+use super::roles::{ID_NAMES, TEXT_NAMES, column_name};
 use crate::base::kernel::argmax;
 use crate::base::lines::{self, CsvSplitter, Lines};
 
@@ -194,7 +194,7 @@ pub fn read(
     let mut read_all = || -> Result<()> {
         while let Some(line) = lines.read()? {
             let number = lines.number;
-            if line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
+            if lines::is_blank_row(&line) {
                 blank = blank.or(Some(number));
                 continue;
             }

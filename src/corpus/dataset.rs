@@ -1,6 +1,5 @@
 //! A dataset's rows, as imported. Corrections live elsewhere and never change them.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
@@ -8,15 +7,10 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::columns::Strings;
-use super::labels::{Label, LabelSet, NEGATIVE, POSITIVE, polarity};
-use super::reader::{Reader, Record};
-use crate::base::progress::Progress;
-
-/// With this many labelled rows and none neutral, a task is two-way and not merely a small sample.
-const ROWS_TO_SHOW_TWO_WAY: usize = 100;
+use super::labels::{Label, LabelSet};
+use super::reader::Record;
 
 /// A tweet's identity: a hash of its source id, its text and which repeat of that pair it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -59,17 +53,17 @@ impl From<TweetKey> for String {
 
 #[derive(Serialize, Deserialize)]
 pub struct Dataset {
-    labels: LabelSet,
-    ids: Strings,
-    texts: Strings,
-    gold: Vec<Option<Label>>,
-    keys: Vec<u64>,
+    pub(super) labels: LabelSet,
+    pub(super) ids: Strings,
+    pub(super) texts: Strings,
+    pub(super) gold: Vec<Option<Label>>,
+    pub(super) keys: Vec<u64>,
     /// The file's other columns, by name. They are stored after the rest, where there are any.
     #[serde(skip)]
     pub columns: BTreeMap<String, Strings>,
     /// The labels whose rows have been left out.
     #[serde(skip)]
-    absent_labels: Vec<String>,
+    pub(super) absent_labels: Vec<String>,
 }
 
 impl Dataset {
@@ -212,126 +206,5 @@ impl Dataset {
                 )
             }
         }
-    }
-}
-
-/// A label as first met in the files.
-struct SeenLabel {
-    name: String,
-    place: String,
-    rows: usize,
-}
-
-/// Gathers one dataset from one or more files.
-#[derive(Default)]
-pub struct DatasetBuilder {
-    ids: Strings,
-    texts: Strings,
-    gold: Vec<Option<Label>>,
-    keys: Vec<u64>,
-    columns: BTreeMap<String, Strings>,
-    seen: Vec<SeenLabel>,
-    repeats: HashMap<u64, u64>,
-    records: usize,
-    /// Rows left out because SemEval's downloader found the tweet deleted.
-    pub unavailable: usize,
-    /// What the files wrote for each label, where that is not its name.
-    pub codes: Vec<(String, String)>,
-}
-
-impl DatasetBuilder {
-    pub fn read(&mut self, mut reader: Reader, progress: &Progress) -> Result<()> {
-        let rows_before = self.keys.len();
-        self.codes =
-            reader.label_codes().iter().map(|&(code, name)| (code.into(), name.into())).collect();
-        while let Some(record) = reader.next().transpose()? {
-            progress.check()?;
-            self.records += 1;
-            if record.id.is_empty() && record.label.is_none() && record.text.trim().is_empty() {
-                continue;
-            }
-            if record.text == "Not Available" {
-                self.unavailable += 1;
-                continue;
-            }
-            let place = || reader.place(record.line);
-            let gold = record.label.map(|name| self.count_label(name, place)).transpose()?;
-            for (name, value) in record.columns.iter().filter(|(_, value)| !value.is_empty()) {
-                self.columns.entry(name.clone()).or_default().put(self.keys.len(), value);
-            }
-            self.gold.push(gold);
-
-            let id_hash = xxh3_64_with_seed(record.id.as_bytes(), 0);
-            let pair = xxh3_64_with_seed(record.text.as_bytes(), id_hash);
-            let repeat = self.repeats.entry(pair).and_modify(|n| *n += 1).or_default();
-            self.keys.push(xxh3_64_with_seed(&pair.to_le_bytes(), *repeat));
-
-            let id: Cow<str> = if record.id.is_empty() {
-                self.records.to_string().into()
-            } else {
-                record.id.into()
-            };
-            self.ids.push(&id);
-            self.texts.push(&record.text);
-        }
-        ensure!(self.keys.len() > rows_before, "{} has no tweets in it", reader.path().display());
-        Ok(())
-    }
-
-    fn count_label(&mut self, name: String, place: impl Fn() -> String) -> Result<Label> {
-        let index = self.seen.iter().position(|seen| seen.name == name).unwrap_or_else(|| {
-            self.seen.push(SeenLabel { name, place: place(), rows: 0 });
-            self.seen.len() - 1
-        });
-        self.seen[index].rows += 1;
-        Label::try_from(index).ok().with_context(|| {
-            format!(
-                "{}: there are over {} different labels; check that the column holds labels",
-                place(),
-                LabelSet::MOST
-            )
-        })
-    }
-
-    /// Finishes with the `declared` labels, or else with those that the rows imply.
-    pub fn finish(self, declared: Option<&LabelSet>) -> Result<Dataset> {
-        let labels = match declared {
-            Some(labels) => labels.clone(),
-            None => self.implied_labels()?,
-        };
-        let place_of = |seen: &SeenLabel| {
-            labels.find(&seen.name).with_context(|| {
-                format!(
-                    "{}: '{}' is not one of the labels ({labels}); \
-                     mend it, or list all your labels with --labels A,B,C",
-                    seen.place, seen.name
-                )
-            })
-        };
-        let places = self.seen.iter().map(place_of).collect::<Result<Vec<Label>>>()?;
-        let gold =
-            self.gold.iter().map(|gold| gold.map(|seen| places[usize::from(seen)])).collect();
-        let Self { ids, texts, keys, columns, .. } = self;
-        Ok(Dataset { labels, ids, texts, gold, keys, columns, absent_labels: Vec::new() })
-    }
-
-    /// Where half the rows or more are polar, any other label is taken for a slip.
-    fn implied_labels(&self) -> Result<LabelSet> {
-        let rows_where = |wanted: &dyn Fn(&str) -> bool| -> usize {
-            self.seen.iter().filter(|seen| wanted(&seen.name)).map(|seen| seen.rows).sum()
-        };
-        let labelled = rows_where(&|_| true);
-        if rows_where(&|name| polarity(name).is_some()) * 2 < labelled {
-            let mut names: Vec<&str> = self.seen.iter().map(|seen| seen.name.as_str()).collect();
-            names.sort_by_key(|name| (name.parse::<i64>().ok(), *name));
-            return LabelSet::new(&names).with_context(|| self.seen[0].place.clone());
-        }
-        let poles = [NEGATIVE, POSITIVE].map(|pole| rows_where(&|name| name == pole));
-        let two_way = poles[0] + poles[1] == labelled && !poles.contains(&0);
-        Ok(if two_way && labelled >= ROWS_TO_SHOW_TWO_WAY {
-            LabelSet::two_way()
-        } else {
-            LabelSet::three_way()
-        })
     }
 }

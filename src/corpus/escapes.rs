@@ -25,7 +25,7 @@ pub fn entities(text: &str) -> String {
 
 /// Some files quote as CSV does, once or twice over, and others leave a tweet's own quotation marks
 /// bare. A CSV writer quotes only a cell with a comma or a quote in it, which tells them apart.
-fn unquoted(cell: &str, all_quoted: bool) -> Cow<'_, str> {
+pub fn unquoted(cell: &str, all_quoted: bool) -> Cow<'_, str> {
     let inner = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     match inner.filter(|inner| all_quoted || inner.contains([',', '"'])).and_then(halved_quotes) {
         Some(once) => halved_quotes(&once).unwrap_or(once).into(),

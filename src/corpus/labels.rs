@@ -29,7 +29,25 @@ pub fn polarity(label: &str) -> Option<&'static str> {
 /// A label's one spelling, whatever its case, spacing, quotes or abbreviation.
 pub fn canonical(label: &str) -> String {
     let label = label.trim().trim_matches('"').trim().to_lowercase();
-    polarity(&label).map_or(label, String::from)
+    let label = if label.contains(char::is_whitespace) {
+        label.split_whitespace().collect::<Vec<_>>().join(" ")
+    } else {
+        label
+    };
+    // A data frame writes whole numbers so, and a word processor a minus.
+    let number = || {
+        label
+            .replace('−', "-")
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.fract() == 0.0 && number.abs() < 1e6)
+    };
+    let whole = || {
+        number()
+            .filter(|_| label.contains(['.', '+', '−']))
+            .map(|number| (number as i64).to_string())
+    };
+    polarity(&label).map(String::from).or_else(whole).unwrap_or(label)
 }
 
 impl LabelSet {
@@ -51,6 +69,11 @@ impl LabelSet {
 
     pub fn three_way() -> Self {
         Self([NEGATIVE, NEUTRAL, POSITIVE].map(String::from).into())
+    }
+
+    /// SemEval's subtasks C and E.
+    pub fn five_point() -> Self {
+        Self(["-2", "-1", "0", "1", "2"].map(String::from).into())
     }
 
     pub fn two_way() -> Self {
@@ -87,7 +110,8 @@ impl LabelSet {
 
     /// The label that a user means by `typed`.
     pub fn parse(&self, typed: &str) -> Result<Label> {
-        self.find(&canonical(typed))
+        self.find(typed)
+            .or_else(|| self.find(&canonical(typed)))
             .with_context(|| format!("there is no label '{typed}'; the labels are {self}"))
     }
 

@@ -1,154 +1,146 @@
-//! Works out a file's layout from its first row, so that a pipe is answered line by line.
+//! Finds the table in a text file's first lines: what separates its cells, and where it starts.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::labels::{canonical, polarity};
-use crate::base::lines::CsvSplitter;
+use super::roles::{Brief, Columns, Dialect, is_header};
+use crate::base::lines::{CsvSplitter, Lines, is_blank_row};
 
-pub const TEXT_NAMES: [&str; 7] =
-    ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];
-const LABEL_NAMES: [&str; 6] = ["label", "sentiment", "polarity", "gold", "class", "target"];
-pub const ID_NAMES: [&str; 4] = ["id_str", "id", "tweet_id", "tweetid"];
+/// A choice by content looks at so many rows.
+pub const SAMPLED_ROWS: usize = 200;
+const SAMPLED_BYTES: usize = 1 << 20;
+/// A title and its notes take up no more rows than this.
+pub const MOST_TITLES: usize = 8;
+const DELIMITERS: [u8; 4] = *b"\t,;|";
 
-pub enum Layout {
-    /// A tweet a line.
-    Plain,
-    JsonLines,
-    /// A row a line, whatever its quotes, with SemEval's escapes.
-    Tabs(Columns),
-    Csv(Columns, Box<CsvSplitter>),
+/// A table's first rows, from its header on.
+pub struct Sample {
+    pub delimiter: u8,
+    /// The line on which they start.
+    pub line: usize,
+    pub rows: Vec<Vec<String>>,
 }
 
-#[derive(Clone, Default)]
-pub struct Columns {
-    pub id: Option<usize>,
-    pub label: Option<usize>,
-    pub text: usize,
-    /// The number of cells in the first row.
-    pub count: usize,
-    pub has_header: bool,
-    /// Whether the header has a space after each separator, so that the rows have too.
-    pub is_spaced: bool,
-    /// Labels are 0, 2 and 4, and texts have HTML entities.
-    pub sentiment140: bool,
-    /// The places and names of the rest.
-    pub others: Vec<(usize, String)>,
-}
-
-impl Layout {
-    pub fn detect(first_row: &str, extension: &str) -> Result<Self> {
-        let is_json = || serde_json::from_str::<serde_json::Value>(first_row).is_ok();
-        if matches!(extension, "jsonl" | "ndjson") || first_row.starts_with('{') && is_json() {
-            return Ok(Self::JsonLines);
-        }
-        let is_table = matches!(extension, "csv" | "tsv" | "tab");
-        let tabbed: Vec<&str> = first_row.split('\t').collect();
-        if tabbed.len() > 1
-            && let Some(columns) = Columns::detect(&tabbed, true)
-        {
-            return Ok(Self::Tabs(columns));
-        }
-        for delimiter in [b',', b';'] {
-            let cells = CsvSplitter::new(delimiter).split(first_row.into(), || Ok(None));
-            let cells = cells.unwrap_or_default();
-            let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
-            // Any tweet may have commas in it, so it takes more to call an unnamed stream CSV.
-            let sure = |columns: &Columns| is_table || columns.is_unmistakable();
-            if let Some(columns) = Columns::detect(&cells, false).filter(sure) {
-                return Ok(Self::Csv(columns, Box::new(CsvSplitter::new(delimiter))));
-            }
-        }
-        if is_table || extension == "json" {
-            bail!(
-                "cannot tell which column holds the tweets; make the first row a header that \
-                 names the columns `text`, `label` and `id`, or save a tweet a line as .txt"
-            );
-        }
-        Ok(Self::Plain)
-    }
-}
-
-/// A heading as a query would name it.
-pub fn column_name(heading: &str) -> String {
-    let heading = heading.to_lowercase();
-    heading
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
-}
-
-/// The place of the first of `wanted` among a header's names or a JSON object's keys.
-fn find_name(names: &[&str], wanted: &[&str]) -> Option<usize> {
-    let names: Vec<String> = names.iter().map(|name| column_name(name)).collect();
-    wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted))
-}
-
-impl Columns {
-    /// The columns that a header, or a JSON object's keys, name.
-    pub fn named(names: &[&str]) -> Option<Self> {
-        let [id, label, text] =
-            [&ID_NAMES[..], &LABEL_NAMES, &TEXT_NAMES].map(|wanted| find_name(names, wanted));
-        let others = names.iter().map(|name| column_name(name)).enumerate();
-        Some(Self {
-            others: others
-                .filter(|(at, name)| ![id, label, text].contains(&Some(*at)) && !name.is_empty())
-                .collect(),
-            id,
-            label,
-            text: text?,
-            count: names.len(),
-            has_header: true,
-            is_spaced: names.len() > 1 && names[1..].iter().all(|name| name.starts_with(' ')),
-            sentiment140: false,
-        })
-    }
-
-    fn is_unmistakable(&self) -> bool {
-        let is_full_header = self.has_header && self.id.or(self.label).is_some();
-        is_full_header || self.sentiment140 && self.count == 6
-    }
-
-    fn detect(cells: &[&str], tabbed: bool) -> Option<Self> {
-        let is_polarity = |cell: &str| polarity(&canonical(cell)).is_some();
-        let is_digit_label = |cell: &str| matches!(cell.trim(), "0" | "2" | "4");
-        let is_word = |cell: &str| !cell.trim().contains(' ');
-        let is_id = |cell: &str| is_word(cell) && cell.contains(|c: char| c.is_ascii_digit());
-        if !cells.iter().any(|cell| is_polarity(cell))
-            && let Some(named) = Self::named(cells)
-        {
-            return Some(named);
-        }
-        let (id, label, text, sentiment140) = match *cells {
-            [label, id, _, _, _, _] if is_digit_label(label) && is_id(id) => {
-                (Some(1), Some(0), 5, true)
-            }
-            // 2 could as well be a row's id, and Sentiment140's training files have no neutral.
-            ["0" | "4", _] if tabbed => (None, Some(0), 1, true),
-            [text, label, id] if is_polarity(label) && is_id(id) && !is_word(text) => {
-                (Some(2), Some(1), 0, false)
-            }
-            [label, id, _] if is_polarity(label) && is_id(id) => (Some(1), Some(0), 2, false),
-            [_, label, _, ..] if is_polarity(label) => (Some(0), Some(1), 2, false),
-            [_, _, label, _, ..] if is_polarity(label) => (Some(0), Some(2), 3, false),
-            [_, _, label] if is_polarity(label) => (Some(0), Some(2), 1, false),
-            [id, label, text]
-                if tabbed && is_word(id) && is_word(label) && !text.trim().is_empty() =>
-            {
-                (Some(0), Some(1), 2, false)
-            }
-            [label, _] if is_polarity(label) => (None, Some(0), 1, false),
-            [text, label] if is_polarity(label) && !is_id(text) => (None, Some(1), 0, false),
-            [id, text] if tabbed && is_id(id) && !is_polarity(text) => (Some(0), None, 1, false),
-            _ => return None,
+/// The first lines that are not blank, with their numbers. A pipe is never waited on past the first.
+pub fn first_lines(lines: &mut Lines, is_pipe: bool) -> Result<Vec<(usize, String)>> {
+    let (mut sample, mut bytes) = (Vec::new(), 0);
+    for place in 0..4 * SAMPLED_ROWS {
+        let is_enough = sample.len() > SAMPLED_ROWS
+            || bytes > SAMPLED_BYTES
+            || is_pipe && !sample.is_empty() && !lines.has_arrived(place);
+        let Some(line) = (!is_enough).then(|| lines.peek(place)).transpose()?.flatten() else {
+            break;
         };
-        let others = match (label, text) {
-            (Some(0), 5) => vec![(3, "topic".into())],
-            (Some(2), 3) if !cells[1].trim().bytes().all(|byte| byte.is_ascii_digit()) => {
-                vec![(1, "topic".into())]
-            }
-            _ => Vec::new(),
-        };
-        Some(Self { id, label, text, count: cells.len(), sentiment140, others, ..Self::default() })
+        bytes += line.len();
+        sample.extend((!is_blank_row(&line)).then_some((place + 1, line)));
     }
+    Ok(sample)
+}
+
+fn grid(lines: &[(usize, String)], delimiter: u8) -> Vec<Vec<String>> {
+    let (mut lines, mut rows) = (lines.iter().map(|(_, line)| line.clone()), Vec::new());
+    while let Some(line) = lines.next() {
+        rows.push(match delimiter {
+            b'\t' => line.split('\t').map(String::from).collect(),
+            _ => match CsvSplitter::new(delimiter).split(line, || Ok(lines.next())) {
+                Ok(cells) => cells,
+                Err(_) => break,
+            },
+        });
+    }
+    rows
+}
+
+fn filled(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+/// The share of the rows that have as many cells as the first.
+fn regularity(rows: &[Vec<String>]) -> f32 {
+    rows.iter().filter(|row| row.len() == rows[0].len()).count() as f32 / rows.len().max(1) as f32
+}
+
+/// Whether `rows` start a table that is known by its header or its layout, with only `titles` above.
+pub fn is_start(
+    titles: &[Vec<String>],
+    rows: &[Vec<String>],
+    (is_table, is_tabbed): (bool, bool),
+    brief: Brief,
+) -> bool {
+    let Some(first) = rows.first().filter(|first| first.len() > 1) else { return false };
+    // Any tweet may have commas in it, so it takes more to call an unnamed stream CSV.
+    let is_likely = is_table || is_tabbed;
+    let is_known = |pattern: Columns| is_likely || pattern.dialect == Dialect::Sentiment140;
+    if is_header(first, brief.options, is_likely) {
+        return titles.is_empty()
+            || (is_table || regularity(rows) > 0.5)
+                && titles.iter().all(|title| filled(title) <= filled(first).max(2));
+    }
+    // Some of SemEval's rows end with a date, or with a tab.
+    let is_even = regularity(rows) > 0.9 || is_tabbed && rows.iter().all(|row| row.len() > 2);
+    let is_clear = titles.is_empty()
+        || is_even && (is_table || rows.len() > 1) && titles.iter().all(|title| filled(title) == 1);
+    is_clear && Columns::of_pattern(rows, is_tabbed).is_some_and(is_known)
+}
+
+/// `None` if it is a tweet a line.
+pub fn find_table(lines: &[(usize, String)], extension: &str, brief: Brief) -> Option<Sample> {
+    let options = brief.options;
+    let is_told = options.header.is_some()
+        || options.text.is_some()
+        || options.label.is_some()
+        || brief.has_texts;
+    let is_table = matches!(extension, "csv" | "tsv" | "tab") || is_told;
+    let starts = || {
+        (0..lines.len().min(MOST_TITLES + 1))
+            .flat_map(|start| DELIMITERS.map(|delimiter| (start, delimiter)))
+    };
+    let sample = |(start, delimiter): (usize, u8)| Sample {
+        delimiter,
+        line: lines[start].0,
+        rows: grid(&lines[start..], delimiter),
+    };
+    let titles = |start: usize, delimiter: u8| grid(&lines[..start], delimiter);
+    let is_known = |&(start, delimiter): &(usize, u8)| {
+        lines[start].1.contains(char::from(delimiter))
+            && is_start(
+                &titles(start, delimiter),
+                &sample((start, delimiter)).rows,
+                (is_table, delimiter == b'\t'),
+                brief,
+            )
+    };
+    let is_regular = |&(start, delimiter): &(usize, u8)| {
+        let (rows, is_likely) =
+            (sample((start, delimiter)).rows, is_table || delimiter == b'\t' && lines.len() > 2);
+        let is_clear = titles(start, delimiter).iter().all(|title| filled(title) <= 1)
+            && (start == 0 || rows.len() > 1);
+        is_likely
+            && is_clear
+            && rows.first().is_some_and(|first| filled(first) > 1)
+            && regularity(&rows) > 0.9
+    };
+    let is_alone = |&(start, delimiter): &(usize, u8)| {
+        is_table
+            && delimiter == b','
+            && sample((start, delimiter))
+                .rows
+                .first()
+                .is_some_and(|first| first.len() == 1 && is_header(first, options, true))
+    };
+    let (known, regular) = (starts().find(is_known), starts().find(is_regular));
+    // A header that we do not know comes before the first row that we do.
+    let found = known
+        .zip(regular)
+        .map(|(known, regular)| if regular.0 < known.0 { regular } else { known });
+    let found = starts()
+        .take(DELIMITERS.len())
+        .find(is_alone)
+        .filter(|_| known.is_none())
+        .or(found)
+        .or(known)
+        .or(starts().find(is_alone))
+        .or(regular);
+    let only_column = (is_table && !lines.is_empty())
+        .then_some((0, if extension == "csv" { b',' } else { b'\t' }));
+    found.or(only_column).map(sample).filter(|sample| !sample.rows.is_empty())
 }

@@ -1,19 +1,36 @@
 //! Tweets, label sets and the files that they come in.
 
 pub mod answer_file;
+mod builder;
 mod columns;
 mod dataset;
 mod escapes;
 mod fingerprint;
+mod json;
 mod labels;
 mod layout;
 mod naming;
+mod notes;
 mod reader;
+mod relabelling;
+mod roles;
+mod source;
+mod spans;
+mod table;
 #[cfg(test)]
 mod tests;
+mod tweeteval;
+mod workbook;
+pub mod writing;
 
-pub use dataset::{Dataset, DatasetBuilder, TweetKey};
+pub use builder::DatasetBuilder;
+pub use dataset::{Dataset, TweetKey};
 pub use fingerprint::{Fingerprint, FingerprintSet};
 pub use labels::{Label, LabelSet};
-pub use naming::{Role, data_files, dataset_name, extension, is_aside};
-pub use reader::{LONGEST_TEXT, Reader, Record, Source};
+pub use naming::{Role, data_files, dataset_name, extension, is_aside, is_data_file};
+pub use notes::{Note, Notes};
+pub use reader::{LONGEST_TEXT, Reader, Record};
+pub use relabelling::relabelled;
+pub use source::{NO_COLUMN, Preview, Question, ReadOptions, Source, Texts, Unclear, encoding};
+pub use spans::{SPANS, TextSpan};
+pub use workbook::is_workbook;

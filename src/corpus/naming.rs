@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-const EXTENSIONS: [&str; 6] = ["tsv", "csv", "txt", "jsonl", "ndjson", "tab"];
+use super::tweeteval;
+
+const EXTENSIONS: [&str; 8] = ["tsv", "csv", "txt", "jsonl", "ndjson", "tab", "json", "xlsx"];
 
 /// What a dataset is for.
 #[derive(
@@ -81,6 +83,8 @@ fn stem(path: &Path) -> String {
 pub fn dataset_name(path: &Path) -> String {
     let stem = stem(path);
     let split = stem.strip_prefix("twitter-").and_then(|rest| rest.strip_suffix("-A"));
+    let split =
+        split.or((stem == "SemEval2017-task4-test.subtask-A.english").then_some("2017test"));
     let safe = |c: char| if c.is_alphanumeric() || "._".contains(c) { c } else { '-' };
     let name: String = split.unwrap_or(&stem).chars().map(safe).take(48).collect();
     match name.trim_matches(['.', '-', '_']) {
@@ -97,6 +101,10 @@ pub fn is_aside(path: &Path) -> bool {
         || [".", "~$", "__MACOSX"].iter().any(|start| name.starts_with(start))
 }
 
+pub fn is_data_file(path: &Path) -> bool {
+    !is_aside(path) && EXTENSIONS.contains(&extension(path).as_str())
+}
+
 /// `path` itself, or the tweet files in it if it is a folder.
 pub fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -106,7 +114,7 @@ pub fn data_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in path.read_dir().with_context(unreadable)? {
         let file = entry.with_context(unreadable)?.path();
-        if file.is_file() && !is_aside(&file) && EXTENSIONS.contains(&extension(&file).as_str()) {
+        if file.is_file() && is_data_file(&file) && !tweeteval::is_companion(&file) {
             files.push(file);
         }
     }

@@ -10,7 +10,7 @@ use crate::base::progress::Progress;
 
 fn read(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Dataset> {
     let mut builder = DatasetBuilder::default();
-    let reader = Reader::new(Path::new(name), Box::new(Cursor::new(bytes.into())), None)?;
+    let reader = Reader::new(Path::new(name), Box::new(Cursor::new(bytes.into())))?;
     builder.read(reader, &Progress::default())?;
     builder.finish(None)
 }
@@ -23,7 +23,21 @@ fn rows(dataset: &Dataset) -> Vec<(&str, &str, &str)> {
 #[test]
 fn one_table_reads_alike_however_it_was_saved() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
-    let files: [(&str, Vec<u8>); 13] = [
+    let files: [(&str, Vec<u8>); _] = [
+        ("a.csv", "sep=;\nMy survey, 2026;;\n\nid;label;text\n1;positive;café, yes\nid;label;text\n2;neutral;no".into()),
+        ("a.csv", "Nr;Wertung;Inhalt\n1;pos;café, yes\n2;neu;no\n".into()),
+        ("a.tsv", "Nr\tWertung\tInhalt\n1\tpos\tcafé, yes\n2\tneu\tno\n".into()),
+        ("a.txt", "Tweets of May\n1\tpositive\tcafé, yes\n2\tneutral\tno\tThu Aug 06 01:02:03 +0000 2015\n".into()),
+        ("a.csv", "textID,airline_sentiment,airline_sentiment_confidence,body\n1,positive,1.0,\"café, yes\"\n2,neutral,0.6,no\n".into()),
+        ("a.txt", "id|label|text\n1|pos|café, yes\n2|neu|no\n".into()),
+        ("a.tsv", "sms\t1\tpositive\tcafé, yes\nsms\t2\tobjective\tno\n".into()),
+        ("a.tsv", "1\t7\tapple\tpositive\tcafé, yes\n2\t8\tapple\tneutral\tno\n".into()),
+        ("a.tsv", "1\t7\t0\t1\tpositive\tcafé, yes\n2\t8\t0\t0\tneutral\tno\n".into()),
+        ("a.json", "[\n {\"id\": 1, \"label\": \"pos\",\n \"text\": \"café, yes\"},\n {\"id\": 2, \"label\": \"neu\", \"text\": \"no\"}\n]".into()),
+        ("a.json", r#"{"id": [1, 2], "text": ["café, yes", "no"], "label": ["pos", "neu"]}"#.into()),
+        ("a.jsonl", r#"{"id": 1, "data": "café, yes", "label": ["pos"]} {"id": 2, "text": "no", "cats": ["neu"], "label": []}"#.into()),
+        ("a.jsonl", r#"{"text": "café, yes", "meta": {"id": 1}, "accept": [0], "options": [{"id": 0, "text": "pos"}], "answer": "accept"}
+            {"text": "no", "meta": {"id": 2}, "label": "NEUTRAL", "answer": "accept"}"#.into()),
 ("a.tsv", "1\tpositive\tcafé, yes\r2\tneutral\tno\r".into()),
 ("a.tsv", "café, yes\tpositive\t1\nno\tneutral\t2\n".into()),
 ("a.tsv", "positive\t1\tcafé, yes\nneutral\t2\tno\n".into()),
@@ -51,6 +65,54 @@ fn one_table_reads_alike_however_it_was_saved() {
             "{shown}"
         );
     }
+}
+
+#[test]
+fn twitters_json_gives_the_whole_tweet_and_its_exact_id() {
+    let tweet = r#"{"id": 620000000000000001, "id_str": "620000000000000001", "text": "tea &amp;…", "extended_tweet": {"full_text": "tea &amp; cake"}}"#;
+    let second =
+        r#"{"id": "620000000000000001", "edit_history_tweet_ids": [], "text": "tea &amp; cake"}"#;
+    for file in [
+        format!("{{\"delete\": {{}}}}\n{tweet}\n"),
+        format!("window.YTD.tweets.part0 = [ {{\n\"tweet\" : {tweet} }} ]"),
+        format!("{{\"statuses\": [{tweet}], \"search_metadata\": {{}}}}"),
+        format!("{{\"data\": [{second}]}}"),
+        format!("{{\"tweet\": {tweet}}}"),
+    ] {
+        assert_eq!(
+            rows(&read("tweets", file.clone()).unwrap()),
+            [("620000000000000001", "", "tea & cake")],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_label_that_a_tool_has_not_settled_is_no_label_and_a_span_counts_once() {
+    let choice = |label: &str, is_cancelled: bool| {
+        format!(
+            r#"{{"was_cancelled": {is_cancelled}, "result": [{{"value": {{"choices": ["{label}"]}}}}]}}"#
+        )
+    };
+    let task = |second: bool| {
+        format!(
+            r#"{{"data": {{"text": "a"}}, "annotations": [{}, {}]}}"#,
+            choice("pos", false),
+            choice("neg", second)
+        )
+    };
+    let file = [
+        task(true),
+        task(false),
+        r#"{"text": "a", "label": "pos", "answer": "reject"}"#.into(),
+        r#"{"text": "👍🏽 cut it out", "cats": ["pos", "neg"], "entities": [[5, 15, "MWE"], [5, 15, "MWE"], [1, 3, "half"]]}"#.into(),
+    ];
+    let dataset = read("a.jsonl", file.join("\n")).unwrap();
+    assert_eq!(dataset.gold(), [Some(2), None, None, None]);
+    assert_eq!(
+        dataset.spans(3).unwrap(),
+        [TextSpan { ranges: vec![[3, 13]], label: "MWE".into() }]
+    );
 }
 
 #[test]
@@ -97,6 +159,39 @@ proptest! {
     }
 
     #[test]
+    fn any_text_survives_our_own_csv(texts in prop::collection::vec("['=+@ -]{0,3}[a-c1][a-c ,;\"\t\n']{0,8}", 1..6)) {
+        let line = |cells: [&str; 3]| writing::csv_line(&cells.map(|cell| writing::Cell::Text(cell.into()))) + "\r\n";
+        let rows: String = texts.iter().map(|text| line([text, "neutral", "neutral"])).collect();
+        let dataset = read("a.csv", line(["text", "label", "original_label"]) + &rows).unwrap();
+        prop_assert_eq!(dataset.rows().map(|row| dataset.text(row)).collect::<Vec<_>>(), texts.clone());
+    }
+
+    #[test]
+    fn a_file_written_back_reads_as_its_tweets_with_their_new_labels(
+        tweets in prop::collection::vec(("[a-cé👍][a-c ,;\"\t\n]{0,12}", 0..3u8, 0..3u8), 1..6),
+        delimiter in prop::sample::select(&[",", ";", "\t", "json"][..]),
+        ending in prop::sample::select(&["\n", "\r\n"][..]),
+    ) {
+        // With a tab and then a line break, a cell's first line cannot be told from a whole row.
+        let is_ambiguous = |text: &str| text.split_once('\n').is_some_and(|(first, _)| first.trim_end_matches('\t').contains('\t') || first.ends_with("\t\t"));
+        prop_assume!(delimiter != "\t" || !tweets.iter().any(|tweet| is_ambiguous(&tweet.0)));
+        let (labels, folder) = (LabelSet::three_way(), tempfile::tempdir().unwrap());
+        let row = |(text, old, _): &(String, u8, u8)| match delimiter {
+            "json" => serde_json::json!({ "text": text, "label": labels.name(*old) }).to_string(),
+            _ => format!("\"{}\"{delimiter}{}", text.replace('"', "\"\""), labels.name(*old)),
+        };
+        let header = (delimiter != "json").then(|| format!("text{delimiter}label"));
+        let file = header.into_iter().chain(tweets.iter().map(row)).collect::<Vec<_>>().join(ending);
+        let (path, before) = (folder.path().join("a.txt"), read("a.txt", file.clone()).unwrap());
+        std::fs::write(&path, file).unwrap();
+        let (source, keys) = (Source::new(&path, Default::default()).unwrap(), before.rows_by_key());
+        let [(bytes, _)] = &relabelled(&[source], |key| Some(labels.name(tweets[keys[&key]].2))).unwrap()[..] else { panic!() };
+        let after = read("a.txt", bytes.clone()).unwrap();
+        prop_assert_eq!(after.rows_by_key(), keys);
+        prop_assert_eq!(after.gold(), tweets.iter().map(|tweet| Some(tweet.2)).collect::<Vec<_>>());
+    }
+
+    #[test]
     fn tab_separated_rows_are_never_merged_or_lost(texts in prop::collection::vec("[a-c ,\"\\\\&;u0]{1,12}", 1..6)) {
         let file: String = texts.iter().map(|text| format!("1\tneutral\t{text}\n")).collect();
         prop_assert_eq!(read("a.tsv", file).unwrap().rows().len(), texts.len());
@@ -104,7 +199,7 @@ proptest! {
 
     #[test]
     fn any_file_is_read_or_refused_by_name(
-        pieces in prop::collection::vec(prop::sample::select(&["\t", "\n", "\r", ",", ";", "\"", "{", "}", "0", "4", "pos", "text", "label", "é", "\0"][..]), 0..30),
+        pieces in prop::collection::vec(prop::sample::select(&["\t", "\n", "\r", ",", ";", "\"", "{", "}", "[", "]", ":", "\"text\"", "0", "4", "pos", "text", "label", "é", "\0"][..]), 0..30),
         name in prop::sample::select(&["a.tsv", "a.csv", "a.txt", "a.jsonl"][..]),
     ) {
         if let Err(error) = read(name, pieces.concat()) {

@@ -17,6 +17,7 @@ use super::keymap::{self, Action, Move, Screen};
 use super::lab::Lab;
 use super::matrix::Matrix;
 use super::models::Models;
+use super::opening::{ColumnDialog, Opening};
 use super::picker::Picker;
 use super::prompt::{Notice, Prompt};
 use super::review::Review;
@@ -56,6 +57,8 @@ pub struct App {
     pub lab: Lab,
     pub review: Review,
     pub overlay: Option<Overlay>,
+    /// A file of labels, while its file of texts is being chosen.
+    pub awaiting_texts: Opening,
     /// An error, shown over everything until it is dismissed.
     pub problem: Option<String>,
     /// News for the footer, until the next key.
@@ -70,6 +73,7 @@ pub enum Overlay {
     File(FilePrompt),
     Train(TrainDialog),
     WhatIf(Box<WhatIf>),
+    Columns(Box<ColumnDialog>),
     Fix(Box<FixDialog>),
     Prompt(Prompt),
     Notice(Notice),
@@ -96,7 +100,7 @@ pub enum Click {
 
 impl App {
     pub fn new(launch: Launch, sender: Sender<Message>) -> Result<Self> {
-        let Launch { workspace, device, imports, model, theme } = launch;
+        let Launch { workspace, device, imports, unclear, model, theme } = launch;
         let bookmark = workspace.bookmark();
         let theme = match theme {
             Some(name) => Theme::load(&name)?,
@@ -122,6 +126,7 @@ impl App {
             review: Review::default(),
             assignments: workspace.assignments()?,
             overlay: None,
+            awaiting_texts: Opening::default(),
             problem: None,
             notice: None,
             clicks: Vec::new(),
@@ -131,6 +136,7 @@ impl App {
             theme,
         };
         app.resume(&imports, bookmark, model);
+        unclear.into_iter().for_each(|(paths, options)| app.open_files(Opening { paths, options }));
         Ok(app)
     }
 
@@ -188,7 +194,8 @@ impl App {
             Overlay::File(prompt) => {
                 if let Some(path) = prompt.handle(event) {
                     return match prompt.purpose {
-                        Purpose::Tweets => self.add_file(path),
+                        Purpose::Tweets => self.open_files(Opening::of(vec![path])),
+                        Purpose::Texts => self.join_texts(path),
                         Purpose::Predictions => self.add_predictions(path, false),
                         Purpose::Resources => self.add_resources(path),
                         Purpose::Guidelines => self.add_guidelines(path),
@@ -203,6 +210,11 @@ impl App {
                 }
             }
             Overlay::WhatIf(state) => self.edit_what_if(state, event),
+            Overlay::Columns(dialog) => {
+                if self.edit_columns(dialog, event) {
+                    return;
+                }
+            }
             Overlay::Fix(dialog) => {
                 if self.edit_fixes(dialog, event) {
                     return;
@@ -276,6 +288,7 @@ impl App {
                 (dialog.token, dialog.cursor.at) = (token, 0)
             }
             (Click::Row(row), Some(Overlay::Notice(notice))) => notice.cursor.at = row,
+            (Click::Column(column), Some(Overlay::Columns(dialog))) => dialog.column = column,
             (Click::Column(_), Some(Overlay::Notice(_))) => {}
             (Click::Row(row), None) if self.screen == Screen::Review => {
                 self.review.menu.at = row;
@@ -393,6 +406,9 @@ impl App {
             Action::PickDataset => self.pick_dataset(),
             Action::PickModel => self.pick_model(),
             Action::OpenFile => self.ask_for_file(Purpose::Tweets),
+            Action::Fetch => self.pick_public_data(),
+            Action::Export => self.pick_export(),
+            Action::Manage => self.pick_management(),
             Action::AddPredictions => self.ask_for_file(Purpose::Predictions),
             Action::AddResources => self.ask_for_file(Purpose::Resources),
             Action::Embeddings => self.pick_embeddings(),

@@ -13,6 +13,7 @@ pub enum Purpose {
     /// Or a model file.
     #[default]
     Tweets,
+    Texts,
     Predictions,
     /// Lexicons, lists and vectors.
     Resources,
@@ -28,6 +29,7 @@ impl Purpose {
             Self::Tweets => {
                 ("Open tweets, a model or a work package", "every file of tweets in this folder")
             }
+            Self::Texts => ("That file has ids and labels. Open the one with the tweets", ""),
             Self::Predictions => ("Add predictions for this dataset", ""),
             Self::Resources => ("Add lexicons, lists or vectors", "all that this folder holds"),
             Self::Guidelines => ("Add guidelines from a Markdown file", ""),
@@ -105,7 +107,7 @@ impl FilePrompt {
 }
 
 /// Reads `~` as a shell would.
-fn expand(path: &str) -> PathBuf {
+pub fn expand(path: &str) -> PathBuf {
     let in_home = Path::new(path).strip_prefix("~").ok().zip(dirs::home_dir());
     in_home.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }

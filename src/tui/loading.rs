@@ -3,26 +3,21 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
-
-use super::app::{App, Overlay};
+use super::app::App;
 use super::filter::Filter;
 use super::findings::Findings;
 use super::jobs::Job;
 use super::keymap::Screen;
 use super::matrix::Matrix;
 use super::menus::{Choice, item};
-use super::prompt::Notice;
 use super::review::Review;
 use super::tweets::Tweets;
-use crate::annotation::Merged;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::base::sheet::Sheet;
 use crate::model::STARTER;
 use crate::workspace::{
-    Added, AnswerOptions, Bookmark, DatasetInfo, ImportOptions, Imported, Mismatch, NamedModel,
-    Queue, ReviewMark, Subject, Workspace,
+    AnswerOptions, Bookmark, DatasetInfo, Imported, Mismatch, NamedModel, Queue, ReviewMark,
+    Subject,
 };
 
 impl App {
@@ -54,7 +49,7 @@ impl App {
         (self.review, self.subject, self.survey) = (Review::resuming(mark), None, None);
         self.jobs.cancel(Job::Survey);
         self.jobs.cancel(Job::Rank);
-        self.report_revisions(imports);
+        self.report_imports(imports);
         let last_model =
             last_model.filter(|last| self.models.list.iter().any(|(name, _)| name == last));
         self.load(Some(dataset), last_model, model.map(Arc::new));
@@ -163,57 +158,6 @@ impl App {
             (app.datasets, app.assignments) = (datasets, assignments);
             app.models.replace_list(models);
         });
-    }
-
-    pub fn add_file(&mut self, path: PathBuf) {
-        let workspace = self.workspace.clone();
-        let work =
-            move |progress: &Progress| workspace.add(&[path], &ImportOptions::default(), progress);
-        self.jobs.start(Job::Add, work, |app, Added { imports, model, merged, annotator }| {
-            if let Some(annotator) = annotator {
-                return app
-                    .take_up_work(&annotator, &imports)
-                    .unwrap_or_else(|error| app.fail(&error));
-            }
-            app.tell(match (&model, &imports[..]) {
-                (Some(model), _) => format!("Opened the model {model}."),
-                (None, []) => Merged::summary(&merged),
-                (None, [Imported { info, .. }]) => format!(
-                    "Opened {} as a {} set: {}.",
-                    info.name,
-                    info.role,
-                    info.label_summary()
-                ),
-                (None, _) => format!("Opened {}.", counted(imports.len(), "dataset")),
-            });
-            app.report_revisions(&imports);
-            let first = imports.iter().map(|import| &import.info).min_by_key(|info| info.role);
-            app.open(first.map(|info| info.name.clone()), model);
-            app.show(Screen::Tweets);
-        });
-    }
-
-    /// Goes on as the annotator whom a work package is for.
-    fn take_up_work(&mut self, annotator: &str, imports: &[Imported]) -> Result<()> {
-        self.workspace = Workspace::at(self.workspace.root().into(), Some(annotator))?;
-        self.scribe = self.scribe.successor(self.workspace.clone());
-        (self.datasets, self.assignments) =
-            (self.workspace.datasets()?, self.workspace.assignments()?);
-        self.resume(imports, self.workspace.bookmark(), None);
-        Ok(())
-    }
-
-    fn report_revisions(&mut self, imports: &[Imported]) {
-        let revised = imports
-            .iter()
-            .filter_map(|import| Some((&import.info.name, import.revision.as_ref()?)));
-        let each: Vec<String> = revised
-            .map(|(name, revision)| format!("{name}: {}", revision.sentences().join(" ")))
-            .collect();
-        if !each.is_empty() {
-            let sheet = Sheet::new("revision", "A newer copy", &[]).noting(each.join(" "));
-            self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
-        }
     }
 
     /// For the open dataset. Where only some rows match, it says which, and then offers to go on.

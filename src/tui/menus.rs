@@ -126,7 +126,11 @@ impl App {
             .iter()
             .map(|info| item(&info.name, describe(info), Choice::Dataset(info.name.clone())))
             .collect();
-        items.push(item("open a file…", "", Choice::Do(Action::OpenFile)));
+        items.extend([
+            item("open a file…", "", Choice::Do(Action::OpenFile)),
+            item("download public data…", "", Choice::Do(Action::Fetch)),
+            item("rename, split or remove…", "", Choice::Do(Action::Manage)),
+        ]);
         let current = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone());
         self.offer(
             &format!("Datasets in {}", self.workspace.name()),

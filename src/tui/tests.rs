@@ -34,6 +34,7 @@ impl Session {
             workspace,
             device: Device::Cpu,
             imports: Vec::new(),
+            unclear: None,
             model: Some(model),
             theme: None,
         };
@@ -394,6 +395,51 @@ fn unlabelled_tweets_take_the_users_labels_and_retraining_moves_no_tweet() {
         assert_eq!(session.app.review.row(), row);
     }
     session.shows("cnn, retrained").shows("10 done");
+}
+
+#[test]
+fn an_unclear_file_is_previewed_and_its_numbers_are_asked_about() {
+    let mut session = Session::new();
+    let file = "Our survey\nquestion,reply,mark\nhow is it going,very well thanks,1\nwhat did you think,not much at all,0\n";
+    assert_snapshot!("columns", session.open("survey.csv", file).keys("→t→l").screen());
+    session
+        .keys("\n")
+        .shows("The labels 0, 1 mean")
+        .keys("\n")
+        .shows("skipped 1 row above the table (line 1)");
+    session.keys("\n").shows("very well thanks").keys("/gold:pos\n").shows("1 of 2");
+}
+
+#[test]
+fn a_dataset_is_exported_renamed_split_removed_and_restored() {
+    let mut session = Session::new();
+    let path = session.folder.path().join("out.csv");
+    session.keys("2Xcsv\n").send(Event::Key(crossterm::event::KeyEvent::new(
+        KeyCode::Char('u'),
+        KeyModifiers::CONTROL,
+    )));
+    session
+        .send(Event::Paste(path.display().to_string()))
+        .keys("\n")
+        .shows("Wrote 240 of 240 rows");
+    assert!(std::fs::read_to_string(path).unwrap().contains(",neutral,negative,"));
+    session
+        .keys("Drename\n2\n")
+        .shows("demo-test2 · test set")
+        .keys("Drole\ndev\n")
+        .shows("demo-test2 · dev set");
+    session
+        .keys("Dremove\nremove\n")
+        .shows("annotations are kept")
+        .keys("Drestore\n")
+        .shows("1 edit");
+    session.keys("Dsplit\n\n").shows("192 train, 24 dev, 24 test");
+    session
+        .click("Models")
+        .keys("D\n2\n")
+        .shows("cnn is now cnn2")
+        .keys("Dremove\nremove\n")
+        .shows("starter");
 }
 
 #[test]

@@ -207,6 +207,11 @@ impl App {
     }
 
     pub fn cancel_training(&mut self) {
+        if !self.jobs.is_running(Job::Train)
+            && self.jobs.cancel(Job::Add) | self.jobs.cancel(Job::Errand)
+        {
+            return self.tell("Cancelled.");
+        }
         let was_running = self.jobs.cancel(Job::Train);
         self.tell(if was_running {
             "Training cancelled; nothing unfinished was saved."

@@ -140,6 +140,22 @@ impl Workspace {
         self.records("assignments", &FORMAT)
     }
 
+    pub(super) fn move_assignments(&self, old: &str, new: &str) -> Result<()> {
+        let names = storage::list(&self.root.join("assignments"), "json")?
+            .into_iter()
+            .map(|(name, _)| name);
+        let mut moved =
+            names.zip(self.assignments()?).filter(|(_, assignment)| assignment.dataset == old);
+        moved.try_for_each(|(name, assignment)| {
+            self.put_record(
+                "assignments",
+                &name,
+                &FORMAT,
+                &Assignment { dataset: new.into(), ..assignment },
+            )
+        })
+    }
+
     /// Each assignment that has tweets of this dataset, with each annotator's rows.
     pub fn assigned_rows(
         &self,
@@ -236,7 +252,7 @@ impl Workspace {
         let guidelines_path = self.guidelines_path(Some(&assignment.dataset))?;
         let data = Dataset::of_keyed(LabelSet::new(assignment.labels.names())?, &tweets)?;
         ensure!(!data.rows().is_empty(), "{} has no tweets in it", path.display());
-        let import = Imported::of(assignment.dataset.clone(), role, Vec::new(), &data)?;
+        let import = Imported::of(assignment.dataset.clone(), role, &data)?;
         let record = format!("{}-{}", assignment.name, &content_hash(annotator.as_bytes())[..6]);
         self.put_record("assignments", &record, &FORMAT, &assignment)?;
         guidelines.map(|text| storage::write(&guidelines_path, text.as_bytes())).transpose()?;

@@ -1,24 +1,26 @@
 //! A whole workspace as one zip file, and back.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipWriter};
 
 use super::Workspace;
 use crate::base::display::{counted, some_of};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format};
+use crate::base::unpacking;
 
 const FORMAT: Format = Format { kind: "backup", version: 1 };
 const MANIFEST: &str = "misread-backup.json";
 /// A record comes before the parts that it names, and so never names one that is missed.
-const FOLDERS: [&str; 9] = [
+const FOLDERS: [&str; 10] = [
     "datasets",
+    "removed",
     "models",
     "resources",
     "embeddings",
@@ -29,8 +31,6 @@ const FOLDERS: [&str; 9] = [
     "parts",
 ];
 const FILES: [&str; 2] = ["behaviour.toml", "guidelines.md"];
-/// Nothing in a workspace packs more tightly, so an entry that does is no backup of ours.
-const TIGHTEST_PACKING: u64 = 500;
 
 #[derive(Default, Serialize)]
 pub struct Restored {
@@ -107,19 +107,17 @@ impl Workspace {
 
     /// Adds what the workspace lacks, and replaces nothing but damaged parts. A bad backup changes nothing.
     pub fn restore(&self, path: &Path, progress: &Progress) -> Result<Restored> {
-        let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+        progress.begin("Restoring", 1);
         storage::make_folder(&self.root)?;
         let staging = tempfile::tempdir_in(&self.root)?;
-        let names = unpack(file, staging.path(), progress)
+        let names = unpack(path, staging.path())
             .with_context(|| format!("{} is not a whole misread backup", path.display()))?;
         let (mut restored, mut journals) = (Restored::default(), Vec::<PathBuf>::new());
         for name in names.iter().rev() {
             let (staged, target) = (staging.path().join(name), self.root.join(name));
             let is_same = || fs::read(&target).ok() == fs::read(&staged).ok();
             if !target.exists() || name.starts_with("parts") && !is_same() {
-                storage::write_with(&target, |output| {
-                    Ok(io::copy(&mut File::open(&staged)?, output).map(drop)?)
-                })?;
+                storage::copy(&staged, &target)?;
                 restored.files += 1;
             } else if name.starts_with("journals") {
                 journals.extend(crate::annotation::is_journal(&staged).then_some(staged));
@@ -133,26 +131,12 @@ impl Workspace {
     }
 }
 
-fn unpack(file: File, folder: &Path, progress: &Progress) -> Result<Vec<PathBuf>> {
-    let (mut zip, mut manifest) = (ZipArchive::new(BufReader::new(file))?, Vec::new());
-    zip.by_name(MANIFEST)?.take(1 << 12).read_to_end(&mut manifest)?;
+fn unpack(path: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut manifest = Vec::new();
+    unpacking::open_zip(path)?.by_name(MANIFEST)?.take(1 << 12).read_to_end(&mut manifest)?;
     FORMAT.parse_json::<serde::de::IgnoredAny>(&manifest)?;
-    progress.begin("Restoring", zip.len());
-    let mut names = Vec::new();
-    for place in 0..zip.len() {
-        let entry = zip.by_index(place)?;
-        let name = entry.enclosed_name().context("a name in it leads out of the workspace")?;
-        let top = name.iter().next().unwrap_or_default();
-        if entry.is_file()
-            && FOLDERS.iter().chain(&FILES).chain(&["journals"]).any(|known| top == *known)
-        {
-            let most = (entry.compressed_size() + 1024).saturating_mul(TIGHTEST_PACKING);
-            fs::create_dir_all(folder.join(&name).parent().unwrap_or(folder))?;
-            let size = io::copy(&mut entry.take(most), &mut File::create(folder.join(&name))?)?;
-            ensure!(size < most, "{} unpacks to far more than it should", name.display());
-            names.push(name);
-        }
-        progress.advance(1)?;
-    }
-    Ok(names)
+    let is_ours = |name: &Path| {
+        FOLDERS.iter().chain(&FILES).chain(&["journals"]).any(|known| name.starts_with(known))
+    };
+    unpacking::unzip(path, Some(folder), is_ours)
 }

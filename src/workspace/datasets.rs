@@ -1,20 +1,16 @@
-//! Importing, listing and opening datasets.
+//! Listing and opening datasets.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::Encoding;
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::revision::Revision;
-use super::{NamedModel, Workspace, free_name};
-use crate::annotation::Ledger;
+use super::{NamedModel, Workspace};
 use crate::base::display::grouped;
-use crate::base::progress::Progress;
 use crate::base::storage::{Format, content_hash};
-use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Role, Source, data_files, dataset_name};
+use crate::corpus::{Dataset, LabelSet, Preview, Role, Source};
 
-const FORMAT: Format = Format { kind: "dataset", version: 1 };
+pub(super) const FORMAT: Format = Format { kind: "dataset", version: 1 };
 /// Rows that have other columns are followed by them.
 const WITH_COLUMNS: Format = Format { version: 2, ..FORMAT };
 
@@ -30,6 +26,9 @@ pub struct DatasetInfo {
     /// What its file wrote for each label, where that is not its name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub codes: Vec<(String, String)>,
+    /// Each file as it was read. Its bytes are kept as a part, whose hash stands for where they are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub originals: Vec<Source>,
     /// The hash of the part that holds the rows.
     pub content: String,
 }
@@ -64,101 +63,6 @@ impl OpenDataset {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct ImportOptions {
-    /// One dataset of this name for all the files.
-    pub name: Option<String>,
-    pub role: Option<Role>,
-    pub labels: Option<LabelSet>,
-    /// Whether the files are a newer copy of the dataset that has their name.
-    pub update: bool,
-    pub encoding: Option<&'static Encoding>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ImportStatus {
-    New,
-    Updated,
-    Unchanged,
-}
-
-impl ImportStatus {
-    pub fn note(self) -> &'static str {
-        ["", "(updated)", "(already here)"][self as usize]
-    }
-}
-
-#[derive(Serialize)]
-pub struct Imported {
-    #[serde(flatten)]
-    pub info: DatasetInfo,
-    pub status: ImportStatus,
-    /// Rows left out because their text is `Not Available`.
-    pub unavailable: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub revision: Option<Revision>,
-    #[serde(skip)]
-    encoded: Vec<u8>,
-}
-
-impl Imported {
-    pub(super) fn new(
-        name: String,
-        role: Role,
-        sources: Vec<String>,
-        rows: DatasetBuilder,
-        labels: Option<&LabelSet>,
-    ) -> Result<Self> {
-        let (unavailable, codes) = (rows.unavailable, rows.codes.clone());
-        let mut import = Self::of(name, role, sources, &rows.finish(labels)?)?;
-        (import.info.codes, import.unavailable) = (codes, unavailable);
-        Ok(import)
-    }
-
-    pub(super) fn unchanged(info: DatasetInfo) -> Self {
-        Self {
-            info,
-            status: ImportStatus::Unchanged,
-            unavailable: 0,
-            revision: None,
-            encoded: Vec::new(),
-        }
-    }
-
-    pub(super) fn of(
-        name: String,
-        role: Role,
-        sources: Vec<String>,
-        data: &Dataset,
-    ) -> Result<Self> {
-        let label_counts = data.labels().tally(data.gold().iter().copied());
-        let encoded = if data.columns.is_empty() {
-            FORMAT.encode(data)?
-        } else {
-            WITH_COLUMNS.encode(&(&data, &data.columns))?
-        };
-        let (rows, labels, content) =
-            (data.rows().len(), data.labels().clone(), content_hash(&encoded));
-        let info = DatasetInfo {
-            name,
-            role,
-            rows,
-            labels,
-            label_counts,
-            sources,
-            codes: Vec::new(),
-            content,
-        };
-        Ok(Self { status: ImportStatus::New, encoded, ..Self::unchanged(info) })
-    }
-}
-
-/// How a dataset remembers a file, so that the same file is known by any path to it.
-pub(super) fn source_name(path: &Path) -> String {
-    path.canonicalize().unwrap_or(path.into()).display().to_string()
-}
-
 impl DatasetInfo {
     /// `3 negative, 5 positive, 2 unlabelled`.
     pub fn label_summary(&self) -> String {
@@ -182,69 +86,13 @@ impl DatasetInfo {
 }
 
 impl Workspace {
-    /// Imports files and folders. If any file is bad, nothing changes.
-    pub fn import(
-        &self,
-        paths: &[PathBuf],
-        options: &ImportOptions,
-        progress: &Progress,
-    ) -> Result<Vec<Imported>> {
-        let files = paths.iter().map(|path| data_files(path)).collect::<Result<Vec<_>>>()?.concat();
-        progress.begin("Reading", files.len());
-        let mut known = self.datasets()?;
-        let mut imports = Vec::new();
-        for group in files.chunks(if options.name.is_some() { files.len().max(1) } else { 1 }) {
-            let mut import = read_group(group, options, &known, progress)?;
-            self.record_path("datasets", &import.info.name)?;
-            settle(&mut import, &known, options)?;
-            let earlier = known
-                .iter()
-                .find(|info| info.name == import.info.name && info.content != import.info.content);
-            if let Some(old) = earlier.and_then(|info| self.open_dataset(info.clone()).ok()) {
-                import.revision =
-                    Some(Revision::between(&old.data, &decode(&import.encoded)?, &self.ledger()?));
-            }
-            known.push(import.info.clone());
-            imports.push(import);
-        }
-        self.store_datasets(&imports)?;
-        Ok(imports)
+    pub(super) fn put_dataset(&self, info: &DatasetInfo) -> Result<()> {
+        self.put_record("datasets", &info.name, &FORMAT, info)
     }
 
-    pub(super) fn store_datasets(&self, imports: &[Imported]) -> Result<()> {
-        // The large writes, which are the ones that may fail, all come before any dataset appears.
-        for import in imports {
-            self.put_part(&import.info.content, &import.encoded)?;
-        }
-        for import in imports.iter().filter(|import| import.status != ImportStatus::Unchanged) {
-            self.put_record("datasets", &import.info.name, &FORMAT, &import.info)?;
-        }
-        Ok(())
-    }
-
-    /// Changes a dataset's label set. No label that a tweet has, or that anyone has given, can go.
-    pub fn define_labels(
-        &self,
-        name: &str,
-        labels: LabelSet,
-        ledger: &Ledger,
-    ) -> Result<DatasetInfo> {
-        let OpenDataset { info, data, .. } = self.dataset(name)?;
-        let mut given = data.rows().flat_map(|row| ledger.labels_of(&data, row));
-        if let Some(lost) =
-            given.find(|remark| labels.find(remark.value.unwrap_or_default()).is_none())
-        {
-            bail!(
-                "{} has labelled a tweet {}; keep it among the labels",
-                lost.annotator,
-                lost.value.unwrap_or_default()
-            );
-        }
-        drop(given);
-        let mut import =
-            Imported::of(info.name, info.role, info.sources, &data.with_labels(labels)?)?;
-        import.info.codes = info.codes;
-        self.store_datasets(std::slice::from_ref(&import)).map(|()| import.info)
+    /// The first rows of the file that a dataset came from, and the columns that were taken.
+    pub fn preview(&self, info: &DatasetInfo) -> Result<Preview> {
+        Ok(self.originals(info).first().context("it came from no file")?.stream()?.preview)
     }
 
     /// Test sets first, then development, training and distant ones.
@@ -285,71 +133,19 @@ impl Workspace {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Dataset> {
+pub(super) fn encode(data: &Dataset) -> Result<Vec<u8>> {
+    if data.columns.is_empty() {
+        FORMAT.encode(data)
+    } else {
+        WITH_COLUMNS.encode(&(data, &data.columns))
+    }
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Dataset> {
     if bytes.starts_with(FORMAT.header().as_bytes()) {
         return FORMAT.decode(bytes);
     }
     let (mut data, columns): (Dataset, _) = WITH_COLUMNS.decode(bytes)?;
     data.columns = columns;
     Ok(data)
-}
-
-fn read_group(
-    files: &[PathBuf],
-    options: &ImportOptions,
-    known: &[DatasetInfo],
-    progress: &Progress,
-) -> Result<Imported> {
-    let mut rows = DatasetBuilder::default();
-    for path in files {
-        rows.read(Source { path: path.clone(), encoding: options.encoding }.open()?, progress)?;
-        progress.advance(1)?;
-    }
-    let sources: Vec<String> = files.iter().map(|path| source_name(path)).collect();
-    // A file that is opened again keeps the name, role and labels that it was given.
-    let is_earlier = |info: &&DatasetInfo| {
-        let name = options.name.clone().unwrap_or_else(|| dataset_name(&files[0]));
-        options.update && info.name == name
-            || info.sources == sources
-                && sources != ["-"]
-                && (options.name.is_none() || info.name == name)
-    };
-    let earlier = known.iter().find(is_earlier);
-    let roles: Vec<Role> =
-        files.iter().map(|path| Role::of(&std::path::absolute(path).unwrap_or_default())).collect();
-    let role = match options.role.or(earlier.map(|info| info.role)) {
-        Some(role) => role,
-        None if roles.iter().all(|role| *role == roles[0]) => roles[0],
-        None if !roles.contains(&Role::Test) => Role::Train,
-        None => bail!(
-            "some of these files are test sets and some are not; import them apart, or choose one --role"
-        ),
-    };
-    let name = options.name.clone().or(earlier.map(|info| info.name.clone()));
-    let labels = options.labels.as_ref().or(earlier.map(|info| &info.labels));
-    Imported::new(name.unwrap_or_else(|| dataset_name(&files[0])), role, sources, rows, labels)
-}
-
-/// Decides what an import does to a dataset that already has its name.
-fn settle(import: &mut Imported, known: &[DatasetInfo], options: &ImportOptions) -> Result<()> {
-    let info = &mut import.info;
-    let named =
-        |name: &str| known.iter().rfind(|other| other.name.to_lowercase() == name.to_lowercase());
-    let Some(earlier) = named(&info.name) else { return Ok(()) };
-    if earlier.content == info.content && options.role.is_none_or(|role| role == earlier.role) {
-        (*info, import.status) = (earlier.clone(), ImportStatus::Unchanged);
-    } else if earlier.content == info.content
-        || options.update
-        || earlier.sources == info.sources && info.sources != ["-"]
-    {
-        (info.name, import.status) = (earlier.name.clone(), ImportStatus::Updated);
-    } else if options.name.is_some() {
-        bail!(
-            "the dataset '{}' came from other files; choose another --name, or add --update if these are a newer copy",
-            info.name
-        );
-    } else {
-        info.name = free_name(&info.name, |name| named(name).is_some());
-    }
-    Ok(())
 }

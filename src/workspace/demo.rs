@@ -28,11 +28,9 @@ impl Workspace {
         for (name, role, rows) in SPLITS {
             if known.iter().all(|info| info.name != name) {
                 let mut builder = DatasetBuilder::default();
-                builder.read(
-                    Reader::new(Path::new(name), Box::new(rows), None)?,
-                    &Progress::default(),
-                )?;
-                imports.push(Imported::new(name.into(), role, Vec::new(), builder, None)?);
+                builder
+                    .read(Reader::new(Path::new(name), Box::new(rows))?, &Progress::default())?;
+                imports.push(Imported::of(name.into(), role, &builder.finish(None)?)?);
             }
         }
         self.store_datasets(&imports)

@@ -1,20 +1,56 @@
-//! A dataset's rows, with their corrections, as JSON Lines.
+//! A dataset's rows, with their corrections, in the format that the user's next tool reads.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::datasets::source_name;
+use super::importing::source_name;
 use super::{Study, Workspace};
 use crate::analysis::Order;
 use crate::analysis::query::Ground;
 use crate::annotation::{Aspect, Edit};
-use crate::base::display::inert_json;
+use crate::base::display::{counted, grouped, inert, inert_json};
 use crate::base::progress::Progress;
-use crate::corpus::{LabelSet, TweetKey};
+use crate::base::storage;
+use crate::corpus::writing::{self, Cell, Tweet};
+use crate::corpus::{DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, extension, relabelled};
+use crate::text::{FixKind, Overrides, REJECTED};
+
+const ROWS_PER_PASS: usize = 4096;
+/// An imported column with one of these names came from an earlier export, and is written afresh.
+const OWN_COLUMNS: [&str; 7] = ["id", "text", "label", "original_label", "key", "tags", "notes"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ExportFormat {
+    /// The imported file, with only the corrected labels changed
+    #[value(alias = "source")]
+    Original,
+    /// For Excel; long ids keep their digits
+    #[value(alias = "excel")]
+    Xlsx,
+    /// For any spreadsheet or data frame
+    Csv,
+    /// JSON Lines, with all that is known of each tweet
+    Jsonl,
+    /// Ids and labels, for SemEval's scorer
+    Semeval,
+    /// With expressions as spans
+    Doccano,
+    /// With expressions as spans
+    #[value(alias = "labelstudio")]
+    LabelStudio,
+    /// With expressions as spans
+    Prodigy,
+    /// A folder, with expressions and their gaps
+    Brat,
+}
 
 /// Serialises as `{label: probability}`, in the labels' order.
 pub struct LabelProbabilities<'a>(pub &'a LabelSet, pub &'a [f32]);
@@ -41,6 +77,8 @@ struct Row<'a> {
     annotators: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     notes: BTreeMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    spans: Vec<TextSpan>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     columns: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,62 +87,379 @@ struct Row<'a> {
     probs: Option<LabelProbabilities<'a>>,
 }
 
+pub struct Export<'s> {
+    pub study: &'s Study,
+    pub format: ExportFormat,
+    pub order: Order,
+    pub has_predictions: bool,
+}
+
 impl Study {
-    /// Writes the rows of the scope, with the model's predictions if those have been made.
-    pub fn export(&self, order: &Order, output: &mut dyn Write, progress: &Progress) -> Result<()> {
-        let (data, labels, corrected) = (self.dataset(), self.subject.labels(), &self.corrected);
-        let rows = self.rows(order, progress)?;
-        let predictions = self.subject.outcome().map(|outcome| &outcome.predictions);
-        for row in rows {
-            let cells = data.columns.iter().map(|(name, column)| (name.as_str(), column.get(row)));
-            let json = serde_json::to_string(&Row {
-                id: data.id(row),
-                text: data.text(row),
-                label: corrected.labels[row].map(|label| labels.name(label)),
-                original_label: data.gold()[row].map(|label| labels.name(label)),
-                key: data.key(row),
-                disputed: corrected.edits[row] == Edit::Disputed,
-                tags: corrected.tags_of(row).collect(),
-                annotators: corrected
-                    .ledger
-                    .votes(data, row)
-                    .into_iter()
-                    .map(|(remark, label)| (remark.annotator, labels.name(label)))
-                    .collect(),
-                notes: corrected
-                    .ledger
-                    .about(data.key(row))
-                    .filter(|remark| *remark.aspect == Aspect::Note)
-                    .filter_map(|remark| Some((remark.annotator, remark.value?)))
-                    .collect(),
-                columns: cells.filter(|(_, cell)| !cell.is_empty()).collect(),
-                prediction: predictions.map(|predictions| labels.name(predictions.labels()[row])),
-                probs: predictions
-                    .filter(|all| all.has_probabilities)
-                    .map(|all| LabelProbabilities(labels, all.probabilities(row))),
-            })?;
-            writeln!(output, "{}", inert_json(&json))?;
+    /// The format that a file's name asks for.
+    pub fn format_for(&self, path: &Path) -> ExportFormat {
+        let originals = self.subject.workspace.originals(&self.subject.dataset.info);
+        let is_own = |own: &str| originals.iter().any(|source| extension(&source.path) == own);
+        match &*extension(path) {
+            _ if originals.iter().any(|source| source.path == Path::new(&source_name(path))) => {
+                ExportFormat::Original
+            }
+            "csv" => ExportFormat::Csv,
+            "xlsx" => ExportFormat::Xlsx,
+            own @ ("tsv" | "tab" | "txt") if is_own(own) => ExportFormat::Original,
+            _ => ExportFormat::Jsonl,
         }
-        Ok(())
+    }
+
+    /// A name in the current folder that nothing has yet.
+    pub fn suggested_path(&self, format: ExportFormat) -> PathBuf {
+        let info = &self.subject.dataset.info;
+        let own = match &self.subject.workspace.originals(info)[..] {
+            [source] => format!(
+                ".{}",
+                Some(extension(&source.path)).filter(|own| !own.is_empty()).unwrap_or("txt".into())
+            ),
+            _ => String::new(),
+        };
+        let endings = [
+            &own,
+            ".xlsx",
+            ".csv",
+            ".jsonl",
+            "-scorer.txt",
+            "-doccano.jsonl",
+            "-label-studio.json",
+            "-prodigy.jsonl",
+            "-brat",
+        ];
+        let path = |stem: &str| PathBuf::from(format!("{stem}{}", endings[format as usize]));
+        path(&super::free_name(&format!("{}-corrected", info.name), |stem| path(stem).exists()))
+    }
+}
+
+impl<'s> Export<'s> {
+    fn row(&self, row: usize) -> Row<'s> {
+        let study = self.study;
+        let (data, labels, corrected) =
+            (study.dataset(), study.subject.labels(), &*study.corrected);
+        let predictions = study
+            .subject
+            .outcome()
+            .filter(|_| self.has_predictions)
+            .map(|outcome| &outcome.predictions);
+        let (imported, key) = (data.spans(row), data.key(row));
+        let cells = data.columns.iter().map(|(name, column)| (name.as_str(), column.get(row)));
+        let notes = corrected.ledger.about(key).filter(|remark| *remark.aspect == Aspect::Note);
+        Row {
+            id: data.id(row),
+            text: data.text(row),
+            label: corrected.labels[row].map(|label| labels.name(label)),
+            original_label: data.gold()[row].map(|label| labels.name(label)),
+            disputed: corrected.edits[row] == Edit::Disputed,
+            tags: corrected.tags_of(row).collect(),
+            annotators: corrected
+                .ledger
+                .votes(data, row)
+                .into_iter()
+                .map(|(vote, label)| (vote.annotator, labels.name(label)))
+                .collect(),
+            notes: notes.filter_map(|remark| Some((remark.annotator, remark.value?))).collect(),
+            columns: cells
+                .filter(|(name, cell)| !(cell.is_empty() || *name == SPANS && imported.is_some()))
+                .collect(),
+            spans: self.corrected_spans(key, imported.unwrap_or_default()),
+            prediction: predictions.map(|all| labels.name(all.labels()[row])),
+            probs: predictions
+                .filter(|all| all.has_probabilities)
+                .map(|all| LabelProbabilities(labels, all.probabilities(row))),
+            key,
+        }
+    }
+
+    /// The imported spans, with the expressions that users have added to this tweet or rejected in it.
+    fn corrected_spans(&self, tweet: TweetKey, mut spans: Vec<TextSpan>) -> Vec<TextSpan> {
+        for (target, value) in self.study.corrected.ledger.fixes_of(tweet) {
+            match value.filter(|_| target.kind == FixKind::Mwe).as_deref() {
+                Some(REJECTED) => spans.retain(|span| span.ranges != target.ranges),
+                Some(_) if spans.iter().all(|span| span.ranges != target.ranges) => {
+                    spans.push(TextSpan { ranges: target.ranges, label: "MWE".into() })
+                }
+                _ => {}
+            }
+        }
+        spans
+    }
+
+    /// A dataset that came with no spans is given the expressions that are found in it.
+    fn tweets(&self, rows: &[usize]) -> Result<Vec<Tweet<'s>>> {
+        let study = self.study;
+        let model = study.subject.fixed_model(&study.corrected.ledger)?;
+        let pipeline = &model.model.classifier().encoder().pipeline;
+        let found = |text: &str| {
+            let reading = pipeline.analyse(text, &Overrides::default());
+            let span = |mwe: &crate::text::Mwe| TextSpan {
+                ranges: mwe
+                    .tokens
+                    .runs()
+                    .map(|run| reading.bytes(run))
+                    .map(|bytes| [bytes.start, bytes.end].map(|at| text[..at].chars().count()))
+                    .collect(),
+                label: mwe.kind.name().into(),
+            };
+            reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1).map(span).collect()
+        };
+        let tweet = |&row: &usize| {
+            let Row { id, text, label, original_label, spans, columns, prediction, .. } =
+                self.row(row);
+            let spans = if study.dataset().column(SPANS).is_some() { spans } else { found(text) };
+            let columns = columns
+                .into_iter()
+                .filter(|(name, _)| !OWN_COLUMNS.contains(name))
+                .chain(prediction.map(|label| ("prediction", label)));
+            Tweet { id, text, label, original_label, spans, columns: columns.collect() }
+        };
+        Ok(rows.par_iter().map(tweet).collect())
+    }
+
+    /// A header, and then the rows.
+    fn table(&self, rows: Vec<usize>) -> impl Iterator<Item = Vec<Cell<'s>>> {
+        let (data, predictions) =
+            (self.study.dataset(), self.study.subject.outcome().filter(|_| self.has_predictions));
+        let chances = predictions
+            .filter(|outcome| outcome.predictions.has_probabilities)
+            .map(|_| data.labels().names());
+        let predicted: Vec<String> = predictions
+            .map(|_| "prediction".into())
+            .into_iter()
+            .chain(chances.into_iter().flatten().map(|name| format!("p_{name}")))
+            .collect();
+        let others: Vec<_> = data
+            .columns
+            .iter()
+            .filter(|(name, _)| !OWN_COLUMNS.contains(&name.as_str()) && !predicted.contains(name))
+            .collect();
+        let headings = OWN_COLUMNS
+            .map(Cow::from)
+            .into_iter()
+            .chain(others.iter().map(|(name, _)| name.as_str().into()))
+            .chain(predicted.into_iter().map(Cow::from));
+        let header = headings.map(Cell::Text).collect();
+        let cells = move |row: usize| {
+            let Row {
+                id, text, label, original_label, key, tags, notes, prediction, probs, ..
+            } = self.row(row);
+            let tags: Vec<&str> =
+                tags.into_iter().filter(|(_, is_on)| *is_on).map(|(tag, _)| tag).collect();
+            let notes: Vec<String> =
+                notes.into_iter().map(|(annotator, note)| format!("{annotator}: {note}")).collect();
+            let own = [id, text, label.unwrap_or_default(), original_label.unwrap_or_default()]
+                .map(Cow::from)
+                .into_iter();
+            let own = own.chain([key.to_string(), tags.join(" "), notes.join("\n")].map(Cow::from));
+            let texts = own.chain(
+                others.iter().map(|(_, column)| column.get(row)).chain(prediction).map(Cow::from),
+            );
+            texts
+                .map(Cell::Text)
+                .chain(probs.into_iter().flat_map(|all| all.1).map(|chance| Cell::Number(*chance)))
+                .collect()
+        };
+        [header].into_iter().chain(rows.into_iter().map(cells))
+    }
+
+    fn rows(&self, progress: &Progress) -> Result<Vec<usize>> {
+        if self.has_predictions {
+            self.study.subject.obtain_outcome(progress)?;
+        }
+        self.study.rows(&self.order, progress)
+    }
+
+    /// Each imported file's name and new bytes, and how many of its labels have changed.
+    fn originals(&self, progress: &Progress) -> Result<Vec<(PathBuf, Vec<u8>, usize)>> {
+        let (study, info) = (self.study, &self.study.subject.dataset.info);
+        let sources = study.subject.workspace.originals(info);
+        ensure!(!sources.is_empty(), "{} came from no file; choose another --format", info.name);
+        ensure!(
+            !self.has_predictions && self.order == Order::default(),
+            "the original format keeps the file's columns and order; choose another --format"
+        );
+        // A part of a split has the whole file, and so every part's corrections.
+        let mut whole = DatasetBuilder::default();
+        sources.iter().try_for_each(|source| whole.read(source.open()?, progress))?;
+        let (whole, own) = (whole.finish(Some(&info.labels))?, study.dataset().rows_by_key());
+        let rows = whole.rows_by_key();
+        ensure!(
+            own.keys().all(|key| rows.contains_key(key)),
+            "the file of {} has changed since; import it again",
+            info.name
+        );
+        let label_of = |key: TweetKey| {
+            let is_in_scope = study.filter.is_empty()
+                || own.get(&key).is_some_and(|&row| study.scope.contains(row));
+            Some(whole.labels().name(study.corrected.ledger.label(&whole, *rows.get(&key)?).0?))
+                .filter(|_| is_in_scope)
+        };
+        let files = sources.iter().zip(relabelled(&sources, label_of)?);
+        Ok(files.map(|(source, (bytes, changes))| (source.path.clone(), bytes, changes)).collect())
+    }
+
+    /// Writes the rows of the scope, and says what it wrote.
+    pub fn write(&self, output: &mut dyn Write, progress: &Progress) -> Result<String> {
+        let (rows, data) = (self.rows(progress)?, self.study.dataset());
+        let summary = format!("{} of {}", grouped(rows.len()), counted(data.rows().len(), "row"));
+        match self.format {
+            ExportFormat::Original => match &self.originals(progress)?[..] {
+                [(_, bytes, changes)] => return output.write_all(bytes).map(|()| format!("the file, with {} changed,", counted(*changes, "label"))).map_err(Into::into),
+                _ => bail!("this dataset came from several files; name a folder for them with -o"),
+            },
+            ExportFormat::Brat => bail!("brat needs several files; name a folder for them with -o"),
+            ExportFormat::Xlsx => output.write_all(&writing::workbook(self.table(rows))?)?,
+            ExportFormat::Csv => self.table(rows).try_for_each(|cells| write!(output, "{}\r\n", writing::csv_line(&cells)))?,
+            ExportFormat::Jsonl => rows.chunks(ROWS_PER_PASS).try_for_each(|rows| {
+                let line = |&row: &usize| anyhow::Ok(inert_json(&serde_json::to_string(&self.row(row))?).into_owned() + "\n");
+                anyhow::Ok(output.write_all(rows.par_iter().map(line).collect::<Result<String>>()?.as_bytes())?)
+            })?,
+            ExportFormat::Semeval => rows.into_iter().try_for_each(|row| {
+                let Row { id, label, prediction, columns, .. } = self.row(row);
+                let label = prediction.or(label).with_context(|| format!("{id} has no label; add --model, or leave it out with --query=-is:unlabelled"))?;
+                let cells: Vec<_> = [id].into_iter().chain(columns.get("topic").copied()).chain([label]).map(inert).collect();
+                anyhow::Ok(writeln!(output, "{}", cells.join("\t"))?)
+            })?,
+            ExportFormat::Doccano | ExportFormat::LabelStudio | ExportFormat::Prodigy => self.write_for_tool(&rows, output, progress)?,
+        }
+        Ok(summary)
+    }
+
+    fn write_for_tool(
+        &self,
+        rows: &[usize],
+        output: &mut dyn Write,
+        progress: &Progress,
+    ) -> Result<()> {
+        let is_array = self.format == ExportFormat::LabelStudio;
+        progress.begin("Exporting", rows.len());
+        output.write_all(if is_array { b"[\n" } else { b"" })?;
+        let mut left = rows.len();
+        for rows in rows.chunks(ROWS_PER_PASS) {
+            for tweet in self.tweets(rows)? {
+                let json = match self.format {
+                    ExportFormat::Doccano => writing::doccano(&tweet),
+                    ExportFormat::LabelStudio => writing::label_studio(&tweet),
+                    _ => writing::prodigy(&tweet, self.study.subject.labels()),
+                };
+                left -= 1;
+                writeln!(
+                    output,
+                    "{}{}",
+                    inert_json(&json.to_string()),
+                    if is_array && left > 0 { "," } else { "" }
+                )?;
+            }
+            progress.advance(rows.len())?;
+        }
+        Ok(output.write_all(if is_array { b"]\n" } else { b"" })?)
+    }
+
+    /// Whole or not at all, and over an imported file only if it `may_overwrite`.
+    pub fn save(&self, path: &Path, may_overwrite: bool, progress: &Progress) -> Result<String> {
+        let (subject, mut summary) = (&self.study.subject, String::new());
+        let originals = subject.workspace.originals(&subject.dataset.info);
+        if !(may_overwrite
+            && originals.iter().any(|source| source.path == Path::new(&source_name(path))))
+        {
+            subject.workspace.check_not_a_source(path)?;
+        }
+        if self.format == ExportFormat::Brat {
+            let tweets = self.tweets(&self.rows(progress)?)?;
+            let files = writing::brat_files(&tweets)?;
+            storage::write_folder(
+                path,
+                files.iter().map(|(name, text)| (name.as_str(), text.as_bytes())),
+            )?;
+            summary = counted(tweets.len(), "row");
+        } else if self.format == ExportFormat::Original && originals.len() > 1 {
+            let (files, mut names) = (self.originals(progress)?, Vec::<String>::new());
+            for (path, ..) in &files {
+                let name = path
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .trim_end_matches(".gz")
+                    .to_owned();
+                names.push(if names.contains(&name) {
+                    format!("{}-{name}", names.len() + 1)
+                } else {
+                    name
+                });
+            }
+            storage::write_folder(
+                path,
+                names.iter().zip(&files).map(|(name, file)| (name.as_str(), &file.1[..])),
+            )?;
+            summary = format!(
+                "{}, with {} changed,",
+                counted(files.len(), "file"),
+                counted(files.iter().map(|file| file.2).sum(), "label")
+            );
+        } else {
+            let mut fill = |output: &mut dyn Write| {
+                // Without the byte-order mark, Excel would not take it for UTF-8.
+                output.write_all(if self.format == ExportFormat::Csv {
+                    "\u{FEFF}".as_bytes()
+                } else {
+                    b""
+                })?;
+                self.write(output, progress).map(|written| summary = written)
+            };
+            storage::write_with(path, |output| {
+                match path.extension().is_some_and(|extension| extension == "gz") {
+                    true => {
+                        let mut packed = GzEncoder::new(output, Compression::default());
+                        fill(&mut packed).and_then(|()| Ok(packed.try_finish()?))
+                    }
+                    false => fill(output),
+                }
+            })?;
+        }
+        Ok(format!("Wrote {summary} to {}", path.display()))
     }
 }
 
 impl Workspace {
-    /// Fails if writing to `path` would destroy a file that was imported.
+    /// Fails if writing to `path` would destroy a file that was imported, or a part of the workspace.
     pub fn check_not_a_source(&self, path: &Path) -> Result<()> {
         let target = source_name(path);
-        let is_inside = self.root.canonicalize().is_ok_and(|root| {
-            ["journals", "parts", "datasets", "models"]
+        let is_inside = |root: PathBuf| {
+            super::managing::RECORDS
                 .iter()
+                .chain(&["journals", "parts"])
                 .any(|folder| Path::new(&target).starts_with(root.join(folder)))
-        });
-        ensure!(!is_inside, "{} is part of the workspace; write to another file", path.display());
-        let datasets = self.datasets()?.into_iter().map(|info| (info.name, info.sources));
+        };
+        ensure!(
+            !self.root.canonicalize().is_ok_and(is_inside),
+            "{} is part of the workspace; write to another file",
+            path.display()
+        );
+        let files = |info: super::DatasetInfo| {
+            let paths = info.originals.into_iter().flat_map(|source| {
+                [source.path].into_iter().chain(source.texts.map(|texts| texts.path))
+            });
+            (
+                info.name,
+                paths
+                    .map(|path| path.display().to_string())
+                    .chain(info.sources)
+                    .collect::<Vec<String>>(),
+            )
+        };
         let resources = self.resources()?.into_iter().map(|info| (info.name, vec![info.source]));
-        for (name, sources) in datasets.chain(resources) {
+        for (name, sources) in
+            self.datasets()?.into_iter().chain(self.removed_datasets()?).map(files).chain(resources)
+        {
+            let is_source =
+                |source: &String| Path::new(source).starts_with(&target) && path.is_file();
             ensure!(
-                !sources.contains(&target),
-                "{} is the file that {name} came from; write to another",
+                !sources.iter().any(is_source),
+                "{} is the file that {name} came from; write to another, or export {name} with --overwrite",
                 path.display()
             );
         }

@@ -12,9 +12,12 @@ mod embeddings;
 mod evaluation;
 mod exchange;
 mod export;
+mod fetching;
 mod findings;
 mod fixing;
+mod importing;
 mod indexing;
+mod managing;
 mod models;
 mod reproduction;
 mod resources;
@@ -40,12 +43,15 @@ pub use annotating::FLAGGED;
 pub use answers::{AddedAnswers, AnswerOptions, Mismatch};
 pub use assignments::{AssignRequest, Assignment, free_path};
 pub use curriculum::Tally;
-pub use datasets::{DatasetInfo, ImportOptions, ImportStatus, Imported, OpenDataset};
+pub use datasets::{DatasetInfo, OpenDataset};
 pub use embeddings::EmbeddingInfo;
-pub use export::LabelProbabilities;
+pub use export::{Export, ExportFormat, LabelProbabilities};
+pub use fetching::{FetchOptions, PUBLIC_DATA, PublicData};
 pub use findings::ReportFormat;
 pub use fixing::{Wish, find_words};
+pub use importing::{ImportOptions, ImportStatus, Imported};
 pub use indexing::causes_of;
+pub use managing::parse_shares;
 pub use models::{NamedModel, is_model_file};
 pub use reproduction::{Figure, Report, Reproduction, Run};
 pub use resources::{AddedResources, ResourceInfo};
@@ -200,12 +206,17 @@ impl Workspace {
     fn put_part(&self, hash: &str, bytes: &[u8]) -> Result<()> {
         match self.part(hash) {
             Ok(_) => Ok(()),
-            Err(_) => storage::write(&self.root.join("parts").join(hash), bytes),
+            Err(_) => storage::write(&self.part_path(hash), bytes),
         }
     }
 
+    /// No record, wherever it came from, can name a part outside the folder.
+    fn part_path(&self, hash: &str) -> PathBuf {
+        self.root.join("parts").join(hash.replace(|c: char| !c.is_ascii_hexdigit(), "_"))
+    }
+
     fn part(&self, hash: &str) -> Result<Vec<u8>> {
-        let path = self.root.join("parts").join(hash);
+        let path = self.part_path(hash);
         let bytes = storage::read(&path)?;
         ensure!(content_hash(&bytes) == hash, "{} is damaged", path.display());
         Ok(bytes)
@@ -236,9 +247,10 @@ impl Workspace {
         storage::list(&self.root.join(folder), "json")?.into_iter().map(read).collect()
     }
 
-    /// While this is held, no other process takes a name for a model or for embeddings.
+    /// While this is held, no other process takes a name or removes a part.
     fn lock_names(&self) -> Result<File> {
-        let lock = storage::lock_file(&self.root.join("names.lock"))?;
+        let lock = storage::lock_file(&self.root.join("names.lock"))
+            .with_context(|| format!("cannot write in {}", self.root.display()))?;
         lock.lock()?;
         Ok(lock)
     }

@@ -112,8 +112,8 @@ impl Workspace {
     /// Saves a model as `name` or, if another process has just taken that, the next free name.
     /// The manifest goes last, so a model is either all there or not there.
     pub(super) fn store_model(&self, name: &str, package: &Package) -> Result<String> {
-        self.put_parts(package)?;
         let _lock = self.lock_names()?;
+        self.put_parts(package)?;
         let name = free_name(name, |name| self.has_model(name));
         self.put_record("models", &name, &FORMAT, &package.manifest)?;
         Ok(name)

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::datasets::source_name;
+use super::importing::source_name;
 use super::{ImportStatus, Workspace, free_name};
 use crate::base::display::{counted, grouped};
 use crate::base::lines;

@@ -13,7 +13,7 @@ const MOST_BYTES: usize = 1 << 20;
 /// Calls `job` with as many rows as have arrived, until the input ends or a bad row is reached.
 /// A row with no id is given its number.
 pub fn in_batches(source: &Source, mut job: impl FnMut(&[Record]) -> Result<()>) -> Result<()> {
-    let reader = source.open()?;
+    let reader = source.stream()?;
     let (sender, receiver) = mpsc::sync_channel(MOST_ROWS);
     // Never joined: if `job` fails, the thread may be blocked on a pipe for good.
     thread::spawn(move || {

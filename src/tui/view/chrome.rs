@@ -97,6 +97,7 @@ pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
             ("Esc", "close", KeyCode::Esc),
         ];
         canvas.hints(area, keys.map(|(key, what, code)| (key, what.into(), Click::Key(code))));
+    } else if let Some(Overlay::Columns(_)) = app.overlay {
     } else if app.notice.is_none() && filter_bar::footer(canvas, area, &app.filter) {
     } else if let Some(notice) = &app.notice {
         canvas.line(&mut area, tinted(notice, canvas.theme.accent));
@@ -195,6 +196,7 @@ fn hints(app: &App) -> Vec<(Action, String)> {
             (Action::Enter, "use this model"),
             (Action::ShowView(View::Compare), "compare in full"),
             train,
+            (Action::Manage, "rename or remove"),
         ],
         Screen::Lab => &[
             (Action::Filter, "word"),

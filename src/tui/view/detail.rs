@@ -99,7 +99,7 @@ fn causes(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize, det
     }
 }
 
-/// Who gave which label where there are several, and their notes and corrections.
+/// Who gave which label where there are several, their notes and corrections, and the imported spans.
 fn remarks(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize) {
     let (data, ledger) = (&survey.subject.dataset.data, &survey.corrected.ledger);
     let is_shared = ledger
@@ -117,7 +117,12 @@ fn remarks(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize) {
             _ => format!("{who}: {value}"),
         }
     };
-    let all: Vec<String> = labels.chain(others).map(said).collect();
+    let spans = data
+        .spans(row)
+        .into_iter()
+        .flatten()
+        .map(|span| format!("“{}” {}", span.pieces(data.text(row)).join(" … "), span.label));
+    let all: Vec<String> = labels.chain(others).map(said).chain(spans).collect();
     if !all.is_empty() {
         canvas.line(area, vec![canvas.faint("said     "), plain(all.join(" · "))]);
     }
@@ -137,7 +142,13 @@ fn title(survey: &Survey, row: usize) -> String {
     } else {
         ""
     };
-    format!("{}{edit}{learned}", data.id(row))
+    let topic =
+        data.column("topic").map(|topics| topics.get(row)).filter(|topic| !topic.is_empty());
+    format!(
+        "{}{}{edit}{learned}",
+        data.id(row),
+        topic.map(|topic| format!(" · topic {topic}")).unwrap_or_default()
+    )
 }
 
 /// A bar for each class, or for the gold and the likeliest, with the words that push towards it.

@@ -44,6 +44,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         }
         Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
         Some(Overlay::WhatIf(state)) => super::what_if::draw(canvas, area, state),
+        Some(Overlay::Columns(dialog)) => super::columns::draw(canvas, area, dialog),
         Some(Overlay::Fix(dialog)) => super::fixing::draw(canvas, area, dialog),
         Some(Overlay::Prompt(prompt)) => question(canvas, area, prompt),
         Some(Overlay::Notice(notice)) => sheet(canvas, area, notice),

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::canvas::{Canvas, take_top};
 use super::no_predictions;
 use super::text::{fitted, plain, tinted, widest};
-use crate::analysis::{Confusion, Evaluation, Gold, Metric};
+use crate::analysis::{Confusion, Evaluation, Gold, MACRO_MAE, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::corpus::{Label, LabelSet};
 use crate::tui::app::{App, Click};
@@ -174,22 +174,30 @@ fn scores(
             canvas.faint(format!("{:15}{:>10}{:>10}", "against gold", "original", "corrected")),
         );
     }
-    for metric in Metric::ALL.into_iter().filter(|&metric| shown.confusion.score(metric).is_some())
+    let scores_of = |confusion: &Confusion| -> Vec<_> {
+        let usual = Metric::ALL
+            .map(|metric| ([metric.name(), metric.meaning()], confusion.score(metric).map(points)));
+        usual
+            .into_iter()
+            .chain([(MACRO_MAE, confusion.macro_mae().map(|error| format!("{error:.3}")))])
+            .collect()
+    };
+    for (place, ([name, meaning], _)) in
+        scores_of(&shown.confusion).into_iter().enumerate().filter(|(_, own)| own.1.is_some())
     {
         let score = |gold: &Gold| {
-            Some(&evaluations[*gold as usize].confusion)
-                .filter(|confusion| confusion.total() > 0)?
-                .score(metric)
-                .map(points)
+            let confusion = Some(&evaluations[*gold as usize].confusion)
+                .filter(|confusion| confusion.total() > 0)?;
+            scores_of(confusion).swap_remove(place).1
         };
         let scores: String =
             golds.iter().map(|gold| format!("{:>10}", score(gold).unwrap_or("–".into()))).collect();
         canvas.line(
             &mut area,
             vec![
-                plain(format!("{:15}", metric.name())),
+                plain(format!("{name:15}")),
                 plain(scores).bold(),
-                canvas.faint(format!("   {}", metric.meaning())),
+                canvas.faint(format!("   {meaning}")),
             ],
         );
     }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod chrome;
+mod columns;
 mod curves;
 mod detail;
 mod dialogs;
@@ -75,8 +76,9 @@ fn nothing_open(app: &App) -> String {
         "Opening…".into()
     } else if app.datasets.is_empty() {
         format!(
-            "The workspace {workspace} has no tweets yet. Press {} to open a file or a folder.",
-            keymap::key(Action::OpenFile)
+            "The workspace {workspace} has no tweets yet. Press {} to open a file or a folder, or {} for public data.",
+            keymap::key(Action::OpenFile),
+            keymap::key(Action::PickDataset)
         )
     } else {
         format!("Press {} to choose a dataset from {workspace}.", keymap::key(Action::PickDataset))

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use crate::analysis::calibration::{BINS, Reliability};
 use crate::analysis::query::{Ground, both};
 use crate::analysis::statistics::wilson;
-use crate::analysis::{Evaluation, Metric};
+use crate::analysis::{Evaluation, MACRO_MAE, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
 use crate::base::sheet::{Cell, Chart, Gauge, Row, Sheet};
@@ -48,6 +48,14 @@ impl Study {
             ]))
         };
         scores.rows.extend(Metric::ALL.into_iter().filter_map(row));
+        let distance = |error: f64| {
+            Row::new([
+                Cell::text(MACRO_MAE[0]),
+                Cell::Number(format!("{error:.3}"), error.into()),
+                Cell::text(MACRO_MAE[1]),
+            ])
+        };
+        scores.rows.extend(confusion.macro_mae().map(distance));
         let labels = subject.labels();
         let headings = ["gold \\ predicted"]
             .into_iter()

@@ -1,0 +1,169 @@
+//! JSON and JSON Lines: plain objects, Twitter's, and those of doccano, Label Studio and Prodigy.
+
+mod editing;
+mod fields;
+mod splitting;
+
+use std::collections::VecDeque;
+use std::io::BufRead;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use regex::Regex;
+
+use super::layout::SAMPLED_ROWS;
+use super::notes::Notes;
+use super::reader::Record;
+use super::roles::{Brief, Columns, ID_NAMES, LABEL_NAMES, TEXT_NAMES};
+use super::source::{NO_COLUMN, Preview, ReadOptions};
+use super::spans::SPANS;
+use fields::Flat;
+use splitting::{Element, Splitter};
+
+static START: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^\s*(window\.YTD\.[\w.]+\s*=\s*)?(\[\s*)?\{\s*"[^"]*"\s*:"#)
+        .expect("a valid pattern")
+});
+
+/// Whether a file that starts so is JSON, whatever it is called.
+pub fn is_start(text: &str) -> bool {
+    START.is_match(text)
+}
+
+pub struct JsonRows {
+    splitter: Splitter,
+    /// Read ahead, to choose the fields by.
+    sample: VecDeque<(usize, Result<Element>)>,
+    /// The names of the text, the label and the id. `None` leaves each row to the usual names.
+    names: [Option<String>; 3],
+    pub preview: Preview,
+    pub is_guess: bool,
+    pub kind: &'static str,
+}
+
+impl JsonRows {
+    pub fn new(input: impl BufRead + Send + 'static, is_pipe: bool, brief: Brief) -> Result<Self> {
+        let (mut splitter, mut sample) = (Splitter::new(Box::new(input)), VecDeque::new());
+        while sample.len() < if is_pipe { 1 } else { SAMPLED_ROWS }
+            && sample.back().is_none_or(|last: &(_, Result<_>)| last.1.is_ok())
+        {
+            let Some(element) = splitter.next().transpose() else { break };
+            sample.push_back((splitter.line, element));
+        }
+        let flats: Vec<Flat> = sample
+            .iter()
+            .flat_map(|(_, element)| element)
+            .filter_map(|element| Flat::of(&element.text).ok().flatten())
+            .collect();
+        let mut header: Vec<String> = Vec::new();
+        for field in flats.iter().flat_map(|flat| &flat.fields) {
+            header.extend(
+                (header.len() < 1000 && !header.contains(&field.name)).then(|| field.name.clone()),
+            );
+        }
+        let kind =
+            flats.iter().map(|flat| flat.tool).find(|tool| !tool.is_empty()).unwrap_or("JSON");
+        let mut rows = Self {
+            splitter,
+            sample,
+            names: Default::default(),
+            preview: Preview::default(),
+            is_guess: false,
+            kind,
+        };
+        if !header.is_empty() {
+            let cells = |flat: &Flat| {
+                header
+                    .iter()
+                    .map(|name| {
+                        flat.named(name).map(|field| field.value.clone()).unwrap_or_default()
+                    })
+                    .collect()
+            };
+            let grid: Vec<Vec<String>> =
+                [header.clone()].into_iter().chain(flats.iter().map(cells)).collect();
+            let options = &ReadOptions { header: Some(true), ..brief.options.clone() };
+            let columns = Columns::choose(&grid, false, Brief { options, ..brief })?;
+            (rows.preview, rows.is_guess) = (columns.preview(&grid), columns.is_guess);
+            let asked = [&options.text, &options.label, &options.id];
+            rows.names = std::array::from_fn(|role| {
+                rows.preview.chosen[role].map(|at| header[at].clone()).or(asked[role].clone())
+            });
+        }
+        Ok(rows)
+    }
+
+    /// The places of the text, the label and the id among a row's fields.
+    fn roles(&self, flat: &Flat) -> [Option<usize>; 3] {
+        let place = |name: &str| flat.fields.iter().position(|field| field.name == name);
+        std::array::from_fn(|role| match self.names[role].as_deref() {
+            Some(NO_COLUMN) => None,
+            chosen => chosen
+                .into_iter()
+                .chain([&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES][role].iter().copied())
+                .find_map(place),
+        })
+    }
+
+    pub fn next(
+        &mut self,
+        line: &mut usize,
+        has_texts: bool,
+        notes: &mut Notes,
+    ) -> Result<Option<Record>> {
+        loop {
+            let element;
+            (*line, element) = match self.sample.pop_front() {
+                Some((line, element)) => (line, element.map(Some)),
+                None => {
+                    let element = self.splitter.next();
+                    (self.splitter.line, element)
+                }
+            };
+            let Some(Element { text, bytes }) = element? else { return Ok(None) };
+            let Some(flat) = Flat::of(&text)? else {
+                notes.skip(*line, "with a notice from Twitter and no tweet");
+                continue;
+            };
+            let roles = self.roles(&flat);
+            (roles[0].is_some() || has_texts)
+                .then_some(())
+                .context("the object has no `text` field; add one")?;
+            let [text, written_label, id] =
+                roles.map(|at| at.map(|at| flat.fields[at].value.clone()).unwrap_or_default());
+            flat.remark.inspect(|remark| notes.remark(Some(*line), remark));
+            let (spans, is_any_lost) = flat.spans(&text);
+            if is_any_lost {
+                notes
+                    .remark(Some(*line), "with a span that does not fit its text, and is left out");
+            }
+            let others =
+                flat.fields.into_iter().enumerate().filter(|(at, _)| !roles.contains(&Some(*at)));
+            let mut columns: Vec<(String, String)> =
+                others.map(|(_, field)| (field.name, field.value)).collect();
+            if !spans.is_empty() {
+                columns.insert(0, (SPANS.into(), serde_json::to_string(&spans)?));
+            }
+            return Ok(Some(Record {
+                id,
+                written_label,
+                text,
+                columns,
+                bytes,
+                ..Record::default()
+            }));
+        }
+    }
+
+    /// A row's bytes with another label.
+    pub fn relabelled(&self, row: &[u8], label: &str) -> Result<Vec<u8>> {
+        let row = str::from_utf8(row)
+            .ok()
+            .filter(|row| !row.is_empty())
+            .context("this file has no place for labels; choose another --format")?;
+        let flat = row.starts_with('{').then(|| Flat::of(row)).transpose()?.flatten();
+        let field = flat.as_ref().and_then(|flat| flat.fields.get(self.roles(flat)[1]?));
+        let name = self.names[1].as_deref().filter(|name| *name != NO_COLUMN).unwrap_or("label");
+        Ok(editing::relabelled(row, field, name, label)?.into_bytes())
+    }
+}

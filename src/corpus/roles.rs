@@ -1,0 +1,484 @@
+//! Decides which column of a table is the text, which the label and which the id: by what the user
+//! says, by their names, by the layouts of the public datasets, and then by what they hold.
+
+use anyhow::{Context, Result};
+use foldhash::HashSet;
+
+use super::labels::{canonical, polarity};
+use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
+
+pub const TEXT_NAMES: [&str; 7] =
+    ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];
+pub const LABEL_NAMES: [&str; 6] = ["label", "sentiment", "polarity", "gold", "class", "target"];
+pub const ID_NAMES: [&str; 4] = ["id_str", "id", "tweet_id", "tweetid"];
+/// A heading with one of these words is likely to be over the texts, or over the labels.
+const TEXT_WORDS: [&str; 8] =
+    ["text", "tweet", "tweets", "body", "comment", "review", "post", "message"];
+const LABEL_WORDS: [&str; 10] = [
+    "label",
+    "labels",
+    "sentiment",
+    "polarity",
+    "gold",
+    "class",
+    "emotion",
+    "category",
+    "stance",
+    "annotation",
+];
+const PREVIEWED_ROWS: usize = 30;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Plain,
+    /// Labels are 0, 2 and 4, texts have HTML entities, and the original is Latin-1.
+    Sentiment140,
+    FivePoint,
+    /// Our own export, which guards what a spreadsheet would take for a formula.
+    Guarded,
+}
+
+#[derive(Clone, Default)]
+pub struct Columns {
+    /// None in a file of ids and labels.
+    pub text: Option<usize>,
+    pub label: Option<usize>,
+    pub id: Option<usize>,
+    /// The number of cells in the first row.
+    pub count: usize,
+    pub header: Option<Vec<String>>,
+    pub dialect: Dialect,
+    /// The places and names of the rest.
+    pub others: Vec<(usize, String)>,
+    /// Whether any was chosen by what it holds alone.
+    pub is_guess: bool,
+}
+
+/// What bears on the choice, besides the rows.
+#[derive(Clone, Copy)]
+pub struct Brief<'a> {
+    pub options: &'a ReadOptions,
+    /// If not, a doubt about the labels need not stop anything.
+    pub needs_labels: bool,
+    /// Whether the texts come from another file.
+    pub has_texts: bool,
+}
+
+/// A heading as a query would name it.
+pub fn column_name(heading: &str) -> String {
+    let heading = heading.to_lowercase();
+    heading
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+fn is_polarity(cell: &str) -> bool {
+    cell.len() < 40 && polarity(&canonical(cell)).is_some()
+}
+
+fn is_word(cell: &str) -> bool {
+    !cell.trim().contains(' ')
+}
+
+fn is_id(cell: &str) -> bool {
+    is_word(cell) && cell.contains(|c: char| c.is_ascii_digit())
+}
+
+fn is_number(cell: &str) -> bool {
+    is_id(cell) && cell.trim().replace(',', ".").parse::<f64>().is_ok()
+}
+
+fn is_twitters_id(cell: &str) -> bool {
+    cell.len() >= 15 && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// What one column holds, in the rows that were looked at.
+struct Profile<'r>(Vec<&'r str>);
+
+impl<'r> Profile<'r> {
+    fn of(rows: &'r [Vec<String>], column: usize) -> Self {
+        Self(
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| cell.trim())
+                .filter(|cell| !cell.is_empty())
+                .collect(),
+        )
+    }
+
+    fn is_mostly(&self, test: fn(&str) -> bool) -> bool {
+        5 * self.0.iter().filter(|cell| test(cell)).count() >= 4 * self.0.len().max(1)
+    }
+
+    fn distinct(&self) -> usize {
+        self.0.iter().collect::<HashSet<_>>().len()
+    }
+
+    /// The mean number of words, of which a date has few.
+    fn words(&self) -> f32 {
+        let is_prose = |word: &&str| !word.contains(|c: char| c.is_ascii_digit());
+        self.0.iter().map(|cell| cell.split_whitespace().filter(is_prose).count()).sum::<usize>()
+            as f32
+            / self.0.len().max(1) as f32
+    }
+
+    fn is_short(&self) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|cell| cell.split_whitespace().count() <= 4)
+    }
+
+    fn is_categorical(&self) -> bool {
+        self.is_short() && 2 * self.distinct() <= self.0.len()
+    }
+
+    fn is_unique(&self) -> bool {
+        self.is_mostly(is_id) && 10 * self.distinct() >= 9 * self.0.len()
+    }
+}
+
+/// Whether a row is surely a header. `alone` allows one that names nothing but its text.
+pub fn is_header(row: &[String], options: &ReadOptions, alone: bool) -> bool {
+    let names: Vec<String> = row.iter().map(|cell| column_name(cell)).collect();
+    let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
+    let asked = [&options.text, &options.label, &options.id]
+        .into_iter()
+        .flatten()
+        .map(|name| column_name(name));
+    let is_asked_for =
+        asked.into_iter().any(|name| !is_number(&name) && name != NO_COLUMN && has(&[&name]));
+    let kinds = [&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES].map(has);
+    is_asked_for
+        || !row.iter().any(|cell| is_polarity(cell))
+            && (alone && kinds[0] || kinds.iter().filter(|&&has| has).count() > 1)
+}
+
+impl Columns {
+    /// The layouts that a first row gives away with no header.
+    pub fn of_pattern(rows: &[Vec<String>], is_tabbed: bool) -> Option<Self> {
+        let cells: Vec<&str> = rows.first()?.iter().map(String::as_str).collect();
+        let is_point = |cell: &str| matches!(cell.trim(), "-2" | "-1" | "0" | "1" | "2");
+        let is_label = |cell: &str| {
+            is_polarity(cell) || matches!(&*canonical(cell), "unknown" | "unknwn" | "off topic")
+        };
+        let profile = |column: usize| Profile::of(rows, column);
+        let is_five_point = is_tabbed
+            && cells.len() > 2
+            && profile(2)
+                .is_mostly(|cell| matches!(cell, "-2" | "-1" | "0" | "1" | "2" | "UNKNOWN"))
+            && (is_twitters_id(cells[0]) && !is_number(cells[1])
+                || profile(2).0.iter().any(|cell| cell.starts_with('-')));
+        let is_topic = || {
+            profile(1).is_short()
+                && (is_twitters_id(cells[0])
+                    || rows.len() > 3 && profile(1).is_categorical()
+                    || profile(1).is_mostly(is_number))
+        };
+        let (id, label, text) = match *cells {
+            [label, id, _, _, _, _] if matches!(label.trim(), "0" | "2" | "4") && is_id(id) => {
+                (Some(1), Some(0), Some(5))
+            }
+            // 2 could as well be a row's id, and Sentiment140's training files have no neutral.
+            ["0" | "4", text]
+                if is_tabbed
+                    && !is_polarity(text)
+                    && profile(0).is_mostly(|cell| matches!(cell, "0" | "2" | "4")) =>
+            {
+                (None, Some(0), Some(1))
+            }
+            [text, label, id] if is_polarity(label) && is_id(id) && !is_word(text) => {
+                (Some(2), Some(1), Some(0))
+            }
+            [label, id, _] if is_polarity(label) && is_id(id) => (Some(1), Some(0), Some(2)),
+            [_, label, ""] | [_, label]
+                if is_polarity(label) && is_id(cells[0]) && profile(2).0.is_empty() =>
+            {
+                (Some(0), Some(1), None)
+            }
+            [_, label, _, ..] if is_label(label) => (Some(0), Some(1), Some(2)),
+            [_, _, label, _, ..] if is_label(label) || is_five_point && is_point(label) => {
+                (Some(0), Some(2), Some(3))
+            }
+            [_, _, label]
+                if (is_polarity(label) || is_five_point && is_point(label)) && is_topic() =>
+            {
+                (Some(0), Some(2), None)
+            }
+            [_, _, label] if is_polarity(label) => (Some(0), Some(2), Some(1)),
+            [_, second, _, label, _] if is_tabbed && is_number(second) && is_label(label) => {
+                (Some(0), Some(3), Some(4))
+            }
+            [_, _, start, end, label, _]
+                if is_tabbed && is_number(start) && is_number(end) && is_label(label) =>
+            {
+                (Some(0), Some(4), Some(5))
+            }
+            [id, label, text]
+                if is_tabbed
+                    && is_word(id)
+                    && is_word(label)
+                    && !profile(2).is_mostly(is_number)
+                    && !text.trim().is_empty() =>
+            {
+                (Some(0), Some(1), Some(2))
+            }
+            [label, _] if is_polarity(label) => (None, Some(0), Some(1)),
+            [_, label] if is_polarity(label) => (None, Some(1), Some(0)),
+            [id, _]
+                if is_tabbed
+                    && is_id(id)
+                    && !(rows.len() > 3 && profile(0).is_categorical())
+                    && !profile(1).is_mostly(is_number) =>
+            {
+                (Some(0), None, Some(1))
+            }
+            _ => return None,
+        };
+        let has_second_id = label >= Some(2) && text != Some(1) && profile(1).is_mostly(is_number);
+        let others = match (label, text) {
+            (Some(0), Some(5)) => vec![(3, "topic")],
+            (Some(3), _) => vec![(2, "topic")],
+            (Some(4), _) => vec![(2, "first_word"), (3, "last_word")],
+            (Some(2), Some(3) | None) if !has_second_id => vec![(1, "topic")],
+            _ => Vec::new(),
+        };
+        let dialect = match (label, text) {
+            (Some(0), Some(1 | 5)) if is_number(cells[0]) => Dialect::Sentiment140,
+            (Some(2), _) if is_five_point => Dialect::FivePoint,
+            _ => Dialect::Plain,
+        };
+        // In the SMS and LiveJournal sets, only the second id tells the rows apart.
+        let is_second_better = has_second_id
+            && !is_twitters_id(cells[0])
+            && !profile(0).is_unique()
+            && profile(1).is_unique();
+        let (id, others) = (
+            if is_second_better { Some(1) } else { id },
+            others.into_iter().map(|(at, name)| (at, name.into())).collect(),
+        );
+        Some(Self { id, label, text, count: cells.len(), dialect, others, ..Self::default() })
+    }
+
+    /// `rows` are the table's first, with any header.
+    pub fn choose(rows: &[Vec<String>], is_tabbed: bool, brief: Brief) -> Result<Self> {
+        let options = brief.options;
+        let has_header = options
+            .header
+            .unwrap_or_else(|| is_header(&rows[0], options, true) || stands_out(rows));
+        let (count, body) = (rows[0].len(), &rows[usize::from(has_header)..]);
+        let names: Vec<String> = (0..count)
+            .map(|at| if has_header { column_name(&rows[0][at]) } else { String::new() })
+            .collect();
+        let pattern = Self::of_pattern(rows, is_tabbed).filter(|_| !has_header);
+        let list = |columns: &[usize]| {
+            let name = |&at: &usize| {
+                if names[at].is_empty() { (at + 1).to_string() } else { rows[0][at].trim().into() }
+            };
+            columns.iter().map(name).collect::<Vec<String>>().join(", ")
+        };
+        let every: Vec<usize> = (0..count).collect();
+        let asked = |typed: &String| {
+            let numbered = typed
+                .trim_start_matches('#')
+                .parse::<usize>()
+                .ok()
+                .filter(|number| (1..=count).contains(number))
+                .map(|number| number - 1);
+            let found = names
+                .iter()
+                .position(|name| {
+                    !name.is_empty() && !typed.starts_with('#') && *name == column_name(typed)
+                })
+                .or(numbered);
+            let found = found.map(Some).or((typed == NO_COLUMN).then_some(None));
+            found.with_context(|| {
+                format!("there is no column '{typed}'; the columns are {}", list(&every))
+            })
+        };
+        let mut given = [None; 3];
+        for (given, typed) in given.iter_mut().zip([&options.text, &options.label, &options.id]) {
+            *given = typed.as_ref().map(asked).transpose()?;
+        }
+        let table = Table {
+            names: &names,
+            profiles: every.iter().map(|&at| Profile::of(body, at)).collect(),
+            has_header,
+        };
+        let (mut chosen, mut doubt, mut is_guess) = (given.map(Option::flatten), None, false);
+        for (role, (noun, flag)) in
+            [("tweets", "text"), ("labels", "label"), ("ids", "id")].into_iter().enumerate()
+        {
+            let free: Vec<usize> =
+                every.iter().copied().filter(|&at| !chosen.contains(&Some(at))).collect();
+            let (mut found, is_named) = match &pattern {
+                _ if given[role].is_some() => continue,
+                _ if role == 0 && brief.has_texts => (Vec::new(), true),
+                Some(pattern) => {
+                    (Vec::from_iter([pattern.text, pattern.label, pattern.id][role]), true)
+                }
+                None => table.candidates(role, &free),
+            };
+            found.retain(|at| free.contains(at));
+            (chosen[role], is_guess) =
+                (found.first().copied(), is_guess || !is_named && !found.is_empty());
+            if found.len() > 1 && role < 1 + usize::from(brief.needs_labels) {
+                doubt.get_or_insert(format!("cannot tell which column holds the {noun}; choose among {} with --{flag}-column", list(&found)));
+            }
+        }
+        let [text, label, id] = chosen;
+        let preview = Preview {
+            rows: rows.iter().take(PREVIEWED_ROWS).cloned().collect(),
+            has_header,
+            chosen,
+        };
+        match (doubt, text, brief.has_texts) {
+            (Some(doubt), ..) => return Err(Unclear(Question::Columns(preview), doubt).into()),
+            (None, None, false) if id.is_some() && label.is_some() => {
+                let message = "this file has ids and labels but no tweets; name the file that has them with --texts FILE";
+                return Err(Unclear(Question::Texts, message.into()).into());
+            }
+            (None, None, false) => {
+                let message = format!(
+                    "cannot tell which column holds the tweets; choose among {} with --text-column",
+                    list(&every)
+                );
+                return Err(Unclear(Question::Columns(preview), message).into());
+            }
+            _ => anyhow::ensure!(
+                !brief.has_texts || id.is_some(),
+                "joining it to its texts needs ids; choose among {} with --id-column",
+                list(&every)
+            ),
+        }
+        let name = |at: usize| {
+            if names[at].is_empty() { format!("column_{}", at + 1) } else { names[at].clone() }
+        };
+        let is_worth_keeping = |&&at: &&usize| {
+            !names[at].is_empty() || !has_header && !table.profiles[at].0.is_empty()
+        };
+        let mut others = match &pattern {
+            Some(pattern) if brief.has_texts && pattern.text == Some(1) && label == Some(2) => {
+                vec![(1, "topic".into())]
+            }
+            Some(pattern) => pattern.others.clone(),
+            None => every.iter().filter(is_worth_keeping).map(|&at| (at, name(at))).collect(),
+        };
+        others.retain(|(at, _)| !chosen.contains(&Some(*at)));
+        let dialect = match pattern {
+            Some(pattern) if pattern.label == label => pattern.dialect,
+            _ if names.iter().any(|name| name == "original_label") => Dialect::Guarded,
+            _ => Dialect::Plain,
+        };
+        Ok(Self {
+            text,
+            label,
+            id,
+            count,
+            header: has_header.then(|| rows[0].clone()),
+            dialect,
+            others,
+            is_guess,
+        })
+    }
+
+    pub fn preview(&self, rows: &[Vec<String>]) -> Preview {
+        let rows = rows.iter().take(PREVIEWED_ROWS).cloned().collect();
+        Preview {
+            rows,
+            has_header: self.header.is_some(),
+            chosen: [self.text, self.label, self.id],
+        }
+    }
+}
+
+/// Whether the first row is unlike those beneath it, as a header in any language is.
+fn stands_out(rows: &[Vec<String>]) -> bool {
+    let (first, body) = (&rows[0], &rows[1..]);
+    let is_unlike = |(at, cell): (usize, &String)| {
+        let below = Profile::of(body, at);
+        below.is_mostly(is_polarity)
+            || below.is_mostly(is_number)
+            || is_word(cell) && below.words() >= 4.0 && below.0.iter().all(|cell| !is_word(cell))
+            || !is_id(cell) && below.is_mostly(is_id)
+    };
+    let is_datum = |(at, cell): (usize, &String)| {
+        is_polarity(cell)
+            || is_number(cell)
+            || cell.split_whitespace().count() > 6
+            || Profile::of(body, at).0.contains(&cell.trim())
+    };
+    !first.iter().enumerate().any(is_datum) && first.iter().enumerate().any(is_unlike)
+}
+
+struct Table<'r> {
+    names: &'r [String],
+    profiles: Vec<Profile<'r>>,
+    has_header: bool,
+}
+
+impl Table<'_> {
+    /// Those of the `free` columns that may be the text (0), the label (1) or the id (2), best first,
+    /// and whether they have the usual name for it.
+    fn candidates(&self, role: usize, free: &[usize]) -> (Vec<usize>, bool) {
+        let those = |test: &dyn Fn(usize, &Profile) -> bool| -> Vec<usize> {
+            free.iter().copied().filter(|&at| test(at, &self.profiles[at])).collect()
+        };
+        let has_word =
+            |at: usize, words: &[&str]| self.names[at].split('_').any(|word| words.contains(&word));
+        let usual = [&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES][role];
+        let mut named: Vec<usize> =
+            usual.iter().flat_map(|name| those(&|at, _| self.names[at] == *name)).collect();
+        if let Some(&first) = named.first() {
+            let is_rival = |&at: &usize| {
+                let (own, other) = (&self.profiles[at], &self.profiles[first]);
+                let is_plain = role != 1 || self.names[first] == usual[0];
+                at == first
+                    || !own.0.is_empty()
+                        && own.0 != other.0
+                        && (self.names[at] == self.names[first] || !is_plain)
+            };
+            named.retain(is_rival);
+            return (named, true);
+        }
+        let is_predicted = |at: usize| {
+            self.names[at].contains("pred") || has_word(at, &["model", "confidence", "score"])
+        };
+        let tries: Vec<Vec<usize>> = match role {
+            0 => {
+                let most = free.iter().map(|&at| self.profiles[at].words()).fold(0.0, f32::max);
+                vec![
+                    those(&|at, own| has_word(at, &TEXT_WORDS) && own.words() >= 2.0),
+                    those(&|_, own| {
+                        own.words() >= 2.0 && 2.0 * own.words() > most && !own.is_categorical()
+                    }),
+                    those(&|at, own| {
+                        own.words() > 0.0
+                            && !own.is_mostly(is_polarity)
+                            && !has_word(at, &LABEL_WORDS)
+                            && !own.is_categorical()
+                    }),
+                ]
+            }
+            1 => vec![
+                those(&|at, own| own.is_mostly(is_polarity) && !is_predicted(at)),
+                those(&|at, own| has_word(at, &LABEL_WORDS) && own.is_short() && !is_predicted(at)),
+                those(&|_, own| {
+                    !self.has_header && (own.is_categorical() || own.is_short() && !own.is_unique())
+                }),
+            ],
+            _ => vec![
+                those(&|at, own| {
+                    (has_word(at, &["id"]) || self.names[at].ends_with("id"))
+                        && own.is_unique()
+                        && !has_word(at, &["user", "author", "reply"])
+                }),
+                those(&|at, own| {
+                    own.is_unique()
+                        && (!self.has_header || at == 0 && own.is_mostly(is_twitters_id))
+                }),
+            ],
+        };
+        (tries.into_iter().find(|found| !found.is_empty()).unwrap_or_default(), false)
+    }
+}

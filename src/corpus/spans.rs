@@ -1,0 +1,50 @@
+//! Labelled stretches of a tweet, as annotation tools exchange them.
+
+use serde::{Deserialize, Serialize};
+
+use super::Dataset;
+
+/// The column in which a dataset keeps the spans that it was imported with.
+pub const SPANS: &str = "spans";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TextSpan {
+    /// In code points, end exclusive. There are several where it has a gap.
+    pub ranges: Vec<[usize; 2]>,
+    pub label: String,
+}
+
+impl TextSpan {
+    pub fn fits(&self, text: &str) -> bool {
+        let length = text.chars().count();
+        !self.ranges.is_empty()
+            && self.ranges.iter().all(|&[start, end]| start < end && end <= length)
+    }
+
+    pub fn pieces(&self, text: &str) -> Vec<String> {
+        let piece = |&[start, end]: &[usize; 2]| text.chars().take(end).skip(start).collect();
+        self.ranges.iter().map(piece).collect()
+    }
+}
+
+/// `None` for an offset inside a character, or past the end.
+pub fn from_utf16(text: &str, offset: usize) -> Option<usize> {
+    let mut units = 0;
+    let ends = text.chars().map(|c| {
+        units += c.len_utf16();
+        units
+    });
+    std::iter::once(0).chain(ends).position(|units| units == offset)
+}
+
+pub fn to_utf16(text: &str, offset: usize) -> usize {
+    text.chars().take(offset).map(char::len_utf16).sum()
+}
+
+impl Dataset {
+    /// `None` if the row has none, or the column is something else of that name.
+    pub fn spans(&self, row: usize) -> Option<Vec<TextSpan>> {
+        let spans: Vec<TextSpan> = serde_json::from_str(self.column(SPANS)?.get(row)).ok()?;
+        spans.iter().all(|span| span.fits(self.text(row))).then_some(spans)
+    }
+}

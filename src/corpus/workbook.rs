@@ -1,0 +1,258 @@
+//! Excel's xlsx: the rows of the sheet that has the tweets, and a copy with some cells changed.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use roxmltree::{Document, Node};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::layout::{MOST_TITLES, SAMPLED_ROWS, is_start};
+use super::roles::Brief;
+use super::source::{Question, Unclear};
+use crate::base::unpacking::{self, Zip};
+
+const MOST_COLUMNS: usize = 1000;
+const MOST_BYTES: usize = 1 << 30;
+const BOOK: &str = "xl/workbook.xml";
+
+/// The rows that are not empty, with their numbers.
+pub type Rows = Vec<(usize, Vec<String>)>;
+
+pub struct Sheet {
+    pub name: String,
+    pub rows: Rows,
+    /// The place among them of the header, or of the first tweet.
+    pub start: usize,
+    /// The sheet's column that is the table's first, from 0.
+    pub left: usize,
+}
+
+pub fn is_workbook(path: &Path) -> bool {
+    unpacking::is_zip(path)
+        && unpacking::open_zip(path).is_ok_and(|zip| zip.index_for_name(BOOK).is_some())
+}
+
+fn cell_text(cell: &DataRef) -> String {
+    match cell {
+        DataRef::Int(number) => number.to_string(),
+        // Its digits past the fifteenth are lost, and must not be made up.
+        DataRef::Float(number) if number.abs() >= 1e15 => format!("{number:E}").replace('E', "E+"),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
+        DataRef::SharedString(text) => (*text).into(),
+        DataRef::Bool(truth) => truth.to_string(),
+        DataRef::DateTime(date) => {
+            let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+                .replace(" 00:00:00", "")
+        }
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}
+
+fn read_sheet(
+    book: &mut Xlsx<BufReader<File>>,
+    name: &str,
+    most: usize,
+    brief: Brief,
+) -> Result<(Sheet, bool)> {
+    let (mut cells, mut rows, mut bytes) = (book.worksheet_cells_reader(name)?, Rows::new(), 0);
+    while let Some(cell) = cells.next_cell()?.filter(|_| rows.len() <= most) {
+        let ((row, column), text) = (cell.get_position(), cell_text(cell.get_value()));
+        if text.is_empty() {
+            continue;
+        }
+        bytes += text.len() + size_of::<String>();
+        ensure!(
+            (column as usize) < MOST_COLUMNS,
+            "row {} has over {MOST_COLUMNS} columns; delete the stray cells",
+            row + 1
+        );
+        ensure!(bytes < MOST_BYTES, "the sheet holds over 1 GB; save it as CSV");
+        if rows.last().is_none_or(|(number, _)| *number != row as usize + 1) {
+            rows.push((row as usize + 1, Vec::new()));
+        }
+        if let Some((_, cells)) = rows.last_mut() {
+            bytes += (column as usize).saturating_sub(cells.len()) * size_of::<String>();
+            cells.resize(cells.len().max(column as usize + 1), String::new());
+            cells[column as usize] = text;
+        }
+    }
+    let left = rows
+        .iter()
+        .filter_map(|(_, cells)| cells.iter().position(|cell| !cell.is_empty()))
+        .min()
+        .unwrap_or(0);
+    rows.iter_mut().for_each(|(_, cells)| drop(cells.drain(..left)));
+    let mut sheet = Sheet { name: name.into(), rows, start: 0, left };
+    let sample = sheet.sample();
+    let starts = || 0..sample.len().min(MOST_TITLES + 1);
+    let known =
+        starts().find(|&start| is_start(&sample[..start], &sample[start..], (true, false), brief));
+    let wide =
+        starts().find(|&start| sample[start].iter().filter(|cell| !cell.is_empty()).count() > 1);
+    sheet.start = wide
+        .filter(|&wide| {
+            known.is_none_or(|known| {
+                wide + 1 == known && !super::roles::is_header(&sample[known], brief.options, true)
+            })
+        })
+        .or(known)
+        .unwrap_or(0);
+    Ok((sheet, known.is_some()))
+}
+
+impl Sheet {
+    /// The one that is named, or else the only one that looks like a table of tweets.
+    pub fn read(path: &Path, brief: Brief) -> Result<Self> {
+        unpacking::unzip(path, None, |_| true)?;
+        let mut book = Xlsx::new(BufReader::new(File::open(path)?))?;
+        let visible = book.sheets_metadata().iter().filter(|sheet| {
+            sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+        });
+        let mut names: Vec<String> = visible.map(|sheet| sheet.name.clone()).collect();
+        if let Some(wanted) = &brief.options.sheet {
+            let numbered = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+            let found = names
+                .iter()
+                .find(|name| name.to_lowercase() == wanted.to_lowercase())
+                .or_else(numbered);
+            names = vec![
+                found
+                    .with_context(|| {
+                        format!("there is no sheet '{wanted}'; the sheets are {}", names.join(", "))
+                    })?
+                    .clone(),
+            ];
+        } else if names.len() > 1 {
+            let mut sheets = names
+                .iter()
+                .map(|name| read_sheet(&mut book, name, SAMPLED_ROWS, brief))
+                .collect::<Result<Vec<_>>>()?;
+            let is_any_known = sheets.iter().any(|sheet| sheet.1);
+            sheets.retain(|(sheet, is_known)| *is_known == is_any_known && !sheet.rows.is_empty());
+            names = sheets.into_iter().map(|(sheet, _)| sheet.name).collect();
+        }
+        match &names[..] {
+            [name] => Ok(read_sheet(&mut book, name, usize::MAX, brief)?.0),
+            [] => anyhow::bail!("its sheets are empty"),
+            _ => {
+                let message = format!(
+                    "several sheets could hold the tweets; choose among {} with --sheet",
+                    names.join(", ")
+                );
+                Err(Unclear(Question::Sheet(names), message).into())
+            }
+        }
+    }
+
+    /// The table's first rows, all of one width.
+    pub fn sample(&self) -> Vec<Vec<String>> {
+        let rows = || self.rows.iter().skip(self.start).take(SAMPLED_ROWS).map(|(_, cells)| cells);
+        let width = rows().map(Vec::len).max().unwrap_or(0);
+        rows()
+            .map(|cells| {
+                cells.iter().cloned().chain(std::iter::repeat(String::new())).take(width).collect()
+            })
+            .collect()
+    }
+}
+
+fn entry(zip: &mut Zip, name: &str) -> Result<String> {
+    let mut text = String::new();
+    zip.by_name(name)?.read_to_string(&mut text).map(|_| text).context(name.to_owned())
+}
+
+fn sheet_path(zip: &mut Zip, sheet: &str) -> Result<String> {
+    let (book, links) = (entry(zip, BOOK)?, entry(zip, "xl/_rels/workbook.xml.rels")?);
+    let (book, links) = (Document::parse(&book)?, Document::parse(&links)?);
+    let own = book
+        .descendants()
+        .find(|node| node.has_tag_name("sheet") && node.attribute("name") == Some(sheet));
+    let id = own
+        .and_then(|node| node.attributes().find(|attribute| attribute.name() == "id"))
+        .map(|id| id.value());
+    let target = links
+        .descendants()
+        .find(|node| id.is_some() && node.attribute("Id") == id)
+        .and_then(|node| node.attribute("Target"));
+    let target = target.context("the workbook does not say where its sheet is")?;
+    Ok(target.strip_prefix('/').map_or(format!("xl/{target}"), String::from))
+}
+
+/// The workbook with one column of some rows changed. Every other cell, and every style, is as it was.
+pub fn with_cells(
+    path: &Path,
+    sheet: &str,
+    column: usize,
+    values: &BTreeMap<usize, String>,
+) -> Result<Vec<u8>> {
+    let mut zip = unpacking::open_zip(path)?;
+    let name = sheet_path(&mut zip, sheet)?;
+    let xml = entry(&mut zip, &name)?;
+    let letters = rust_xlsxwriter::utility::column_number_to_name(column as u16);
+    let (document, mut changed, mut done, mut number) =
+        (Document::parse(&xml)?, String::new(), 0, 0);
+    for row in document.descendants().filter(|node| node.has_tag_name("row")) {
+        number = row.attribute("r").and_then(|own| own.parse().ok()).unwrap_or(number + 1);
+        let Some(value) = values.get(&number) else { continue };
+        let mut next = 0;
+        let mut place = |cell: &Node| {
+            let own =
+                cell.attribute("r").map(|own| own.trim_end_matches(|c: char| c.is_ascii_digit()));
+            let own = own.map_or(next, |letters| {
+                rust_xlsxwriter::utility::column_name_to_number(letters).into()
+            });
+            next = own + 1;
+            own
+        };
+        let cells: Vec<(usize, Node)> = row
+            .children()
+            .filter(|node| node.has_tag_name("c"))
+            .map(|cell| (place(&cell), cell))
+            .collect();
+        let (bytes, style) = match cells.iter().find(|(at, _)| *at >= column) {
+            Some((at, cell)) if *at == column => (cell.range(), cell.attribute("s")),
+            Some((_, later)) => (later.range().start..later.range().start, None),
+            None => cells
+                .last()
+                .map(|(_, last)| (last.range().end..last.range().end, None))
+                .context("a row has no cells")?,
+        };
+        let prefix = xml[row.range()][1..].split_once("row").map_or("", |(prefix, _)| prefix);
+        let (kind, content) = match value.parse::<i32>() {
+            Ok(_) => ("n", format!("<{prefix}v>{value}</{prefix}v>")),
+            Err(_) => (
+                "inlineStr",
+                format!(
+                    "<{prefix}is><{prefix}t>{}</{prefix}t></{prefix}is>",
+                    html_escape::encode_text(value)
+                ),
+            ),
+        };
+        let style = style.map(|style| format!(" s=\"{style}\"")).unwrap_or_default();
+        changed += &xml[std::mem::replace(&mut done, bytes.end)..bytes.start];
+        changed += &format!(
+            "<{prefix}c r=\"{letters}{number}\"{style} t=\"{kind}\">{content}</{prefix}c>"
+        );
+    }
+    changed += &xml[done..];
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+    for place in 0..zip.len() {
+        if zip.index_for_name(&name) == Some(place) {
+            copy.start_file(&name, SimpleFileOptions::default())?;
+            copy.write_all(changed.as_bytes())?;
+        } else {
+            copy.raw_copy_file(zip.by_index_raw(place)?)?;
+        }
+    }
+    Ok(copy.finish()?.into_inner())
+}

@@ -1,0 +1,77 @@
+//! CSV and xlsx in which no text is ever taken for a formula.
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, ensure};
+use rust_xlsxwriter::{Format, Workbook};
+
+const MOST_ROWS: u32 = 1 << 20;
+
+pub enum Cell<'a> {
+    Text(Cow<'a, str>),
+    Number(f32),
+}
+
+/// Whether a spreadsheet would run it, or it has been guarded as if it would.
+fn needs_guard(text: &str) -> bool {
+    let rest = text.trim_start_matches('\'');
+    let is_number = text.strip_prefix('-').is_some_and(|digits| {
+        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    });
+    !is_number
+        && (rest.starts_with(['\t', '\r']) || rest.trim_start().starts_with(['=', '+', '-', '@']))
+}
+
+/// Takes off the apostrophe that [`csv_line`] has put on.
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+/// Without its ending.
+pub fn csv_line(cells: &[Cell]) -> String {
+    let cell = |cell: &Cell| match cell {
+        Cell::Number(number) => number.to_string(),
+        Cell::Text(text) => {
+            let text = format!("{}{text}", if needs_guard(text) { "'" } else { "" });
+            // Some spreadsheets split at semicolons and tabs too.
+            if text.contains([',', '"', '\n', '\r', ';', '\t']) {
+                format!("\"{}\"", text.replace('"', "\"\""))
+            } else {
+                text
+            }
+        }
+    };
+    cells.iter().map(cell).collect::<Vec<_>>().join(",")
+}
+
+/// The first row is the header. Every text is stored as one, so an id keeps its eighteen digits.
+pub fn workbook<'a>(rows: impl Iterator<Item = Vec<Cell<'a>>>) -> Result<Vec<u8>> {
+    let mut book = Workbook::new();
+    let (sheet, text) = (book.add_worksheet(), Format::new().set_num_format("@"));
+    let heading = text.clone().set_bold();
+    for (cells, row) in rows.zip(0..) {
+        ensure!(row < MOST_ROWS, "a sheet holds a million rows; choose --format csv");
+        for (cell, column) in cells.iter().zip(0..) {
+            let written = match cell {
+                Cell::Number(number) => {
+                    sheet.write_number(row, column, (f64::from(*number) * 1e6).round() / 1e6)
+                }
+                Cell::Text(own) => sheet.write_string_with_format(
+                    row,
+                    column,
+                    &**own,
+                    if row == 0 { &heading } else { &text },
+                ),
+            };
+            written.with_context(|| {
+                format!("row {} does not fit in a sheet; choose --format csv", row + 1)
+            })?;
+        }
+    }
+    sheet
+        .set_name("tweets")?
+        .set_freeze_panes(1, 0)?
+        .set_column_range_width(0, 3, 20)?
+        .set_column_width(1, 100)?;
+    Ok(book.save_to_buffer()?)
+}

@@ -1,0 +1,318 @@
+//! Opens a file, and asks whatever has to be asked before it can be read.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use crossterm::event::{Event, KeyCode};
+
+use super::app::{App, Overlay};
+use super::file_prompt::Purpose;
+use super::jobs::Job;
+use super::keymap::{self, Action, Move, Screen};
+use super::menus::{Choice, item, run};
+use super::picker::Item;
+use super::prompt::Notice;
+use crate::annotation::Merged;
+use crate::base::display::{counted, some_of};
+use crate::base::lines::NotUtf8;
+use crate::base::progress::Progress;
+use crate::base::sheet::{Cell, Row, Sheet};
+use crate::corpus::{LabelSet, NO_COLUMN, Preview, Question, Unclear};
+use crate::workspace::{
+    Added, FetchOptions, ImportOptions, Imported, PUBLIC_DATA, PublicData, Workspace,
+};
+
+/// The keys that make a column the text, the label or the id.
+pub const ROLE_KEYS: [char; 3] = ['t', 'l', 'i'];
+
+/// Files to open, and what has been said of them so far.
+#[derive(Clone, Default)]
+pub struct Opening {
+    pub paths: Vec<PathBuf>,
+    pub options: ImportOptions,
+}
+
+pub struct ColumnDialog {
+    opening: Opening,
+    pub preview: Preview,
+    pub column: usize,
+    pub question: String,
+}
+
+impl Opening {
+    pub fn of(paths: Vec<PathBuf>) -> Self {
+        Self { paths, ..Self::default() }
+    }
+
+    /// A choice that opens the files again, with one more thing said.
+    fn with(&self, say: impl FnOnce(&mut ImportOptions)) -> Choice {
+        let mut next = self.clone();
+        say(&mut next.options);
+        run(move |app| app.open_files(next.clone()))
+    }
+}
+
+impl App {
+    pub fn open_files(&mut self, opening: Opening) {
+        let (workspace, Opening { paths, options }) = (self.workspace.clone(), opening.clone());
+        self.jobs.start(
+            Job::Add,
+            move |progress: &Progress| Ok(workspace.add(&paths, &options, progress)),
+            |app, added| match added {
+                Ok(added) => app.show_added(added),
+                Err(error) => app.ask_about(opening, &error),
+            },
+        );
+    }
+
+    fn show_added(&mut self, Added { imports, model, merged, annotator }: Added) {
+        if let Some(annotator) = annotator {
+            return self
+                .take_up_work(&annotator, &imports)
+                .unwrap_or_else(|error| self.fail(&error));
+        }
+        self.tell(match (&model, &imports[..]) {
+            (Some(model), _) => format!("Opened the model {model}."),
+            (None, []) => Merged::summary(&merged),
+            (None, [Imported { info, .. }]) => {
+                format!("Opened {} as a {} set: {}.", info.name, info.role, info.label_summary())
+            }
+            (None, _) => format!("Opened {}.", counted(imports.len(), "dataset")),
+        });
+        self.report_imports(&imports);
+        let first = imports.iter().map(|import| &import.info).min_by_key(|info| info.role);
+        self.open(first.map(|info| info.name.clone()), model);
+        self.show(Screen::Tweets);
+    }
+
+    /// Goes on as the annotator whom a work package is for.
+    fn take_up_work(&mut self, annotator: &str, imports: &[Imported]) -> Result<()> {
+        self.workspace = Workspace::at(self.workspace.root().into(), Some(annotator))?;
+        self.scribe = self.scribe.successor(self.workspace.clone());
+        (self.datasets, self.assignments) =
+            (self.workspace.datasets()?, self.workspace.assignments()?);
+        self.resume(imports, self.workspace.bookmark(), None);
+        Ok(())
+    }
+
+    /// Shows what was skipped, guessed or changed, if anything was.
+    pub fn report_imports(&mut self, imports: &[Imported]) {
+        let mut sheet =
+            Sheet::new("import", "What was read", &[("dataset", "dataset"), ("note", "note")]);
+        for import in imports
+            .iter()
+            .filter(|import| import.status != crate::workspace::ImportStatus::Unchanged)
+        {
+            let row = |sentence: String| {
+                let sentence =
+                    sentence.split_once("; --").map_or(&*sentence, |(fact, _)| fact).to_owned();
+                Row {
+                    remark: sentence.clone(),
+                    ..Row::new([Cell::text(&import.info.name), Cell::text(sentence)])
+                }
+            };
+            sheet.rows.extend(import.sentences().into_iter().map(row));
+        }
+        let rows = counted(imports.iter().map(|import| import.info.rows).sum(), "row");
+        sheet.note = match imports {
+            [import] => format!(
+                "{rows} of {}: {}. {} can choose other columns.",
+                import.read_as,
+                import.info.label_summary(),
+                keymap::key(Action::Manage)
+            ),
+            _ => format!("{rows} in {}.", counted(imports.len(), "dataset")),
+        };
+        if !sheet.rows.is_empty() {
+            self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
+        }
+    }
+
+    fn ask_about(&mut self, opening: Opening, error: &anyhow::Error) {
+        match error.downcast_ref::<Unclear>() {
+            Some(Unclear(Question::Columns(preview), why)) => {
+                let why = why.split(';').next().unwrap_or_default();
+                self.choose_columns(opening, preview.clone(), format!("It {why}."));
+            }
+            Some(Unclear(Question::Codes(codes), _)) => {
+                self.ask_for_meanings(opening, codes.clone())
+            }
+            Some(Unclear(Question::Sheet(names), _)) => {
+                let offer = |name: &String| {
+                    item(
+                        name,
+                        "",
+                        opening.with(|options| options.reading.sheet = Some(name.clone())),
+                    )
+                };
+                self.offer("The sheet that has the tweets", names.iter().map(offer).collect(), "");
+            }
+            Some(Unclear(Question::Texts, _)) => {
+                self.ask_for_file(Purpose::Texts);
+                self.awaiting_texts = opening;
+            }
+            None if error.downcast_ref::<NotUtf8>().is_some()
+                && opening.options.reading.encoding.is_none() =>
+            {
+                let encodings = [
+                    ("windows-1252", "Excel's CSV on Windows, in the West"),
+                    ("macintosh", "Excel's CSV on an old Mac"),
+                    ("utf-16", "Unicode text"),
+                    ("windows-1250", "Central Europe"),
+                    ("windows-1251", "Cyrillic"),
+                    ("shift_jis", "Japanese"),
+                    ("gb18030", "Chinese"),
+                ];
+                let offer = |(name, about): (&str, &str)| {
+                    item(
+                        name,
+                        about,
+                        opening.with(|options| options.reading.encoding = Some(name.into())),
+                    )
+                };
+                self.offer(
+                    "This file is not UTF-8. It was saved as",
+                    encodings.map(offer).into(),
+                    "",
+                );
+            }
+            None => self.fail(error),
+        }
+    }
+
+    pub fn join_texts(&mut self, path: PathBuf) {
+        let choice = self.awaiting_texts.with(|options| options.texts = Some(path));
+        self.choose(choice);
+    }
+
+    fn ask_for_meanings(&mut self, opening: Opening, codes: Vec<String>) {
+        let meaning = {
+            let (opening, codes) = (opening.clone(), codes.clone());
+            move |names: &[&str]| {
+                opening.with(|options| {
+                    options.reading.codes =
+                        codes.iter().cloned().zip(names.iter().map(|&name| name.into())).collect()
+                })
+            }
+        };
+        let usual: [&[&str]; 5] = [
+            &["negative", "positive"],
+            &["positive", "negative"],
+            &["negative", "neutral", "positive"],
+            &["neutral", "positive", "negative"],
+            &["very negative", "negative", "neutral", "positive", "very positive"],
+        ];
+        let fitting = usual.into_iter().filter(|names| names.len() == codes.len());
+        let mut items: Vec<Item> =
+            fitting.map(|names| item(names.join(", "), "", meaning(names))).collect();
+        let (title, count, kept) = (
+            format!("The labels {} mean", some_of(&codes)),
+            codes.len(),
+            LabelSet::new(&codes).ok(),
+        );
+        items.extend(kept.map(|labels| {
+            item(
+                "just themselves",
+                "keep the numbers",
+                opening.with(|options| options.labels = Some(labels)),
+            )
+        }));
+        let own_title = title.clone();
+        let ask = move |app: &mut App| {
+            let meaning = meaning.clone();
+            app.ask(
+                &own_title,
+                "Give a name for each, in order, with commas between them.",
+                "",
+                move |app, typed| {
+                    let names: Vec<&str> = typed.split(',').map(str::trim).collect();
+                    anyhow::ensure!(names.len() == count, "give {count} names");
+                    app.choose(meaning(&names));
+                    Ok(())
+                },
+            )
+        };
+        items.push(item("something else…", "type their names", run(ask)));
+        self.offer(&title, items, "");
+    }
+
+    pub fn choose_columns(&mut self, opening: Opening, preview: Preview, question: String) {
+        let column = preview.chosen[0].unwrap_or(0);
+        self.overlay =
+            Some(Overlay::Columns(Box::new(ColumnDialog { opening, preview, column, question })));
+    }
+
+    /// Says whether the dialog is done with.
+    pub fn edit_columns(&mut self, dialog: &mut ColumnDialog, event: &Event) -> bool {
+        let (Some(key), Preview { rows, has_header, chosen }) =
+            (event.as_key_event(), &mut dialog.preview)
+        else {
+            return false;
+        };
+        let count = rows[0].len();
+        match (key.code, keymap::action(key)) {
+            (KeyCode::Char(typed), _)
+                if let Some(role) = ROLE_KEYS.iter().position(|key| *key == typed) =>
+            {
+                let had_it = chosen[role] == Some(dialog.column);
+                *chosen = chosen.map(|column| column.filter(|&column| column != dialog.column));
+                chosen[role] = (!had_it).then_some(dialog.column);
+            }
+            (KeyCode::Char('h'), _) => *has_header ^= true,
+            (_, Some(Action::Move(Move::Left) | Action::PreviousScreen)) => {
+                dialog.column = (dialog.column + count - 1) % count
+            }
+            (_, Some(Action::Move(Move::Right) | Action::NextScreen)) => {
+                dialog.column = (dialog.column + 1) % count
+            }
+            (_, Some(Action::Enter)) if chosen[0].is_none() => {
+                dialog.question =
+                    format!("Press {} on the column that has the tweets.", ROLE_KEYS[0])
+            }
+            (_, Some(Action::Enter)) => {
+                let names = chosen.map(|column| {
+                    Some(column.map_or(NO_COLUMN.into(), |column| format!("#{}", column + 1)))
+                });
+                self.choose(dialog.opening.with(|ImportOptions { reading, .. }| {
+                    [reading.text, reading.label, reading.id] = names;
+                    reading.header = Some(*has_header);
+                }));
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    pub fn pick_public_data(&mut self) {
+        let offer = |data: &'static PublicData| {
+            let show_terms = move |app: &mut App| {
+                let note = format!(
+                    "{}. By {}. Terms: {}. It is {} MB, from {}",
+                    data.description, data.credit, data.terms, data.megabytes, data.address
+                );
+                let sheet =
+                    Sheet::new("terms", format!("Download {}", data.name), &[]).noting(note);
+                app.overlay = Some(Overlay::Notice(Notice::new(
+                    sheet,
+                    Some(("download it", run(move |app| app.fetch(data)))),
+                )));
+            };
+            item(
+                data.name,
+                format!("{} MB; shows its terms first", data.megabytes),
+                run(show_terms),
+            )
+        };
+        self.offer("Public data", PUBLIC_DATA.iter().map(offer).collect(), "");
+    }
+
+    fn fetch(&mut self, data: &'static PublicData) {
+        let workspace = self.workspace.clone();
+        let work =
+            move |progress: &Progress| workspace.fetch(data, &FetchOptions::default(), progress);
+        self.jobs.start(Job::Add, work, |app, (imports, _)| {
+            app.show_added(Added { imports, ..Added::default() })
+        });
+    }
+}

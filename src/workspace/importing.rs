@@ -1,0 +1,405 @@
+//! Reads users' files into datasets. If any file is bad, nothing changes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::datasets::{decode, encode};
+use super::revision::Revision;
+use super::{DatasetInfo, Workspace, free_name};
+use crate::base::progress::Progress;
+use crate::base::storage::{self, content_hash};
+use crate::base::unpacking;
+use crate::corpus::{
+    Dataset, DatasetBuilder, LabelSet, NO_COLUMN, Notes, Question, ReadOptions, Role, Source,
+    Texts, Unclear, data_files, dataset_name, is_data_file, is_workbook,
+};
+
+const LONGEST_PIPE: u64 = 8 << 30;
+
+#[derive(Clone, Default)]
+pub struct ImportOptions {
+    /// One dataset of this name for all the files.
+    pub name: Option<String>,
+    pub role: Option<Role>,
+    pub labels: Option<LabelSet>,
+    /// Whether the files are a newer copy of the dataset that has their name.
+    pub update: bool,
+    /// The tweets, where the files have only ids and labels.
+    pub texts: Option<PathBuf>,
+    pub reading: ReadOptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImportStatus {
+    New,
+    Updated,
+    Unchanged,
+}
+
+impl ImportStatus {
+    pub fn note(self) -> &'static str {
+        ["", "(updated)", "(already here)"][self as usize]
+    }
+}
+
+#[derive(Serialize)]
+pub struct Imported {
+    #[serde(flatten)]
+    pub info: DatasetInfo,
+    pub status: ImportStatus,
+    pub read_as: &'static str,
+    /// Rows left out because their text is `Not Available`.
+    pub unavailable: usize,
+    #[serde(flatten)]
+    pub notes: Notes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
+    #[serde(skip)]
+    encoded: Vec<u8>,
+    /// The files to keep a copy of, each with its hash.
+    #[serde(skip)]
+    copies: Vec<(PathBuf, String)>,
+}
+
+impl Imported {
+    pub(super) fn unchanged(info: DatasetInfo) -> Self {
+        let (notes, encoded, copies) = Default::default();
+        Self {
+            info,
+            status: ImportStatus::Unchanged,
+            read_as: "",
+            unavailable: 0,
+            notes,
+            revision: None,
+            encoded,
+            copies,
+        }
+    }
+
+    pub(super) fn of(name: String, role: Role, data: &Dataset) -> Result<Self> {
+        let (encoded, labels) = (encode(data)?, data.labels().clone());
+        let (sources, codes, originals) = Default::default();
+        let (label_counts, content) =
+            (labels.tally(data.gold().iter().copied()), content_hash(&encoded));
+        let info = DatasetInfo {
+            name,
+            role,
+            rows: data.rows().len(),
+            labels,
+            label_counts,
+            sources,
+            codes,
+            originals,
+            content,
+        };
+        Ok(Self { status: ImportStatus::New, encoded, ..Self::unchanged(info) })
+    }
+
+    /// Other rows, or other labels, from the files that `earlier` came from.
+    pub(super) fn derived(
+        name: String,
+        role: Role,
+        data: &Dataset,
+        earlier: &DatasetInfo,
+    ) -> Result<Self> {
+        let mut import = Self::of(name, role, data)?;
+        let DatasetInfo { sources, codes, originals, .. } = earlier.clone();
+        import.info = DatasetInfo { sources, codes, originals, ..import.info };
+        Ok(import)
+    }
+
+    /// All that is worth saying of it, besides its rows and labels.
+    pub fn sentences(&self) -> Vec<String> {
+        let revision = self.revision.iter().flat_map(Revision::sentences);
+        self.notes.sentences(self.info.sources.len() > 1).into_iter().chain(revision).collect()
+    }
+}
+
+/// How a dataset remembers a file, so that the same file is known by any path to it.
+pub(super) fn source_name(path: &Path) -> String {
+    let inside_zip = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let whole = path.canonicalize().ok().or_else(inside_zip).filter(|_| path != Path::new("-"));
+    whole.unwrap_or(path.into()).display().to_string()
+}
+
+impl Workspace {
+    pub fn import(
+        &self,
+        paths: &[PathBuf],
+        options: &ImportOptions,
+        progress: &Progress,
+    ) -> Result<Vec<Imported>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut scratch = Scratch::default();
+        let sources = gather(paths, options, &mut scratch)?;
+        progress.begin("Reading", sources.len());
+        let (mut known, mut imports) = (self.datasets()?, Vec::new());
+        for group in sources.chunks(if options.name.is_some() { sources.len() } else { 1 }) {
+            let mut import = self.read_group(group, options, &known, progress)?;
+            self.record_path("datasets", &import.info.name)?;
+            settle(&mut import, &known, options)?;
+            let earlier = known
+                .iter()
+                .find(|info| info.name == import.info.name && info.content != import.info.content);
+            if let Some(old) = earlier.and_then(|info| self.open_dataset(info.clone()).ok()) {
+                import.revision =
+                    Some(Revision::between(&old.data, &decode(&import.encoded)?, &self.ledger()?));
+            }
+            known.push(import.info.clone());
+            imports.push(import);
+        }
+        self.store_datasets(&imports).map(|()| imports)
+    }
+
+    pub(super) fn store_datasets(&self, imports: &[Imported]) -> Result<()> {
+        if imports.is_empty() {
+            return Ok(());
+        }
+        let _lock = self.lock_names()?;
+        // The large writes, which are the ones that may fail, all come before any dataset appears.
+        for import in imports {
+            self.put_part(&import.info.content, &import.encoded)?;
+            for (file, hash) in import.copies.iter().filter(|(_, hash)| {
+                storage::file_hash(&self.part_path(hash)).ok().as_ref() != Some(hash)
+            }) {
+                storage::copy(file, &self.part_path(hash))?;
+            }
+        }
+        imports.iter().try_for_each(|import| self.put_dataset(&import.info))
+    }
+
+    fn read_group(
+        &self,
+        group: &[Source],
+        options: &ImportOptions,
+        known: &[DatasetInfo],
+        progress: &Progress,
+    ) -> Result<Imported> {
+        let names: Vec<String> =
+            group.iter().map(|source| source_name(source.identity())).collect();
+        let name = options.name.clone().unwrap_or_else(|| group[0].dataset_name());
+        // A file that is opened again keeps the name, the role, the labels and the columns that it was given.
+        let is_earlier = |info: &&DatasetInfo| {
+            options.update && info.name == name
+                || info.sources == names
+                    && names != ["-"]
+                    && (options.name.is_none() || info.name == name)
+        };
+        let earlier = known.iter().find(is_earlier);
+        let role =
+            options.role.or(earlier.map(|info| info.role)).map_or_else(|| role_of(group), Ok)?;
+        let is_relabelled = options.labels.is_some()
+            || !options.reading.codes.is_empty()
+            || options.reading.label.is_some();
+        let labels =
+            options.labels.as_ref().or(earlier.filter(|_| !is_relabelled).map(|info| &info.labels));
+        let mut group = group.to_vec();
+        for (source, original) in
+            group.iter_mut().zip(earlier.iter().flat_map(|info| self.originals(info)))
+        {
+            let codes = if is_relabelled { Vec::new() } else { original.options.codes };
+            source.options = source.options.or(&ReadOptions { codes, ..original.options });
+            source.texts = source.texts.take().or(original.texts.filter(|texts| !texts.is_by_line));
+        }
+        let read = |group: &[Source]| {
+            let mut rows = DatasetBuilder::default();
+            group.iter().try_for_each(|source| rows.read(source.open()?, progress))?;
+            rows.finish(labels).map(|data| (data, rows))
+        };
+        let (mut data, mut rows) = read(&group)?;
+        // An earlier misread may have taken other ids from this file, and the annotations hang on those.
+        let old = earlier.filter(|info| info.originals.is_empty() && options.reading.id.is_none());
+        if let Some(old) = old
+            .and_then(|info| self.open_dataset(info.clone()).ok())
+            .map(|old| old.data.rows_by_key())
+        {
+            let is_akin =
+                |data: &Dataset| data.keyed_texts().any(|(key, _)| old.contains_key(&key));
+            for id in [NO_COLUMN, "1"] {
+                let mut other = group.clone();
+                other.iter_mut().for_each(|source| source.options.id = Some(id.into()));
+                if let Some(again) = (!is_akin(&data))
+                    .then(|| read(&other).ok())
+                    .flatten()
+                    .filter(|again| is_akin(&again.0))
+                {
+                    ((data, rows), group) = (again, other);
+                }
+            }
+        }
+        progress.advance(group.len())?;
+        let mut import = Imported::of(earlier.map_or(name, |info| info.name.clone()), role, &data)?;
+        for mut source in group {
+            source.options.codes = rows.codes.clone();
+            let texts = source.texts.as_mut().map(|Texts { path, file, .. }| (path, file));
+            for (path, file) in [(&mut source.path, &mut source.file)].into_iter().chain(texts) {
+                let hash = storage::file_hash(file)?;
+                *path = source_name(path).into();
+                import.copies.push((std::mem::replace(file, hash.clone().into()), hash));
+            }
+            import.info.originals.push(source);
+        }
+        (import.info.sources, import.info.codes) = (names, rows.codes);
+        Ok(Imported {
+            read_as: rows.kind,
+            unavailable: rows.unavailable,
+            notes: rows.notes,
+            ..import
+        })
+    }
+
+    /// The files that a dataset was read from: the kept copies, or else the files themselves.
+    pub(super) fn originals(&self, info: &DatasetInfo) -> Vec<Source> {
+        let options = ReadOptions { codes: info.codes.clone(), ..ReadOptions::default() };
+        let own = info
+            .sources
+            .iter()
+            .filter(|_| info.originals.is_empty())
+            .flat_map(|path| Source::new(Path::new(path), options.clone()));
+        let kept = |mut source: Source| {
+            for file in [&mut source.file]
+                .into_iter()
+                .chain(source.texts.as_mut().map(|texts| &mut texts.file))
+            {
+                *file = self.part_path(&file.to_string_lossy());
+            }
+            source
+        };
+        info.originals.iter().cloned().map(kept).chain(own).collect()
+    }
+}
+
+/// Holds what comes from pipes and zip files, until the import is over.
+#[derive(Default)]
+struct Scratch(Vec<tempfile::TempDir>);
+
+impl Scratch {
+    fn folder(&mut self) -> Result<PathBuf> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().into();
+        self.0.push(folder);
+        Ok(path)
+    }
+
+    /// Where a file's bytes can be read more than once.
+    fn settle(&mut self, path: &Path) -> Result<PathBuf> {
+        let pipe: Box<dyn Read> = match path {
+            _ if path == Path::new("-") => Box::new(io::stdin()),
+            _ if path.is_file() || !path.exists() => return Ok(path.into()),
+            _ => Box::new(File::open(path)?),
+        };
+        let copy = self.folder()?.join("pipe");
+        ensure!(
+            io::copy(&mut pipe.take(LONGEST_PIPE), &mut File::create(&copy)?)? < LONGEST_PIPE,
+            "the input is over 8 GB long"
+        );
+        Ok(copy)
+    }
+}
+
+fn gather(
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    scratch: &mut Scratch,
+) -> Result<Vec<Source>> {
+    let mut sources: Vec<Source> = Vec::new();
+    for path in paths.iter().map(|path| data_files(path)).collect::<Result<Vec<_>>>()?.concat() {
+        let file = scratch.settle(&path)?;
+        if !unpacking::is_zip(&file)
+            || is_workbook(&file)
+            || crate::corpus::extension(&path) != "zip"
+        {
+            let source = Source::new(&path, options.reading.clone())?;
+            let source = if source.texts.is_none() { Source { file, ..source } } else { source };
+            sources.extend((!sources.contains(&source)).then_some(source));
+            continue;
+        }
+        let folder = scratch.folder()?;
+        let is_wanted = |name: &Path| is_data_file(name) && !name.starts_with("__MACOSX");
+        let names = unpacking::unzip(&file, Some(&folder), is_wanted)
+            .with_context(|| format!("cannot unpack {}", path.display()))?;
+        ensure!(!names.is_empty(), "{} holds no tweet files", path.display());
+        for name in &names {
+            // doccano calls its one file after the user.
+            let shown = match (&names[..], name.extension()) {
+                ([_], Some(extension)) => {
+                    PathBuf::from(format!("{}.{}", dataset_name(&path), extension.display()))
+                }
+                _ => name.file_name().unwrap_or_default().into(),
+            };
+            sources.push(Source {
+                path: path.join(shown),
+                file: folder.join(name),
+                texts: None,
+                options: options.reading.clone(),
+            });
+        }
+    }
+    let lacks_texts = |source: &Source| {
+        source
+            .open()
+            .is_err_and(|error| matches!(error.downcast_ref(), Some(Unclear(Question::Texts, _))))
+    };
+    let texts = match (&options.texts, &sources[..]) {
+        (Some(path), _) => Some((path.clone(), scratch.settle(path)?)),
+        (None, [labels, texts] | [texts, labels]) if lacks_texts(labels) && !lacks_texts(texts) => {
+            Some((texts.path.clone(), texts.file.clone()))
+        }
+        _ => None,
+    };
+    if let Some((path, file)) = texts {
+        sources.retain(|source| source.path != path);
+        ensure!(!sources.is_empty(), "name the file of labels too");
+        sources.iter_mut().for_each(|source| {
+            source.texts = Some(Texts { path: path.clone(), file: file.clone(), is_by_line: false })
+        });
+    }
+    Ok(sources)
+}
+
+fn role_of(group: &[Source]) -> Result<Role> {
+    let roles: Vec<Role> = group
+        .iter()
+        .map(|source| Role::of(&std::path::absolute(&source.path).unwrap_or_default()))
+        .collect();
+    match () {
+        _ if roles.iter().all(|role| *role == roles[0]) => Ok(roles[0]),
+        _ if !roles.contains(&Role::Test) => Ok(Role::Train),
+        _ => bail!(
+            "some of these files are test sets and some are not; import them apart, or choose one --role"
+        ),
+    }
+}
+
+/// Decides what an import does to a dataset that already has its name.
+fn settle(import: &mut Imported, known: &[DatasetInfo], options: &ImportOptions) -> Result<()> {
+    let info = &mut import.info;
+    let named =
+        |name: &str| known.iter().rfind(|other| other.name.to_lowercase() == name.to_lowercase());
+    let Some(earlier) = named(&info.name) else { return Ok(()) };
+    let is_same_file = options.update || earlier.sources == info.sources && info.sources != ["-"];
+    if earlier.content == info.content && options.role.is_none_or(|role| role == earlier.role) {
+        import.status = ImportStatus::Unchanged;
+        match is_same_file {
+            true => info.name = earlier.name.clone(),
+            false => (*info, import.copies) = (earlier.clone(), Vec::new()),
+        }
+    } else if earlier.content == info.content || is_same_file {
+        (info.name, import.status) = (earlier.name.clone(), ImportStatus::Updated);
+    } else if options.name.is_some() {
+        bail!(
+            "the dataset '{}' came from other files; choose another --name, or add --update if these are a newer copy",
+            info.name
+        );
+    } else {
+        info.name = free_name(&info.name, |name| named(name).is_some());
+    }
+    Ok(())
+}

@@ -1,0 +1,251 @@
+//! Renames, splits and removes datasets and models. None of it touches an annotation.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use anyhow::{Context, Result, bail, ensure};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+
+use super::datasets::FORMAT;
+use super::{DatasetInfo, Imported, OpenDataset, Workspace, free_name};
+use crate::annotation::Ledger;
+use crate::base::Random;
+use crate::base::storage;
+use crate::corpus::{Fingerprint, Label, LabelSet, Role};
+use crate::model::STARTER;
+
+/// The folders whose records name parts.
+pub(super) const RECORDS: [&str; 5] = ["datasets", "removed", "models", "resources", "embeddings"];
+
+/// The training, development and test sets' shares, from `80,10,10` or `0.9/0.1`. Two are for training and test.
+pub fn parse_shares(typed: &str) -> Result<[f64; 3]> {
+    let parts = typed.split([',', '/', ':', ' ', '%']).filter(|part| !part.is_empty());
+    let shares = match parts
+        .map(|part| part.parse().ok().filter(|share: &f64| (0.0..1e9).contains(share)))
+        .collect::<Option<Vec<f64>>>()
+        .as_deref()
+    {
+        Some(&[train, test]) => [train, 0.0, test],
+        Some(&[train, dev, test]) => [train, dev, test],
+        _ => [0.0; 3],
+    };
+    ensure!(
+        shares.iter().filter(|&&share| share > 0.0).count() > 1,
+        "give the shares for training, development and test, as in 80,10,10"
+    );
+    Ok(shares.map(|share| share / shares.iter().sum::<f64>()))
+}
+
+impl Workspace {
+    fn check_dataset_name(&self, name: &str, own: &str) -> Result<()> {
+        self.record_path("datasets", name)?;
+        let is_taken = self
+            .datasets()?
+            .iter()
+            .any(|info| info.name != own && info.name.to_lowercase() == name.to_lowercase());
+        ensure!(!is_taken, "there is already a dataset called '{name}'; choose another name");
+        Ok(())
+    }
+
+    pub fn rename_dataset(&self, old: &str, new: &str) -> Result<DatasetInfo> {
+        let (_lock, old) = (self.lock_names()?, self.dataset_info(old)?);
+        self.check_dataset_name(new, &old.name)?;
+        // Moved first, since two names may be one file where case does not count.
+        fs::rename(self.record_path("datasets", &old.name)?, self.record_path("datasets", new)?)?;
+        let info = DatasetInfo { name: new.into(), ..old.clone() };
+        self.put_dataset(&info)?;
+        let guidelines = self.guidelines_path(Some(&old.name))?;
+        if guidelines.exists() {
+            fs::rename(guidelines, self.guidelines_path(Some(new))?)?;
+        }
+        self.move_assignments(&old.name, new).map(|()| info)
+    }
+
+    pub fn set_role(&self, name: &str, role: Role) -> Result<DatasetInfo> {
+        let info = DatasetInfo { role, ..self.dataset_info(name)? };
+        self.put_dataset(&info).map(|()| info)
+    }
+
+    /// No label that a tweet has, or that anyone has given, can go.
+    pub fn define_labels(
+        &self,
+        name: &str,
+        labels: LabelSet,
+        ledger: &Ledger,
+    ) -> Result<DatasetInfo> {
+        let OpenDataset { info, data, .. } = self.dataset(name)?;
+        let is_lost = |remark: &crate::annotation::Remark| {
+            labels.find(remark.value.unwrap_or_default()).is_none()
+        };
+        if let Some(lost) = data.rows().flat_map(|row| ledger.labels_of(&data, row)).find(is_lost) {
+            bail!(
+                "{} has labelled a tweet {}; keep it among the labels",
+                lost.annotator,
+                lost.value.unwrap_or_default()
+            );
+        }
+        let import =
+            Imported::derived(info.name.clone(), info.role, &data.with_labels(labels)?, &info)?;
+        self.store_datasets(std::slice::from_ref(&import)).map(|()| import.info)
+    }
+
+    /// Each label keeps its share in each part, and the copies of a text stay together. The whole is
+    /// set aside, or training would meet every tweet twice.
+    pub fn split_dataset(
+        &self,
+        name: &str,
+        shares: [f64; 3],
+        seed: u64,
+        ledger: &Ledger,
+    ) -> Result<Vec<DatasetInfo>> {
+        let OpenDataset { info, data, .. } = self.dataset(name)?;
+        let mut copies: BTreeMap<Fingerprint, Vec<usize>> = BTreeMap::new();
+        data.rows()
+            .for_each(|row| copies.entry(Fingerprint::of(data.text(row))).or_default().push(row));
+        let mut strata: BTreeMap<Option<Label>, Vec<Vec<usize>>> = BTreeMap::new();
+        copies
+            .into_values()
+            .for_each(|rows| strata.entry(ledger.label(&data, rows[0]).0).or_default().push(rows));
+        let (mut parts, mut random) = (vec![0; data.rows().len()], Random::seed_from_u64(seed));
+        // What each part is owed carries over from label to label, so that the sizes come out right too.
+        let mut owed = [0.0; 3];
+        for mut groups in strata.into_values() {
+            groups.shuffle(&mut random);
+            groups.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
+            for rows in groups {
+                owed = std::array::from_fn(|part| owed[part] + shares[part] * rows.len() as f64);
+                let part = (0..3)
+                    .filter(|&part| shares[part] > 0.0)
+                    .max_by(|&a, &b| owed[a].total_cmp(&owed[b]))
+                    .unwrap_or(0);
+                owed[part] -= rows.len() as f64;
+                rows.into_iter().for_each(|row| parts[row] = part);
+            }
+        }
+        let mut imports = Vec::new();
+        for (part, role) in [Role::Train, Role::Dev, Role::Test]
+            .into_iter()
+            .enumerate()
+            .filter(|(part, _)| shares[*part] > 0.0)
+        {
+            let (name, rows) =
+                (format!("{}-{role}", info.name), data.only(|row| parts[row] == part));
+            self.check_dataset_name(&name, "")?;
+            ensure!(!rows.rows().is_empty(), "{name} would have no tweets; give it a larger share");
+            let mut import = Imported::derived(name, role, &rows, &info)?;
+            // Opening the file again must not put all of it in one part.
+            import.info.sources.clear();
+            imports.push(import);
+        }
+        self.store_datasets(&imports)?;
+        self.set_aside(&info)?;
+        Ok(imports.into_iter().map(|import| import.info).collect())
+    }
+
+    /// Returns the name under which it can be restored.
+    fn set_aside(&self, info: &DatasetInfo) -> Result<String> {
+        let _lock = self.lock_names()?;
+        let earlier = self.removed_datasets()?;
+        let name = free_name(&info.name, |name| {
+            earlier.iter().any(|other| other.name == name && other.content != info.content)
+        });
+        self.put_record(
+            "removed",
+            &name,
+            &FORMAT,
+            &DatasetInfo { name: name.clone(), ..info.clone() },
+        )?;
+        self.remove_record("dataset", &info.name).map(|()| name)
+    }
+
+    /// One with annotations is only set aside, since they are nothing without its tweets. Returns the name to restore it by.
+    pub fn remove_dataset(&self, name: &str, ledger: &Ledger) -> Result<Option<String>> {
+        let info = self.dataset_info(name)?;
+        let is_annotated = |open: OpenDataset| {
+            open.data.keyed_texts().any(|(key, _)| ledger.about(key).next().is_some())
+        };
+        if self.open_dataset(info.clone()).is_ok_and(is_annotated) {
+            return self.set_aside(&info).map(Some);
+        }
+        let files = info.originals.iter().flat_map(|source| {
+            [&source.file].into_iter().chain(source.texts.as_ref().map(|texts| &texts.file))
+        });
+        let parts = files.map(|file| file.display().to_string()).chain([info.content.clone()]);
+        self.remove_with_parts("dataset", &info.name, parts).map(|()| None)
+    }
+
+    pub fn removed_datasets(&self) -> Result<Vec<DatasetInfo>> {
+        self.records("removed", &FORMAT)
+    }
+
+    pub fn restore_dataset(&self, name: &str) -> Result<DatasetInfo> {
+        let (_lock, removed) = (self.lock_names()?, self.removed_datasets()?);
+        let info = removed.iter().find(|info| info.name == name).with_context(|| {
+            let names: Vec<&str> = removed.iter().map(|info| info.name.as_str()).collect();
+            format!(
+                "no dataset '{name}' has been set aside{}{}",
+                if names.is_empty() { "" } else { "; these have: " },
+                names.join(", ")
+            )
+        })?;
+        let info = DatasetInfo {
+            name: free_name(name, |name| self.check_dataset_name(name, "").is_err()),
+            ..info.clone()
+        };
+        self.put_dataset(&info)?;
+        fs::remove_file(self.record_path("removed", name)?)?;
+        Ok(info)
+    }
+
+    fn own_model(&self, name: &str) -> Result<crate::model::Manifest> {
+        ensure!(name != STARTER, "the starter is built in, and stays as it is");
+        let found = self.models()?.into_iter().find(|(other, _)| other == name);
+        Ok(found
+            .with_context(|| {
+                format!("there is no model '{name}'; `misread model list` names them")
+            })?
+            .1)
+    }
+
+    pub fn rename_model(&self, old: &str, new: &str) -> Result<()> {
+        self.own_model(old)?;
+        let _lock = self.lock_names()?;
+        self.check_model_name(new)?;
+        fs::rename(self.record_path("models", old)?, self.record_path("models", new)?)?;
+        for (name, mut manifest) in self
+            .models()?
+            .into_iter()
+            .filter(|(_, manifest)| manifest.card.parent.as_deref() == Some(old))
+        {
+            manifest.card.parent = Some(new.into());
+            self.put_record("models", &name, &crate::model::FORMAT, &manifest)?;
+        }
+        Ok(())
+    }
+
+    pub fn remove_model(&self, name: &str) -> Result<()> {
+        self.remove_with_parts("model", name, self.own_model(name)?.parts.into_values())
+    }
+
+    /// Removes a record, and those of its parts that no other record names.
+    fn remove_with_parts(
+        &self,
+        kind: &str,
+        name: &str,
+        parts: impl Iterator<Item = String>,
+    ) -> Result<()> {
+        let _lock = self.lock_names()?;
+        self.remove_record(kind, name)?;
+        let mut records = String::new();
+        for folder in RECORDS {
+            for (_, path) in storage::list(&self.root.join(folder), "json")? {
+                records += &String::from_utf8_lossy(&storage::read(&path)?);
+            }
+        }
+        for part in parts.filter(|part| !records.contains(part)) {
+            fs::remove_file(self.part_path(&part)).ok();
+        }
+        Ok(())
+    }
+}
