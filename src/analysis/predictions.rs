@@ -51,6 +51,7 @@ impl LabelMap {
     }
 }
 
+#[derive(Clone)]
 pub struct Predictions {
     probabilities: Vec<f32>,
     labels: Vec<Label>,

@@ -30,6 +30,8 @@ pub struct Merged {
     pub known: usize,
     /// The datasets that the events name.
     pub datasets: Vec<String>,
+    /// The places of lines that were cut short or damaged, and so left out.
+    pub damaged: Vec<String>,
 }
 
 impl Merged {
@@ -38,7 +40,15 @@ impl Merged {
             .iter()
             .map(|one| format!("{} from {}", counted(one.new, "new edit"), one.annotator))
             .collect();
-        format!("Merged {}.", some_of(&each))
+        let warnings: String =
+            all.iter().filter_map(Self::warning).map(|one| format!(" {one}")).collect();
+        format!("Merged {}.{warnings}", some_of(&each))
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let (count, places) = (counted(self.damaged.len(), "damaged line"), some_of(&self.damaged));
+        let advice = "unless a crash left it, ask for a fresh copy";
+        (!self.damaged.is_empty()).then(|| format!("Left out {count} ({places}); {advice}."))
     }
 }
 
@@ -99,10 +109,19 @@ impl Journals {
         })?;
         let mut arrivals: BTreeMap<String, (Merged, String)> = BTreeMap::new();
         for file in files {
-            read_foreign(file, |event| {
+            let (sender, damaged) = read_foreign(file, |event| {
                 let (line, annotator) = (event.to_line()?, event.annotator.clone());
                 let (merged, lines) = arrivals.entry(event.annotator).or_insert_with(|| {
-                    (Merged { annotator, new: 0, known: 0, datasets: Vec::new() }, String::new())
+                    (
+                        Merged {
+                            annotator,
+                            new: 0,
+                            known: 0,
+                            datasets: Vec::new(),
+                            damaged: Vec::new(),
+                        },
+                        String::new(),
+                    )
                 });
                 if !event.dataset.is_empty() && !merged.datasets.contains(&event.dataset) {
                     merged.datasets.push(event.dataset);
@@ -120,6 +139,7 @@ impl Journals {
                 }
                 Ok(())
             })?;
+            arrivals.entry(sender).and_modify(|(merged, _)| merged.damaged.extend(damaged));
         }
         for (annotator, (_, lines)) in arrivals.iter().filter(|(_, (merged, _))| merged.new > 0) {
             let name = format!("{RECEIVED}-{}.jsonl", installation());
@@ -152,10 +172,14 @@ impl Journals {
     }
 }
 
-/// A journal from elsewhere may have been through an editor or the post.
-fn read_foreign(path: &Path, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
+/// A journal from elsewhere may have been through an editor or the post. Returns who made its last
+/// event, and the places of its damaged lines.
+fn read_foreign(
+    path: &Path,
+    mut visit: impl FnMut(Event) -> Result<()>,
+) -> Result<(String, Vec<String>)> {
     let (mut input, mut line) = (lines::decoded(lines::open(path)?, None), Vec::new());
-    let mut events = 0usize;
+    let (mut sender, mut damaged) = (None, Vec::new());
     for number in 1.. {
         line.clear();
         if input.by_ref().take(LONGEST_EVENT).read_until(b'\n', &mut line)? == 0 {
@@ -167,13 +191,13 @@ fn read_foreign(path: &Path, mut visit: impl FnMut(Event) -> Result<()>) -> Resu
                 let is_torn =
                     start.starts_with(b"{\"format\"") || b"{\"format\"".starts_with(start);
                 ensure!(is_torn, "this is not an annotation; `misread send` writes a journal");
+                damaged.extend((!start.is_empty()).then(|| lines::place(path, number)));
                 return Ok(());
             };
-            events += 1;
+            sender = Some(event.annotator.clone());
             visit(event)
         };
         take_in().with_context(|| lines::place(path, number))?;
     }
-    ensure!(events > 0, "{} has no annotations in it", path.display());
-    Ok(())
+    Ok((sender.with_context(|| format!("{} has no annotations in it", path.display()))?, damaged))
 }

@@ -1,15 +1,18 @@
 //! Adam (Kingma and Ba, 2014), fused into one pass, for dense weights and for embedding tables.
 
+use serde::{Deserialize, Serialize};
+
 use super::kernel::{add_scaled, vectorised};
 
-const BETA_1: f32 = 0.9;
-const BETA_2: f32 = 0.999;
-const EPSILON: f32 = 1e-8;
+pub const BETA_1: f32 = 0.9;
+pub const BETA_2: f32 = 0.999;
+pub const EPSILON: f32 = 1e-8;
 
 /// The optimiser's memory of one array of weights.
+#[derive(Serialize, Deserialize)]
 pub struct Adam {
-    mean: Vec<f32>,
-    variance: Vec<f32>,
+    pub mean: Vec<f32>,
+    pub variance: Vec<f32>,
     steps: i32,
 }
 
@@ -24,7 +27,7 @@ impl Adam {
     }
 
     /// Counts a step, and folds both bias corrections into its rate.
-    fn corrected(&mut self, rate: f32) -> f32 {
+    pub fn corrected(&mut self, rate: f32) -> f32 {
         self.steps = self.steps.saturating_add(1);
         rate * (1.0 - BETA_2.powi(self.steps)).sqrt() / (1.0 - BETA_1.powi(self.steps))
     }

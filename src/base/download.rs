@@ -30,6 +30,7 @@ pub fn agent(patience: Option<Duration>, redirects: u32) -> ureq::Agent {
         .user_agent(concat!("misread/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
         .max_redirects(redirects)
+        .redirect_auth_headers(ureq::config::RedirectAuthHeaders::SameHost)
         .timeout_resolve(patience)
         .timeout_connect(patience)
         .timeout_recv_response(patience)

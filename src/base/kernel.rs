@@ -39,6 +39,27 @@ impl WithSimd for Dot<'_> {
     }
 }
 
+pub fn sum(values: &[f32]) -> f32 {
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    let add =
+        |sums: [f32; LANES], block: &[f32; LANES]| std::array::from_fn(|at| sums[at] + block[at]);
+    blocks.iter().fold([0.0; LANES], add).iter().chain(rest).sum()
+}
+
+/// `e` to a power of at most zero. Unlike the library's, a loop of it can be vectorised.
+#[inline(always)]
+pub fn exp(power: f32) -> f32 {
+    // Adding this leaves the nearest whole number in a float's lowest bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    const SERIES: [f32; 7] = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
+    // Anything smaller would lead to subnormal numbers, which are very slow.
+    let power = if power < -40.0 { -40.0 } else { power };
+    let rounded = power * std::f32::consts::LOG2_E + ROUNDER;
+    let rest = power - (rounded - ROUNDER) * std::f32::consts::LN_2;
+    let doublings = f32::from_bits(rounded.to_bits().wrapping_add(127) << 23);
+    doublings * SERIES.iter().fold(0.0, |sum, term| sum * rest + term)
+}
+
 pub fn dot_i8(a: &[i8], b: &[i8]) -> i32 {
     vectorised(
         #[inline(always)]
@@ -144,6 +165,13 @@ impl<'a> Matrix<'a> {
         Self { shape, strides, ..self }
     }
 
+    /// So many of its columns.
+    pub fn columns(self, first: usize, count: usize) -> Self {
+        assert!(first + count <= self.shape.1);
+        let values = &self.values[first * self.strides.1 as usize..];
+        Self { values, shape: (self.shape.0, count), ..self }
+    }
+
     /// The product `self × other`, row by row, on this thread.
     pub fn times(self, other: Matrix) -> Vec<f32> {
         self.product(other, Parallelism::None)
@@ -159,7 +187,7 @@ impl<'a> Matrix<'a> {
         assert_eq!(self.shape.1, other.shape.0);
         let (rows, inner, columns) = (self.shape.0, self.shape.1, other.shape.1);
         let mut product = vec![0.0; rows * columns];
-        // SAFETY: gemm takes only raw pointers. `new` and `transposed` keep every index of a shape
+        // SAFETY: gemm takes only raw pointers. Every way to make a matrix keeps its shape
         // inside its slice, the inner sizes agree, and `product` holds rows × columns values.
         unsafe {
             gemm::gemm(
@@ -201,6 +229,13 @@ mod tests {
             let mut sum = values.clone();
             add_all(&mut sum, &[(2.0, &values), (-4.0, &values)]);
             assert!(sum.iter().zip(&values).all(|(sum, value)| *sum == -value));
+        }
+    }
+
+    #[test]
+    fn the_quick_exponential_is_exact_to_single_precision() {
+        for power in (0..3000).map(|step| step as f32 / -100.0) {
+            assert!((exp(power) / power.exp() - 1.0).abs() < 3e-6, "{power}");
         }
     }
 

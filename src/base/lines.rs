@@ -155,6 +155,9 @@ pub fn is_blank_row(line: &str) -> bool {
 /// Splits CSV records, which may run over several lines.
 pub struct CsvSplitter {
     parser: csv_core::Reader,
+    delimiter: u8,
+    /// The record as the file has it.
+    typed: String,
     bytes: Vec<u8>,
     ends: Vec<usize>,
 }
@@ -165,7 +168,7 @@ impl CsvSplitter {
             .delimiter(delimiter)
             .terminator(csv_core::Terminator::Any(b'\n'))
             .build();
-        Self { parser, bytes: Vec::new(), ends: Vec::new() }
+        Self { parser, delimiter, typed: String::new(), bytes: Vec::new(), ends: Vec::new() }
     }
 
     /// The cells of the record that starts with `line`; `more` gives the lines after it.
@@ -177,8 +180,10 @@ impl CsvSplitter {
         const UNCLOSED: &str = "a quotation mark opens a cell and never closes it; \
             close it, or write a quotation mark inside a cell as \"\"";
         let (mut length, mut cells) = (0, 0);
+        self.typed.clear();
         loop {
             line.push('\n');
+            self.typed.push_str(&line);
             self.bytes.resize(length + line.len() + 1, 0);
             self.ends.resize(cells + line.len() + 1, 0);
             let (bytes, ends) = (&mut self.bytes[length..], &mut self.ends[cells..]);
@@ -196,6 +201,35 @@ impl CsvSplitter {
             String::from_utf8_lossy(&self.bytes[std::mem::replace(&mut start, end)..end])
                 .into_owned()
         };
-        Ok(self.ends[..cells].iter().map(cell).collect())
+        let mut cells: Vec<String> = self.ends[..cells].iter().map(cell).collect();
+        ensure!(self.mend(&mut cells), UNCLOSED);
+        Ok(cells)
+    }
+
+    /// The parser drops the marks from a cell that goes on after its closing one, as `"Great" job`
+    /// does. This puts them back, and says whether it is plain where each such cell ends.
+    fn mend(&self, cells: &mut [String]) -> bool {
+        let (ends, mut rest) = ([char::from(self.delimiter), '\n'], &self.typed[..]);
+        for cell in cells {
+            let mut length = cell.len();
+            if rest.starts_with('"') {
+                length += 2 + cell.matches('"').count();
+                let is_closed = |typed: &str| typed.trim_end_matches(' ').ends_with('"');
+                if !rest.get(..length).is_some_and(is_closed) || !rest[length..].starts_with(ends) {
+                    if cell.contains(ends) {
+                        return false;
+                    }
+                    let typed = rest.split(ends).next().unwrap_or_default();
+                    // R writes a mark inside a cell with a backslash.
+                    let inner = typed[1..].strip_suffix('"').filter(|inner| inner.contains("\\\""));
+                    (*cell, length) = (
+                        inner.map_or(typed.into(), |inner| inner.replace("\\\"", "\"")),
+                        typed.len(),
+                    );
+                }
+            }
+            rest = rest.get(length + 1..).unwrap_or_default();
+        }
+        true
     }
 }

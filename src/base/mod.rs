@@ -3,6 +3,7 @@
 pub mod adam;
 pub mod display;
 pub mod download;
+pub mod hub;
 pub mod kernel;
 pub mod lines;
 pub mod progress;

@@ -254,6 +254,12 @@ pub struct Train {
     /// Continue from this model instead of starting from scratch
     #[arg(long, value_name = "M")]
     pub from: Option<String>,
+    /// Learn this model's probabilities for the training and distant tweets
+    #[arg(long, value_name = "M")]
+    pub teacher: Option<String>,
+    /// More datasets for the teacher to label
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "teacher")]
+    pub unlabelled: Vec<String>,
     #[command(flatten)]
     pub splits: Splits,
     /// The added vectors for the word2vec and wne channels [default: the newest]
@@ -268,12 +274,16 @@ pub struct Train {
     /// Also learn from annotated test tweets, and from test sets named in --train
     #[arg(long)]
     pub learn_from_test: bool,
+    /// Get a transformer preset's encoder from Hugging Face, if it is not on this computer
+    #[arg(long)]
+    pub download: bool,
 }
 
 #[derive(Subcommand)]
 pub enum ModelCommand {
-    /// Add a model file, or a file of any model's predictions
+    /// Add a model file, a Hugging Face classifier, or a file of any model's predictions
     Add {
+        /// A file, a Hugging Face folder, or an id such as OWNER/NAME to download
         source: PathBuf,
         /// [default: the file's name]
         #[arg(long, value_name = "M")]
@@ -281,14 +291,11 @@ pub enum ModelCommand {
         /// The dataset that the predictions are for
         #[arg(long, value_name = "D")]
         dataset: Option<String>,
-        /// Count a label in the file as one of the dataset's
-        #[arg(
-            long,
-            value_name = "FROM=TO",
-            value_delimiter = ',',
-            requires = "dataset",
-            allow_hyphen_values = true
-        )]
+        /// The labels that the predictions choose among [default: the dataset's]
+        #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "dataset")]
+        labels: Vec<String>,
+        /// Count a label in the file as one of the dataset's, or rename a classifier's
+        #[arg(long, value_name = "FROM=TO", value_delimiter = ',', allow_hyphen_values = true)]
         map: Vec<String>,
         /// Go on with the tweets that match, if some ids are missing or surplus
         #[arg(long, requires = "dataset")]

@@ -108,7 +108,7 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
         DatasetCommand::Role { dataset, role } => vec![workspace.set_role(&dataset, role)?],
         DatasetCommand::Labels { dataset, labels } => vec![workspace.define_labels(
             &dataset,
-            LabelSet::new(&labels)?,
+            LabelSet::new(&labels.split(',').collect::<Vec<_>>())?,
             &workspace.ledger()?,
         )?],
         DatasetCommand::Split { dataset, shares, seed } => {
@@ -145,9 +145,10 @@ fn export(context: &mut Context, arguments: Export) -> Result<()> {
         context.study(&selection, model.as_deref().unwrap_or(STARTER))?,
         output.filter(|path| path != "-"),
     );
-    let format = format
-        .or(output.as_ref().map(|path| study.format_for(path)))
-        .unwrap_or(ExportFormat::Jsonl);
+    let format = match (format, &output) {
+        (None, Some(path)) => study.format_for(path)?,
+        _ => format.unwrap_or(ExportFormat::Jsonl),
+    };
     let order = Order { column: sort.to_lowercase(), is_reversed: reverse };
     // A query such as `wrong` has used the starter's predictions, which JSON then shows.
     let has_predictions =

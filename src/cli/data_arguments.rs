@@ -49,14 +49,8 @@ pub enum DatasetCommand {
     /// Give it a label set, in the order of the digit keys
     Labels {
         dataset: String,
-        #[arg(
-            required = true,
-            value_name = "A,B",
-            value_delimiter = ',',
-            allow_hyphen_values = true,
-            num_args = 1
-        )]
-        labels: Vec<String>,
+        #[arg(value_name = "A,B", allow_hyphen_values = true)]
+        labels: String,
     },
     /// Cut it into training, development and test sets that each have their share of every label
     Split {

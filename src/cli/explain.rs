@@ -75,12 +75,8 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
         text.len() <= LONGEST_TEXT,
         "the text is over 64 kB long; give one tweet, or use --file"
     );
-    let overrides = named_overrides(
-        &text,
-        classifier.encoder(),
-        &arguments.sense,
-        [&arguments.mwe, &arguments.no_mwe],
-    )?;
+    let overrides =
+        named_overrides(&text, classifier, &arguments.sense, [&arguments.mwe, &arguments.no_mwe])?;
     let against = arguments.against.map(|label| labels.parse(&label)).transpose()?;
     let inquire = || {
         let training = watched(|progress| workspace.training_sets(&model, progress))?;

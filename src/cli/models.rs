@@ -9,9 +9,10 @@ use super::arguments::{ModelCommand, Train};
 use super::output::{tell, watched};
 use crate::analysis::Metric;
 use crate::base::display::{counted, grouped, points};
+use crate::corpus::LabelSet;
 use crate::model::Preset;
 use crate::workspace::{
-    AddedAnswers, AnswerOptions, Shortfall, TrainRequest, Trained, is_model_file,
+    AddedAnswers, AnswerOptions, Shortfall, TrainRequest, Trained, is_model_file, is_pretrained,
 };
 
 #[derive(Serialize)]
@@ -34,18 +35,33 @@ pub fn warn(shortfalls: &[Shortfall]) {
 }
 
 pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
-    let Train { name, settings, from, splits, vectors, epochs, seed, learn_from_test } = arguments;
+    let Train {
+        name,
+        settings,
+        from,
+        teacher,
+        unlabelled,
+        splits,
+        vectors,
+        epochs,
+        seed,
+        learn_from_test,
+        download,
+    } = arguments;
     let mut request = TrainRequest {
         name,
         from,
+        teacher,
+        unlabelled,
         train: splits.train,
         dev: splits.dev,
         seed,
         learn_from_test,
+        may_download: download,
         ..settings.request()
     };
     request.changes.extend(vectors.map(|name| format!("vectors={}", json!(name))));
-    for phase in ["supervised", "continuing.phase"] {
+    for phase in ["supervised", "teaching.phase", "continuing.phase", "transformer"] {
         request.changes.extend(epochs.map(|epochs| format!("{phase}.epochs={epochs}")));
     }
     context.workspace.check_model_name(&request.name)?;
@@ -59,6 +75,9 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
             "Left out {} that a test set repeats.",
             counted(tally.repeated_in_test, "training tweet")
         ));
+    }
+    if let Some(teacher) = &request.teacher {
+        tell(&format!("{teacher} labelled {}.", counted(tally.taught, "text")));
     }
     if tally.test_edits > 0 && !learn_from_test {
         tell(&format!(
@@ -120,11 +139,24 @@ pub fn presets(context: &mut Context, chosen: Option<String>) -> Result<()> {
 pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
     let Context { workspace, output, common, .. } = context;
     match command {
-        ModelCommand::Add { source, name, dataset: Some(dataset), map, partial }
+        ModelCommand::Add { source, name, dataset: None, map, .. } if is_pretrained(&source) => {
+            let (name, labels) = watched(|progress| {
+                workspace.add_pretrained(&source.to_string_lossy(), name.as_deref(), &map, progress)
+            })?;
+            if labels.find("label_0").is_some() {
+                tell(
+                    "Its labels have no names. Its model card should say what they mean; give that with --map label_0=negative,… here or wherever it is scored.",
+                );
+            }
+            let added = format!("Added the model {name}, which predicts {labels}");
+            output.either(&json!({ "name": name, "labels": labels }), &added)
+        }
+        ModelCommand::Add { source, name, dataset: Some(dataset), labels, map, partial }
             if !is_model_file(&source) =>
         {
+            let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
             let options =
-                AnswerOptions { name, map, is_partial: partial, encoding: common.encoding };
+                AnswerOptions { labels, name, map, is_partial: partial, encoding: common.encoding };
             let AddedAnswers { name, tweets, mismatch } =
                 workspace.add_answers(&source, &workspace.dataset(&dataset)?, &options)?;
             mismatch.inspect(|mismatch| tell(&format!("Left out {mismatch}.")));
@@ -134,7 +166,16 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
             );
             output.either(&json!({ "name": name, "tweets": tweets }), &added)
         }
-        ModelCommand::Add { source, name, .. } => {
+        ModelCommand::Add { source, name, map, .. } => {
+            ensure!(
+                map.is_empty(),
+                "--map is for predictions, with --dataset D, or for a Hugging Face model"
+            );
+            ensure!(
+                !source.is_dir(),
+                "{} has no config.json, so it is not a Hugging Face model",
+                source.display()
+            );
             ensure!(
                 is_model_file(&source) || !source.exists(),
                 "{} is not a misread model file; if it has predictions, say which tweets they are for with --dataset D",

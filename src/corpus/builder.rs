@@ -340,6 +340,9 @@ fn choice(preview: &Preview) -> String {
 
 fn spare_columns(preview: &Preview) -> Option<String> {
     let spare = (0..preview.rows.first()?.len()).filter(|&at| !preview.chosen.contains(&Some(at)));
+    let body = &preview.rows[usize::from(preview.has_header)..];
+    let spare =
+        spare.filter(|&at| body.iter().any(|row| row.get(at).is_some_and(|cell| !cell.is_empty())));
     let spare: Vec<String> = spare.map(|at| preview.heading(at)).collect();
     (preview.chosen[1].is_none() && !spare.is_empty())
         .then(|| format!("found no labels; --label-column chooses among {}", some_of(&spare)))

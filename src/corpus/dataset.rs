@@ -5,8 +5,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::columns::Strings;
 use super::labels::{Label, LabelSet};
@@ -91,6 +92,36 @@ impl Dataset {
 
     pub fn rows_by_key(&self) -> HashMap<TweetKey, usize> {
         self.rows().map(|row| (self.key(row), row)).collect()
+    }
+
+    /// Rows that differ only in their topic are told apart by their order, which a newer copy of a
+    /// file may change. This gives each the key that its topic had in the `old` copy.
+    pub fn inherit_keys(&mut self, old: &Self) {
+        let (Some(topics), Some(old_topics)) = (self.columns.get("topic"), old.column("topic"))
+        else {
+            return;
+        };
+        let mut inherited: HashMap<[&str; 3], Vec<u64>> = HashMap::default();
+        for row in old.rows().rev() {
+            inherited
+                .entry([old.id(row), old.text(row), old_topics.get(row)])
+                .or_default()
+                .push(old.keys[row]);
+        }
+        let mut taken: HashSet<u64> = old.keys.iter().copied().collect();
+        let mut key_of = |row: usize| {
+            let own = inherited
+                .get_mut(&[self.id(row), self.text(row), topics.get(row)])
+                .and_then(Vec::pop);
+            own.unwrap_or_else(|| {
+                let mut key = self.keys[row];
+                while !taken.insert(key) {
+                    key = xxh3_64_with_seed(topics.get(row).as_bytes(), key);
+                }
+                key
+            })
+        };
+        self.keys = self.rows().map(&mut key_of).collect();
     }
 
     /// The same rows with another label set, which must have each label that they use.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::roles::{Brief, Columns, Dialect, is_header};
+use super::roles::{Brief, Columns, Dialect, has_labels, is_header};
 use crate::base::lines::{CsvSplitter, Lines, is_blank_row};
 
 /// A choice by content looks at so many rows.
@@ -114,7 +114,7 @@ pub fn find_table(lines: &[(usize, String)], extension: &str, brief: Brief) -> O
             (sample((start, delimiter)).rows, is_table || delimiter == b'\t' && lines.len() > 2);
         let is_clear = titles(start, delimiter).iter().all(|title| filled(title) <= 1)
             && (start == 0 || rows.len() > 1);
-        is_likely
+        (is_likely || extension == "txt" && has_labels(&rows))
             && is_clear
             && rows.first().is_some_and(|first| filled(first) > 1)
             && regularity(&rows) > 0.9

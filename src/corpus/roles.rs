@@ -138,6 +138,15 @@ impl<'r> Profile<'r> {
     }
 }
 
+/// Whether some column can hardly be anything but labels.
+pub fn has_labels(rows: &[Vec<String>]) -> bool {
+    let is_labels = |own: Profile| {
+        own.is_mostly(is_polarity)
+            || own.0.len() >= 20 && own.is_mostly(is_word) && 3 * own.distinct() <= own.0.len()
+    };
+    rows.len() > 1 && (0..rows[0].len()).any(|column| is_labels(Profile::of(rows, column)))
+}
+
 /// Whether a row is surely a header. `alone` allows one that names nothing but its text.
 pub fn is_header(row: &[String], options: &ReadOptions, alone: bool) -> bool {
     let names: Vec<String> = row.iter().map(|cell| column_name(cell)).collect();
@@ -183,7 +192,8 @@ impl Columns {
             ["0" | "4", text]
                 if is_tabbed
                     && !is_polarity(text)
-                    && profile(0).is_mostly(|cell| matches!(cell, "0" | "2" | "4")) =>
+                    && profile(0).is_mostly(|cell| matches!(cell, "0" | "2" | "4"))
+                    && (profile(0).0.contains(&"4") || !profile(0).0.contains(&"2")) =>
             {
                 (None, Some(0), Some(1))
             }
@@ -195,6 +205,13 @@ impl Columns {
                 if is_polarity(label) && is_id(cells[0]) && profile(2).0.is_empty() =>
             {
                 (Some(0), Some(1), None)
+            }
+            [first, label, _, ..]
+                if is_label(label)
+                    && !is_word(first)
+                    && profile(0).words() > profile(2).words() =>
+            {
+                return None;
             }
             [_, label, _, ..] if is_label(label) => (Some(0), Some(1), Some(2)),
             [_, _, label, _, ..] if is_label(label) || is_five_point && is_point(label) => {
@@ -229,6 +246,8 @@ impl Columns {
                 if is_tabbed
                     && is_id(id)
                     && !(rows.len() > 3 && profile(0).is_categorical())
+                    && !(profile(0).is_mostly(|cell| cell.len() == 1)
+                        && profile(0).distinct() < rows.len())
                     && !profile(1).is_mostly(is_number) =>
             {
                 (Some(0), None, Some(1))
@@ -267,6 +286,19 @@ impl Columns {
             .header
             .unwrap_or_else(|| is_header(&rows[0], options, true) || stands_out(rows));
         let (count, body) = (rows[0].len(), &rows[usize::from(has_header)..]);
+        // R numbers its rows, and gives that column no heading.
+        let is_numbered = |row: &Vec<String>| {
+            row.len() == count + 1 && is_number(row[0].trim_matches('"')) && !row[count].is_empty()
+        };
+        if has_header
+            && body.iter().all(is_numbered)
+            && !body.is_empty()
+            && rows[0][0].starts_with('"')
+        {
+            let header = [&[String::new()], &rows[0][..]].concat();
+            let columns = Self::choose(&[&[header], body].concat(), is_tabbed, brief)?;
+            return Ok(Self { header: Some(rows[0].clone()), ..columns });
+        }
         let names: Vec<String> = (0..count)
             .map(|at| if has_header { column_name(&rows[0][at]) } else { String::new() })
             .collect();
@@ -351,11 +383,14 @@ impl Columns {
                 list(&every)
             ),
         }
-        let name = |at: usize| {
-            if names[at].is_empty() { format!("column_{}", at + 1) } else { names[at].clone() }
+        let name = |at: usize| match &*names[at] {
+            "" => format!("column_{}", at + 1),
+            name if names[..at].contains(&names[at]) => format!("{name}_{}", at + 1),
+            name => name.into(),
         };
         let is_worth_keeping = |&&at: &&usize| {
-            !names[at].is_empty() || !has_header && !table.profiles[at].0.is_empty()
+            // pandas and R put the rows' numbers first, with no heading.
+            !names[at].is_empty() || (!has_header || at > 0) && !table.profiles[at].0.is_empty()
         };
         let mut others = match &pattern {
             Some(pattern) if brief.has_texts && pattern.text == Some(1) && label == Some(2) => {
@@ -429,7 +464,22 @@ impl Table<'_> {
         let usual = [&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES][role];
         let mut named: Vec<usize> =
             usual.iter().flat_map(|name| those(&|at, _| self.names[at] == *name)).collect();
+        let is_predicted = |at: usize| {
+            self.names[at].contains("pred") || has_word(at, &["model", "confidence", "score"])
+        };
+        let is_labelling = |at: usize, own: &Profile| {
+            has_word(at, &LABEL_WORDS) && own.is_short() && !is_predicted(at)
+        };
+        if role == 0 && named.len() > 1 {
+            named.retain(|&at| !self.profiles[at].is_mostly(is_number));
+        }
         if let Some(&first) = named.first() {
+            // A target may as well be what a stance is taken on.
+            if self.names[first] == "target" {
+                named.extend(those(&|at, own| at != first && is_labelling(at, own)));
+            }
+            let has_fuller = role == 0
+                && named.iter().any(|&at| self.profiles[at].words() > self.profiles[first].words());
             let is_rival = |&at: &usize| {
                 let (own, other) = (&self.profiles[at], &self.profiles[first]);
                 let is_plain = role != 1 || self.names[first] == usual[0];
@@ -439,11 +489,8 @@ impl Table<'_> {
                         && (self.names[at] == self.names[first] || !is_plain)
             };
             named.retain(is_rival);
-            return (named, true);
+            return (named, !has_fuller);
         }
-        let is_predicted = |at: usize| {
-            self.names[at].contains("pred") || has_word(at, &["model", "confidence", "score"])
-        };
         let tries: Vec<Vec<usize>> = match role {
             0 => {
                 let most = free.iter().map(|&at| self.profiles[at].words()).fold(0.0, f32::max);
@@ -462,7 +509,7 @@ impl Table<'_> {
             }
             1 => vec![
                 those(&|at, own| own.is_mostly(is_polarity) && !is_predicted(at)),
-                those(&|at, own| has_word(at, &LABEL_WORDS) && own.is_short() && !is_predicted(at)),
+                those(&is_labelling),
                 those(&|_, own| {
                     !self.has_header && (own.is_categorical() || own.is_short() && !own.is_unique())
                 }),

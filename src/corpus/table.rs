@@ -104,14 +104,6 @@ impl TextTable {
 
     fn separated(&mut self, line: String) -> Result<Option<Record>> {
         let (cells, columns) = (self.splitter.split(line, || self.lines.read())?, &self.columns);
-        let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
-        let has_surplus = cells.iter().skip(columns.count).any(|cell| !cell.trim().is_empty());
-        ensure!(
-            !has_surplus && cells.len() > columns.text.unwrap_or(0),
-            "expected {} columns, as in the first row, but found {}; put quotation marks round a text that has commas in it",
-            columns.count,
-            cells.len()
-        );
         // A header with a space after each separator means that the rows have one too.
         let is_spaced = |header: &Vec<String>| {
             header.len() > 1 && header[1..].iter().all(|name| name.starts_with(' '))
@@ -123,11 +115,32 @@ impl TextTable {
             Some(rest) => escapes::unquoted(rest, true).into_owned(),
             None => cell.into(),
         };
+        self.checked(&cells, decode)
+    }
+
+    fn checked(&self, cells: &[String], decode: impl Fn(&str) -> String) -> Result<Option<Record>> {
+        let (cells, columns): (Vec<&str>, _) =
+            (cells.iter().map(String::as_str).collect(), &self.columns);
+        let has_surplus = cells.iter().skip(columns.count).any(|cell| !cell.trim().is_empty());
+        ensure!(
+            !has_surplus && cells.len() > columns.text.unwrap_or(0),
+            "expected {} columns, as in the first row, but found {}; put quotation marks round a text that has commas in it",
+            columns.count,
+            cells.len()
+        );
         Ok(columns.record(&cells, decode))
     }
 
     /// A row a line, whatever its quotes, unless a spreadsheet has quoted a tab or a line break.
     fn tabbed(&mut self, line: String) -> Result<Option<Record>> {
+        let is_quoted = |header: &Vec<String>| header.iter().all(|name| name.starts_with('"'));
+        if self.columns.header.as_ref().is_some_and(is_quoted) {
+            if self.columns.header.as_ref().is_some_and(|header| header.join("\t") == line) {
+                return Ok(None);
+            }
+            let cells = self.splitter.split(line, || self.lines.read())?;
+            return self.checked(&cells, escapes::entities);
+        }
         if let Some(cells) = self.quoted_cells(&line)? {
             return Ok(self
                 .columns

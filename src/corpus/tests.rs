@@ -43,6 +43,12 @@ fn one_table_reads_alike_however_it_was_saved() {
 ("a.tsv", "positive\t1\tcafé, yes\nneutral\t2\tno\n".into()),
 ("a.csv", "id; label; text\n1; positive; café, yes\n2; neutral; no\n".into()),
         ("a.tsv", "1\tpositive\tcafé, yes\n2\tneutral\tno\n".into()),
+        ("a.tsv", "\"label\"\t\"text\"\n\"1\"\t\"pos\"\t\"café, yes\"\n\"2\"\t\"neu\"\t\"no\"\n".into()),
+        ("a.tsv", "\"id\"\t\"text\"\t\"label\"\n1\t\"café, yes\"\tpos\n2\t\"no\"\tneu\n".into()),
+        ("a.csv", "\"café, yes\",positive,bob\nno,neutral,bob\n".into()),
+        ("a.csv", "tweet,content,label\n7,\"café, yes\",pos\n8,no,neu\n".into()),
+        ("a.txt", "café, yes;positive\nno;neutral\n".into()),
+        ("a.jsonl", "{\"text\":\"café, yes\",\"label\":\"pos\",\"geo\":NaN}\n{\"text\":\"no\",\"label\":\"neu\",\"cut\":\"\\ud83d\"}".into()),
         ("a.tsv", "1\tpositive\tcafé\\u002c yes\t\n\n2\tneutral\tno\t".into()),
         ("a.tsv", "1\t7\t\"positive\"\tcafé, yes\r\n2\t8\tobjective-OR-neutral\tno\r\n".into()),
         ("a.txt", utf16("\u{FEFF}1\tPOS\tcafé, yes\r\n2\t Neu \tno\r\n")),
@@ -122,12 +128,52 @@ fn a_quote_that_closes_on_the_next_row_merges_nothing() {
 }
 
 #[test]
+fn a_cell_that_goes_on_after_its_closing_quote_is_kept_as_typed() {
+    let file = "text,label\n\"Great\" job,neg\n\"say \\\"hi\\\" to me\",pos\n\"a, b\" ,neu\n";
+    let dataset = read("a.csv", file).unwrap();
+    let texts: Vec<&str> = rows(&dataset).into_iter().map(|row| row.2).collect();
+    assert_eq!(texts, ["\"Great\" job", "say \"hi\" to me", "a, b "]);
+}
+
+#[test]
+fn two_columns_or_questions_that_could_be_the_labels_are_asked_about() {
+    let answer = |name: &str, choice: &str| {
+        format!(r#"{{"from_name": "{name}", "value": {{"choices": ["{choice}"]}}}}"#)
+    };
+    let task = format!(
+        r#"{{"data": {{"text": "a"}}, "annotations": [{{"result": [{}, {}]}}]}}"#,
+        answer("sarcasm", "yes"),
+        answer("mood", "joy")
+    );
+    for (name, file, choices) in [
+        ("a.tsv", "ID\tTarget\tTweet\tStance\n1\ttea\tno more tea\tagainst\n", "Target, Stance"),
+        ("a.jsonl", &task, "mood, sarcasm"),
+        ("a.tsv", "0\tso very bad\n2\tso very good\n0\tquite bad\n", "0, 2"),
+        ("a.tsv", "1\tso very good\n0\tso very bad\n1\tquite good\n", "0, 1"),
+    ] {
+        let error = format!("{:#}", read(name, file).err().expect(file));
+        assert!(error.contains(choices), "{error}");
+    }
+}
+
+#[test]
+fn a_row_keeps_its_key_when_the_other_topics_of_its_tweet_move_or_go() {
+    let row = |topic: &str| format!("628949369883000832\t{topic}\tpositive\ttea beats coffee\n");
+    let old = read("a.tsv", row("tea") + &row("coffee")).unwrap();
+    let mut new = read("a.tsv", row("coffee") + &row("milk")).unwrap();
+    new.inherit_keys(&old);
+    assert_eq!(new.key(0), old.key(1));
+    assert!(![old.key(0), old.key(1)].contains(&new.key(1)));
+}
+
+#[test]
 fn a_bad_row_is_named_by_its_file_and_line() {
     for (name, bytes, cause) in [
         ("a.tsv", &b"1\tpositive\tok\n2\tpositive\n"[..], "expected 3 columns"),
         ("a.tsv", b"1\tpositive\tok\n2\tpostive\tok\n", "'postive' is not one of the labels"),
         ("a.tsv", b"1\tpositive\tok\n2\tpositive\tcaf\xE9\n", "--encoding"),
         ("a.csv", b"text,label\n\"never closed,positive\n", "never closes"),
+        ("a.csv", b"label,text\nneg,\"open\npos,he said \"ok\" then\n", "never closes"),
         ("a.jsonl", b"{\"text\":\"ok\"}\n{\"text\":\n", "JSON object"),
     ] {
         let error = format!("{:#}", read(name, bytes).err().unwrap());

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::course::{Course, Lesson, Revision, Taught};
 use super::{Card, Classifier, Encoder, Explanation, Package, Parts, Reasons, System};
 use crate::corpus::{FingerprintSet, Label, LabelSet, TweetKey};
-use crate::text::{Overrides, PIPELINE_VERSION};
+use crate::text::Overrides;
 
 const NO_INSIDES: &str = "this model is a file of predictions, so it cannot read a new text or learn; choose another model";
 
@@ -40,23 +40,7 @@ impl Answers {
         let mut parts = Parts::default();
         parts.put("learned", &FingerprintSet::default())?;
         parts.put("answers", self)?;
-        let card = Card {
-            labels: labels.clone(),
-            system: System::Predictions,
-            channels: Vec::new(),
-            two_way: false,
-            pipeline_version: PIPELINE_VERSION,
-            seed: 0,
-            preset: String::new(),
-            settings: String::new(),
-            parent: None,
-            trained_on: Vec::new(),
-            resources: Vec::new(),
-            corrections: 0,
-            test_edits: 0,
-            created: jiff::Timestamp::now(),
-            answers_for,
-        };
+        let card = Card { answers_for, ..Card::imported(labels.clone(), System::Predictions) };
         Ok(Package::new(card, parts))
     }
 }

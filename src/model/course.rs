@@ -1,8 +1,10 @@
 //! What every kind of training is given, and gives back.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use candle_core::Device;
 
-use super::preset::Phase;
 use super::{Classifier, Preset};
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
@@ -15,17 +17,28 @@ pub struct Lesson<'a> {
     pub label: Label,
 }
 
+/// What a teacher makes of a text.
+pub struct Advice<'a> {
+    pub text: &'a str,
+    pub probabilities: Vec<f32>,
+}
+
 pub fn texts<'a>(lessons: &[Lesson<'a>]) -> Vec<&'a str> {
     lessons.iter().map(|lesson| lesson.text).collect()
 }
 
 /// What a tweet of each class counts for in a phase: its rarity to the power of the balance, times any
 /// weight of its own, and 1 on average.
-pub fn class_weights(lessons: &[Lesson], labels: &LabelSet, phase: &Phase) -> Vec<f32> {
+pub fn class_weights(
+    lessons: &[Lesson],
+    labels: &LabelSet,
+    balance: f32,
+    own: &BTreeMap<String, f32>,
+) -> Vec<f32> {
     let mut counts = vec![0.0f32; labels.count()];
     lessons.iter().for_each(|lesson| counts[usize::from(lesson.label)] += 1.0);
     let weight = |(name, count): (&String, &f32)| {
-        count.max(1.0).powf(-phase.balance) * phase.class_weights.get(name).unwrap_or(&1.0)
+        count.max(1.0).powf(-balance) * own.get(name).unwrap_or(&1.0)
     };
     let weights: Vec<f32> = labels.names().iter().zip(&counts).map(weight).collect();
     let total: f32 = counts.iter().zip(&weights).map(|(count, weight)| count * weight).sum();
@@ -46,10 +59,14 @@ pub struct Course<'a> {
     pub labels: &'a LabelSet,
     pub seed: u64,
     pub device: &'a Device,
+    /// Empty unless the run has a teacher.
+    pub advice: &'a [Advice<'a>],
     pub development: &'a [Lesson<'a>],
     /// Scores the labels predicted for `development`; higher is better.
     pub judge: &'a dyn Fn(&[Label]) -> f64,
     pub progress: &'a Progress,
+    /// Where a long run keeps its place.
+    pub checkpoint: Option<&'a Path>,
     /// Goes before the name of each stage.
     pub title: &'a str,
 }

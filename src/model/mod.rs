@@ -11,7 +11,9 @@ mod encoder;
 mod ensemble;
 mod explaining;
 mod explanation;
+mod floats;
 mod neighbours;
+mod optimiser;
 mod package;
 mod parts;
 mod preset;
@@ -20,6 +22,7 @@ mod reasons;
 mod rehearsal;
 mod relatives;
 mod svm;
+mod transformer;
 
 use std::path::Path;
 
@@ -29,7 +32,7 @@ use serde::{Deserialize, Serialize};
 
 pub use answers::Answers;
 pub use channels::{Channel, Ingredients, depth, recipes};
-pub use course::{Course, Lesson, Revision, Speed, Taught};
+pub use course::{Advice, Course, Lesson, Revision, Speed, Taught};
 pub use device::DeviceKind;
 pub use encoder::Encoder;
 pub use explanation::{
@@ -41,6 +44,7 @@ pub use preset::Preset;
 pub use reasons::Reasons;
 pub use relatives::is_lemma;
 pub use svm::Lexicons;
+pub use transformer::{Transformer, pretrained};
 
 use crate::base::storage;
 use crate::corpus::{FingerprintSet, LabelSet};
@@ -65,6 +69,12 @@ pub trait Classifier: Send + Sync {
         None
     }
 
+    /// Whether it reads word pieces of its own, so that no word is unknown to it, and its encoder
+    /// only describes the text.
+    fn reads_pieces(&self) -> bool {
+        false
+    }
+
     /// Multiplies its logits.
     fn sharpen(&mut self, factor: f32);
 
@@ -85,6 +95,7 @@ pub enum System {
     Svm,
     /// CNNs joined by a random forest.
     Ensemble,
+    Transformer,
     /// Another model's, read from a file.
     Predictions,
 }
@@ -101,7 +112,9 @@ pub fn train(
         System::Cnn => Cnn::train(encoder, distant, lessons, course)?.into(),
         System::Svm => Svm::train(encoder, lexicons, distant, lessons, course)?.into(),
         System::Ensemble => Ensemble::train(&encoder, distant, lessons, course)?.into(),
-        System::Predictions => bail!("a preset's system must be cnn, svm or ensemble"),
+        System::Predictions | System::Transformer => {
+            bail!("a preset's system must be cnn, svm, ensemble or transformer")
+        }
     })
 }
 
@@ -131,6 +144,7 @@ impl Model {
             System::Cnn => Box::new(Cnn::load(parts, "", classes)?),
             System::Svm => Box::new(Svm::load(parts, classes)?),
             System::Ensemble => Box::new(Ensemble::load(parts, classes)?),
+            System::Transformer => Box::new(Transformer::load(parts, classes)?),
             System::Predictions => Box::new(answers::Recorded::load(parts, classes)?),
         };
         Ok(Self { learned: parts.get("learned")?, classifier, manifest: manifest.clone() })

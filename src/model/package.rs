@@ -12,7 +12,7 @@ use super::{Channel, Parts, System};
 use crate::base::display::counted;
 use crate::base::storage::{Format, content_hash};
 use crate::corpus::LabelSet;
-use crate::text::Fixes;
+use crate::text::{Fixes, PIPELINE_VERSION};
 
 /// The name of the built-in model.
 pub const STARTER: &str = "starter";
@@ -36,6 +36,11 @@ pub struct Card {
     pub settings: String,
     /// The model that it continued from.
     pub parent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teacher: Option<String>,
+    /// The Hugging Face classifier that it is, or descends from. What that learned from is unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     pub trained_on: Vec<String>,
     /// The added lexicons, lists and vectors that went into it.
     pub resources: Vec<String>,
@@ -49,6 +54,29 @@ pub struct Card {
 }
 
 impl Card {
+    /// For a model that was trained elsewhere.
+    pub fn imported(labels: LabelSet, system: System) -> Self {
+        Self {
+            labels,
+            system,
+            channels: Vec::new(),
+            two_way: false,
+            pipeline_version: PIPELINE_VERSION,
+            seed: 0,
+            preset: String::new(),
+            settings: String::new(),
+            parent: None,
+            teacher: None,
+            source: None,
+            trained_on: Vec::new(),
+            resources: Vec::new(),
+            corrections: 0,
+            test_edits: 0,
+            created: jiff::Timestamp::now(),
+            answers_for: Vec::new(),
+        }
+    }
+
     /// One line on how the model was made.
     pub fn origin(&self) -> String {
         let start = match &self.parent {
@@ -56,8 +84,11 @@ impl Card {
                 format!("predictions for {}", self.answers_for.join(", "))
             }
             Some(parent) => format!("continued from {parent}"),
+            None if let Some(source) = &self.source => format!("added from {source}"),
             None => format!("{} preset", self.preset),
         };
+        let taught = self.teacher.as_ref().map(|teacher| format!(", taught by {teacher}"));
+        let start = start + &taught.unwrap_or_default();
         match self.corrections {
             0 => start,
             corrections => format!("{start}, {}", counted(corrections, "correction")),

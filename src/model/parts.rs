@@ -17,8 +17,12 @@ impl Parts<'_> {
         Ok(())
     }
 
+    pub fn bytes(&self, name: &str) -> Result<&[u8]> {
+        Ok(self.0.get(name).with_context(|| format!("its {name} part is missing"))?)
+    }
+
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let bytes = self.0.get(name).with_context(|| format!("its {name} part is missing"))?;
-        postcard::from_bytes(bytes).with_context(|| format!("its {name} part is damaged"))
+        postcard::from_bytes(self.bytes(name)?)
+            .with_context(|| format!("its {name} part is damaged"))
     }
 }

@@ -10,6 +10,7 @@ use toml::{Table, Value};
 use super::cnn::{Geometry, SecondLayer};
 use super::ensemble::EnsembleSettings;
 use super::svm::SvmSettings;
+use super::transformer::TransformerSettings;
 use super::{Channel, System};
 use crate::base::storage;
 use crate::embedding::EmbeddingSettings;
@@ -26,7 +27,7 @@ macro_rules! built_in {
 /// the first, or in the one that it `extends`.
 #[rustfmt::skip]
 const BUILT_IN: &[(&str, &str)] = built_in![
-    "default", "paper", "nrc", "coooolll", "swisscheese", "benchmark",
+    "default", "starter", "paper", "nrc", "coooolll", "swisscheese", "minilm", "roberta", "benchmark",
     "word2vec", "sswe", "ssmwe", "ssmwe-sdwe", "ssmwe-hc", "ssmwe-wne", "ssmwe-sdwe-wne",
     "ssmwe-hc-wne", "ssmwe-sdwe-hc-wne", "state", "svm-sswe", "svm-w2v",
     "coooolll-2way", "state-2way", "svm-sswe-2way", "svm-w2v-2way"
@@ -55,9 +56,11 @@ pub struct Preset {
     pub network: NetworkSettings,
     pub distant: Phase,
     pub supervised: Phase,
+    pub teaching: Teaching,
     pub continuing: Continuing,
     pub ensemble: EnsembleSettings,
     pub svm: SvmSettings,
+    pub transformer: TransformerSettings,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,6 +92,21 @@ pub struct Phase {
     /// Further weights for classes, by label; 1 for any not listed.
     pub class_weights: BTreeMap<String, f32>,
     pub keep_best_epoch: bool,
+}
+
+/// What takes the supervised phase's place in a run with a teacher.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Teaching {
+    /// The teacher labels a seeded sample where there are more.
+    pub most_texts: usize,
+    /// Over 1, the teacher's probabilities are softened.
+    pub temperature: f32,
+    /// The times that an epoch shows each labelled tweet with its own label.
+    pub repeats: usize,
+    /// The teacher's texts give a word a vector if they have it this often.
+    pub min_count: u32,
+    pub phase: Phase,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -136,7 +154,7 @@ impl Preset {
         let of_network = 1 + usize::from(has_distant_labels && self.distant.epochs > 0);
         match self.system {
             System::Cnn => of_network,
-            System::Svm | System::Predictions => 1,
+            System::Svm | System::Transformer | System::Predictions => 1,
             System::Ensemble => (of_network + 1) * self.ensemble.widths.len(),
         }
     }
@@ -153,7 +171,9 @@ impl Preset {
         let is_repeated = |at: usize| self.channels[..at].contains(&self.channels[at]);
         ensure!(!(0..self.channels.len()).any(is_repeated), "channels lists one of them twice");
         ensure!(
-            !self.channels.is_empty() || self.system == System::Svm && self.svm.state_features,
+            !self.channels.is_empty()
+                || self.system == System::Transformer
+                || self.system == System::Svm && self.svm.state_features,
             "channels must list at least one"
         );
         for (name, value, most) in [
@@ -178,6 +198,12 @@ impl Preset {
             ("embeddings.adagram.epochs", adagram.epochs, 1000),
             ("distant.epochs", self.distant.epochs.max(1), 1000),
             ("supervised.epochs", self.supervised.epochs, 1000),
+            ("teaching.phase.epochs", self.teaching.phase.epochs, 1000),
+            ("transformer.epochs", self.transformer.epochs, 1000),
+            ("transformer.batch_size", self.transformer.batch_size, 256),
+            ("transformer.rehearsals", self.transformer.rehearsals, 100_000),
+            ("teaching.most_texts", self.teaching.most_texts, 20_000_000),
+            ("teaching.repeats", self.teaching.repeats.max(1), 100),
             ("continuing.phase.epochs", self.continuing.phase.epochs, 1000),
             ("continuing.rehearsals", self.continuing.rehearsals, 100_000),
             ("continuing.repeats", self.continuing.repeats, 1000),
@@ -198,7 +224,17 @@ impl Preset {
                 "embeddings.{name} must be over 0 and at most {most}"
             );
         }
-        for phase in [&self.distant, &self.supervised, &self.continuing.phase] {
+        let TransformerSettings { learning_rate, dropout, balance, .. } = self.transformer;
+        ensure!(
+            learning_rate > 0.0 && (0.0..1.0).contains(&dropout) && (0.0..=2.0).contains(&balance),
+            "a transformer needs a learning_rate over 0, a dropout under 1 and a balance from 0 to 2"
+        );
+        ensure!(
+            (0.1..=10.0).contains(&self.teaching.temperature),
+            "teaching.temperature must be from 0.1 to 10"
+        );
+        for phase in [&self.distant, &self.supervised, &self.teaching.phase, &self.continuing.phase]
+        {
             ensure!((0.0..1.0).contains(&phase.dropout), "dropout must be at least 0 and under 1");
             ensure!((0.0..=2.0).contains(&phase.balance), "balance must be from 0 to 2");
             ensure!(

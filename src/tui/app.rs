@@ -409,6 +409,7 @@ impl App {
             Action::Fetch => self.pick_public_data(),
             Action::Export => self.pick_export(),
             Action::Manage => self.pick_management(),
+            Action::AddPretrained => self.ask_for_pretrained(),
             Action::AddPredictions => self.ask_for_file(Purpose::Predictions),
             Action::AddResources => self.ask_for_file(Purpose::Resources),
             Action::Embeddings => self.pick_embeddings(),

@@ -17,7 +17,7 @@ use crate::base::progress::Progress;
 use crate::model::STARTER;
 use crate::workspace::{
     AnswerOptions, Bookmark, DatasetInfo, Imported, Mismatch, NamedModel, Queue, ReviewMark,
-    Subject,
+    Subject, is_pretrained,
 };
 
 impl App {
@@ -116,6 +116,10 @@ impl App {
         {
             self.jobs.cancel(job);
         }
+        // Words can be looked up while a slow model predicts.
+        if subject.classifier().reads_pieces() || !subject.can_predict() {
+            self.index();
+        }
         if subject.can_predict() {
             self.jobs.start(
                 Job::Predict,
@@ -125,8 +129,6 @@ impl App {
                     app.index();
                 },
             );
-        } else {
-            self.index();
         }
         self.refilter();
         self.compare();
@@ -190,6 +192,26 @@ impl App {
                 app.offer("Some rows do not match", items.into(), "");
                 app.problem = Some(which);
             }
+        });
+    }
+
+    pub fn ask_for_pretrained(&mut self) {
+        let advice = "Give a classifier's folder, or its id to download it, such as \
+                      cardiffnlp/twitter-roberta-base-sentiment-latest. It may be BERT, DistilBERT, RoBERTa or XLM-R.";
+        self.ask("Add a Hugging Face model", advice, "", |app, typed| {
+            let (workspace, source) = (app.workspace.clone(), typed.trim().to_owned());
+            anyhow::ensure!(
+                is_pretrained(source.as_ref()),
+                "that is neither a model's folder nor an id like OWNER/NAME"
+            );
+            let work =
+                move |progress: &Progress| workspace.add_pretrained(&source, None, &[], progress);
+            app.jobs.start(Job::Add, work, |app, (name, labels)| {
+                app.tell(format!("Opened {name}, which predicts {labels}."));
+                app.open(None, Some(name));
+                app.show(Screen::Tweets);
+            });
+            Ok(())
         });
     }
 

@@ -26,8 +26,9 @@ impl App {
             return self.tell("Open some tweets first.");
         };
         let title = format!("Export {} as", counted(study.scope.count(), "tweet"));
-        let has_file = !study.subject.dataset.info.originals.is_empty()
-            || !study.subject.dataset.info.sources.is_empty();
+        let info = &study.subject.dataset.info;
+        let has_file =
+            study.filter.is_empty() && !(info.originals.is_empty() && info.sources.is_empty());
         let formats = ExportFormat::value_variants()
             .iter()
             .filter(|&&format| has_file || format != ExportFormat::Original);

@@ -145,6 +145,7 @@ impl App {
             .map(|(name, manifest)| item(name, manifest.card.origin(), Choice::Model(name.clone())))
             .collect();
         items.push(item("open a model file…", "", Choice::Do(Action::OpenFile)));
+        items.push(item("add a Hugging Face model…", "", Choice::Do(Action::AddPretrained)));
         items.push(item(
             "add predictions…",
             "of any model, for this dataset",

@@ -131,7 +131,7 @@ impl App {
     fn ask_about(&mut self, opening: Opening, error: &anyhow::Error) {
         match error.downcast_ref::<Unclear>() {
             Some(Unclear(Question::Columns(preview), why)) => {
-                let why = why.split(';').next().unwrap_or_default();
+                let why = why.split(" with --").next().unwrap_or_default();
                 self.choose_columns(opening, preview.clone(), format!("It {why}."));
             }
             Some(Unclear(Question::Codes(codes), _)) => {
@@ -237,7 +237,7 @@ impl App {
     }
 
     pub fn choose_columns(&mut self, opening: Opening, preview: Preview, question: String) {
-        let column = preview.chosen[0].unwrap_or(0);
+        let column = preview.chosen[usize::from(question.contains("the labels;"))].unwrap_or(0);
         self.overlay =
             Some(Overlay::Columns(Box::new(ColumnDialog { opening, preview, column, question })));
     }

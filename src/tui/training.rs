@@ -9,10 +9,14 @@ use super::app::{App, Overlay};
 use super::cursor::Cursor;
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
+use super::menus::run;
 use super::picker::{list_movement, type_into};
+use super::prompt::Notice;
+use crate::base::hub;
 use crate::base::progress::Progress;
+use crate::base::sheet::Sheet;
 use crate::corpus::LabelSet;
-use crate::model::Preset;
+use crate::model::{Preset, System};
 use crate::workspace::{Shortfall, Tally, TrainRequest};
 
 const PAUSE_BEFORE_COUNTING: Duration = Duration::from_millis(60);
@@ -82,7 +86,12 @@ impl App {
             changes: Vec::from_iter(is_two_way.then(|| "two_way=true".into())),
             ..TrainRequest::new("default")
         };
+        let is_slow = subject.classifier().reads_pieces();
         let description = match subject.has_own_labels() {
+            true if is_slow => {
+                "keeps what the model knows and adds what is new to it; takes minutes"
+            }
+            false if is_slow => "keeps the model's encoder, and fine-tunes it for these labels",
             true => "keeps what the model knows and adds what is new to it; takes seconds",
             false => "keeps the model's embeddings and filters, and learns these labels with them",
         };
@@ -94,12 +103,23 @@ impl App {
             request: TrainRequest { from, ..request.clone() },
         }];
         ways.retain(|_| subject.classifier().answers().is_none());
-        ways.extend(Preset::built_in_names().map(|preset| Way {
-            title: format!("From scratch: {preset}"),
-            suggested_name: self.workspace.next_model_name(preset),
-            description:
-                Preset::load(preset, &[]).map(|preset| preset.description).unwrap_or_default(),
-            request: TrainRequest { preset: preset.into(), ..request.clone() },
+        let can_teach =
+            subject.has_own_labels() && (is_slow || subject.classifier().answers().is_some());
+        ways.extend(can_teach.then(|| Way {
+            title: format!("A CNN taught by {parent}"),
+            description: "a quick model with exact attributions, which learns this one's answers for the training and distant tweets".into(),
+            suggested_name: self.workspace.next_model_name("student"),
+            request: TrainRequest { teacher: Some(parent.clone()), ..request.clone() },
+        }));
+        ways.extend(Preset::built_in_names().filter_map(|name| {
+            let Preset { system, description, .. } = Preset::load(name, &[]).ok()?;
+            let start = if system == System::Transformer { "Fine-tune" } else { "From scratch" };
+            Some(Way {
+                title: format!("{start}: {name}"),
+                suggested_name: self.workspace.next_model_name(name),
+                description,
+                request: TrainRequest { preset: name.into(), ..request.clone() },
+            })
         }));
         let mut dialog = TrainDialog {
             ways,
@@ -188,6 +208,17 @@ impl App {
     }
 
     fn train(&mut self, request: TrainRequest) {
+        if let (false, Ok(Some(base))) = (request.may_download, request.download()) {
+            let note = format!(
+                "This preset starts from {base}, which is not on this computer. It would come from {}, once.",
+                hub::endpoint()
+            );
+            let agreed = TrainRequest { may_download: true, ..request };
+            let choice = ("download it and train", run(move |app| app.train(agreed.clone())));
+            let sheet = Sheet::new("download", "Download a pretrained encoder", &[]).noting(note);
+            self.overlay = Some(Overlay::Notice(Notice::new(sheet, Some(choice))));
+            return;
+        }
         let (workspace, device, ledger) =
             (self.workspace.clone(), self.device.clone(), self.scribe.ledger());
         let work = move |progress: &Progress| {
@@ -214,7 +245,7 @@ impl App {
         }
         let was_running = self.jobs.cancel(Job::Train);
         self.tell(if was_running {
-            "Training cancelled; nothing unfinished was saved."
+            "Training cancelled; no unfinished model was saved."
         } else {
             "Nothing is training."
         });

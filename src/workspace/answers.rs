@@ -12,12 +12,14 @@ use super::{OpenDataset, Workspace};
 use crate::base::display::{counted, some_of};
 use crate::base::lines::place;
 use crate::corpus::answer_file::{self, Answer, LabelNames};
-use crate::corpus::{Dataset, Fingerprint, dataset_name};
+use crate::corpus::{Dataset, Fingerprint, LabelSet, dataset_name};
 use crate::model::{Answers, FORMAT, Model};
 
 #[derive(Clone, Default)]
 pub struct AnswerOptions {
     pub name: Option<String>,
+    /// Where they are not the dataset's.
+    pub labels: Option<LabelSet>,
     /// `FROM=TO`, for labels that the dataset does not have.
     pub map: Vec<String>,
     /// Whether to go on although some tweets have no row, or some rows no tweet.
@@ -146,7 +148,8 @@ impl Workspace {
         dataset: &OpenDataset,
         options: &AnswerOptions,
     ) -> Result<AddedAnswers> {
-        let (data, labels) = (&dataset.data, dataset.data.labels());
+        let (data, labels) =
+            (&dataset.data, options.labels.as_ref().unwrap_or(dataset.data.labels()));
         let code = |pair: &String| {
             let (from, to) =
                 pair.split_once('=').with_context(|| format!("write '{pair}' as FROM=TO"))?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{DatasetInfo, OpenDataset, TrainRequest, Workspace};
 use crate::annotation::{Corrected, Edit, Ledger};
 use crate::base::Random;
-use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet, Role};
+use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet, Role, TweetKey};
 use crate::model::Lesson;
 use crate::text::Fixes;
 
@@ -29,6 +29,9 @@ struct Material {
     corrected: Corrected,
     fingerprints: Vec<Fingerprint>,
     used_to: Use,
+    is_distant: bool,
+    /// Whether a teacher, if there is one, labels its texts.
+    is_taught: bool,
 }
 
 pub struct Wants {
@@ -57,6 +60,8 @@ pub struct Tally {
     pub repeated_in_test: usize,
     pub development: usize,
     pub distant: usize,
+    /// The texts that a teacher labelled.
+    pub taught: usize,
     /// Corrected expressions, senses and spellings.
     pub fixes: usize,
 }
@@ -77,6 +82,8 @@ pub struct Curriculum<'a> {
     pub development: Vec<Lesson<'a>>,
     /// Each distant text, with its label in [`LabelSet::two_way`] if it has one.
     pub distant: Vec<(&'a str, Option<Label>)>,
+    /// What a teacher may label.
+    pub untaught: Vec<(TweetKey, &'a str)>,
     pub sources: Vec<String>,
     pub distant_sources: Vec<String>,
     pub fixes: Fixes,
@@ -98,6 +105,10 @@ impl Workspace {
         let distant = find(&request.distant)?;
         if let Some(other) = distant.iter().find(|info| info.role != Role::Distant) {
             bail!("{} is not a distant dataset; import its file with --role distant", other.name);
+        }
+        let unlabelled = find(&request.unlabelled)?;
+        if let Some(test) = unlabelled.iter().find(|info| info.role == Role::Test) {
+            bail!("{} is a test set, so no teacher may label it; leave it out", test.name);
         }
         let labels = if two_way {
             LabelSet::two_way()
@@ -142,12 +153,13 @@ impl Workspace {
                 Role::Test | Role::Dev if train.is_empty() || info.role == Role::Test => Use::Edits,
                 _ => Use::Texts,
             };
-            if used_to != Use::Texts
-                || info.role == Role::Test
-                || info.role == Role::Distant
-                    && wants_distant
-                    && (distant.is_empty() || is_in(&distant))
-            {
+            let is_distant = info.role == Role::Distant
+                && used_to == Use::Texts
+                && (distant.is_empty() || is_in(&distant));
+            let is_taught = request.teacher.is_some()
+                && (used_to == Use::Learn || is_distant || is_in(&unlabelled));
+            let is_distant = is_distant && wants_distant;
+            if used_to != Use::Texts || info.role == Role::Test || is_distant || is_taught {
                 let dataset = self.open_dataset(info)?;
                 let fingerprints = dataset
                     .data
@@ -160,6 +172,8 @@ impl Workspace {
                     dataset,
                     fingerprints,
                     used_to,
+                    is_distant,
+                    is_taught,
                 });
             }
         }
@@ -233,10 +247,16 @@ impl Materials {
         let two_way = LabelSet::two_way();
         for material in &self.datasets {
             let data = &material.dataset.data;
-            let learned_before = (plan.edits.len() + plan.lessons.len(), plan.distant.len());
+            let counts = |plan: &Curriculum| {
+                (plan.edits.len() + plan.lessons.len() + plan.untaught.len(), plan.distant.len())
+            };
+            let before = counts(&plan);
             for (row, fingerprint) in material.fingerprints.iter().enumerate() {
                 let (text, is_test) = (data.text(row), in_test.contains(fingerprint));
-                if material.has_role(Role::Distant) && material.used_to == Use::Texts && !is_test {
+                if material.is_taught && !is_test {
+                    plan.untaught.push((data.key(row), text));
+                }
+                if material.is_distant && !is_test {
                     plan.distant.push((text, material.label_in(row, &two_way)));
                 }
                 let label =
@@ -261,10 +281,12 @@ impl Materials {
                     plan.lessons.push(lesson);
                 }
             }
-            let name = || material.dataset.info.name.clone();
-            plan.sources
-                .extend((plan.edits.len() + plan.lessons.len() > learned_before.0).then(name));
-            plan.distant_sources.extend((plan.distant.len() > learned_before.1).then(name));
+            let (name, after) = (material.dataset.info.name.clone(), counts(&plan));
+            if after.1 > before.1 {
+                plan.distant_sources.push(name);
+            } else if after.0 > before.0 {
+                plan.sources.push(name);
+            }
         }
         plan.separate(known, request.seed);
         plan.fixes = self.fixes(request);
@@ -291,7 +313,9 @@ impl<'a> Curriculum<'a> {
         let edited: HashSet<Fingerprint> = self.edits.iter().map(print).collect();
         self.lessons.retain(|lesson| !edited.contains(&print(lesson)));
         // With nothing new at all, continuing means another pass over the training tweets.
-        if !self.edits.is_empty() || !self.lessons.iter().all(is_known) {
+        if self.untaught.is_empty()
+            && (!self.edits.is_empty() || !self.lessons.iter().all(is_known))
+        {
             self.familiar = self
                 .lessons
                 .extract_if(.., |lesson| is_known(lesson))
@@ -302,6 +326,10 @@ impl<'a> Curriculum<'a> {
             self.lessons.shuffle(&mut Random::seed_from_u64(seed));
             self.development = self.lessons.split_off(self.lessons.len() - self.lessons.len() / 10);
         }
+        // A teacher labels each text once, and neither overrules a user nor sees what judges it.
+        let mut closed: HashSet<Fingerprint> = self.development.iter().map(print).collect();
+        closed.extend(&edited);
+        self.untaught.retain(|(_, text)| closed.insert(Fingerprint::of(text)));
         let learned: HashSet<Fingerprint> = self.lessons.iter().map(print).chain(edited).collect();
         self.development.retain(|lesson| !learned.contains(&print(lesson)) && !is_known(lesson));
         self.tally.examples = self.lessons.len();
@@ -312,6 +340,10 @@ impl<'a> Curriculum<'a> {
     /// Every text that the run learns from.
     pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
         let labelled = self.edits.iter().chain(&self.lessons).map(|lesson| lesson.text);
-        labelled.chain(self.distant.iter().map(|&(text, _)| text)).map(Fingerprint::of)
+        let untaught = self.untaught.iter().map(|&(_, text)| text);
+        labelled
+            .chain(self.distant.iter().map(|&(text, _)| text))
+            .chain(untaught)
+            .map(Fingerprint::of)
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::filling::Filling;
 use super::{NamedModel, OpenDataset, Workspace};
 use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::progress::Progress;
@@ -46,6 +47,18 @@ impl Workspace {
         device: &Device,
         progress: &Progress,
     ) -> Result<Outcome> {
+        self.filled_outcome((model, dataset), map, &Filling::default(), device, progress)
+    }
+
+    /// The same, with a slow model's predictions in `filling` as they come.
+    pub(super) fn filled_outcome(
+        &self,
+        (model, dataset): (&NamedModel, &OpenDataset),
+        map: Option<LabelMap>,
+        filling: &Filling,
+        device: &Device,
+        progress: &Progress,
+    ) -> Result<Outcome> {
         let (own, wanted) = (model.model.labels(), dataset.data.labels());
         let map = map.or_else(|| LabelMap::between(own, wanted)).with_context(|| {
             let way = match own.is_within(wanted) {
@@ -82,10 +95,13 @@ impl Workspace {
             let texts: Vec<&str> = dataset.data.keyed_texts().map(|(_, text)| text).collect();
             let learned =
                 texts.par_iter().map(|text| model.model.learned.contains(Fingerprint::of(text)));
-            Ok((
-                predict(model.model.classifier(), &texts, device, progress)?,
-                learned.collect::<Vec<bool>>(),
-            ))
+            let (classifier, path) =
+                (model.model.classifier(), self.cache_path("unfinished", &key));
+            let probabilities = match classifier.reads_pieces() {
+                true => filling.fill((classifier, device), &texts, &path, progress)?,
+                false => predict(classifier, &texts, device, progress)?,
+            };
+            Ok((probabilities, learned.collect::<Vec<bool>>()))
         })?;
         Ok(Outcome { predictions: Predictions::new(&probabilities, own, wanted, &map), learned })
     }
@@ -99,7 +115,7 @@ pub(super) fn predict(
 ) -> Result<Vec<f32>> {
     progress.begin("Predicting", texts.len());
     let mut probabilities = Vec::new();
-    for texts in texts.chunks(TWEETS_PER_PASS) {
+    for texts in texts.chunks(TWEETS_PER_PASS / if classifier.reads_pieces() { 32 } else { 1 }) {
         probabilities.extend(classifier.predict(texts, device)?);
         progress.advance(texts.len())?;
     }

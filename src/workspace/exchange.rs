@@ -25,7 +25,8 @@ impl Workspace {
         Ok((path, events))
     }
 
-    /// Takes in journals, folders of them and other workspaces. Warns of those for datasets that are not here.
+    /// Takes in journals, folders of them and other workspaces. Warns of damaged lines, and of events
+    /// for datasets that are not here.
     pub fn merge(&self, paths: &[PathBuf]) -> Result<(Vec<Merged>, Vec<String>)> {
         let mut files = Vec::new();
         for path in paths {
@@ -38,7 +39,7 @@ impl Workspace {
         let strays = named.into_iter().filter(|name| known.iter().all(|info| info.name != **name)).map(|name| {
             format!("Some were made in '{name}', which is not here; they count wherever the same tweets are.")
         });
-        let strays = strays.collect();
+        let strays = merged.iter().filter_map(Merged::warning).chain(strays).collect();
         Ok((merged, strays))
     }
 }

@@ -20,11 +20,12 @@ use crate::base::display::{counted, grouped, inert, inert_json};
 use crate::base::progress::Progress;
 use crate::base::storage;
 use crate::corpus::writing::{self, Cell, Tweet};
-use crate::corpus::{DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, extension, relabelled};
+use crate::corpus::{
+    Dataset, DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, extension, relabelled,
+};
 use crate::text::{FixKind, Overrides, REJECTED};
 
 const ROWS_PER_PASS: usize = 4096;
-/// An imported column with one of these names came from an earlier export, and is written afresh.
 const OWN_COLUMNS: [&str; 7] = ["id", "text", "label", "original_label", "key", "tags", "notes"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -50,6 +51,15 @@ pub enum ExportFormat {
     Prodigy,
     /// A folder, with expressions and their gaps
     Brat,
+}
+
+/// What an imported column is exported as. An earlier export's own are written afresh.
+fn heading<'n>(name: &'n str, data: &Dataset) -> Option<Cow<'n, str>> {
+    match name {
+        "original_label" | "key" if data.column("original_label").is_some() => None,
+        _ if OWN_COLUMNS.contains(&name) => Some(format!("imported_{name}").into()),
+        _ => Some(name.into()),
+    }
 }
 
 /// Serialises as `{label: probability}`, in the labels' order.
@@ -96,18 +106,23 @@ pub struct Export<'s> {
 
 impl Study {
     /// The format that a file's name asks for.
-    pub fn format_for(&self, path: &Path) -> ExportFormat {
+    pub fn format_for(&self, path: &Path) -> Result<ExportFormat> {
         let originals = self.subject.workspace.originals(&self.subject.dataset.info);
         let is_own = |own: &str| originals.iter().any(|source| extension(&source.path) == own);
-        match &*extension(path) {
+        Ok(match &*extension(path) {
             _ if originals.iter().any(|source| source.path == Path::new(&source_name(path))) => {
                 ExportFormat::Original
             }
             "csv" => ExportFormat::Csv,
             "xlsx" => ExportFormat::Xlsx,
             own @ ("tsv" | "tab" | "txt") if is_own(own) => ExportFormat::Original,
+            other @ ("tsv" | "tab" | "xls" | "ods") => {
+                bail!(
+                    "this dataset cannot be written as .{other}; name a .csv or .xlsx file, or give a --format"
+                )
+            }
             _ => ExportFormat::Jsonl,
-        }
+        })
     }
 
     /// A name in the current folder that nothing has yet.
@@ -213,8 +228,8 @@ impl<'s> Export<'s> {
             let spans = if study.dataset().column(SPANS).is_some() { spans } else { found(text) };
             let columns = columns
                 .into_iter()
-                .filter(|(name, _)| !OWN_COLUMNS.contains(name))
-                .chain(prediction.map(|label| ("prediction", label)));
+                .filter_map(|(name, cell)| Some((heading(name, study.dataset())?, cell)))
+                .chain(prediction.map(|label| ("prediction".into(), label)));
             Tweet { id, text, label, original_label, spans, columns: columns.collect() }
         };
         Ok(rows.par_iter().map(tweet).collect())
@@ -235,12 +250,13 @@ impl<'s> Export<'s> {
         let others: Vec<_> = data
             .columns
             .iter()
-            .filter(|(name, _)| !OWN_COLUMNS.contains(&name.as_str()) && !predicted.contains(name))
+            .filter(|(name, _)| !predicted.contains(name))
+            .filter_map(|(name, column)| Some((heading(name, data)?, column)))
             .collect();
         let headings = OWN_COLUMNS
             .map(Cow::from)
             .into_iter()
-            .chain(others.iter().map(|(name, _)| name.as_str().into()))
+            .chain(others.iter().map(|(name, _)| name.clone()))
             .chain(predicted.into_iter().map(Cow::from));
         let header = headings.map(Cell::Text).collect();
         let cells = move |row: usize| {
@@ -282,22 +298,27 @@ impl<'s> Export<'s> {
             !self.has_predictions && self.order == Order::default(),
             "the original format keeps the file's columns and order; choose another --format"
         );
-        // A part of a split has the whole file, and so every part's corrections.
+        ensure!(
+            study.filter.is_empty(),
+            "the original format keeps every row; leave out the query, or choose another --format"
+        );
         let mut whole = DatasetBuilder::default();
         sources.iter().try_for_each(|source| whole.read(source.open()?, progress))?;
-        let (whole, own) = (whole.finish(Some(&info.labels))?, study.dataset().rows_by_key());
-        let rows = whole.rows_by_key();
+        let (whole, data) = (whole.finish(Some(&info.labels))?, study.dataset());
         ensure!(
-            own.keys().all(|key| rows.contains_key(key)),
+            whole.rows().len() <= data.rows().len(),
+            "{} is only a part of its file, and the original format keeps every row; choose another \
+             --format, or export the whole after `misread dataset restore`",
+            info.name
+        );
+        ensure!(
+            whole.rows() == data.rows() && data.rows().all(|row| whole.text(row) == data.text(row)),
             "the file of {} has changed since; import it again",
             info.name
         );
-        let label_of = |key: TweetKey| {
-            let is_in_scope = study.filter.is_empty()
-                || own.get(&key).is_some_and(|&row| study.scope.contains(row));
-            Some(whole.labels().name(study.corrected.ledger.label(&whole, *rows.get(&key)?).0?))
-                .filter(|_| is_in_scope)
-        };
+        let rows = whole.rows_by_key();
+        let label_of =
+            |key: TweetKey| Some(data.labels().name(study.corrected.labels[*rows.get(&key)?]?));
         let files = sources.iter().zip(relabelled(&sources, label_of)?);
         Ok(files.map(|(source, (bytes, changes))| (source.path.clone(), bytes, changes)).collect())
     }
@@ -367,6 +388,20 @@ impl<'s> Export<'s> {
             && originals.iter().any(|source| source.path == Path::new(&source_name(path))))
         {
             subject.workspace.check_not_a_source(path)?;
+        } else if path.exists() {
+            let (now, mut kept) = (storage::file_hash(path)?, originals.iter());
+            ensure!(
+                kept.any(|source| storage::file_hash(&source.file).is_ok_and(|hash| hash == now)),
+                "{} has changed since it was imported, and those changes would be lost; import it again first",
+                path.display()
+            );
+        }
+        if let (ExportFormat::Original, [source]) = (self.format, &originals[..]) {
+            let [own, asked] = [&source.path, path].map(extension);
+            ensure!(
+                own == asked || own != "xlsx" && asked != "xlsx" || asked.is_empty(),
+                "the original is a .{own} file, which a name ending in .{asked} would hide; choose another name or --format"
+            );
         }
         if self.format == ExportFormat::Brat {
             let tweets = self.tweets(&self.rows(progress)?)?;

@@ -234,6 +234,12 @@ impl Workspace {
                 }
             }
         }
+        let has_topics = data.column("topic").is_some();
+        if let Some(Ok(old)) =
+            earlier.filter(|_| has_topics).map(|info| self.open_dataset(info.clone()))
+        {
+            data.inherit_keys(&old.data);
+        }
         progress.advance(group.len())?;
         let mut import = Imported::of(earlier.map_or(name, |info| info.name.clone()), role, &data)?;
         for mut source in group {

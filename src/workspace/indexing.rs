@@ -25,12 +25,12 @@ impl Workspace {
         dataset: &OpenDataset,
         progress: &Progress,
     ) -> Result<Index> {
-        let is_recorded = model.model.classifier().answers().is_some();
-        let manifest =
-            if is_recorded { &Package::starter()?.manifest } else { &model.model.manifest };
+        let reads_pieces = model.model.classifier().reads_pieces();
+        let borrows = reads_pieces || model.model.classifier().answers().is_some();
+        let manifest = if borrows { &Package::starter()?.manifest } else { &model.model.manifest };
         let parts = ["pipeline", "manner", "vocabulary", "senses", "fixes"]
             .map(|part| manifest.parts.get(part));
-        let key = format!("{parts:?} {PIPELINE_VERSION} {}", dataset.info.content);
+        let key = format!("{parts:?} {reads_pieces} {PIPELINE_VERSION} {}", dataset.info.content);
         self.kept(&FORMAT, &key, || {
             let (data, encoder) = (&dataset.data, model.model.classifier().encoder());
             progress.begin("Indexing", data.rows().len());
@@ -41,7 +41,11 @@ impl Workspace {
                 progress.advance(rows.len())?;
                 let (added, next) = rayon::join(
                     || found.drain(..).try_for_each(|terms| builder.add_row(terms)),
-                    || rows.into_par_iter().map(|row| terms(data.text(row), encoder)).collect(),
+                    || {
+                        rows.into_par_iter()
+                            .map(|row| terms(data.text(row), encoder, reads_pieces))
+                            .collect()
+                    },
                 );
                 found = added.map(|()| next)?;
             }
@@ -68,7 +72,7 @@ pub fn causes_of(
 }
 
 /// Each term of a tweet, with its bytes.
-fn terms(text: &str, encoder: &Encoder) -> Vec<(Term, Range<usize>)> {
+fn terms(text: &str, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
     let analysis = encoder.pipeline.analyse(text, &Overrides::default());
     let older = encoder.older_reading(text);
     let reading = older.as_ref().unwrap_or(&analysis);
@@ -112,7 +116,9 @@ fn terms(text: &str, encoder: &Encoder) -> Vec<(Term, Range<usize>)> {
             add(Facet::Sense, format!("{}#{number}", unit.key), unit.tokens.extent());
         }
     }
-    for (found, tokens) in traits::find(&analysis, |token| encoder.lacks(reading, token)) {
+    for (found, tokens) in
+        traits::find(&analysis, |token| !knows_all && encoder.lacks(reading, token))
+    {
         add(Facet::Trait, found.name().into(), tokens);
     }
     terms

@@ -13,12 +13,14 @@ mod evaluation;
 mod exchange;
 mod export;
 mod fetching;
+mod filling;
 mod findings;
 mod fixing;
 mod importing;
 mod indexing;
 mod managing;
 mod models;
+mod pretrained;
 mod reproduction;
 mod resources;
 mod review;
@@ -27,6 +29,7 @@ mod stream;
 mod study;
 mod subject;
 mod supplies;
+mod teaching;
 mod training;
 mod what_if;
 mod why;
@@ -53,6 +56,7 @@ pub use importing::{ImportOptions, ImportStatus, Imported};
 pub use indexing::causes_of;
 pub use managing::parse_shares;
 pub use models::{NamedModel, is_model_file};
+pub use pretrained::is_pretrained;
 pub use reproduction::{Figure, Report, Reproduction, Run};
 pub use resources::{AddedResources, ResourceInfo};
 pub use review::{Queue, Ranking};
@@ -148,12 +152,19 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Added> {
         let mut tweets = paths.to_vec();
-        let [models, packages, journals] =
-            [is_model_file, assignments::is_work_package, is_journal].map(|is_kind| {
-                tweets.extract_if(.., |path| is_kind(path)).collect::<Vec<PathBuf>>()
-            });
+        let [folders, models, packages, journals] = [
+            crate::model::pretrained::is_folder,
+            is_model_file,
+            assignments::is_work_package,
+            is_journal,
+        ]
+        .map(|is_kind| tweets.extract_if(.., |path| is_kind(path)).collect::<Vec<PathBuf>>());
         let mut added =
             Added { imports: self.import(&tweets, options, progress)?, ..Added::default() };
+        for folder in folders {
+            added.model =
+                Some(self.add_pretrained(&folder.to_string_lossy(), None, &[], progress)?.0);
+        }
         for path in models {
             added.model = Some(self.add_model(&path, None)?);
         }

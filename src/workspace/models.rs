@@ -119,22 +119,31 @@ impl Workspace {
         Ok(name)
     }
 
-    /// Adds an exported model, and returns its name. With no `name` given, a model that is already
-    /// here keeps the one that it has, and any other is named after its file.
+    /// Adds an exported model, and returns its name.
     pub fn add_model(&self, path: &Path, name: Option<&str>) -> Result<String> {
         name.map(|name| self.check_model_name(name)).transpose()?;
         let bytes = storage::read(path)?;
         let checked =
             Package::unbundle(&bytes).and_then(|package| Model::unpack(&package).map(|_| package));
         let package = checked.with_context(|| path.display().to_string())?;
+        self.store_once(name, &dataset_name(path), &package)
+    }
+
+    /// With no `name`, a model that is already here keeps its own, and any other gets the `usual`.
+    pub(super) fn store_once(
+        &self,
+        name: Option<&str>,
+        usual: &str,
+        package: &Package,
+    ) -> Result<String> {
         let identity = package.manifest.identity();
         match (
             name,
             self.models()?.into_iter().find(|(_, manifest)| manifest.identity() == identity),
         ) {
-            (Some(name), _) => self.store_model(name, &package),
+            (Some(name), _) => self.store_model(name, package),
             (None, Some((known, _))) => Ok(known),
-            (None, None) => self.store_model(&dataset_name(path), &package),
+            (None, None) => self.store_model(usual, package),
         }
     }
 

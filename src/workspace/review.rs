@@ -83,8 +83,10 @@ impl Study {
         let (subject, labels, texts) = (&self.subject, self.subject.labels(), self.texts());
         let mut names = vouched.to_vec();
         for (name, manifest) in subject.workspace.models()?.into_iter().rev() {
-            let is_known =
-                manifest.card.system != System::Predictions && manifest.card.labels.same_as(labels);
+            // A transformer would take minutes.
+            let is_known = ![System::Predictions, System::Transformer]
+                .contains(&manifest.card.system)
+                && manifest.card.labels.same_as(labels);
             if is_known
                 && !names.contains(&name)
                 && name != STARTER
@@ -131,8 +133,9 @@ impl Study {
     /// kept. None if there is nothing to learn.
     pub fn relearn(&self, progress: &Progress) -> Result<Option<Predictions>> {
         let (subject, data, corrected) = (&self.subject, self.dataset(), &self.corrected);
-        let is_recorded = subject.classifier().answers().is_some();
-        let stand_in = is_recorded.then(|| subject.workspace.model(STARTER)).transpose()?;
+        let is_quick =
+            subject.classifier().answers().is_none() && !subject.classifier().reads_pieces();
+        let stand_in = (!is_quick).then(|| subject.workspace.model(STARTER)).transpose()?;
         let model = &stand_in.as_ref().unwrap_or(&subject.model).model;
         let is_same_task = model.labels().same_as(data.labels());
         let labels = if is_same_task { model.labels() } else { data.labels() };
@@ -149,6 +152,8 @@ impl Study {
         }
         let (preset, device) = (&Preset::load("default", &[])?, &subject.device);
         let course = Course {
+            advice: &[],
+            checkpoint: None,
             preset,
             labels,
             seed: 1,

@@ -1,14 +1,16 @@
 //! A dataset and the model that is being studied on it. Whatever is slow to work out about them is
 //! worked out when first asked for, and then held.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 use foldhash::HashMap;
 
+use super::filling::Filling;
 use super::{NamedModel, OpenDataset, TrainingSets, Workspace};
 use crate::analysis::health::Copies;
-use crate::analysis::{Index, LabelMap, Outcome};
+use crate::analysis::{Index, LabelMap, Outcome, Predictions};
 use crate::annotation::Ledger;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
@@ -66,6 +68,7 @@ pub struct Subject {
     /// None where their labels differ and the user has not mapped them.
     pub map: Option<LabelMap>,
     outcome: Held<Outcome>,
+    filling: Filling,
     index: Held<Index>,
     rivals: ByName<Outcome>,
     copies: ByName<Copies>,
@@ -90,6 +93,7 @@ impl Workspace {
             model,
             map,
             outcome: Held::default(),
+            filling: Filling::default(),
             index: Held::default(),
             rivals: ByName::new(),
             copies: ByName::new(),
@@ -131,6 +135,16 @@ impl Subject {
         self.outcome.value.get().map(Arc::as_ref)
     }
 
+    /// Predictions that have this row, and its place in them. A slow model's come a few at a time,
+    /// and asking for one puts it next in line.
+    pub fn prediction(&self, row: usize) -> Option<(Cow<'_, Predictions>, usize)> {
+        if let Some(outcome) = self.outcome() {
+            return Some((Cow::Borrowed(&outcome.predictions), row));
+        }
+        let (own, map) = (self.model.model.labels(), self.map.as_ref()?);
+        Some((Cow::Owned(Predictions::new(&self.filling.ask(row)?, own, self.labels(), map)), 0))
+    }
+
     /// If it is ready.
     pub fn index(&self) -> Option<&Index> {
         self.index.value.get().map(Arc::as_ref)
@@ -138,10 +152,10 @@ impl Subject {
 
     pub fn obtain_outcome(&self, progress: &Progress) -> Result<Arc<Outcome>> {
         self.outcome.obtain(|| {
-            self.workspace.outcome(
-                &self.model,
-                &self.dataset,
+            self.workspace.filled_outcome(
+                (&self.model, &self.dataset),
                 self.map.clone(),
+                &self.filling,
                 &self.device,
                 progress,
             )

@@ -109,8 +109,9 @@ impl Workspace {
             );
         }
         let has_state = preset.system == System::Svm && preset.svm.state_features;
+        let is_transformer = preset.system == System::Transformer;
         used.retain(|info| match info.kind {
-            ResourceKind::Expressions | ResourceKind::Slang => true,
+            ResourceKind::Expressions | ResourceKind::Slang => !is_transformer,
             ResourceKind::Vectors => takes_vectors && Some(&info.name) == choice.as_ref(),
             _ => has_state,
         });
@@ -119,7 +120,7 @@ impl Workspace {
         let recipes = recipes(&preset.channels, has(ResourceKind::Vectors));
         let needs_distant = !recipes.is_empty()
             || has_state && !has(ResourceKind::NrcPmi)
-            || preset.system != System::Svm && preset.distant.epochs > 0;
+            || preset.system != System::Svm && !is_transformer && preset.distant.epochs > 0;
         let wanted =
             preset.resources.iter().copied().chain(takes_vectors.then_some(ResourceKind::Vectors));
         let mut shortfalls: Vec<Shortfall> =

@@ -1,12 +1,14 @@
 //! Trains a model from a workspace's datasets and annotations, and saves it beside the others.
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::curriculum::{Curriculum, Materials, Tally, Wants};
 use super::embeddings::Grounds;
 use super::supplies::{Shortfall, Supplies};
-use super::{NamedModel, Workspace};
+use super::{NamedModel, Workspace, pretrained};
 use crate::analysis::Confusion;
 use crate::annotation::Ledger;
 use crate::base::progress::Progress;
@@ -15,7 +17,7 @@ use crate::embedding::{Tweet, choose_vocabulary};
 use crate::lexicon::ResourceKind;
 use crate::model::{
     self, Card, Channel, Course, Device, Ingredients, Lesson, Model, Preset, Revision, Speed,
-    Taught, is_lemma,
+    System, Taught, Transformer, is_lemma,
 };
 use crate::text::{Depth, PIPELINE_VERSION};
 
@@ -31,6 +33,10 @@ pub struct TrainRequest {
     pub changes: Vec<String>,
     /// The model to continue from.
     pub from: Option<String>,
+    /// The model whose probabilities are to be learned.
+    pub teacher: Option<String>,
+    /// What the teacher labels besides the training and distant sets.
+    pub unlabelled: Vec<String>,
     /// Each is empty for every dataset with that role.
     pub train: Vec<String>,
     pub dev: Vec<String>,
@@ -39,6 +45,8 @@ pub struct TrainRequest {
     pub labels: Option<LabelSet>,
     pub seed: u64,
     pub learn_from_test: bool,
+    /// Whether the user has agreed to download a preset's pretrained encoder.
+    pub may_download: bool,
 }
 
 impl TrainRequest {
@@ -68,6 +76,7 @@ pub(super) struct Setup {
     preset: Preset,
     supplies: Supplies,
     parent: Option<NamedModel>,
+    teacher: Option<NamedModel>,
     pub materials: Materials,
 }
 
@@ -101,6 +110,8 @@ impl Setup {
             preset: request.preset.clone(),
             settings: toml::to_string(&self.preset)?,
             parent: request.from.clone(),
+            teacher: request.teacher.clone(),
+            source: parent.and_then(|card| card.source.clone()),
             trained_on: [&plan.sources[..], &plan.distant_sources].concat(),
             resources: parent.map_or_else(|| used.collect(), |card| card.resources.clone()),
             corrections: plan.tally.corrections,
@@ -128,7 +139,14 @@ impl Workspace {
             Some(parent) if !fixes.is_empty() => Some(self.fixed_model(&parent.name, &fixes)?),
             parent => parent,
         };
-        Ok(Setup { preset, supplies, parent, materials })
+        let teacher = request.teacher.as_deref().map(|name| self.model(name)).transpose()?;
+        let system =
+            parent.as_ref().map_or(preset.system, |parent| parent.model.manifest.card.system);
+        ensure!(
+            teacher.is_none() || system == System::Cnn,
+            "only a CNN learns from a teacher; choose a preset such as default, or leave out --teacher"
+        );
+        Ok(Setup { preset, supplies, parent, teacher, materials })
     }
 
     /// What a run would have to do without. One that continues has all that its parent had.
@@ -154,15 +172,22 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Trained> {
         self.check_model_name(&request.name)?;
+        if let Some(base) = request.download()?.filter(|_| !request.may_download) {
+            bail!(
+                "this preset starts from {base}, which is not on this computer; add --download to get it from Hugging Face"
+            );
+        }
         let setup = self.set_up(request, ledger)?;
-        let plan = setup.curriculum(request);
+        let mut plan = setup.curriculum(request);
         let (Taught { classifier, speed }, dev_score) =
-            self.teach(&setup, &plan, request.seed, device, progress)?;
-        let inherited = setup.parent.iter().flat_map(|parent| parent.model.learned.iter());
+            self.teach(&setup, &mut plan, request.seed, device, progress)?;
+        let elders = setup.parent.iter().chain(&setup.teacher);
+        let inherited = elders.flat_map(|elder| elder.model.learned.iter());
         let learned: FingerprintSet = plan.fingerprints().chain(inherited).collect();
         let package = Model::package(setup.card(request, &plan)?, &learned, &*classifier)?;
         progress.check()?;
         let name = self.store_model(&request.name, &package)?;
+        std::fs::remove_file(self.checkpoint(&setup, &plan, request.seed)?).ok();
         Ok(Trained {
             name,
             labels: package.manifest.card.labels,
@@ -172,11 +197,21 @@ impl Workspace {
         })
     }
 
+    /// The same for any two runs that would make the same model.
+    fn checkpoint(&self, setup: &Setup, plan: &Curriculum, seed: u64) -> Result<PathBuf> {
+        let lessons =
+            plan.edits.iter().chain(&plan.lessons).map(|lesson| (lesson.text, lesson.label));
+        let parent = setup.parent.as_ref().map(|parent| parent.model.manifest.identity());
+        let run =
+            (&setup.preset, seed, parent, &setup.materials.labels, lessons.collect::<Vec<_>>());
+        Ok(self.cache_path("checkpoint", &serde_json::to_string(&run)?))
+    }
+
     /// A classifier, and its score on the development set.
     pub(super) fn teach(
         &self,
         setup: &Setup,
-        plan: &Curriculum,
+        plan: &mut Curriculum,
         seed: u64,
         device: &Device,
         progress: &Progress,
@@ -184,7 +219,9 @@ impl Workspace {
         let (labels, lessons) =
             (&setup.materials.labels, [&plan.lessons[..], &plan.edits].concat());
         ensure!(
-            !lessons.is_empty() || plan.tally.fixes > 0 && setup.continued().is_some(),
+            !lessons.is_empty()
+                || !plan.untaught.is_empty()
+                || plan.tally.fixes > 0 && setup.continued().is_some(),
             "there is nothing to learn from: import labelled tweets that no test set has, \
              or add --learn-from-test to use your corrections of test tweets"
         );
@@ -193,7 +230,9 @@ impl Workspace {
             Confusion::new(labels, gold.zip(predicted.iter().copied())).headline()
         };
         let (preset, development) = (&setup.preset, &plan.development[..]);
+        let checkpoint = self.checkpoint(setup, plan, seed)?;
         let course = Course {
+            checkpoint: Some(&checkpoint),
             preset,
             labels,
             seed,
@@ -201,16 +240,29 @@ impl Workspace {
             development,
             judge: &judge,
             progress,
+            advice: &[],
             title: "",
         };
+        let advise = |teacher: &NamedModel| self.advice(teacher, &plan.untaught, &course);
+        let advice = setup.teacher.as_ref().map(advise).transpose()?.unwrap_or_default();
+        let course = Course { advice: &advice, ..course };
+        plan.tally.taught = advice.len();
         let revision =
             Revision { corrections: &plan.edits, lessons: &plan.lessons, familiar: &plan.familiar };
         let mut taught = match (setup.continued(), &setup.parent) {
-            (Some(parent), _) => parent.classifier().revise(&revision, &course)?,
-            (None, Some(NamedModel { model, .. })) => {
+            (Some(parent), _) if advice.is_empty() => {
+                parent.classifier().revise(&revision, &course)?
+            }
+            (_, Some(NamedModel { model, .. })) => {
                 model.classifier().transfer(model.labels(), &lessons, &course)?
             }
-            (None, None) => self.teach_from_scratch(&setup.supplies, plan, &lessons, &course)?,
+            (_, None) if preset.system == System::Transformer => {
+                let base = &preset.transformer.base;
+                let folder =
+                    pretrained::obtain(base, false, progress).with_context(|| base.clone())?;
+                Transformer::train(&folder, &lessons, &course)?
+            }
+            (_, None) => self.teach_from_scratch(&setup.supplies, plan, &lessons, &course)?,
         };
         let score = course.finish(&mut *taught.classifier)?;
         Ok((taught, score))
@@ -234,10 +286,11 @@ impl Workspace {
             .map(|lesson| Tweet { text: lesson.text, polarity: course.labels.sign(lesson.label) })
             .collect();
         let pipeline = self.pipeline(preset, supplies)?;
+        let advised = course.advice.iter().map(|advice| Tweet { text: advice.text, polarity: 0 });
         let own_words = choose_vocabulary(
-            &own,
+            &own.iter().copied().chain(advised).collect::<Vec<_>>(),
             &pipeline.no_deeper_than(Depth::Spellings),
-            (1, None),
+            (if course.advice.is_empty() { 1 } else { preset.teaching.min_count }, None),
             progress,
         )?;
         ensure!(own_words.count() > 0, "the training tweets have no word that this preset keeps");

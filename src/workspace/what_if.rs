@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Meaning, find_words, senses_in_context};
 use crate::lexicon::LEXICON;
-use crate::model::{Classifier, Encoder, Explanation, SenseUse};
+use crate::model::{Classifier, Explanation, SenseUse};
 use crate::text::{Manner, Overrides, Span, TokenKind};
 
 const MOST_SENSES: usize = 12;
@@ -26,6 +26,9 @@ pub fn switches(
     classifier: &dyn Classifier,
 ) -> Vec<(String, Overrides)> {
     let (encoder, mut all) = (classifier.encoder(), Vec::new());
+    if classifier.reads_pieces() {
+        return all;
+    }
     let is_word =
         |at: &usize| explanation.tokens.get(*at).is_some_and(|token| token.kind == TokenKind::Word);
     if encoder.pipeline.manner != Manner::LookUp && is_word(&phrase.first()) {
@@ -80,10 +83,15 @@ pub fn switches(
 /// Overrides that name a tweet's words: `senses` as `WORD=SENSE`, and words to join or to part.
 pub fn named_overrides(
     text: &str,
-    encoder: &Encoder,
+    classifier: &dyn Classifier,
     senses: &[String],
     [joined, parted]: [&[String]; 2],
 ) -> Result<Overrides> {
+    anyhow::ensure!(
+        !classifier.reads_pieces() || [senses, joined, parted].concat().is_empty(),
+        "a transformer is given no expressions or senses, so they cannot be switched; edit the text"
+    );
+    let encoder = classifier.encoder();
     let mut overrides = Overrides::default();
     let plain = encoder.pipeline.analyse(text, &overrides);
     let find = |words: &str| find_words(&plain, words);

@@ -416,3 +416,32 @@ fn removing_a_model_frees_its_own_parts_and_spares_those_that_it_shares() {
     sandbox.refuses("model remove starter", "built in");
     assert_eq!(parts(), before);
 }
+
+#[test]
+fn an_export_neither_loses_what_the_file_has_nor_adds_rows_that_were_not_asked_for() {
+    let (sandbox, file) = (Sandbox::new(), "text,label,notes\ngood day,pos,urgent\nbad day,neg,\n");
+    sandbox.write("a.csv", file);
+    sandbox.ok("import a.csv demo-train.tsv");
+    let table = sandbox.ok("export a --format csv");
+    assert!(table.contains("imported_notes") && table.contains("urgent"));
+    sandbox.refuses("export a --format original --query good", "keeps every row");
+    sandbox.refuses("export a -o b.tsv", "cannot be written as .tsv");
+    sandbox.refuses("export a --format original -o b.xlsx", "the original is a .csv file");
+    sandbox.write("a.csv", format!("{file}a later row,neu,\n"));
+    sandbox.refuses("export a -o a.csv --overwrite", "has changed since");
+    sandbox.ok("dataset split demo-train --shares 50,50");
+    let part = sandbox.rows("dataset list").into_iter().find(|info| info["name"] != "a").unwrap();
+    sandbox.refuses(
+        &format!("export {} --format original", part["name"].as_str().unwrap()),
+        "only a part",
+    );
+}
+
+#[test]
+fn a_damaged_line_in_a_journal_is_named() {
+    let sandbox = Sandbox::with_demo();
+    sandbox.ok("label demo-train d001 neutral");
+    sandbox.ok("send -o sent.jsonl");
+    sandbox.write("cut.jsonl", [sandbox.read("sent.jsonl"), b"{\"format\":3,".into()].concat());
+    assert!(sandbox.messages("merge cut.jsonl").contains("1 damaged line (cut.jsonl, line 2)"));
+}

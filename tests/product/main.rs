@@ -15,3 +15,4 @@ mod systems;
 mod team;
 mod terminal;
 mod training;
+mod transformers;

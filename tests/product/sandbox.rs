@@ -9,7 +9,8 @@ use tempfile::TempDir;
 
 pub const MISREAD: &str = env!("CARGO_BIN_EXE_misread");
 
-pub struct Sandbox(TempDir);
+/// The folder, and the variables that its commands are given.
+pub struct Sandbox(TempDir, pub Vec<(&'static str, String)>);
 
 pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -17,7 +18,7 @@ pub fn in_project(path: &str) -> PathBuf {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let sandbox = Self(tempfile::tempdir().unwrap());
+        let sandbox = Self(tempfile::tempdir().unwrap(), vec![("HF_HUB_OFFLINE", "1".into())]);
         for file in
             ["data/demo/demo-train.tsv", "data/demo/demo-test.tsv", "tests/fixtures/tiny.toml"]
         {
@@ -56,6 +57,10 @@ impl Sandbox {
         });
         let mut command = Command::new(MISREAD);
         command.args(words).current_dir(self.path());
+        command.env("HF_HOME", self.path().join("hf")).envs(self.1.iter().cloned());
+        for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH"] {
+            command.env_remove(name);
+        }
         command
     }
 

@@ -5,6 +5,8 @@ use std::net::TcpListener;
 
 pub enum Reply {
     Whole(Vec<u8>),
+    /// With one more header.
+    Headed(String, Vec<u8>),
     Missing,
     Raw(String),
     /// Sends a header and a few bytes, and then nothing.
@@ -34,14 +36,15 @@ pub fn serve(reply: impl Fn(&str) -> Reply + Send + 'static) -> String {
                 )
                 .into_bytes()
             };
+            let whole = |status: &str, bytes: Vec<u8>| {
+                [header(status, bytes.len()), if method == "HEAD" { Vec::new() } else { bytes }]
+                    .concat()
+            };
             let sent = match reply(path) {
-                Reply::Whole(bytes) => stream.write_all(
-                    &[
-                        header("200 OK", bytes.len()),
-                        if method == "HEAD" { Vec::new() } else { bytes },
-                    ]
-                    .concat(),
-                ),
+                Reply::Whole(bytes) => stream.write_all(&whole("200 OK", bytes)),
+                Reply::Headed(more, bytes) => {
+                    stream.write_all(&whole(&format!("200 OK\r\n{more}"), bytes))
+                }
                 Reply::Missing => stream.write_all(&header("404 Not Found", 0)),
                 Reply::Raw(text) => stream.write_all(text.as_bytes()),
                 Reply::Stall => stream

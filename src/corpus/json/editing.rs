@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::fields::{Field, annotations_key, is_live, list};
+use super::fields::{Field, annotations_key, is_live, list, question};
 use super::splitting::{items, members, place_in};
 use crate::corpus::writing::label_studio_choice;
 
@@ -31,7 +31,12 @@ fn set(json: &str, path: &[&str], value: &Value) -> Option<String> {
 }
 
 /// `field` is where the row has its label. If it has none, one called `name` is added.
-pub fn relabelled(row: &str, field: Option<&Field>, name: &str, label: &str) -> Result<String> {
+pub fn relabelled(
+    row: &str,
+    field: Option<&Field>,
+    (name, is_question): (&str, bool),
+    label: &str,
+) -> Result<String> {
     let whole: Value = serde_json::from_str(row)?;
     let like = |old: &Value| match label.parse::<i64>() {
         Ok(number) if !old.is_string() => json!(number),
@@ -47,9 +52,8 @@ pub fn relabelled(row: &str, field: Option<&Field>, name: &str, label: &str) -> 
         for (place, annotation) in
             list(&whole, key).iter().enumerate().filter(|(_, own)| is_live(own))
         {
-            let is_choice = |result: &Value| {
-                result["value"]["choices"].is_array() && result["value"].get("start").is_none()
-            };
+            let is_choice =
+                |result: &Value| question(result).is_some_and(|own| !is_question || own == name);
             let path = |at: usize| {
                 format!("{key}/{place}/result/{at}/value/choices/0")
                     .split('/')
@@ -64,10 +68,11 @@ pub fn relabelled(row: &str, field: Option<&Field>, name: &str, label: &str) -> 
             );
         }
         if edits.is_empty() {
-            edits.push((
-                vec![key.into(), usize::MAX.to_string()],
-                json!({ "result": [label_studio_choice(label)] }),
-            ));
+            let mut choice = label_studio_choice(label);
+            if is_question && name != "label" {
+                choice["from_name"] = name.into();
+            }
+            edits.push((vec![key.into(), usize::MAX.to_string()], json!({ "result": [choice] })));
         }
     } else {
         let is_prodigys =

@@ -1,6 +1,11 @@
 //! One JSON object as plain fields and spans, whichever tool wrote it.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use anyhow::{Result, bail};
+use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
 use super::splitting::{malformed, members};
@@ -29,6 +34,21 @@ pub struct Flat {
     spans: Vec<(TextSpan, bool)>,
     pub remark: Option<&'static str>,
     pub tool: &'static str,
+    /// The names of the choices that a Label Studio task has answers to.
+    pub questions: Vec<String>,
+}
+
+/// Python writes `NaN`, and half of an emoji that was cut short. JSON has neither.
+fn standard(json: &str) -> Cow<'_, str> {
+    static PARTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#, r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\."]
+            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+    });
+    let whole = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{FFFD}").to_owned();
+    PARTS[0].replace_all(json, |found: &Captures| match found[0].starts_with('"') {
+        true => PARTS[1].replace_all(&found[0], whole).into_owned(),
+        false => "null".into(),
+    })
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -51,14 +71,23 @@ pub fn annotations_key(task: &Value) -> Option<&'static str> {
         .find(|key| task[key].is_array() && task["data"].is_object())
 }
 
+/// The name of the question that a Label Studio result answers, if it is a choice for the whole text.
+pub fn question(result: &Value) -> Option<String> {
+    let is_choice = result["value"]["choices"].is_array() && result["value"].get("start").is_none();
+    is_choice.then(|| column_name(result["from_name"].as_str().unwrap_or("label")))
+}
+
 pub fn is_live(annotation: &Value) -> bool {
     annotation["was_cancelled"] != true
 }
 
 impl Flat {
-    /// `None` for the notices in Twitter's stream.
-    pub fn of(json: &str) -> Result<Option<Self>> {
-        let whole: Value = serde_json::from_str(json).map_err(|_| malformed())?;
+    /// `None` for the notices in Twitter's stream. If it `has_questions`, each of Label Studio's is a
+    /// field of its own name, and else the only one is the label.
+    pub fn of(json: &str, has_questions: bool) -> Result<Option<Self>> {
+        let whole: Value = serde_json::from_str(json)
+            .or_else(|_| serde_json::from_str(&standard(json)))
+            .map_err(|_| malformed())?;
         let mut flat = Self::default();
         let Some(object) = whole.as_object() else {
             flat.add(None, "text", scalar(&whole).unwrap_or_default());
@@ -69,7 +98,7 @@ impl Flat {
             return Ok(None);
         }
         flat.take_twitters(whole.get("tweet").filter(|inner| inner.is_object()).unwrap_or(&whole));
-        flat.take_label_studios(&whole);
+        flat.take_label_studios(&whole, has_questions);
         if let Some(answer) = whole["answer"]
             .as_str()
             .filter(|answer| ["accept", "reject", "ignore"].contains(answer))
@@ -213,28 +242,32 @@ impl Flat {
     }
 
     /// The annotations must agree, unless one is marked as the ground truth.
-    fn take_label_studios(&mut self, task: &Value) {
+    fn take_label_studios(&mut self, task: &Value, has_questions: bool) {
         let Some(key) = annotations_key(task) else { return };
         let has_truth = list(task, key).iter().any(|annotation| annotation["ground_truth"] == true);
         let counted = list(task, key)
             .iter()
             .filter(|own| is_live(own) && (own["ground_truth"] == true) == has_truth);
-        let mut choices = Vec::new();
-        for annotation in counted {
-            let values: Vec<Value> =
-                list(annotation, "result").iter().map(|result| result["value"].clone()).collect();
-            let own = values
-                .iter()
-                .find(|value| value["choices"].is_array() && value.get("start").is_none());
-            choices.extend(
-                own.into_iter().flat_map(|value| list(value, "choices")).filter_map(scalar),
+        let mut answers: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for results in counted.map(|annotation| list(annotation, "result")) {
+            for (name, result) in
+                results.iter().filter_map(|result| Some((question(result)?, result)))
+            {
+                answers
+                    .entry(name)
+                    .or_default()
+                    .extend(list(&result["value"], "choices").iter().filter_map(scalar));
+            }
+            self.take_spans(
+                "label",
+                &results.iter().map(|result| result["value"].clone()).collect::<Vec<_>>(),
             );
-            self.take_spans("label", &values);
         }
-        if !choices.is_empty() {
+        self.questions = answers.keys().cloned().collect();
+        for (name, choices) in answers {
             let label = self
                 .only_label(choices, "whose annotations in Label Studio differ, and so unlabelled");
-            self.add_as("label".into(), (None, key), label);
+            self.add_as(if has_questions { name } else { "label".into() }, (None, key), label);
         }
         self.tool = "Label Studio";
     }

@@ -4,18 +4,18 @@ mod editing;
 mod fields;
 mod splitting;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::io::BufRead;
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
 use super::layout::SAMPLED_ROWS;
 use super::notes::Notes;
 use super::reader::Record;
 use super::roles::{Brief, Columns, ID_NAMES, LABEL_NAMES, TEXT_NAMES};
-use super::source::{NO_COLUMN, Preview, ReadOptions};
+use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 use super::spans::SPANS;
 use fields::Flat;
 use splitting::{Element, Splitter};
@@ -36,6 +36,8 @@ pub struct JsonRows {
     sample: VecDeque<(usize, Result<Element>)>,
     /// The names of the text, the label and the id. `None` leaves each row to the usual names.
     names: [Option<String>; 3],
+    /// Label Studio's.
+    questions: BTreeSet<String>,
     pub preview: Preview,
     pub is_guess: bool,
     pub kind: &'static str,
@@ -50,11 +52,16 @@ impl JsonRows {
             let Some(element) = splitter.next().transpose() else { break };
             sample.push_back((splitter.line, element));
         }
-        let flats: Vec<Flat> = sample
-            .iter()
-            .flat_map(|(_, element)| element)
-            .filter_map(|element| Flat::of(&element.text).ok().flatten())
-            .collect();
+        let flatten = |has_questions: bool| -> Vec<Flat> {
+            let elements = sample.iter().flat_map(|(_, element)| element);
+            elements
+                .filter_map(|element| Flat::of(&element.text, has_questions).ok().flatten())
+                .collect()
+        };
+        let flats = flatten(true);
+        let questions: BTreeSet<String> =
+            flats.iter().flat_map(|flat| flat.questions.clone()).collect();
+        let flats = if questions.len() == 1 { flatten(false) } else { flats };
         let mut header: Vec<String> = Vec::new();
         for field in flats.iter().flat_map(|flat| &flat.fields) {
             header.extend(
@@ -67,6 +74,7 @@ impl JsonRows {
             splitter,
             sample,
             names: Default::default(),
+            questions,
             preview: Preview::default(),
             is_guess: false,
             kind,
@@ -85,6 +93,13 @@ impl JsonRows {
             let options = &ReadOptions { header: Some(true), ..brief.options.clone() };
             let columns = Columns::choose(&grid, false, Brief { options, ..brief })?;
             (rows.preview, rows.is_guess) = (columns.preview(&grid), columns.is_guess);
+            if rows.questions.len() > 1 && options.label.is_none() && brief.needs_labels {
+                let names = Vec::from_iter(rows.questions).join(", ");
+                let doubt = format!(
+                    "cannot tell which question holds the labels; choose among {names} with --label-column"
+                );
+                return Err(Unclear(Question::Columns(rows.preview), doubt).into());
+            }
             let asked = [&options.text, &options.label, &options.id];
             rows.names = std::array::from_fn(|role| {
                 rows.preview.chosen[role].map(|at| header[at].clone()).or(asked[role].clone())
@@ -93,11 +108,24 @@ impl JsonRows {
         Ok(rows)
     }
 
+    fn flat(&self, json: &str) -> Result<Option<Flat>> {
+        let flat = Flat::of(json, self.questions.len() > 1)?;
+        let is_new = |name: &String| self.questions.len() == 1 && !self.questions.contains(name);
+        // A second question that comes late must not pass for the first.
+        let is_mixed = flat.as_ref().is_some_and(|flat| flat.questions.iter().any(is_new));
+        ensure!(
+            !is_mixed,
+            "this task answers another question than those before it; move it to the top, and choose one with --label-column"
+        );
+        Ok(flat)
+    }
+
     /// The places of the text, the label and the id among a row's fields.
     fn roles(&self, flat: &Flat) -> [Option<usize>; 3] {
         let place = |name: &str| flat.fields.iter().position(|field| field.name == name);
         std::array::from_fn(|role| match self.names[role].as_deref() {
             Some(NO_COLUMN) => None,
+            Some(name) if role == 1 && self.questions.len() > 1 => place(name),
             chosen => chosen
                 .into_iter()
                 .chain([&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES][role].iter().copied())
@@ -121,14 +149,14 @@ impl JsonRows {
                 }
             };
             let Some(Element { text, bytes }) = element? else { return Ok(None) };
-            let Some(flat) = Flat::of(&text)? else {
+            let Some(flat) = self.flat(&text)? else {
                 notes.skip(*line, "with a notice from Twitter and no tweet");
                 continue;
             };
             let roles = self.roles(&flat);
             (roles[0].is_some() || has_texts)
                 .then_some(())
-                .context("the object has no `text` field; add one")?;
+                .context("the object has no `text` field; add one, or save from pandas with orient=\"records\"")?;
             let [text, written_label, id] =
                 roles.map(|at| at.map(|at| flat.fields[at].value.clone()).unwrap_or_default());
             flat.remark.inspect(|remark| notes.remark(Some(*line), remark));
@@ -161,9 +189,10 @@ impl JsonRows {
             .ok()
             .filter(|row| !row.is_empty())
             .context("this file has no place for labels; choose another --format")?;
-        let flat = row.starts_with('{').then(|| Flat::of(row)).transpose()?.flatten();
+        let flat = row.starts_with('{').then(|| self.flat(row)).transpose()?.flatten();
         let field = flat.as_ref().and_then(|flat| flat.fields.get(self.roles(flat)[1]?));
         let name = self.names[1].as_deref().filter(|name| *name != NO_COLUMN).unwrap_or("label");
-        Ok(editing::relabelled(row, field, name, label)?.into_bytes())
+        Ok(editing::relabelled(row, field, (name, self.questions.contains(name)), label)?
+            .into_bytes())
     }
 }

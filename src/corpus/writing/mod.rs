@@ -9,6 +9,7 @@ pub use spreadsheet::{Cell, csv_line, unguarded, workbook};
 pub use tools::{doccano, label_studio, label_studio_choice, prodigy};
 
 use super::TextSpan;
+use std::borrow::Cow;
 
 /// One tweet, as every format has it.
 pub struct Tweet<'a> {
@@ -17,7 +18,7 @@ pub struct Tweet<'a> {
     pub label: Option<&'a str>,
     pub original_label: Option<&'a str>,
     pub spans: Vec<TextSpan>,
-    pub columns: Vec<(&'a str, &'a str)>,
+    pub columns: Vec<(Cow<'a, str>, &'a str)>,
 }
 
 impl Tweet<'_> {

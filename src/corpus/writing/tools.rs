@@ -14,7 +14,11 @@ impl Tweet<'_> {
     fn details(&self) -> BTreeMap<&str, &str> {
         let own =
             [Some(("id", self.id)), self.original_label.map(|label| ("original_label", label))];
-        self.columns.iter().copied().chain(own.into_iter().flatten()).collect()
+        self.columns
+            .iter()
+            .map(|(name, cell)| (&**name, *cell))
+            .chain(own.into_iter().flatten())
+            .collect()
     }
 
     fn piece(&self, [start, end]: [usize; 2]) -> String {

@@ -5,7 +5,6 @@ mod batch;
 mod convolution;
 mod geometry;
 mod network;
-mod optimiser;
 mod pooling_op;
 mod projections;
 mod recipes;

@@ -10,11 +10,12 @@ use rayon::prelude::*;
 
 use super::batch::{Batch, input_tensor};
 use super::geometry::Geometry;
-use super::pooling_op::{Pooling, convolve_and_pool};
+use super::pooling_op::convolve_and_pool;
 use super::weights::{Layer, Weights};
 use crate::base::adam::LearningTable;
 use crate::model::Encoder;
 use crate::model::column::Column;
+use crate::model::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
 
 const SENTENCES_PER_PASS: usize = 256;
@@ -52,7 +53,7 @@ pub struct Network {
     first: LiveLayer,
     deep: Option<[LiveLayer; 2]>,
     pub softmax: LiveLayer,
-    pub pooling: Pooling,
+    pub arithmetic: Arithmetic,
 }
 
 impl Network {
@@ -69,7 +70,7 @@ impl Network {
             first: LiveLayer::new(&weights.first, geometry.rows(), device)?,
             deep: deep.transpose()?,
             softmax: LiveLayer::new(&weights.softmax, weights.classes(), device)?,
-            pooling: if device.is_cpu() { Pooling::Kernels } else { Pooling::Tensors },
+            arithmetic: Arithmetic::on(device),
             geometry,
         })
     }
@@ -108,7 +109,7 @@ impl Network {
                      inputs: &Tensor,
                      tuned: usize| {
             let maxima =
-                convolve_and_pool(self.pooling, geometry, batch, inputs, &layer.weights, tuned)?;
+                convolve_and_pool(self.arithmetic, geometry, batch, inputs, &layer.weights, tuned)?;
             maxima.broadcast_add(&layer.biases)?.relu()
         };
         let mut top = layer(&self.first, &self.geometry, batch, inputs, tuned)?;
@@ -153,9 +154,9 @@ impl Network {
             let logits = self.logits(&batch, &inputs, 0, None)?;
             Ok(candle_nn::ops::softmax(&logits, D::Minus1)?.flatten_all()?.to_vec1()?)
         };
-        let passes: Result<Vec<Vec<f32>>> = match self.pooling {
-            Pooling::Kernels => sentences.par_chunks(SENTENCES_PER_PASS).map(pass).collect(),
-            Pooling::Tensors => sentences.chunks(SENTENCES_PER_PASS).map(pass).collect(),
+        let passes: Result<Vec<Vec<f32>>> = match self.arithmetic {
+            Arithmetic::Kernels => sentences.par_chunks(SENTENCES_PER_PASS).map(pass).collect(),
+            Arithmetic::Tensors => sentences.chunks(SENTENCES_PER_PASS).map(pass).collect(),
         };
         Ok(passes?.concat())
     }

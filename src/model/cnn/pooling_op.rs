@@ -4,34 +4,30 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use candle_core::{CpuStorage, CustomOp2, D, Layout, Result, Shape, Storage, Tensor, bail};
+use candle_core::{CpuStorage, CustomOp2, D, Layout, Result, Shape, Tensor, bail};
 use rayon::prelude::*;
 
 use super::batch::Batch;
 use super::convolution::{self, Pooled, Projected, Trace};
 use super::geometry::Geometry;
 use crate::base::kernel::Matrix;
+use crate::model::floats::{as_floats, with_floats};
+use crate::model::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
-
-#[derive(Clone, Copy)]
-pub enum Pooling {
-    Kernels,
-    Tensors,
-}
 
 /// Each filter's largest response in each pool of each sentence.
 ///
 /// `inputs` has a row for each of the batch's inputs, then a one-hot row for each feature. Only its
 /// first `tuned` columns are sure to get a gradient.
 pub fn convolve_and_pool(
-    pooling: Pooling,
+    arithmetic: Arithmetic,
     geometry: &Geometry,
     batch: &Arc<Batch>,
     inputs: &Tensor,
     filters: &Tensor,
     tuned: usize,
 ) -> Result<Tensor> {
-    if let Pooling::Tensors = pooling {
+    if let Arithmetic::Tensors = arithmetic {
         return with_tensors(geometry, batch, inputs, filters);
     }
     let (geometry, batch) = (geometry.clone(), batch.clone());
@@ -113,22 +109,6 @@ impl Projected for ProjectedBatch {
 
     fn feature(&self, feature: usize) -> &[f32] {
         self.input((self.inputs + feature) as u32)
-    }
-}
-
-pub fn as_floats<'s>(storage: &'s CpuStorage, layout: &Layout) -> Result<&'s [f32]> {
-    match layout.contiguous_offsets() {
-        Some((start, end)) => Ok(&storage.as_slice()?[start..end]),
-        None => bail!("the CPU kernels need contiguous tensors"),
-    }
-}
-
-/// Lends a CPU tensor's values without copying them.
-fn with_floats<T>(tensor: &Tensor, borrow: impl FnOnce(&[f32]) -> T) -> Result<T> {
-    let (storage, layout) = tensor.storage_and_layout();
-    match &*storage {
-        Storage::Cpu(storage) => Ok(borrow(as_floats(storage, layout)?)),
-        _ => bail!("the CPU kernels need CPU tensors"),
     }
 }
 

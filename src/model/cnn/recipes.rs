@@ -1,5 +1,6 @@
 //! The ways to get a network: from scratch, or from another.
 
+use std::iter::repeat_n;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -13,9 +14,9 @@ use crate::base::Random;
 use crate::corpus::LabelSet;
 use crate::embedding::Vectors;
 use crate::model::column::Column;
-use crate::model::course::{Course, Lesson, Revision, Speed, class_weights, texts};
+use crate::model::course::{Advice, Course, Lesson, Revision, Speed, class_weights, texts};
 use crate::model::preset::Phase;
-use crate::model::{Encoder, rehearsal};
+use crate::model::{Encoder, Preset, calibration, rehearsal};
 
 impl Cnn {
     /// A distant phase, if the preset has one, and then the supervised phase.
@@ -81,15 +82,22 @@ impl Cnn {
         course: &Course,
         random: &mut Random,
     ) -> Result<(Self, Speed)> {
-        let phase = &course.preset.supervised;
+        let Preset { supervised, teaching, network, .. } = course.preset;
+        let (stage, phase, shown) = match course.advice {
+            [] => ("Training the classifier", supervised, 1),
+            _ => ("Learning from the teacher", &teaching.phase, teaching.repeats),
+        };
+        let size = lessons.len() * shown + course.advice.len();
         // A small dataset is repeated, or it would be over in a few steps.
-        let repeats = course.preset.network.least_epoch.div_ceil(lessons.len().max(1)).max(1);
-        course.begin("Training the classifier", lessons.len() * repeats * phase.epochs);
-        let examples = examples(&encoder, lessons, course.labels, phase);
-        let all = |_: &mut Random| std::iter::repeat_n(&examples, repeats).flatten().collect();
+        let repeats = network.least_epoch.div_ceil(size.max(1)).max(1);
+        course.begin(stage, size * repeats * phase.epochs);
+        let (examples, taught) =
+            (examples(&encoder, lessons, course.labels, phase), advised(&encoder, course));
+        let once = || repeat_n(&examples, shown).flatten().chain(&taught);
+        let all = |_: &mut Random| (0..repeats).flat_map(|_| once()).collect();
         let (weights, speed);
         (weights, encoder.words, speed) =
-            run(&encoder, start, phase, course, examples.len() * repeats, all, random)?;
+            run(&encoder, start, phase, course, size * repeats, all, random)?;
         Ok((Self::new(encoder, weights), speed))
     }
 
@@ -128,7 +136,7 @@ impl Cnn {
         );
         let lessons = examples(&self.encoder, lessons, course.labels, phase);
         let mixture = |random: &mut Random| {
-            let corrections = std::iter::repeat_n(&corrections, repeats).flatten();
+            let corrections = repeat_n(&corrections, repeats).flatten();
             corrections
                 .chain(&lessons)
                 .chain(rehearsals.sample(random, settings.rehearsals))
@@ -146,7 +154,7 @@ fn examples(
     labels: &LabelSet,
     phase: &Phase,
 ) -> Vec<Example> {
-    let weights = class_weights(lessons, labels, phase);
+    let weights = class_weights(lessons, labels, phase.balance, &phase.class_weights);
     let example = |(sentence, lesson): (Vec<Column>, &Lesson)| {
         let label = usize::from(lesson.label);
         let mut target = vec![0.0; labels.count()];
@@ -154,6 +162,20 @@ fn examples(
         Example { sentence, target }
     };
     encoder.encode(&texts(lessons)).into_iter().zip(lessons).map(example).collect()
+}
+
+fn advised(encoder: &Encoder, course: &Course) -> Vec<Example> {
+    let teaching = &course.preset.teaching;
+    let example = |(sentence, advice): (Vec<Column>, &Advice)| {
+        let mut target = advice.probabilities.clone();
+        calibration::sharpen(&mut target, teaching.temperature.recip());
+        for (part, name) in target.iter_mut().zip(course.labels.names()) {
+            *part *= teaching.phase.class_weights.get(name).unwrap_or(&1.0);
+        }
+        Example { sentence, target }
+    };
+    let texts: Vec<&str> = course.advice.iter().map(|advice| advice.text).collect();
+    encoder.encode(&texts).into_iter().zip(course.advice).map(example).collect()
 }
 
 /// Trains for a phase's epochs, each on the `epoch_size` examples that `draw` gives.

@@ -1,17 +1,16 @@
 use std::sync::Arc;
 
 use candle_core::{Device, Tensor, Var};
+use candle_nn::Optimizer;
 use rand::{RngExt, SeedableRng};
 
 use super::batch::{Batch, input_tensor};
 use super::network::Network;
-use super::optimiser::Optimiser;
-use super::pooling_op::Pooling;
-use super::trainer::cross_entropy;
 use super::weights::Weights;
 use super::{Cnn, Geometry, SecondLayer};
 use crate::base::Random;
 use crate::model::column::Column;
+use crate::model::optimiser::{Arithmetic, Optimiser, cross_entropy};
 use crate::model::{Classifier, Model, Package, Parts};
 use crate::text::FEATURE_COUNT;
 
@@ -37,7 +36,7 @@ struct Bench {
 }
 
 impl Bench {
-    fn new(geometry: &Geometry, pooling: Pooling) -> Self {
+    fn new(geometry: &Geometry, arithmetic: Arithmetic) -> Self {
         let mut random = Random::seed_from_u64(3);
         let mut weights = Weights::random(geometry, WIDTH, 3, &mut random);
         // A bias of zero would put an empty sentence exactly on ReLU's corner.
@@ -62,7 +61,7 @@ impl Bench {
         let inputs =
             input_tensor((0..INPUTS * WIDTH).map(value).collect(), WIDTH, &Device::Cpu).unwrap();
         let mut network = Network::new(&weights, &Device::Cpu).unwrap();
-        network.pooling = pooling;
+        network.arithmetic = arithmetic;
         let batch = Arc::new(Batch { sentences, inputs: (0..INPUTS as u32).collect() });
         Self { network, batch, inputs: Var::from_tensor(&inputs).unwrap() }
     }
@@ -111,7 +110,7 @@ fn assert_close(a: &[f32], b: &[f32], tolerance: f32) {
 #[test]
 fn gradients_match_finite_differences() {
     for geometry in geometries() {
-        let bench = Bench::new(&geometry, Pooling::Kernels);
+        let bench = Bench::new(&geometry, Arithmetic::Kernels);
         let mut analytic = bench.gradient().into_iter();
         assert!(analytic.clone().filter(|slope| slope.abs() > 0.01).count() > 50);
         for (variable, places) in bench.learned() {
@@ -144,23 +143,28 @@ fn gradients_match_finite_differences() {
 fn the_gpus_tensor_arithmetic_agrees_with_the_kernels() {
     for geometry in geometries() {
         let [kernels, tensors] =
-            [Pooling::Kernels, Pooling::Tensors].map(|way| Bench::new(&geometry, way));
+            [Arithmetic::Kernels, Arithmetic::Tensors].map(|way| Bench::new(&geometry, way));
         assert_close(&values(&kernels.loss()), &values(&tensors.loss()), 1e-5);
         assert_close(&kernels.gradient(), &tensors.gradient(), 1e-5);
     }
 }
 
 #[test]
-fn fused_adam_agrees_with_candles() {
-    let [fused, plain] = [Optimiser::new, Optimiser::with_tensors].map(|optimiser| {
-        let bench = Bench::new(&geometries()[0], Pooling::Kernels);
-        let mut optimiser = optimiser(bench.network.variables()).unwrap();
+fn adam_agrees_with_candles_on_either_device() {
+    let bench = Bench::new(&geometries()[0], Arithmetic::Kernels);
+    let settings = candle_nn::ParamsAdamW { lr: 0.01, weight_decay: 0.0, ..Default::default() };
+    let mut candles = candle_nn::AdamW::new(bench.network.variables(), settings).unwrap();
+    (0..5).for_each(|_| candles.backward_step(&bench.loss()).unwrap());
+    let [fused, plain] = [Arithmetic::Kernels, Arithmetic::Tensors].map(|arithmetic| {
+        let bench = Bench::new(&geometries()[0], Arithmetic::Kernels);
+        let mut optimiser = Optimiser::new(bench.network.variables(), arithmetic).unwrap();
         for _ in 0..5 {
             optimiser.step(&bench.loss().backward().unwrap(), 0.01).unwrap();
         }
         bench.network.weights().unwrap().first.weights
     });
     assert_close(&fused, &plain, 1e-3);
+    assert_close(&fused, &bench.network.weights().unwrap().first.weights, 1e-3);
 }
 
 fn starter() -> Cnn {

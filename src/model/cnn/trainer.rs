@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use candle_core::{D, Device, Tensor, Var};
+use candle_core::{Device, Tensor, Var};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::batch::{Batch, input_tensor};
 use super::network::Network;
-use super::optimiser::Optimiser;
 use super::weights::Weights;
 use crate::base::Random;
 use crate::base::adam::LearningTable;
@@ -18,6 +17,7 @@ use crate::base::progress::Progress;
 use crate::embedding::Vectors;
 use crate::model::Encoder;
 use crate::model::column::Column;
+use crate::model::optimiser::{Optimiser, cross_entropy};
 use crate::model::preset::{NetworkSettings, Phase};
 
 /// The loss is reported as the mean of each of so many stretches of a phase.
@@ -57,7 +57,7 @@ impl<'a> Trainer<'a> {
         let network = Network::new(weights, device)?;
         let table = || LearningTable::new(encoder.words.values(), encoder.words.width());
         Ok(Self {
-            optimiser: Optimiser::new(network.variables())?,
+            optimiser: Optimiser::new(network.variables(), network.arithmetic)?,
             table: (phase.embedding_rate > 0.0).then(table),
             seen: (0, total),
             recent_losses: Vec::new(),
@@ -150,11 +150,6 @@ impl<'a> Trainer<'a> {
         };
         Ok((self.network.weights()?, words))
     }
-}
-
-pub fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Result<Tensor> {
-    let log_probabilities = candle_nn::ops::log_softmax(logits, D::Minus1)?;
-    Ok(((log_probabilities * targets)?.sum_all()? / -(logits.dim(0)? as f64))?)
 }
 
 fn entropy(target: &[f32]) -> f32 {

@@ -95,7 +95,8 @@ impl Ensemble {
         };
         let (trials, _) = teach("Trial network", shown)?;
         let (settings, classes) = (&course.preset.ensemble, course.labels.count());
-        let weights = class_weights(lessons, course.labels, &course.preset.supervised);
+        let phase = &course.preset.supervised;
+        let weights = class_weights(lessons, course.labels, phase.balance, &phase.class_weights);
         let sample = |(features, lesson): (Vec<f32>, &Lesson)| {
             let class = usize::from(lesson.label);
             Sample { features, class, weight: weights[class] }

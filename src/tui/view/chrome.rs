@@ -49,6 +49,9 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         );
         facts.push((plain(score).bold(), Action::Show(Screen::Matrix)));
     }
+    if app.screen == Screen::Review {
+        facts.truncate(1);
+    }
     if survey.edits > 0 {
         facts.push((tinted(counted(survey.edits, "edit"), theme.warning), Action::ShowEdited));
     }

@@ -46,9 +46,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     }
     let used = text_area.y - area.y;
     take_top(&mut area, usize::from(used) + gap);
-    match subject.outcome() {
-        Some(outcome) if !outcome.predictions.has_probabilities => {
-            let predicted = outcome.predictions.labels()[row];
+    match subject.prediction(row) {
+        Some((all, at)) if !all.has_probabilities => {
+            let predicted = all.labels()[at];
             let name = tinted(
                 subject.labels().name(predicted),
                 canvas.theme.label(subject.labels(), predicted),
@@ -62,15 +62,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
                 ],
             );
         }
-        Some(outcome) => probabilities(
-            canvas,
-            &mut area,
-            survey,
-            row,
-            &outcome.predictions,
-            classes,
-            words.as_ref(),
-        ),
+        Some((all, at)) => {
+            probabilities(canvas, &mut area, survey, row, (&all, at), classes, words.as_ref())
+        }
         None => canvas.paragraph(&mut area, &no_predictions(app, subject), canvas.theme.warning),
     }
     if let Some(analysis) = tweets.analysis().filter(|_| tweets.phrase.is_none() || gap > 0) {
@@ -157,13 +151,13 @@ fn probabilities(
     area: &mut Rect,
     survey: &Survey,
     row: usize,
-    predictions: &Predictions,
+    (all, at): (&Predictions, usize),
     most: usize,
     words: Option<&Words>,
 ) {
     let (theme, labels, gold) =
         (canvas.theme, survey.subject.labels(), survey.corrected.labels[row]);
-    let (chances, predicted) = (predictions.probabilities(row), predictions.labels()[row]);
+    let (chances, predicted) = (all.probabilities(at), all.labels()[at]);
     let mut shown: Vec<Label> = labels.labels().collect();
     shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
     shown.sort_by_key(|&label| label != predicted && Some(label) != gold);

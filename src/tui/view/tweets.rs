@@ -87,8 +87,8 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     for place in tweets.cursor.window(area.height, tweets.rows.len()) {
         let row = tweets.rows[place];
         let gold = survey.corrected.labels[row];
-        let predictions = subject.outcome().map(|outcome| &outcome.predictions);
-        let predicted = predictions.map(|predictions| predictions.labels()[row]);
+        let prediction = subject.prediction(row);
+        let predicted = prediction.as_ref().map(|(all, at)| all.labels()[*at]);
         let is_wrong = gold.zip(predicted).is_some_and(|(gold, predicted)| gold != predicted);
         let cells = [
             tinted(edit_sign(survey.corrected.edits[row]), theme.warning),
@@ -97,8 +97,8 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
             name(predicted),
             canvas.faint(format!(
                 "{:<5}",
-                predictions
-                    .and_then(|predictions| predictions.shown_confidence(row))
+                prediction
+                    .and_then(|(all, at)| all.shown_confidence(at))
                     .map(chance)
                     .unwrap_or_default()
             )),

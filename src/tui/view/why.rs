@@ -78,6 +78,12 @@ fn parts(canvas: &mut Canvas, area: Rect, why: &Why, colours: [Color; 2]) {
         .chain(&why.ngrams)
         .chain(&channels)
         .fold(f32::MIN_POSITIVE, |most, part| part.lead.abs().max(most));
+    // A transformer has neither n-grams nor channels, so its words go on in their place.
+    let mut more = why.words.chunks(usize::from(area.height).max(2) - 1);
+    let lists = lists.map(|(title, parts)| match why.channels.is_empty() {
+        true => (if title == "words" { title } else { "" }, more.next().unwrap_or_default()),
+        false => (title, &parts[..]),
+    });
     for (mut area, (title, parts)) in columns.into_iter().zip(lists) {
         canvas.line(&mut area, tinted(title, canvas.theme.accent));
         let width = usize::from(columns[0].width).saturating_sub(24).min(10);

@@ -166,9 +166,9 @@ impl Reproduction<'_> {
         progress: &Progress,
     ) -> Result<Scored> {
         let setup = self.workspace.set_up(request, &Ledger::default())?;
-        let (plan, labels) = (setup.curriculum(request), &setup.materials.labels);
+        let (mut plan, labels) = (setup.curriculum(request), &setup.materials.labels);
         let classifier =
-            self.workspace.teach(&setup, &plan, run.seed, device, progress)?.0.classifier;
+            self.workspace.teach(&setup, &mut plan, run.seed, device, progress)?.0.classifier;
         let is_pooled = TABLE_4
             .map(|row| row.1)
             .iter()

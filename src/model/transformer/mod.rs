@@ -1,0 +1,166 @@
+//! Transformer classifiers: someone else's from Hugging Face, or fine-tuned here.
+
+mod attention;
+mod layers;
+mod network;
+mod occlusion;
+mod operation;
+mod pieces;
+pub mod pretrained;
+#[cfg(test)]
+mod tests;
+mod tuning;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use candle_core::{DType, Device, Tensor};
+
+pub use tuning::TransformerSettings;
+
+use super::course::{Course, Lesson, Revision, Taught};
+use super::encoder::FIXES;
+use super::optimiser::Arithmetic;
+use super::{Classifier, Encoder, Explanation, Package, Parts, Reasons};
+use crate::corpus::LabelSet;
+use crate::text::Overrides;
+use network::{CLASSES, Network};
+use pieces::{Cutter, Recipe};
+use pretrained::Pretrained;
+
+/// Apart from the rest, so that the models tuned from one base share it.
+const PIECES: &str = "pieces";
+
+pub struct Transformer {
+    network: Network,
+    on_gpu: OnceLock<Network>,
+    cutter: Arc<Cutter>,
+    classes: usize,
+    /// The starter's. It finds the tokens, expressions and senses that the screens show.
+    language: Encoder,
+}
+
+fn encode(tensors: &BTreeMap<String, Tensor>) -> Result<Vec<u8>> {
+    Ok(safetensors::serialize(tensors.iter(), None)?)
+}
+
+fn decode(bytes: &[u8]) -> Result<BTreeMap<String, Tensor>> {
+    Ok(candle_core::safetensors::load_buffer(bytes, &Device::Cpu)?.into_iter().collect())
+}
+
+impl Transformer {
+    fn new(network: Network, recipe: Recipe, classes: usize) -> Result<Self> {
+        network.check(classes)?;
+        Ok(Self {
+            cutter: Cutter::new(recipe, network.longest()?)?.into(),
+            language: Encoder::load(&Package::starter()?.parts, "")?,
+            on_gpu: OnceLock::new(),
+            network,
+            classes,
+        })
+    }
+
+    fn with(&self, network: Network, classes: usize) -> Self {
+        let (cutter, language) = (self.cutter.clone(), self.language.clone());
+        Self { network, on_gpu: OnceLock::new(), cutter, classes, language }
+    }
+
+    /// A Hugging Face classifier, and its names for its labels.
+    pub fn open(folder: &Path) -> Result<(Self, Vec<String>)> {
+        let Pretrained { network, recipe, labels } = Pretrained::read(folder, true)?;
+        Ok((Self::new(network, recipe, labels.len())?, labels))
+    }
+
+    /// Fine-tunes the Hugging Face encoder in `folder`.
+    pub fn train(folder: &Path, lessons: &[Lesson], course: &Course) -> Result<Taught> {
+        let (base, classes) = (&course.preset.transformer.base, course.labels.count());
+        let open = || {
+            let Pretrained { network, recipe, .. } = Pretrained::read(folder, false)?;
+            let recipe = Recipe { masks_mentions_and_links: true, ..recipe };
+            Self::new(with_blank_classes(network, classes)?, recipe, classes)
+        };
+        Ok(open().with_context(|| base.clone())?.tuned(lessons, course)?.into())
+    }
+
+    pub fn load(parts: &Parts, classes: usize) -> Result<Self> {
+        let tensors = |name: &str| {
+            decode(parts.bytes(name)?).with_context(|| format!("its {name} part is damaged"))
+        };
+        let network = Network {
+            design: parts.get("design")?,
+            pieces: tensors(PIECES)?.remove(PIECES).context("it has no pieces")?,
+            weights: tensors("layers")?,
+            arithmetic: Arithmetic::Kernels,
+        };
+        let mut loaded = Self::new(network, parts.get("tokenizer")?, classes)?;
+        if parts.0.contains_key(FIXES) {
+            loaded.language = loaded.language.with_fixes(parts.get(FIXES)?);
+        }
+        Ok(loaded)
+    }
+}
+
+fn with_blank_classes(mut network: Network, classes: usize) -> Result<Network> {
+    for (part, shape) in
+        [("weight", &[classes, network.pieces.dims2()?.1][..]), ("bias", &[classes])]
+    {
+        let zeros = Tensor::zeros(shape, DType::F32, &Device::Cpu)?;
+        network.weights.insert(format!("{CLASSES}.{part}"), zeros);
+    }
+    Ok(network)
+}
+
+impl Classifier for Transformer {
+    fn encoder(&self) -> &Encoder {
+        &self.language
+    }
+
+    fn reads_pieces(&self) -> bool {
+        true
+    }
+
+    fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>> {
+        if !device.is_cpu() && self.on_gpu.get().is_none() {
+            self.on_gpu.set(self.network.on(device)?).ok();
+        }
+        let network = self.on_gpu.get().filter(|_| !device.is_cpu()).unwrap_or(&self.network);
+        network.probabilities(&self.cutter.cut(texts)?)
+    }
+
+    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+        self.occlude(text, overrides)
+    }
+
+    fn reasons(&self, _: &str, _: &Overrides) -> Result<Reasons> {
+        Ok(Reasons::default())
+    }
+
+    fn sharpen(&mut self, factor: f32) {
+        self.on_gpu.take();
+        for (_, weights) in
+            self.network.weights.iter_mut().filter(|(name, _)| name.starts_with(CLASSES))
+        {
+            *weights = weights.affine(factor.into(), 0.0).unwrap_or_else(|_| weights.clone());
+        }
+    }
+
+    fn store(&self, parts: &mut Parts) -> Result<()> {
+        let pieces = BTreeMap::from([(PIECES.into(), self.network.pieces.clone())]);
+        parts.0.insert(PIECES.into(), encode(&pieces)?.into());
+        parts.0.insert("layers".into(), encode(&self.network.weights)?.into());
+        parts.put("design", &self.network.design)?;
+        parts.put("tokenizer", &self.cutter.recipe)
+    }
+
+    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
+        Ok(self.revised(revision, course)?.into())
+    }
+
+    fn transfer(&self, _: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
+        let classes = course.labels.count();
+        let start = self.with(with_blank_classes(self.network.clone(), classes)?, classes);
+        Ok(start.tuned(lessons, course)?.into())
+    }
+}
