@@ -3,9 +3,13 @@
 
     unlabelled.py tweets NLTK_DATA
     unlabelled.py made-up NLTK_DATA TRAINING.jsonl
+    unlabelled.py stretches TRAINING.jsonl
+    unlabelled.py without HELD_OUT.jsonl < ROWS.jsonl
 
 `tweets` are NLTK's sample, which has the emoji and the politics that Sentiment140 lacks. `made-up`
 texts are pieces and splices of the training tweets, and sentences that negate an opinion.
+`stretches` are a few words each, half of them with one word swapped, so that rare words are met.
+`without` passes on the rows whose text is not held out.
 """
 
 import html
@@ -47,11 +51,28 @@ def opinion_words(nltk_data: Path, tweets: list[list[str]]) -> list[str]:
     return [word for word in found if word in known]
 
 
-def made_up(nltk_data: Path, training: Path) -> Iterator[str]:
-    chance = random.Random(1)
+def long_tweets(training: Path) -> list[list[str]]:
     with training.open(encoding="utf-8", newline="\n") as lines:
         tweets = [json.loads(line)["text"].split() for line in lines]
-    tweets = [tweet for tweet in tweets if len(tweet) > 7]
+    return [tweet for tweet in tweets if len(tweet) > 7]
+
+
+def stretches(training: Path) -> Iterator[str]:
+    chance, tweets = random.Random(1), long_tweets(training)
+    words = sorted(
+        {word for tweet in tweets for word in tweet if word.isalpha() and word.islower()}
+    )
+    for tweet in tweets * 3:
+        length = chance.randint(4, 8)
+        start = chance.randint(0, len(tweet) - length)
+        stretch = tweet[start : start + length]
+        if chance.random() < 0.5:
+            stretch[chance.randrange(length)] = chance.choice(words)
+        yield " ".join(stretch)
+
+
+def made_up(nltk_data: Path, training: Path) -> Iterator[str]:
+    chance, tweets = random.Random(1), long_tweets(training)
     for tweet in tweets:
         cut = chance.randint(3, len(tweet) - 3)
         yield " ".join(tweet[:cut])
@@ -67,12 +88,25 @@ def made_up(nltk_data: Path, training: Path) -> Iterator[str]:
         )
 
 
+def copy_without(held_out: Path) -> None:
+    def letters(line: str) -> str:
+        return re.sub(r"https?://\S+|\W", "", json.loads(line)["text"].lower())
+
+    with held_out.open(encoding="utf-8", newline="\n") as lines:
+        closed = set(map(letters, lines))
+    sys.stdout.writelines(line for line in sys.stdin if letters(line) not in closed)
+
+
 def main() -> None:
     match sys.argv[1:]:
         case ["tweets", nltk_data]:
             texts = sample_tweets(Path(nltk_data))
         case ["made-up", nltk_data, training]:
             texts = made_up(Path(nltk_data), Path(training))
+        case ["stretches", training]:
+            texts = stretches(Path(training))
+        case ["without", held_out]:
+            return copy_without(Path(held_out))
         case _:
             sys.exit(__doc__)
     for text in dict.fromkeys(texts):

@@ -33,14 +33,14 @@ pub fn sort_by_uncertainty(rows: &mut [usize], data: &Dataset, predictions: &Pre
         .map(|&row| (row, doubt(row), content_words(data.text(row))))
         .collect();
     let mut turns = vec![0usize; data.labels().count()];
-    for place in 0..waiting.len() {
+    for place in rows.iter_mut().take(SPREAD_OUT) {
         let turns_of = |at: usize| turns[usize::from(predictions.labels()[waiting[at].0])];
         let best = (0..waiting.len()).rev().max_by(|&a, &b| {
             turns_of(b).cmp(&turns_of(a)).then(waiting[a].1.total_cmp(&waiting[b].1))
         });
         let (row, _, words) = waiting.remove(best.unwrap_or(0));
         turns[usize::from(predictions.labels()[row])] += 1;
-        rows[place] = row;
+        *place = row;
         for (other, worth, own) in &mut waiting {
             let shared = own.iter().filter(|word| words.binary_search(word).is_ok()).count();
             let likeness = shared as f32 / (own.len() + words.len() - shared).max(1) as f32;

@@ -38,11 +38,11 @@ pub fn agent(patience: Option<Duration>, redirects: u32) -> ureq::Agent {
     config.build().into()
 }
 
-/// What is at a URL or a path, and its size if that is known. `None` if nothing is.
-pub fn open(
-    address: &str,
-    patience: Option<Duration>,
-) -> Result<Option<(Box<dyn Read>, Option<u64>)>> {
+/// Some bytes, and how many they are if that is known.
+type Opened = (Box<dyn Read>, Option<u64>);
+
+/// What is at a URL or a path. `None` if nothing is.
+pub fn open(address: &str, patience: Option<Duration>) -> Result<Option<Opened>> {
     if !address.starts_with("http://") && !address.starts_with("https://") {
         let path = Path::new(address.strip_prefix("file://").unwrap_or(address));
         let open = || {

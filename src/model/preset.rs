@@ -27,7 +27,7 @@ macro_rules! built_in {
 /// the first, or in the one that it `extends`.
 #[rustfmt::skip]
 const BUILT_IN: &[(&str, &str)] = built_in![
-    "default", "starter", "paper", "nrc", "coooolll", "swisscheese", "minilm", "roberta", "benchmark",
+    "default", "minilm", "roberta", "paper", "nrc", "coooolll", "swisscheese", "starter", "benchmark",
     "word2vec", "sswe", "ssmwe", "ssmwe-sdwe", "ssmwe-hc", "ssmwe-wne", "ssmwe-sdwe-wne",
     "ssmwe-hc-wne", "ssmwe-sdwe-hc-wne", "state", "svm-sswe", "svm-w2v",
     "coooolll-2way", "state-2way", "svm-sswe-2way", "svm-w2v-2way"

@@ -196,8 +196,8 @@ impl App {
     }
 
     pub fn ask_for_pretrained(&mut self) {
-        let advice = "Give a classifier's folder, or its id to download it, such as \
-                      cardiffnlp/twitter-roberta-base-sentiment-latest. It may be BERT, DistilBERT, RoBERTa or XLM-R.";
+        let advice = "Give the folder of a BERT-like classifier, or its id to download it, \
+            as in cardiffnlp/twitter-roberta-base-sentiment-latest.";
         self.ask("Add a Hugging Face model", advice, "", |app, typed| {
             let (workspace, source) = (app.workspace.clone(), typed.trim().to_owned());
             anyhow::ensure!(

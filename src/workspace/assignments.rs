@@ -135,6 +135,9 @@ impl Study {
     }
 }
 
+/// Each annotator's rows.
+type Shares = BTreeMap<String, Vec<usize>>;
+
 impl Workspace {
     pub fn assignments(&self) -> Result<Vec<Assignment>> {
         self.records("assignments", &FORMAT)
@@ -157,10 +160,7 @@ impl Workspace {
     }
 
     /// Each assignment that has tweets of this dataset, with each annotator's rows.
-    pub fn assigned_rows(
-        &self,
-        data: &Dataset,
-    ) -> Result<Vec<(Assignment, BTreeMap<String, Vec<usize>>)>> {
+    pub fn assigned_rows(&self, data: &Dataset) -> Result<Vec<(Assignment, Shares)>> {
         let mut all = self.assignments()?;
         all.retain(|assignment| assignment.labels.same_as(data.labels()));
         let rows = if all.is_empty() { Default::default() } else { data.rows_by_key() };

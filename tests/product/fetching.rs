@@ -14,7 +14,8 @@ fn the_list_gives_the_terms_and_makes_no_workspace() {
 
 #[test]
 fn a_wrong_short_silent_or_missing_file_is_refused_and_nothing_is_kept() {
-    let replies: [(fn(&str) -> Reply, &str); 5] = [
+    type Server = fn(&str) -> Reply;
+    let replies: [(Server, &str); 5] = [
         (|_| Reply::Whole(b"1\tpositive\tnot the real file\n".into()), "checksum"),
         (|_| Reply::Raw("HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\ncut".into()), "broke off"),
         (|_| Reply::Stall, "timeout"),

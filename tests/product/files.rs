@@ -130,7 +130,8 @@ fn the_original_format_changes_nothing_but_the_labels() {
     let latin = |text: &str| text.chars().map(|c| c as u8).collect::<Vec<u8>>();
     let studio = r#"[ {"id": 9, "data": {"id": "1", "text": "a b"}, "annotations": [{"result": [{"value": {"choices": ["§"]}}]}]},
   {"data": {"id": "2", "text": "c d"}, "annotations": [{"result": [{"value": {"choices": ["Neutral"]}}]}]} ]"#;
-    let files: [(&str, fn(&str) -> Vec<u8>, &str, [&str; 2]); 9] = [
+    type Saving = fn(&str) -> Vec<u8>;
+    let files: [(&str, Saving, &str, [&str; 2]); 9] = [
         (
             "a.tsv",
             plain,

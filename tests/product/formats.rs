@@ -71,3 +71,26 @@ fn version_2_keeps_columns_tags_slices_and_predictions() {
         .rows(&format!("--workspace workspace export tweets --model theirs --query {query}"));
     assert_eq!(rows.iter().map(|row| &row["id"]).collect::<Vec<_>>(), ["d361"]);
 }
+
+#[test]
+fn version_3_keeps_a_teams_work_in_its_workspace_and_in_its_backup() {
+    let sandbox = version(3);
+    sandbox.ok("--workspace restored restore backup.zip");
+    for workspace in ["workspace", "restored"].map(|name| format!("--workspace {name}")) {
+        let rows = sandbox.rows(&format!("{workspace} export tweets"));
+        assert_eq!(rows[0]["annotators"], serde_json::json!({ "a1": "negative", "a2": "neutral" }));
+        assert_eq!([&rows[0]["label"], &rows[4]["label"]], ["neutral", "positive"]);
+        assert_eq!(rows[1]["notes"]["a1"], "an idiom");
+        let original = sandbox.ok(&format!("{workspace} export tweets --format original"));
+        assert!(original.starts_with("d001\tneutral\t"));
+        assert!(sandbox.ok(&format!("{workspace} guidelines")).contains("Guidelines"));
+    }
+    assert_predicts_as_recorded(&sandbox, "kept", "cnn.jsonl");
+    assert_predicts_as_recorded(&sandbox, "cnn.model", "cnn.jsonl");
+    assert_predicts_as_recorded(&sandbox, "transformer.model", "transformer.jsonl");
+    assert_eq!(
+        sandbox.json("explain 'the fan oven' --model cnn.model")["mwes"][0]["lemma"],
+        "fan oven"
+    );
+    assert_eq!(sandbox.json("--workspace laptop import a3.work")["rows"], 5);
+}

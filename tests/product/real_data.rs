@@ -39,7 +39,9 @@ fn every_row_of_semeval_and_sentiment140_is_read_and_unescaped() {
 fn the_starter_reaches_its_marks_on_tweets_that_it_never_saw() {
     let Some((sandbox, data)) = with_real_data() else { return };
     sandbox.ok(&format!("import '{data}/semeval'"));
-    for (split, mark) in [("2013test", 0.69), ("2016test", 0.60)] {
+    for (split, mark) in
+        [("2013test", 0.73), ("2014test", 0.755), ("2015test", 0.675), ("2016test", 0.645)]
+    {
         let scores = sandbox.json(&format!("eval {split}"));
         assert!(
             scores["f1_pn"].as_f64().unwrap() >= mark && scores["learned_from"] == 0,

@@ -25,9 +25,10 @@ fn every_preset_trains_a_model_that_explains_what_it_predicts_and_travels() {
     let sandbox = with_distant_data();
     sandbox.write("odd.txt", "\n😀\n@a http://b.c\nnot bad at all, I gave up on hot dogs\n");
     for preset in sandbox.rows("presets") {
-        let name = preset["name"].as_str().unwrap();
+        let preset = preset["name"].as_str().unwrap();
+        let name = format!("my-{preset}");
         let base = crate::transformers::TINY_BASE.as_str();
-        sandbox.ok(&format!("train --name {name} --preset {name} {TINY} {base}"));
+        sandbox.ok(&format!("train --name {name} --preset {preset} {TINY} {base}"));
         let accuracy =
             sandbox.number(&format!("eval demo-train --model {name} --own-labels"), "accuracy");
         assert!(accuracy > if name.ends_with("2way") { 0.5 } else { 0.4 }, "{name}: {accuracy}");

@@ -18,7 +18,9 @@ fn fixture(name: &str) -> String {
 
 pub static TINY_BASE: LazyLock<String> = LazyLock::new(|| {
     let base = fixture("distilbert");
-    format!("--set 'transformer.base={base}' --set transformer.learning_rate=0.01")
+    format!(
+        "--set 'transformer.base={base}' --set transformer.learning_rate=0.003 --set transformer.epochs=5"
+    )
 });
 
 fn tuning() -> String {
@@ -159,7 +161,7 @@ fn a_fine_tuned_model_learns_and_then_takes_a_correction() {
     let row =
         &sandbox.rows("export demo-train --model tuned --query 'gold:positive pred:positive'")[0];
     sandbox.ok(&format!("label demo-train {} negative", row["id"].as_str().unwrap()));
-    sandbox.ok("train --name later --from tuned --set transformer.learning_rate=0.003");
+    sandbox.ok("train --name later --from tuned --set transformer.learning_rate=0.001");
     let after = sandbox.json("export demo-train --model later --query edited");
     assert!(after["probs"]["negative"].as_f64() > row["probs"]["negative"].as_f64());
     assert!(sandbox.number("eval demo-train --model later", "accuracy") > before - 0.1);
