@@ -71,7 +71,11 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         }
         TeamCommand::Backup { file } => {
             let files = watched(|progress| context.workspace.back_up(&file, progress))?;
-            context.output.wrote(&counted(files, "file"), &file)
+            let wrote = format!("Wrote {} to {}", counted(files, "file"), file.display());
+            context.output.either(
+                &serde_json::json!({ "file": file.display().to_string(), "files": files }),
+                &wrote,
+            )
         }
         TeamCommand::Restore { file } => {
             let restored = watched(|progress| context.workspace.restore(&file, progress))?;

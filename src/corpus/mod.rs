@@ -11,6 +11,8 @@ mod labels;
 mod layout;
 mod naming;
 mod notes;
+mod patterns;
+mod profile;
 mod reader;
 mod relabelling;
 mod roles;

@@ -2,9 +2,8 @@
 //! says, by their names, by the layouts of the public datasets, and then by what they hold.
 
 use anyhow::{Context, Result};
-use foldhash::HashSet;
 
-use super::labels::{canonical, polarity};
+use super::profile::{Profile, is_id, is_number, is_polarity, is_twitters_id, is_word};
 use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 
 pub const TEXT_NAMES: [&str; 7] =
@@ -75,69 +74,6 @@ pub fn column_name(heading: &str) -> String {
         .join("_")
 }
 
-fn is_polarity(cell: &str) -> bool {
-    cell.len() < 40 && polarity(&canonical(cell)).is_some()
-}
-
-fn is_word(cell: &str) -> bool {
-    !cell.trim().contains(' ')
-}
-
-fn is_id(cell: &str) -> bool {
-    is_word(cell) && cell.contains(|c: char| c.is_ascii_digit())
-}
-
-fn is_number(cell: &str) -> bool {
-    is_id(cell) && cell.trim().replace(',', ".").parse::<f64>().is_ok()
-}
-
-fn is_twitters_id(cell: &str) -> bool {
-    cell.len() >= 15 && cell.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// What one column holds, in the rows that were looked at.
-struct Profile<'r>(Vec<&'r str>);
-
-impl<'r> Profile<'r> {
-    fn of(rows: &'r [Vec<String>], column: usize) -> Self {
-        Self(
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.trim())
-                .filter(|cell| !cell.is_empty())
-                .collect(),
-        )
-    }
-
-    fn is_mostly(&self, test: fn(&str) -> bool) -> bool {
-        5 * self.0.iter().filter(|cell| test(cell)).count() >= 4 * self.0.len().max(1)
-    }
-
-    fn distinct(&self) -> usize {
-        self.0.iter().collect::<HashSet<_>>().len()
-    }
-
-    /// The mean number of words, of which a date has few.
-    fn words(&self) -> f32 {
-        let is_prose = |word: &&str| !word.contains(|c: char| c.is_ascii_digit());
-        self.0.iter().map(|cell| cell.split_whitespace().filter(is_prose).count()).sum::<usize>()
-            as f32
-            / self.0.len().max(1) as f32
-    }
-
-    fn is_short(&self) -> bool {
-        !self.0.is_empty() && self.0.iter().all(|cell| cell.split_whitespace().count() <= 4)
-    }
-
-    fn is_categorical(&self) -> bool {
-        self.is_short() && 2 * self.distinct() <= self.0.len()
-    }
-
-    fn is_unique(&self) -> bool {
-        self.is_mostly(is_id) && 10 * self.distinct() >= 9 * self.0.len()
-    }
-}
-
 /// Whether some column can hardly be anything but labels.
 pub fn has_labels(rows: &[Vec<String>]) -> bool {
     let is_labels = |own: Profile| {
@@ -164,121 +100,6 @@ pub fn is_header(row: &[String], options: &ReadOptions, alone: bool) -> bool {
 }
 
 impl Columns {
-    /// The layouts that a first row gives away with no header.
-    pub fn of_pattern(rows: &[Vec<String>], is_tabbed: bool) -> Option<Self> {
-        let cells: Vec<&str> = rows.first()?.iter().map(String::as_str).collect();
-        let is_point = |cell: &str| matches!(cell.trim(), "-2" | "-1" | "0" | "1" | "2");
-        let is_label = |cell: &str| {
-            is_polarity(cell) || matches!(&*canonical(cell), "unknown" | "unknwn" | "off topic")
-        };
-        let profile = |column: usize| Profile::of(rows, column);
-        let is_five_point = is_tabbed
-            && cells.len() > 2
-            && profile(2)
-                .is_mostly(|cell| matches!(cell, "-2" | "-1" | "0" | "1" | "2" | "UNKNOWN"))
-            && (is_twitters_id(cells[0]) && !is_number(cells[1])
-                || profile(2).0.iter().any(|cell| cell.starts_with('-')));
-        let is_topic = || {
-            profile(1).is_short()
-                && (is_twitters_id(cells[0])
-                    || rows.len() > 3 && profile(1).is_categorical()
-                    || profile(1).is_mostly(is_number))
-        };
-        let (id, label, text) = match *cells {
-            [label, id, _, _, _, _] if matches!(label.trim(), "0" | "2" | "4") && is_id(id) => {
-                (Some(1), Some(0), Some(5))
-            }
-            // 2 could as well be a row's id, and Sentiment140's training files have no neutral.
-            ["0" | "4", text]
-                if is_tabbed
-                    && !is_polarity(text)
-                    && profile(0).is_mostly(|cell| matches!(cell, "0" | "2" | "4"))
-                    && (profile(0).0.contains(&"4") || !profile(0).0.contains(&"2")) =>
-            {
-                (None, Some(0), Some(1))
-            }
-            [text, label, id] if is_polarity(label) && is_id(id) && !is_word(text) => {
-                (Some(2), Some(1), Some(0))
-            }
-            [label, id, _] if is_polarity(label) && is_id(id) => (Some(1), Some(0), Some(2)),
-            [_, label, ""] | [_, label]
-                if is_polarity(label) && is_id(cells[0]) && profile(2).0.is_empty() =>
-            {
-                (Some(0), Some(1), None)
-            }
-            [first, label, _, ..]
-                if is_label(label)
-                    && !is_word(first)
-                    && profile(0).words() > profile(2).words() =>
-            {
-                return None;
-            }
-            [_, label, _, ..] if is_label(label) => (Some(0), Some(1), Some(2)),
-            [_, _, label, _, ..] if is_label(label) || is_five_point && is_point(label) => {
-                (Some(0), Some(2), Some(3))
-            }
-            [_, _, label]
-                if (is_polarity(label) || is_five_point && is_point(label)) && is_topic() =>
-            {
-                (Some(0), Some(2), None)
-            }
-            [_, _, label] if is_polarity(label) => (Some(0), Some(2), Some(1)),
-            [_, second, _, label, _] if is_tabbed && is_number(second) && is_label(label) => {
-                (Some(0), Some(3), Some(4))
-            }
-            [_, _, start, end, label, _]
-                if is_tabbed && is_number(start) && is_number(end) && is_label(label) =>
-            {
-                (Some(0), Some(4), Some(5))
-            }
-            [id, label, text]
-                if is_tabbed
-                    && is_word(id)
-                    && is_word(label)
-                    && !profile(2).is_mostly(is_number)
-                    && !text.trim().is_empty() =>
-            {
-                (Some(0), Some(1), Some(2))
-            }
-            [label, _] if is_polarity(label) => (None, Some(0), Some(1)),
-            [_, label] if is_polarity(label) => (None, Some(1), Some(0)),
-            [id, _]
-                if is_tabbed
-                    && is_id(id)
-                    && !(rows.len() > 3 && profile(0).is_categorical())
-                    && !(profile(0).is_mostly(|cell| cell.len() == 1)
-                        && profile(0).distinct() < rows.len())
-                    && !profile(1).is_mostly(is_number) =>
-            {
-                (Some(0), None, Some(1))
-            }
-            _ => return None,
-        };
-        let has_second_id = label >= Some(2) && text != Some(1) && profile(1).is_mostly(is_number);
-        let others = match (label, text) {
-            (Some(0), Some(5)) => vec![(3, "topic")],
-            (Some(3), _) => vec![(2, "topic")],
-            (Some(4), _) => vec![(2, "first_word"), (3, "last_word")],
-            (Some(2), Some(3) | None) if !has_second_id => vec![(1, "topic")],
-            _ => Vec::new(),
-        };
-        let dialect = match (label, text) {
-            (Some(0), Some(1 | 5)) if is_number(cells[0]) => Dialect::Sentiment140,
-            (Some(2), _) if is_five_point => Dialect::FivePoint,
-            _ => Dialect::Plain,
-        };
-        // In the SMS and LiveJournal sets, only the second id tells the rows apart.
-        let is_second_better = has_second_id
-            && !is_twitters_id(cells[0])
-            && !profile(0).is_unique()
-            && profile(1).is_unique();
-        let (id, others) = (
-            if is_second_better { Some(1) } else { id },
-            others.into_iter().map(|(at, name)| (at, name.into())).collect(),
-        );
-        Some(Self { id, label, text, count: cells.len(), dialect, others, ..Self::default() })
-    }
-
     /// `rows` are the table's first, with any header.
     pub fn choose(rows: &[Vec<String>], is_tabbed: bool, brief: Brief) -> Result<Self> {
         let options = brief.options;

@@ -1,6 +1,7 @@
 //! The selected tweet as the model read it, and the word chosen in it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -57,7 +58,12 @@ impl App {
         self.jobs.cancel(Job::Senses);
         (self.tweets.analysis, self.tweets.phrase) = (None, None);
         self.tweets.why.iter_mut().for_each(|why| why.cursor.at = 0);
-        let work = move |_: &Progress| {
+        let work = move |progress: &Progress| {
+            // Scrolling past tweets must not start a slow explanation of each.
+            if subject.classifier().reads_pieces() {
+                std::thread::sleep(Duration::from_millis(120));
+                progress.check()?;
+            }
             Analysis::new(
                 row,
                 (subject.dataset.data.text(row), &Overrides::default()),

@@ -141,7 +141,7 @@ fn read_markdown(path: &Path, encoding: Option<&'static Encoding>) -> Result<Str
         .read_to_string(&mut text);
     let is_text =
         read.is_ok_and(|length| (length as u64) < LONGEST_GUIDELINES) && !text.contains('\0');
-    is_text.then(|| text.replace("\r\n", "\n")).with_context(|| {
+    is_text.then(|| text.replace("\r\n", "\n").replace('\r', "\n")).with_context(|| {
         format!(
             "{} is not Markdown or plain text of under 1 MB; save it as UTF-8 text",
             path.display()

@@ -3,26 +3,20 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::importing::source_name;
-use super::{Study, Workspace};
+use super::Study;
 use crate::analysis::Order;
 use crate::analysis::query::Ground;
 use crate::annotation::{Aspect, Edit};
 use crate::base::display::{counted, grouped, inert, inert_json};
 use crate::base::progress::Progress;
-use crate::base::storage;
 use crate::corpus::writing::{self, Cell, Tweet};
-use crate::corpus::{
-    Dataset, DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, extension, relabelled,
-};
+use crate::corpus::{Dataset, DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, relabelled};
 use crate::text::{FixKind, Overrides, REJECTED};
 
 const ROWS_PER_PASS: usize = 4096;
@@ -104,53 +98,6 @@ pub struct Export<'s> {
     pub has_predictions: bool,
 }
 
-impl Study {
-    /// The format that a file's name asks for.
-    pub fn format_for(&self, path: &Path) -> Result<ExportFormat> {
-        let originals = self.subject.workspace.originals(&self.subject.dataset.info);
-        let is_own = |own: &str| originals.iter().any(|source| extension(&source.path) == own);
-        Ok(match &*extension(path) {
-            _ if originals.iter().any(|source| source.path == Path::new(&source_name(path))) => {
-                ExportFormat::Original
-            }
-            "csv" => ExportFormat::Csv,
-            "xlsx" => ExportFormat::Xlsx,
-            own @ ("tsv" | "tab" | "txt") if is_own(own) => ExportFormat::Original,
-            other @ ("tsv" | "tab" | "xls" | "ods") => {
-                bail!(
-                    "this dataset cannot be written as .{other}; name a .csv or .xlsx file, or give a --format"
-                )
-            }
-            _ => ExportFormat::Jsonl,
-        })
-    }
-
-    /// A name in the current folder that nothing has yet.
-    pub fn suggested_path(&self, format: ExportFormat) -> PathBuf {
-        let info = &self.subject.dataset.info;
-        let own = match &self.subject.workspace.originals(info)[..] {
-            [source] => format!(
-                ".{}",
-                Some(extension(&source.path)).filter(|own| !own.is_empty()).unwrap_or("txt".into())
-            ),
-            _ => String::new(),
-        };
-        let endings = [
-            &own,
-            ".xlsx",
-            ".csv",
-            ".jsonl",
-            "-scorer.txt",
-            "-doccano.jsonl",
-            "-label-studio.json",
-            "-prodigy.jsonl",
-            "-brat",
-        ];
-        let path = |stem: &str| PathBuf::from(format!("{stem}{}", endings[format as usize]));
-        path(&super::free_name(&format!("{}-corrected", info.name), |stem| path(stem).exists()))
-    }
-}
-
 impl<'s> Export<'s> {
     fn row(&self, row: usize) -> Row<'s> {
         let study = self.study;
@@ -205,7 +152,7 @@ impl<'s> Export<'s> {
     }
 
     /// A dataset that came with no spans is given the expressions that are found in it.
-    fn tweets(&self, rows: &[usize]) -> Result<Vec<Tweet<'s>>> {
+    pub(super) fn tweets(&self, rows: &[usize]) -> Result<Vec<Tweet<'s>>> {
         let study = self.study;
         let model = study.subject.fixed_model(&study.corrected.ledger)?;
         let pipeline = &model.model.classifier().encoder().pipeline;
@@ -282,7 +229,7 @@ impl<'s> Export<'s> {
         [header].into_iter().chain(rows.into_iter().map(cells))
     }
 
-    fn rows(&self, progress: &Progress) -> Result<Vec<usize>> {
+    pub(super) fn rows(&self, progress: &Progress) -> Result<Vec<usize>> {
         if self.has_predictions {
             self.study.subject.obtain_outcome(progress)?;
         }
@@ -290,7 +237,7 @@ impl<'s> Export<'s> {
     }
 
     /// Each imported file's name and new bytes, and how many of its labels have changed.
-    fn originals(&self, progress: &Progress) -> Result<Vec<(PathBuf, Vec<u8>, usize)>> {
+    pub(super) fn originals(&self, progress: &Progress) -> Result<Vec<(PathBuf, Vec<u8>, usize)>> {
         let (study, info) = (self.study, &self.study.subject.dataset.info);
         let sources = study.subject.workspace.originals(info);
         ensure!(!sources.is_empty(), "{} came from no file; choose another --format", info.name);
@@ -378,126 +325,5 @@ impl<'s> Export<'s> {
             progress.advance(rows.len())?;
         }
         Ok(output.write_all(if is_array { b"]\n" } else { b"" })?)
-    }
-
-    /// Whole or not at all, and over an imported file only if it `may_overwrite`.
-    pub fn save(&self, path: &Path, may_overwrite: bool, progress: &Progress) -> Result<String> {
-        let (subject, mut summary) = (&self.study.subject, String::new());
-        let originals = subject.workspace.originals(&subject.dataset.info);
-        if !(may_overwrite
-            && originals.iter().any(|source| source.path == Path::new(&source_name(path))))
-        {
-            subject.workspace.check_not_a_source(path)?;
-        } else if path.exists() {
-            let (now, mut kept) = (storage::file_hash(path)?, originals.iter());
-            ensure!(
-                kept.any(|source| storage::file_hash(&source.file).is_ok_and(|hash| hash == now)),
-                "{} has changed since it was imported, and those changes would be lost; import it again first",
-                path.display()
-            );
-        }
-        if let (ExportFormat::Original, [source]) = (self.format, &originals[..]) {
-            let [own, asked] = [&source.path, path].map(extension);
-            ensure!(
-                own == asked || own != "xlsx" && asked != "xlsx" || asked.is_empty(),
-                "the original is a .{own} file, which a name ending in .{asked} would hide; choose another name or --format"
-            );
-        }
-        if self.format == ExportFormat::Brat {
-            let tweets = self.tweets(&self.rows(progress)?)?;
-            let files = writing::brat_files(&tweets)?;
-            storage::write_folder(
-                path,
-                files.iter().map(|(name, text)| (name.as_str(), text.as_bytes())),
-            )?;
-            summary = counted(tweets.len(), "row");
-        } else if self.format == ExportFormat::Original && originals.len() > 1 {
-            let (files, mut names) = (self.originals(progress)?, Vec::<String>::new());
-            for (path, ..) in &files {
-                let name = path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .trim_end_matches(".gz")
-                    .to_owned();
-                names.push(if names.contains(&name) {
-                    format!("{}-{name}", names.len() + 1)
-                } else {
-                    name
-                });
-            }
-            storage::write_folder(
-                path,
-                names.iter().zip(&files).map(|(name, file)| (name.as_str(), &file.1[..])),
-            )?;
-            summary = format!(
-                "{}, with {} changed,",
-                counted(files.len(), "file"),
-                counted(files.iter().map(|file| file.2).sum(), "label")
-            );
-        } else {
-            let mut fill = |output: &mut dyn Write| {
-                // Without the byte-order mark, Excel would not take it for UTF-8.
-                output.write_all(if self.format == ExportFormat::Csv {
-                    "\u{FEFF}".as_bytes()
-                } else {
-                    b""
-                })?;
-                self.write(output, progress).map(|written| summary = written)
-            };
-            storage::write_with(path, |output| {
-                match path.extension().is_some_and(|extension| extension == "gz") {
-                    true => {
-                        let mut packed = GzEncoder::new(output, Compression::default());
-                        fill(&mut packed).and_then(|()| Ok(packed.try_finish()?))
-                    }
-                    false => fill(output),
-                }
-            })?;
-        }
-        Ok(format!("Wrote {summary} to {}", path.display()))
-    }
-}
-
-impl Workspace {
-    /// Fails if writing to `path` would destroy a file that was imported, or a part of the workspace.
-    pub fn check_not_a_source(&self, path: &Path) -> Result<()> {
-        let target = source_name(path);
-        let is_inside = |root: PathBuf| {
-            super::managing::RECORDS
-                .iter()
-                .chain(&["journals", "parts"])
-                .any(|folder| Path::new(&target).starts_with(root.join(folder)))
-        };
-        ensure!(
-            !self.root.canonicalize().is_ok_and(is_inside),
-            "{} is part of the workspace; write to another file",
-            path.display()
-        );
-        let files = |info: super::DatasetInfo| {
-            let paths = info.originals.into_iter().flat_map(|source| {
-                [source.path].into_iter().chain(source.texts.map(|texts| texts.path))
-            });
-            (
-                info.name,
-                paths
-                    .map(|path| path.display().to_string())
-                    .chain(info.sources)
-                    .collect::<Vec<String>>(),
-            )
-        };
-        let resources = self.resources()?.into_iter().map(|info| (info.name, vec![info.source]));
-        for (name, sources) in
-            self.datasets()?.into_iter().chain(self.removed_datasets()?).map(files).chain(resources)
-        {
-            let is_source =
-                |source: &String| Path::new(source).starts_with(&target) && path.is_file();
-            ensure!(
-                !sources.iter().any(is_source),
-                "{} is the file that {name} came from; write to another, or export {name} with --overwrite",
-                path.display()
-            );
-        }
-        Ok(())
     }
 }

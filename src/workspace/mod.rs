@@ -25,6 +25,7 @@ mod reproduction;
 mod resources;
 mod review;
 mod revision;
+mod saving;
 mod stream;
 mod study;
 mod subject;
