@@ -133,9 +133,10 @@ impl TextTable {
 
     /// A row a line, whatever its quotes, unless a spreadsheet has quoted a tab or a line break.
     fn tabbed(&mut self, line: String) -> Result<Option<Record>> {
-        let is_quoted = |header: &Vec<String>| header.iter().all(|name| name.starts_with('"'));
-        if self.columns.header.as_ref().is_some_and(is_quoted) {
-            if self.columns.header.as_ref().is_some_and(|header| header.join("\t") == line) {
+        if let Some(header) = &self.columns.header
+            && header.iter().all(|name| name.starts_with('"'))
+        {
+            if line.split('\t').eq(header) {
                 return Ok(None);
             }
             let cells = self.splitter.split(line, || self.lines.read())?;

@@ -46,6 +46,10 @@ impl fmt::Display for Mismatch {
     }
 }
 
+pub(super) fn from_and_to(pair: &str) -> Result<(&str, &str)> {
+    pair.split_once('=').with_context(|| format!("write '{pair}' as FROM=TO"))
+}
+
 /// For each row of the dataset, its answer; and what was missing or surplus.
 fn pair<'a>(
     answers: &'a [Answer],
@@ -151,8 +155,7 @@ impl Workspace {
         let (data, labels) =
             (&dataset.data, options.labels.as_ref().unwrap_or(dataset.data.labels()));
         let code = |pair: &String| {
-            let (from, to) =
-                pair.split_once('=').with_context(|| format!("write '{pair}' as FROM=TO"))?;
+            let (from, to) = from_and_to(pair)?;
             anyhow::Ok((from.to_owned(), labels.name(labels.parse(to)?).to_owned()))
         };
         let mut codes = options.map.iter().map(code).collect::<Result<Vec<_>>>()?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::answers::from_and_to;
 use super::{TrainRequest, Workspace};
 use crate::base::hub::Repository;
 use crate::base::progress::Progress;
@@ -70,8 +71,7 @@ impl Workspace {
         let (classifier, mut names) = open().with_context(|| source.to_owned())?;
         let own = LabelSet::new(&names)?;
         for pair in renames {
-            let (from, to) =
-                pair.split_once('=').with_context(|| format!("write '{pair}' as FROM=TO"))?;
+            let (from, to) = from_and_to(pair)?;
             names[usize::from(own.parse(from)?)] = to.into();
         }
         let labels = LabelSet::new(&names)?;

@@ -81,6 +81,11 @@ pub(super) struct Setup {
 }
 
 impl Setup {
+    /// The kind of model that the run makes.
+    fn system(&self) -> System {
+        self.parent.as_ref().map_or(self.preset.system, |parent| parent.model.manifest.card.system)
+    }
+
     /// The parent, if the run carries on its task rather than starting another.
     fn continued(&self) -> Option<&Model> {
         self.parent
@@ -102,7 +107,7 @@ impl Setup {
         let used = self.supplies.used.iter().map(|info| info.name.clone());
         Ok(Card {
             labels: self.materials.labels.clone(),
-            system: parent.map_or(self.preset.system, |card| card.system),
+            system: self.system(),
             channels: parent.map_or(&self.preset.channels, |card| &card.channels).clone(),
             two_way: self.preset.two_way,
             pipeline_version: parent.map_or(PIPELINE_VERSION, |card| card.pipeline_version),
@@ -140,13 +145,12 @@ impl Workspace {
             parent => parent,
         };
         let teacher = request.teacher.as_deref().map(|name| self.model(name)).transpose()?;
-        let system =
-            parent.as_ref().map_or(preset.system, |parent| parent.model.manifest.card.system);
+        let setup = Setup { preset, supplies, parent, teacher, materials };
         ensure!(
-            teacher.is_none() || system == System::Cnn,
+            setup.teacher.is_none() || setup.system() == System::Cnn,
             "only a CNN learns from a teacher; choose a preset such as default, or leave out --teacher"
         );
-        Ok(Setup { preset, supplies, parent, teacher, materials })
+        Ok(setup)
     }
 
     /// What a run would have to do without. One that continues has all that its parent had.
@@ -187,7 +191,9 @@ impl Workspace {
         let package = Model::package(setup.card(request, &plan)?, &learned, &*classifier)?;
         progress.check()?;
         let name = self.store_model(&request.name, &package)?;
-        std::fs::remove_file(self.checkpoint(&setup, &plan, request.seed)?).ok();
+        if let Some(checkpoint) = self.checkpoint(&setup, &plan, request.seed)? {
+            std::fs::remove_file(checkpoint).ok();
+        }
         Ok(Trained {
             name,
             labels: package.manifest.card.labels,
@@ -197,14 +203,17 @@ impl Workspace {
         })
     }
 
-    /// The same for any two runs that would make the same model.
-    fn checkpoint(&self, setup: &Setup, plan: &Curriculum, seed: u64) -> Result<PathBuf> {
+    /// The same for any two runs that would make the same model. Only a transformer's run keeps one.
+    fn checkpoint(&self, setup: &Setup, plan: &Curriculum, seed: u64) -> Result<Option<PathBuf>> {
+        if setup.system() != System::Transformer {
+            return Ok(None);
+        }
         let lessons =
             plan.edits.iter().chain(&plan.lessons).map(|lesson| (lesson.text, lesson.label));
         let parent = setup.parent.as_ref().map(|parent| parent.model.manifest.identity());
         let run =
             (&setup.preset, seed, parent, &setup.materials.labels, lessons.collect::<Vec<_>>());
-        Ok(self.cache_path("checkpoint", &serde_json::to_string(&run)?))
+        Ok(Some(self.cache_path("checkpoint", &serde_json::to_string(&run)?)))
     }
 
     /// A classifier, and its score on the development set.
@@ -232,7 +241,7 @@ impl Workspace {
         let (preset, development) = (&setup.preset, &plan.development[..]);
         let checkpoint = self.checkpoint(setup, plan, seed)?;
         let course = Course {
-            checkpoint: Some(&checkpoint),
+            checkpoint: checkpoint.as_deref(),
             preset,
             labels,
             seed,

@@ -154,9 +154,10 @@ impl JsonRows {
                 continue;
             };
             let roles = self.roles(&flat);
-            (roles[0].is_some() || has_texts)
-                .then_some(())
-                .context("the object has no `text` field; add one, or save from pandas with orient=\"records\"")?;
+            ensure!(
+                roles[0].is_some() || has_texts,
+                "the object has no `text` field; add one, or save from pandas with orient=\"records\""
+            );
             let [text, written_label, id] =
                 roles.map(|at| at.map(|at| flat.fields[at].value.clone()).unwrap_or_default());
             flat.remark.inspect(|remark| notes.remark(Some(*line), remark));
