@@ -1,134 +1,190 @@
 #!/usr/bin/env python3
 """Times misread and its peers on the same tweets, in turn, and prints the ratios.
 
-    side_by_side.py DATA PEERS [--rounds N] [--jobs JOB,...]
+    pip install torch transformers scikit-learn gensim visidata pyte
+    side_by_side.py DATA [--rounds N] [--jobs JOB,...] [--device cuda]
 
-DATA holds semeval/, sentiment140/ and lexicons/. PEERS is a Python script that takes a job
-(cnn-train, cnn-predict, svm or skipgram) and files of `id<TAB>label<TAB>text` rows, and prints its
-speed. Run it on an idle machine, with torch, transformers, scikit-learn and gensim installed. The
-transformer job downloads a classifier of 268 MB.
+DATA holds semeval/, sentiment140/ and lexicons/. Run it on an idle Linux machine. The transformer
+job downloads a classifier of 268 MB. With --device cuda it first checks that the GPU and the CPU
+agree, and then times the networks on the GPU.
 """
 
 import argparse
-import gzip
 import json
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-PROJECT = Path(__file__).resolve().parent.parent
+import peers
+import visidata
+from driving import PROJECT, Argument, Terminal, build, run, sentiment140, splice
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-# As the peer cuts words.
-WORD = r"[\w']+|[^\w\s]+"
-Argument = str | Path
 Seconds = tuple[float, float]
 
 
-def run(*command: Argument) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8")
-
-
-def count_rows(*files: Path) -> int:
-    return sum(file.read_bytes().count(b"\n") for file in files)
-
-
 class Bench:
-    """Each job gives our seconds and the peer's, which leave out Python's start-up and reading."""
+    """Each job gives our seconds and the peer's."""
 
-    def __init__(self, data: Path, peers: Path, folder: Path) -> None:
-        self.peers, self.folder, self.runs = peers, folder, 0
+    def __init__(self, program: Path, data: Path, folder: Path, device: str) -> None:
+        self.program, self.data, self.folder, self.device = program, data, folder, device
+        self.runs = 0
         semeval = sorted((data / "semeval").glob("*-A.tsv"))
-        self.training = [file for file in semeval if re.search("train|dev", file.name)]
-        self.large, self.small = (data / f"semeval/twitter-{y}test-A.tsv" for y in (2016, 2014))
-        self.distant = folder / "distant.tsv"
-        files = sorted((data / "sentiment140").glob("train-text-*.gz"))
-        rows = b"".join(gzip.decompress(file.read_bytes()) for file in files)
-        rows = re.sub(rb"(?m)^0\t", b"1\tnegative\t", rows)
-        self.distant.write_bytes(re.sub(rb"(?m)^4\t", b"1\tpositive\t", rows))
-        self.misread("import", *self.training, "--name", "training", "--role", "train")
-        self.misread("import", self.distant)
+        training = [file for file in semeval if re.search("train|dev", file.name)]
+        self.distant, self.unseen = folder / "distant.tsv", folder / "unseen.tsv"
+        self.distant.write_bytes(sentiment140(data))
+        test = (data / "semeval/twitter-2016test-A.tsv").read_bytes()
+        self.unseen.write_bytes(test + self.distant.read_bytes())
+        self.training = peers.Tweets.read(*training)
+        self.misread("import", *training, "--name", "training", "--role", "train")
+        self.misread("import", self.distant, data / "semeval/twitter-2014test-A.tsv")
         self.misread("resource", "add", data / "lexicons")
+        self.small = folder / "small.jsonl"
+        self.misread("export", "2014test", "-o", self.small)
 
-    def misread(self, *arguments: Argument) -> str:
-        program = PROJECT / "target/release/misread"
-        return run(program, "--workspace", self.folder / "workspace", *arguments).stdout
+    def misread(self, *arguments: Argument, device: str = "") -> str:
+        common = ["--workspace", str(self.folder / "workspace"), "--device", device or self.device]
+        return run(self.program, *common, *arguments).stdout
 
     def timed(self, *arguments: Argument) -> float:
         started = time.perf_counter()
         self.misread(*arguments)
         return time.perf_counter() - started
 
-    def peer(self, job: str, *files: Path) -> dict[str, float]:
-        return json.loads(run(sys.executable, self.peers, job, *files).stdout)
-
     def fresh(self) -> str:
         """A name or a seed that no earlier run has left anything for."""
         self.runs += 1
         return str(self.runs)
 
-    def cnn_train(self) -> Seconds:
-        settings = ["--preset", "benchmark", "--epochs", "1", "--json"]
-        ours = json.loads(self.misread("train", "--name", self.fresh(), *settings))
-        rows, theirs = count_rows(*self.training), self.peer("cnn-train", *self.training)
-        return rows / ours["examples_per_second"], rows / theirs["per_second"]
+    def train(self, *settings: str, device: str = "") -> Any:
+        command = ["train", "--name", self.fresh(), "--json", *settings]
+        return json.loads(self.misread(*command, device=device))
+
+    def cnn_train(self, is_tuned: bool = False) -> Seconds:
+        rate = f"supervised.embedding_rate={0.001 * is_tuned}"
+        ours = self.train("--preset", "benchmark", "--epochs", "1", "--set", rate)
+        theirs = peers.cnn_train(self.training, is_tuned, self.device)
+        return len(self.training.texts) / ours["examples_per_second"], theirs
 
     def cnn_predict(self) -> Seconds:
-        both = self.folder / "both.tsv"
-        both.write_bytes(self.large.read_bytes() + self.distant.read_bytes())
-        ours = self.timed("predict", both)
-        return ours, count_rows(both) / self.peer("cnn-predict", both)["per_second"]
+        ours = self.timed("predict", self.unseen)
+        return ours, peers.cnn_predict(peers.Tweets.read(self.unseen), self.device)
 
     def svm(self) -> Seconds:
         ours = self.timed("train", "--name", self.fresh(), "--preset", "nrc")
-        return ours, self.peer("svm", *self.training)["seconds"]
+        return ours, peers.svm(self.training)
 
     def skipgram(self) -> Seconds:
-        settings = ["--seed", self.fresh(), "--set", "embeddings.min_count=3"]
+        settings = ["--seed", self.fresh(), "--set", "embeddings.min_count=3", "--json"]
         ours = self.timed("embed", "learn", "skipgram", *settings)
-        rows = self.distant.read_text(encoding="utf-8").split("\n")
-        words = sum(len(re.findall(WORD, row.split("\t", 2)[-1])) for row in rows)
-        return ours, 5 * words / self.peer("skipgram", self.distant)["words_per_second"]
+        files = [self.folder / f"{self.fresh()}.txt" for _ in range(2)]
+        theirs = peers.skipgram(peers.Tweets.read(self.distant), files[1])
+        name = json.loads(self.misread("embed", "learn", "skipgram", *settings))["name"]
+        self.misread("embed", "export", name, files[0])
+        quality = [
+            KeyedVectors.load_word2vec_format(file).evaluate_word_pairs(datapath(pairs))[1][0]
+            for pairs in ("wordsim353.tsv", "simlex999.txt")
+            for file in files
+        ]
+        print("  WordSim-353 {:.2f} and {:.2f}; SimLex-999 {:.2f} and {:.2f}".format(*quality))
+        return ours, theirs
+
+    def ssmwe(self) -> Seconds:
+        ours = self.timed("embed", "learn", "ssmwe", "--seed", self.fresh())
+        return ours, peers.ssmwe(peers.Tweets.read(self.distant), 3)
+
+    def add_classifier(self) -> str:
+        name = self.fresh()
+        self.misread("model", "add", CLASSIFIER, "--name", name)
+        return name
 
     def transformer(self) -> Seconds:
-        name, tweets = self.fresh(), self.folder / "tweets.jsonl"
-        self.misread("model", "add", CLASSIFIER, "--name", name)
-        self.misread("import", self.small)
-        self.misread("export", "2014test", "-o", tweets)
-        ours = self.timed("predict", tweets, "--model", name)
-        script = PROJECT / "benches/transformer.py"
-        report = run(sys.executable, script, "predict", CLASSIFIER, tweets, "--float32").stderr
+        ours = self.timed("predict", self.small, "--model", self.add_classifier())
+        script = [sys.executable, str(PROJECT / "benches/transformer.py"), "predict", CLASSIFIER]
+        report = run(*script, self.small, "--float32", "--device", self.device).stderr
         return ours, json.loads(report.splitlines()[-1])["seconds"]
 
+    def search(self) -> Seconds:
+        """From start-up on a file that is new, until the one row with a phrase is found."""
+        file = self.folder / "million.tsv"
+        if not file.exists():
+            splice(self.data, 1_000_000, file)
+            with file.open("a", encoding="utf-8") as rows:
+                rows.write("last\tneutral\tthe marmalade lighthouse of Ulm\n")
+        app = Terminal(self.program, "--workspace", self.folder / self.fresh(), file)
+        app.wait_for("1,000,001")
+        app.press('/"marmalade lighthouse"\r')
+        ours = app.wait_for("of Ulm")
+        app.close()
+        with peers.stopwatch() as seconds:
+            sheet = visidata.vd.openSource(str(file))
+            visidata.vd.sync(sheet.reload())
+            columns = [sheet.column("text")]
+            found = list(visidata.vd.searchRegex(sheet, regex="marmalade light", columns=columns))
+        assert len(found) == 1
+        return ours, seconds[0]
 
-JOBS: dict[str, Callable[[Bench], Seconds]] = {
+    def check_devices(self) -> None:
+        """A model that either device has trained predicts the same on both, and scores alike."""
+        models = ["starter", self.add_classifier()]
+        for preset in ("benchmark", "default", "minilm"):
+            settings = ["--preset", preset, "--epochs", "1", "--download"]
+            runs = [self.train(*settings, device=device) for device in ("cpu", self.device)]
+            scores = [own["dev_score"] for own in runs]
+            print(f"{preset} scores {scores[0]:.3f} from the CPU, and {scores[1]:.3f}")
+            assert abs(scores[0] - scores[1]) < 0.03
+            models += [own["name"] for own in runs]
+        for model in models:
+            outputs = (
+                self.misread("predict", self.small, "--model", model, device=device)
+                for device in ("cpu", self.device)
+            )
+            both = [
+                [p for row in output.splitlines() for p in json.loads(row)["probs"].values()]
+                for output in outputs
+            ]
+            gap = max(abs(a - b) for a, b in zip(*both, strict=True))
+            print(f"model {model}: probabilities differ by at most {gap:.6f}")
+            assert gap < 0.001
+
+
+NETWORKS: dict[str, Callable[[Bench], Seconds]] = {
     "cnn-train": Bench.cnn_train,
+    "cnn-tune": lambda bench: bench.cnn_train(is_tuned=True),
     "cnn-predict": Bench.cnn_predict,
-    "svm": Bench.svm,
-    "skipgram": Bench.skipgram,
     "transformer": Bench.transformer,
+}
+JOBS = NETWORKS | {
+    job.__name__: job for job in (Bench.svm, Bench.skipgram, Bench.ssmwe, Bench.search)
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("peers", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--jobs", default=",".join(JOBS))
+    parser.add_argument("--jobs", type=lambda names: names.split(","))
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--program", type=Path, help="a misread that is already built")
     options = parser.parse_args()
-    run("cargo", "build", "--release", "--manifest-path", PROJECT / "Cargo.toml")
+    has_gpu = options.device == "cuda"
+    program = options.program or build(*["cuda"] * has_gpu)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(options.data, options.peers, Path(folder))
+        bench = Bench(program, options.data, Path(folder), options.device)
+        if has_gpu:
+            bench.check_devices()
         print(f"{'job':12} {'misread':>9} {'peer':>9} {'ratio':>6}")
-        for job in options.jobs.split(","):
+        for job in options.jobs or (NETWORKS if has_gpu else JOBS):
             rounds = [JOBS[job](bench) for _ in range(options.rounds)]
             ours, theirs = (median(times) for times in zip(*rounds, strict=True))
-            print(f"{job:12} {ours:7.1f} s {theirs:7.1f} s {theirs / ours:6.1f}", flush=True)
+            print(f"{job:12} {ours:7.2f} s {theirs:7.2f} s {theirs / ours:6.1f}", flush=True)
 
 
 if __name__ == "__main__":

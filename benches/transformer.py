@@ -3,7 +3,7 @@
 
     pip install torch transformers
     transformer.py train MODEL TWEETS FOLDER [--epochs N] [--rate R]
-    transformer.py predict MODEL TWEETS [--float32]
+    transformer.py predict MODEL TWEETS [--float32] [--device cuda]
 
 TWEETS is JSON Lines, as `misread export` writes it. `train` saves a Hugging Face folder, and
 `predict` prints JSON Lines that `misread model add` reads. Both report their speed on standard
@@ -44,7 +44,8 @@ def logits(model: Any, ids: list[list[int]]) -> torch.Tensor:
     rows = [torch.tensor(row) for row in ids]
     pad = torch.nn.utils.rnn.pad_sequence
     mask = pad([torch.ones_like(row) for row in rows], True)
-    return model(pad(rows, True, model.config.pad_token_id), mask).logits.float()
+    inputs = pad(rows, True, model.config.pad_token_id)
+    return model(inputs.to(model.device), mask.to(model.device)).logits.float().cpu()
 
 
 def report(tweets: int, started: float) -> None:
@@ -95,6 +96,7 @@ def predict(options: argparse.Namespace) -> None:
     tokenizer = AutoTokenizer.from_pretrained(options.model)
     precision = torch.float32 if options.float32 else torch.bfloat16
     model = AutoModelForSequenceClassification.from_pretrained(options.model, dtype=precision)
+    model.to(options.device)
     labels = [model.config.id2label[label] for label in range(model.config.num_labels)]
     started = time.perf_counter()
     ids = encode(tokenizer, rows, getattr(model.config, "masks_mentions_and_links", False))
@@ -121,6 +123,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--rate", type=float, default=3e-5)
     parser.add_argument("--float32", action="store_true", help="exact, where bfloat16 is faster")
+    parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
     if options.job == "train" and not options.folder:
         parser.error("train needs a FOLDER")

@@ -49,6 +49,11 @@ impl RowSet {
         self.joined(other, |a, b| a & !b)
     }
 
+    /// How many rows the dataset has.
+    pub fn room(&self) -> usize {
+        self.rows
+    }
+
     pub fn count(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }

@@ -50,6 +50,10 @@ impl Frame {
         errors
     }
 
+    fn set_of(&self, rows: &[u32]) -> RowSet {
+        RowSet::of(self.population.room(), rows.iter().map(|&row| row as usize))
+    }
+
     /// Fewer tweets are neither tested nor worth a name.
     pub fn smallest_slice(&self) -> usize {
         (self.population.count() / 1000).clamp(8, 200)
@@ -94,25 +98,23 @@ impl Frame {
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
         let q_values =
             false_discovery_rates(&candidates.iter().map(|c| c.0).collect::<Vec<_>>(), tests);
-        let mut chosen: Vec<(Slice, Vec<u32>)> = Vec::new();
+        let mut chosen: Vec<(Slice, RowSet)> = Vec::new();
+        let mut sets: Vec<Option<RowSet>> = vec![None; features.len()];
         for ((_, [a, b], errors), q_value) in candidates.into_iter().zip(q_values) {
             if q_value > FALSE_DISCOVERY_RATE || chosen.len() == MOST_SLICES {
                 break;
             }
-            let is_in = |rows: &[u32], row: &u32| rows.binary_search(row).is_ok();
-            let rows: Vec<u32> = features[b]
-                .rows
-                .iter()
-                .copied()
-                .filter(|row| is_in(&features[a].rows, row))
-                .collect();
+            let is_in = |rows: &RowSet, row: &u32| rows.contains(*row as usize);
+            let first = sets[a].get_or_insert_with(|| self.set_of(&features[a].rows));
+            let rows: Vec<u32> =
+                features[b].rows.iter().copied().filter(|row| is_in(first, row)).collect();
             // A slice can account for this one if it lies mostly inside it, or overlaps and is as bad.
-            let accounts = |(slice, theirs): &&(Slice, Vec<u32>)| {
+            let accounts = |(slice, theirs): &&(Slice, RowSet)| {
                 let shared = rows.iter().filter(|row| is_in(theirs, row)).count();
                 let is_as_bad = slice.errors.interval()[1] >= errors.interval()[0];
-                2 * shared > theirs.len() || 5 * shared > rows.len() && is_as_bad
+                2 * shared > slice.errors.tweets || 5 * shared > rows.len() && is_as_bad
             };
-            let earlier: Vec<&(Slice, Vec<u32>)> = chosen.iter().filter(accounts).collect();
+            let earlier: Vec<&(Slice, RowSet)> = chosen.iter().filter(accounts).collect();
             let rest = self.errors_among(
                 rows.iter()
                     .copied()
@@ -124,7 +126,7 @@ impl Frame {
                 } else {
                     format!("{} {}", features[b].query, features[a].query)
                 };
-                chosen.push((Slice { query, errors, q_value }, rows));
+                chosen.push((Slice { query, errors, q_value }, self.set_of(&rows)));
             }
         }
         Ok((chosen.into_iter().map(|(slice, _)| slice).collect(), tests))
@@ -142,16 +144,24 @@ impl Frame {
             .filter_map(|feature| feature.rows.last())
             .max()
             .map_or(0, |&last| last as usize + 1);
-        let mut earlier: Vec<Vec<u16>> = vec![Vec::new(); rows];
+        // Each row's features lie together, in order, from its start up to its end.
+        let mut starts = vec![0; rows + 1];
+        features
+            .iter()
+            .flat_map(|feature| &feature.rows)
+            .for_each(|&row| starts[row as usize + 1] += 1);
+        (0..rows).for_each(|row| starts[row + 1] += starts[row]);
+        let (mut ends, mut earlier) = (starts.clone(), vec![0u16; starts[rows]]);
         for (second, feature) in features.iter().enumerate() {
             progress.check()?;
             let mut together = vec![Errors::default(); second];
-            for &row in &feature.rows {
-                let is_wrong = self.wrong.contains(row as usize);
-                for &first in &earlier[row as usize] {
+            for row in feature.rows.iter().map(|&row| row as usize) {
+                let is_wrong = self.wrong.contains(row);
+                for &first in &earlier[starts[row]..ends[row]] {
                     together[usize::from(first)].count(is_wrong);
                 }
-                earlier[row as usize].push(second as u16);
+                earlier[ends[row]] = second as u16;
+                ends[row] += 1;
             }
             together
                 .into_iter()

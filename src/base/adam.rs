@@ -1,12 +1,14 @@
 //! Adam (Kingma and Ba, 2014), fused into one pass, for dense weights and for embedding tables.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::kernel::{add_scaled, vectorised};
+use super::kernel::{add_scaled, prefetch, vectorised};
 
 pub const BETA_1: f32 = 0.9;
 pub const BETA_2: f32 = 0.999;
 pub const EPSILON: f32 = 1e-8;
+const WEIGHTS_PER_TASK: usize = 1 << 15;
 
 /// The optimiser's memory of one array of weights.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +25,15 @@ impl Adam {
 
     pub fn step(&mut self, weights: &mut [f32], gradient: &[f32], rate: f32) {
         let rate = self.corrected(rate);
-        update(weights, gradient, &mut self.mean, &mut self.variance, rate);
+        let moments = self
+            .mean
+            .par_chunks_mut(WEIGHTS_PER_TASK)
+            .zip(self.variance.par_chunks_mut(WEIGHTS_PER_TASK));
+        let parts =
+            weights.par_chunks_mut(WEIGHTS_PER_TASK).zip(gradient.par_chunks(WEIGHTS_PER_TASK));
+        parts.zip(moments).for_each(|((weights, gradient), (mean, variance))| {
+            update(weights, gradient, mean, variance, rate)
+        });
     }
 
     /// Counts a step, and folds both bias corrections into its rate.
@@ -110,13 +120,20 @@ impl LearningTable {
 
     pub fn step(&mut self, rate: f32) {
         let rate = self.adam.corrected(rate);
-        for (row, gradient) in self.touched.drain(..).zip(self.gradients.chunks(self.width)) {
-            let at = row * self.width..(row + 1) * self.width;
+        let stretch = |row: usize| row * self.width..(row + 1) * self.width;
+        for (place, gradient) in self.gradients.chunks(self.width).enumerate() {
+            if let Some(&coming) = self.touched.get(place + 2) {
+                for table in [&self.values, &self.adam.mean, &self.adam.variance] {
+                    prefetch(&table[stretch(coming)]);
+                }
+            }
+            let (row, at) = (self.touched[place], stretch(self.touched[place]));
             let mean = &mut self.adam.mean[at.clone()];
             let variance = &mut self.adam.variance[at.clone()];
             update(&mut self.values[at], gradient, mean, variance, rate);
             self.places[row] = None;
         }
+        self.touched.clear();
         self.gradients.clear();
     }
 }

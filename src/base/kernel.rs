@@ -12,6 +12,21 @@ pub fn vectorised<T>(job: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(job)
 }
 
+/// Starts to fetch a value from memory, which takes as long as some hundreds of operations.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(value)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let line = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
+        // SAFETY: every x86-64 has the instruction, and it reads nothing that the program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(line) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     Arch::new().dispatch(Dot(a, &b[..a.len()]))
 }
@@ -39,6 +54,24 @@ impl WithSimd for Dot<'_> {
     }
 }
 
+/// Adds to `dots` the dot product of `a` with each of the `rows`.
+pub fn dot_each(a: &[f32], rows: &[f32], dots: &mut Vec<f32>) {
+    Arch::new().dispatch(DotEach(a, rows, dots));
+}
+
+struct DotEach<'a>(&'a [f32], &'a [f32], &'a mut Vec<f32>);
+
+impl WithSimd for DotEach<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        for row in self.1.chunks_exact(self.0.len()) {
+            self.2.push(Dot(self.0, row).with_simd(simd));
+        }
+    }
+}
+
 pub fn sum(values: &[f32]) -> f32 {
     let (blocks, rest) = values.as_chunks::<LANES>();
     let add =
@@ -60,11 +93,23 @@ pub fn exp(power: f32) -> f32 {
     doublings * SERIES.iter().fold(0.0, |sum, term| sum * rest + term)
 }
 
+/// Rounds down a value that is not negative, to at most `most`. Unlike `as`, it can be vectorised.
+#[inline(always)]
+pub fn whole(value: f32, most: u32) -> u32 {
+    // Adding this leaves a whole number in a float's lowest bits.
+    const SHIFTER: f32 = 8_388_608.0;
+    let bounded = if value < most as f32 { value } else { most as f32 };
+    let nearest = bounded + SHIFTER;
+    (nearest.to_bits() & 0x7F_FFFF) - u32::from(nearest - SHIFTER > bounded)
+}
+
+#[inline]
 pub fn dot_i8(a: &[i8], b: &[i8]) -> i32 {
-    vectorised(
-        #[inline(always)]
-        || a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add),
-    )
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let widened = |block: &[i8; LANES]| wide::i16x16::from_i8x16((*block).into());
+    let blocks = a.iter().zip(b).map(|(a, b)| widened(a).dot(widened(b)));
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| i32::from(a) * i32::from(b));
+    rest.fold(blocks.sum::<wide::i32x8>().reduce_add(), i32::wrapping_add)
 }
 
 /// `sum += weight * row`, where the row is at least as long as the sum.

@@ -1,7 +1,7 @@
 //! Versioned, checksummed encodings, and files that are written whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -25,9 +25,11 @@ struct Versioned<T> {
 impl Format {
     /// A line `misread KIND VERSION`, the value in postcard, then the value's checksum.
     pub fn encode<T: Serialize>(&self, value: &T) -> Result<Vec<u8>> {
-        let header = self.header().into_bytes();
-        let start = header.len();
-        let mut bytes = postcard::to_extend(value, header)?;
+        let mut bytes = self.header().into_bytes();
+        let start = bytes.len();
+        let size = postcard::serialize_with_flavor(value, postcard::ser_flavors::Size::default())?;
+        bytes.reserve_exact(size + size_of::<u64>());
+        postcard::to_io(value, &mut bytes)?;
         bytes.extend(xxh3_64(&bytes[start..]).to_le_bytes());
         Ok(bytes)
     }
@@ -88,9 +90,9 @@ pub fn content_hash(bytes: &[u8]) -> String {
 }
 
 pub fn file_hash(path: &Path) -> Result<String> {
-    let (mut file, mut hash) =
+    let (file, mut hash) =
         (File::open(path).with_context(|| format!("cannot read {}", path.display()))?, Xxh3::new());
-    std::io::copy(&mut file, &mut hash)?;
+    std::io::copy(&mut BufReader::with_capacity(1 << 17, file), &mut hash)?;
     Ok(format!("{:032x}", hash.digest128()))
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::columns::Strings;
@@ -44,16 +45,39 @@ pub(super) struct Keys(HashMap<u64, u32>);
 impl Keys {
     /// Or why the row is skipped.
     pub fn next(&mut self, record: &Record) -> Result<TweetKey, &'static str> {
+        Self::pair(record).map(|pair| self.number(pair))
+    }
+
+    /// A hash of its id and its text.
+    fn pair(record: &Record) -> Result<u64, &'static str> {
         if record.id.is_empty() && record.label.is_none() && record.text.trim().is_empty() {
             return Err("with nothing in it");
         }
         if record.is_unavailable() {
             return Err("marked Not Available");
         }
-        let pair =
-            xxh3_64_with_seed(record.text.as_bytes(), xxh3_64_with_seed(record.id.as_bytes(), 0));
-        let repeat = self.0.entry(pair).and_modify(|n| *n += 1).or_default();
-        Ok(TweetKey(xxh3_64_with_seed(&pair.to_le_bytes(), (*repeat).into())))
+        Ok(xxh3_64_with_seed(record.text.as_bytes(), xxh3_64_with_seed(record.id.as_bytes(), 0)))
+    }
+
+    fn number(&mut self, pair: u64) -> TweetKey {
+        Self::key(pair, *self.0.entry(pair).and_modify(|n| *n += 1).or_default())
+    }
+
+    fn key(pair: u64, repeat: u32) -> TweetKey {
+        TweetKey(xxh3_64_with_seed(&pair.to_le_bytes(), repeat.into()))
+    }
+
+    /// The keys of many rows at once. Sorting finds the few repeats faster than a table of all would.
+    fn of_all(mut pairs: Vec<u64>) -> Vec<u64> {
+        let (mut sorted, mut keys) = (pairs.clone(), Self::default());
+        sorted.par_sort_unstable();
+        let repeated: HashSet<u64> =
+            sorted.array_windows().filter(|[a, b]| a == b).map(|[a, _]| *a).collect();
+        for pair in &mut pairs {
+            *pair =
+                if repeated.contains(pair) { keys.number(*pair) } else { Self::key(*pair, 0) }.0;
+        }
+        pairs
     }
 }
 
@@ -69,10 +93,9 @@ pub struct DatasetBuilder {
     ids: Strings,
     texts: Strings,
     gold: Vec<Option<Label>>,
-    keys: Vec<u64>,
+    pairs: Vec<u64>,
     columns: BTreeMap<String, Strings>,
     seen: Vec<SeenLabel>,
-    repeats: Keys,
     records: usize,
     bytes: usize,
     is_five_point: bool,
@@ -86,13 +109,18 @@ pub struct DatasetBuilder {
 }
 
 impl DatasetBuilder {
+    /// Room that is never written to takes no memory, and growing by steps would take double.
+    pub fn for_bytes(bytes: u64) -> Self {
+        Self { texts: Strings::with_room(bytes.min(MOST_BYTES as u64) as usize), ..Self::default() }
+    }
+
     pub fn read(&mut self, mut reader: Reader, progress: &Progress) -> Result<()> {
-        let (rows_before, labelled_before) = (self.keys.len(), self.labelled());
+        let (rows_before, labelled_before) = (self.pairs.len(), self.labelled());
         while let Some(record) = reader.next().transpose()? {
             progress.check()?;
             self.records += 1;
-            match self.repeats.next(&record) {
-                Ok(key) => self.add(key, record, &mut reader)?,
+            match Keys::pair(&record) {
+                Ok(pair) => self.add(pair, record, &mut reader)?,
                 Err(reason) => {
                     self.unavailable += usize::from(record.is_unavailable());
                     reader.notes.skip(record.line, reason);
@@ -106,7 +134,7 @@ impl DatasetBuilder {
             .map(|sentence| format!("; {sentence}"))
             .collect::<String>();
         ensure!(
-            self.keys.len() > rows_before,
+            self.pairs.len() > rows_before,
             "{} has no tweets in it{skipped}",
             reader.path().display()
         );
@@ -125,11 +153,11 @@ impl DatasetBuilder {
         Ok(())
     }
 
-    fn add(&mut self, key: TweetKey, record: Record, reader: &mut Reader) -> Result<()> {
+    fn add(&mut self, pair: u64, record: Record, reader: &mut Reader) -> Result<()> {
         let Record { line, id, label, text, columns, .. } = record;
         self.bytes += text.len() + columns.iter().map(|(_, cell)| cell.len() + 8).sum::<usize>();
         ensure!(
-            self.keys.len() < MOST_ROWS && self.bytes < MOST_BYTES,
+            self.pairs.len() < MOST_ROWS && self.bytes < MOST_BYTES,
             "{}: a dataset holds up to {} rows and 4 GB; cut the file into parts",
             reader.place(line),
             grouped(MOST_ROWS)
@@ -138,7 +166,7 @@ impl DatasetBuilder {
         let mut remark = |remark: &str| reader.notes.remark(Some(line), remark);
         for (name, value) in columns.into_iter().filter(|(_, value)| !value.is_empty()) {
             match self.columns.len() < MOST_COLUMNS || self.columns.contains_key(&name) {
-                true => self.columns.entry(name).or_default().put(self.keys.len(), &value),
+                true => self.columns.entry(name).or_default().put(self.pairs.len(), &value),
                 false => remark("with columns past the hundredth, which are left out"),
             }
         }
@@ -151,7 +179,7 @@ impl DatasetBuilder {
         self.ids.push(&if id.is_empty() { self.records.to_string() } else { id });
         self.texts.push(&text);
         self.gold.push(gold);
-        self.keys.push(key.0);
+        self.pairs.push(pair);
         Ok(())
     }
 
@@ -216,7 +244,7 @@ impl DatasetBuilder {
         let (ids, texts, keys, columns) = (
             take(&mut self.ids),
             take(&mut self.texts),
-            take(&mut self.keys),
+            Keys::of_all(take(&mut self.pairs)),
             take(&mut self.columns),
         );
         Ok(Dataset { labels, ids, texts, gold, keys, columns, absent_labels: Vec::new() })

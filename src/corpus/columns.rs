@@ -11,6 +11,12 @@ pub struct Strings {
 }
 
 impl Strings {
+    pub(super) fn with_room(bytes: usize) -> Self {
+        let mut strings = Self::default();
+        strings.joined.try_reserve(bytes).ok();
+        strings
+    }
+
     pub(super) fn push(&mut self, string: &str) {
         self.joined.push_str(string);
         self.ends.push(self.joined.len());

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
+use smallvec::SmallVec;
 
 use super::escapes;
 use super::notes::Notes;
@@ -148,7 +149,7 @@ impl TextTable {
                 .record(&cells.iter().map(String::as_str).collect::<Vec<_>>(), escapes::entities));
         }
         let columns = &self.columns;
-        let cells: Vec<&str> = line.splitn(columns.count, '\t').collect();
+        let cells: SmallVec<[&str; 8]> = line.splitn(columns.count, '\t').collect();
         let needed =
             columns.text.max(columns.label.filter(|_| columns.header.is_none())).unwrap_or(0) + 1;
         ensure!(

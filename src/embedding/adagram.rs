@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::corpus::{Corpus, Subsampler};
-use super::huffman::{Choice, Tree};
+use super::huffman::{Choices, Tree};
 use super::senses::Senses;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
@@ -197,9 +197,10 @@ impl<'s> AdaGram<'s> {
             let prototype = &self.prototypes[sense * width..][..width];
             for (&fork, chance) in forks.iter().zip(&mut side_chances[index * forks.len()..]) {
                 let activation = dot(prototype, &self.forks[fork * width..][..width]);
-                let (choice, [left, right]) = (Choice::at(activation), turns[fork]);
-                *chance = choice.chance;
-                posterior[index] -= left * choice.costs[0] + right * choice.costs[1];
+                let (table, [left, right]) = (Choices::table(), turns[fork]);
+                *chance = table.chance(activation);
+                posterior[index] -=
+                    left * table.cost(activation, 0) + right * table.cost(activation, 1);
             }
         }
         softmax(posterior);

@@ -1,6 +1,7 @@
 //! Tweets as word numbers, ready for the embedding methods.
 
 use anyhow::Result;
+use compact_str::CompactString;
 use foldhash::HashMap;
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 use super::vocabulary::{Entry, Vocabulary};
 use crate::base::Random;
 use crate::base::progress::Progress;
-use crate::text::Pipeline;
+use crate::text::{Depth, Mwe, Pipeline, Reading};
 
 const TWEETS_PER_TASK: usize = 2048;
 
@@ -34,29 +35,27 @@ struct Tally {
     is_content: bool,
 }
 
+type Tallies = HashMap<CompactString, Tally>;
+
 impl Corpus {
-    /// Advances `progress` by one for each tweet.
+    /// Advances `progress` by one for each tweet. `found` has each tweet's expressions.
     pub fn number(
         tweets: &[Tweet],
+        mut found: Vec<Box<[Mwe]>>,
         pipeline: &Pipeline,
         vocabulary: &Vocabulary,
         progress: &Progress,
     ) -> Result<Self> {
-        let mut corpus = Self::default();
-        for chunk in tweets.chunks(16 * TWEETS_PER_TASK) {
-            let numbers = |tweet: &Tweet| -> Vec<u32> {
-                let reading = pipeline.read(tweet.text);
-                pipeline
-                    .units(&reading, |key| vocabulary.number(key))
-                    .iter()
-                    .filter_map(|unit| unit.word)
-                    .collect()
-            };
-            for (tweet, words) in
-                chunk.iter().zip(chunk.par_iter().map(numbers).collect::<Vec<_>>())
-            {
-                corpus.push(&words, tweet.polarity);
-            }
+        let (mut corpus, speller) = (Self::default(), pipeline.no_deeper_than(Depth::Spellings));
+        let numbers = |(tweet, mwes): (&Tweet, &mut Box<[Mwe]>)| -> Vec<u32> {
+            let reading = Reading { mwes: std::mem::take(mwes).into(), ..speller.read(tweet.text) };
+            let units = pipeline.units(&reading, |key| vocabulary.number(key));
+            units.iter().filter_map(|unit| unit.word).collect()
+        };
+        let size = 16 * TWEETS_PER_TASK;
+        for (chunk, found) in tweets.chunks(size).zip(found.chunks_mut(size)) {
+            let all: Vec<Vec<u32>> = chunk.par_iter().zip(found).map(numbers).collect();
+            chunk.iter().zip(all).for_each(|(tweet, words)| corpus.push(&words, tweet.polarity));
             progress.advance(chunk.len())?;
         }
         Ok(corpus)
@@ -86,6 +85,12 @@ impl Corpus {
     }
 }
 
+fn read<'t>(tweets: &[Tweet<'t>], pipeline: &Pipeline) -> impl Iterator<Item = Reading<'t>> {
+    tweets.chunks(Pipeline::TEXTS_PER_TASK).flat_map(|task| {
+        pipeline.read_all(&task.iter().map(|tweet| tweet.text).collect::<Vec<_>>())
+    })
+}
+
 /// Skips common words at random, as word2vec does.
 pub struct Subsampler {
     keep_chances: Vec<f32>,
@@ -107,39 +112,39 @@ impl Subsampler {
     }
 }
 
-/// The words, and any expressions, that come at least so often. Advances by one for each tweet.
+/// The words, and any expressions, that come at least so often; and each tweet's expressions.
+/// Advances by one for each tweet.
 pub fn choose_vocabulary(
     tweets: &[Tweet],
     pipeline: &Pipeline,
     (least_for_words, least_for_expressions): (u32, Option<u32>),
     progress: &Progress,
-) -> Result<Vocabulary> {
-    let tally_chunk = |chunk: &[Tweet]| {
-        let mut tallies: HashMap<String, Tally> = HashMap::default();
+) -> Result<(Vocabulary, Vec<Box<[Mwe]>>)> {
+    let mut found = vec![Box::default(); tweets.len()];
+    let tally_chunk = |mut tallies: Tallies, (chunk, found): (&[Tweet], &mut [Box<[Mwe]>])| {
         let mut add = |key: &str, is_mwe: bool, is_content: bool| match tallies.get_mut(key) {
             Some(tally) => tally.count += 1,
             None => drop(tallies.insert(key.into(), Tally { count: 1, is_mwe, is_content })),
         };
-        for tweet in chunk {
-            let mut reading = pipeline.read(tweet.text);
+        for (mut reading, mwes) in read(chunk, pipeline).zip(found) {
             // Words count inside expressions too, since a rare expression falls back on them.
-            for mwe in std::mem::take(&mut reading.mwes) {
-                add(&mwe.lemma, true, true);
-            }
+            *mwes = std::mem::take(&mut reading.mwes).into();
+            mwes.iter().for_each(|mwe| add(&mwe.lemma, true, true));
             for unit in pipeline.units(&reading, |_| Some(0)) {
                 add(unit.key, false, unit.is_content);
             }
         }
         progress.advance(chunk.len()).map(|()| tallies)
     };
-    let merge = |mut all: HashMap<String, Tally>, more: HashMap<String, Tally>| {
+    let merge = |mut all: Tallies, more: Tallies| {
         for (key, tally) in more {
             all.entry(key).and_modify(|sum| sum.count += tally.count).or_insert(tally);
         }
         Ok(all)
     };
+    let chunks = tweets.par_chunks(TWEETS_PER_TASK).zip(found.par_chunks_mut(TWEETS_PER_TASK));
     let tallies =
-        tweets.par_chunks(TWEETS_PER_TASK).map(tally_chunk).try_reduce(HashMap::default, merge)?;
+        chunks.try_fold(HashMap::default, tally_chunk).try_reduce(HashMap::default, merge)?;
     let is_common = |tally: &Tally| {
         let least = if tally.is_mwe { least_for_expressions } else { Some(least_for_words) };
         least.is_some_and(|least| tally.count >= least)
@@ -147,8 +152,12 @@ pub fn choose_vocabulary(
     let mut entries: Vec<Entry> = tallies
         .into_iter()
         .filter(|(_, tally)| is_common(tally))
-        .map(|(key, tally)| Entry { key, count: tally.count, is_content: tally.is_content })
+        .map(|(key, tally)| Entry {
+            key: key.into(),
+            count: tally.count,
+            is_content: tally.is_content,
+        })
         .collect();
     entries.sort_unstable_by(|a, b| b.count.cmp(&a.count).then_with(|| a.key.cmp(&b.key)));
-    Ok(entries.into())
+    Ok((entries.into(), found))
 }

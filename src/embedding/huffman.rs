@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::kernel::whole;
+
 /// Nodes are numbered with the words first, then the forks, and the root last.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tree {
@@ -20,6 +22,18 @@ pub struct Turn {
     pub side: usize,
     /// The fork's number as a node.
     pub parent: usize,
+}
+
+/// Paths from the root, which share their first steps. Steps are numbered from 1, and 0 is the root.
+pub struct Paths {
+    pub steps: Vec<Step>,
+    /// Each word's last step.
+    pub ends: Vec<usize>,
+}
+
+pub struct Step {
+    pub turn: Turn,
+    pub after: usize,
 }
 
 impl Tree {
@@ -64,30 +78,87 @@ impl Tree {
     pub fn path(&self, word: usize) -> impl Iterator<Item = Turn> {
         std::iter::successors(self.turn_into(word), |turn| self.turn_into(turn.parent))
     }
+
+    /// The turns that lead to some words, of which `meet` is told each fork. A word that is not in
+    /// the tree ends at the root.
+    pub fn paths(&self, words: &[u32], meet: impl Fn(usize)) -> Paths {
+        // Where two nodes share a slot, a turn is listed twice, which does no harm.
+        let mut reached = [(u32::MAX, 0u32); 512];
+        let mut paths = Paths {
+            steps: Vec::with_capacity(12 * words.len()),
+            ends: Vec::with_capacity(words.len()),
+        };
+        let mut climb = Vec::with_capacity(32);
+        for &word in words {
+            let (mut node, mut after) = (word as usize, 0);
+            while let Some(turn) = self.turn_into(node).filter(|_| word as usize <= self.forks()) {
+                let (known, step) = reached[node % reached.len()];
+                if known as usize == node {
+                    after = step as usize;
+                    break;
+                }
+                meet(turn.fork);
+                climb.push((node, turn));
+                node = turn.parent;
+            }
+            while let Some((node, turn)) = climb.pop() {
+                paths.steps.push(Step { turn, after });
+                after = paths.steps.len();
+                reached[node % reached.len()] = (node as u32, after as u32);
+            }
+            paths.ends.push(after);
+        }
+        paths
+    }
 }
 
-/// The choice at a fork, from a table: `exp` and `ln` would take longer than the dot product before them.
-#[derive(Clone, Copy)]
-pub struct Choice {
-    /// The probability of side 0.
-    pub chance: f32,
-    /// −log probability of each side.
-    pub costs: [f32; 2],
-}
+const STEPS: f32 = 256.0;
+const LAST: usize = 12 * STEPS as usize;
 
-impl Choice {
+/// The choice at a fork, from a table: `exp` and `ln` would take longer than the dot product before
+/// them. For each size of activation it has the less likely side's chance, and the likelier's cost.
+pub struct Choices([[f32; 4096]; 2]);
+
+impl Choices {
     #[inline]
-    pub fn at(activation: f32) -> Self {
-        const STEPS: f32 = 256.0;
-        const LAST: usize = 12 * STEPS as usize;
-        static TABLE: LazyLock<Vec<(f32, f32)>> = LazyLock::new(|| {
-            let odds_against = (0..=LAST).map(|step| (-(step as f32) / STEPS).exp());
-            odds_against.map(|odds| (odds / (1.0 + odds), odds.ln_1p())).collect()
+    pub fn table() -> &'static Self {
+        static TABLE: LazyLock<Choices> = LazyLock::new(|| {
+            let odds_against = std::array::from_fn(|step| (-(step as f32) / STEPS).exp());
+            Choices([odds_against.map(|odds| odds / (1.0 + odds)), odds_against.map(f32::ln_1p)])
         });
-        let (upset, cost) = TABLE[LAST.min((activation.abs() * STEPS + 0.5) as usize)];
-        Self {
-            chance: 0.5 + (0.5 - upset).copysign(activation),
-            costs: [cost + (-activation).max(0.0), cost + activation.max(0.0)],
+        &TABLE
+    }
+
+    #[inline(always)]
+    fn place(activation: f32) -> usize {
+        whole(activation.abs() * STEPS + 0.5, LAST as u32) as usize % 4096
+    }
+
+    /// The probability of side 0.
+    #[inline(always)]
+    pub fn chance(&self, activation: f32) -> f32 {
+        0.5 + (0.5 - self.0[0][Self::place(activation)]).copysign(activation)
+    }
+
+    /// −log probability of a side.
+    #[inline(always)]
+    pub fn cost(&self, activation: f32, side: usize) -> f32 {
+        let against = if side == 0 { -activation } else { activation };
+        self.0[1][Self::place(activation)] + if against > 0.0 { against } else { 0.0 }
+    }
+
+    /// The cost of side 1 for each activation, in whole `steps` of a nat. Looking up has a loop to
+    /// itself, so that the others can be vectorised.
+    #[inline(always)]
+    pub fn whole_costs(&self, activations: &[f32], steps: f32, most: u32, costs: &mut [u32]) {
+        for (cost, &activation) in costs.iter_mut().zip(activations) {
+            *cost = Self::place(activation) as u32;
+        }
+        for cost in costs.iter_mut() {
+            *cost = self.0[1][*cost as usize % 4096].to_bits();
+        }
+        for (cost, &activation) in costs.iter_mut().zip(activations) {
+            *cost = whole((f32::from_bits(*cost) + activation.max(0.0)) * steps, most);
         }
     }
 }
@@ -102,7 +173,8 @@ mod tests {
         let lengths: Vec<usize> = (0..6).map(|word| tree.path(word).count()).collect();
         assert_eq!(lengths, [1, 3, 3, 3, 4, 4]);
         let activations = [0.3, -1.2, 2.0, 0.0, -0.4];
-        let log_probability = |turn: Turn| -Choice::at(activations[turn.fork]).costs[turn.side];
+        let log_probability =
+            |turn: Turn| -Choices::table().cost(activations[turn.fork], turn.side);
         let total: f32 =
             (0..6).map(|word| tree.path(word).map(log_probability).sum::<f32>().exp()).sum();
         assert!((total - 1.0).abs() < 2e-3);

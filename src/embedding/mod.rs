@@ -148,12 +148,12 @@ impl Embeddings {
             progress.begin("Finding words", 2 * tweets.len());
         }
         let least = (settings.min_count, has_expressions.then_some(settings.mwe_min_count));
-        let vocabulary = choose_vocabulary(tweets, &pipeline, least, progress)?;
+        let (vocabulary, found) = choose_vocabulary(tweets, &pipeline, least, progress)?;
         ensure!(
             vocabulary.count() > 1,
             "there is too little text to learn embeddings from; import more tweets"
         );
-        let corpus = Corpus::number(tweets, &pipeline, &vocabulary, progress)?;
+        let corpus = Corpus::number(tweets, found, &pipeline, &vocabulary, progress)?;
 
         let names: Vec<String> = methods.iter().map(Method::to_string).collect();
         let epochs: usize = methods.iter().map(|&method| settings.epochs(method)).sum();

@@ -1,19 +1,18 @@
 //! A trained AdaGram model: which sense a word has in a context, and that sense's vector.
 
 use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::huffman::{Choice, Tree};
+use super::huffman::{Choices, Paths, Tree};
 use super::vectors::Vectors;
-use crate::base::kernel::softmax;
+use crate::base::kernel::{Matrix, softmax, vectorised};
 
-/// Costs are whole numbers of this part of a nat, so a remembered sum equals a fresh one exactly.
+/// Costs are whole numbers of this part of a nat, so that the order of a sum never matters.
 const COST_STEPS: f32 = 256.0;
-const COST_BITS: u32 = 18;
-const MEMO_BITS: u32 = 21;
+const MOST_COST: u32 = (1 << 18) - 1;
+/// Keeps the work on a long text in step with its length.
+const WORDS_AT_ONCE: usize = 16;
 
 #[derive(Serialize, Deserialize)]
 pub struct Senses {
@@ -25,9 +24,6 @@ pub struct Senses {
     prototypes: Vectors,
     forks: Vectors,
     tree: Tree,
-    /// Recent costs of reaching a node from a sense. A slot holds its key and its cost together.
-    #[serde(skip)]
-    memo: OnceLock<Box<[AtomicU64]>>,
 }
 
 impl Senses {
@@ -39,7 +35,7 @@ impl Senses {
         forks: Vectors,
         tree: Tree,
     ) -> Self {
-        Self { window, first_senses, shares, prototypes, forks, tree, memo: OnceLock::new() }
+        Self { window, first_senses, shares, prototypes, forks, tree }
     }
 
     /// Whether the parts agree, as they may not in a file from elsewhere.
@@ -77,19 +73,26 @@ impl Senses {
         self.first_senses.partition_point(|&first| first as usize <= sense) as u32 - 1
     }
 
-    /// The likeliest sense of `words[at]`, as a row of [`Self::prototypes`].
-    pub fn choose(&self, words: &[u32], at: usize) -> Option<usize> {
-        let mut senses = self.of(words[at]);
-        if senses.len() < 2 {
-            return senses.next();
+    /// The likeliest sense of each of a tweet's words, as a row of [`Self::prototypes`].
+    pub fn choose(&self, words: &[u32]) -> Vec<Option<usize>> {
+        let mut chosen: Vec<Option<usize>> =
+            words.iter().map(|&word| self.of(word).next()).collect();
+        let open: Vec<usize> =
+            (0..words.len()).filter(|&at| self.of(words[at]).len() > 1).collect();
+        for places in open.chunks(WORDS_AT_ONCE) {
+            let mut costs = self.costs(words, places).into_iter();
+            for &at in places {
+                let senses = self.of(words[at]).zip(costs.by_ref());
+                chosen[at] = senses.min_by_key(|(_, cost)| *cost).map(|(sense, _)| sense);
+            }
         }
-        senses.min_by_key(|&sense| self.cost(sense, words, at))
+        chosen
     }
 
     /// The probability of each sense of `words[at]`.
     pub fn posterior(&self, words: &[u32], at: usize) -> Vec<f32> {
-        let log_joint = |sense: usize| -(self.cost(sense, words, at) as f32) / COST_STEPS;
-        let mut posterior: Vec<f32> = self.of(words[at]).map(log_joint).collect();
+        let log_joint = |cost: u64| -(cost as f32) / COST_STEPS;
+        let mut posterior: Vec<f32> = self.costs(words, &[at]).into_iter().map(log_joint).collect();
         softmax(&mut posterior);
         posterior
     }
@@ -99,44 +102,63 @@ impl Senses {
         self.of(word as u32).map(|other| self.prototypes.cosine(sense, other)).fold(-1.0, f32::max)
     }
 
-    /// −log p(sense, context).
-    fn cost(&self, sense: usize, words: &[u32], at: usize) -> u64 {
-        let memo = self.memo.get_or_init(|| bytemuck::zeroed_slice_box(1 << MEMO_BITS));
-        let window = at.saturating_sub(self.window)
-            ..words.len().min(at.saturating_add(self.window).saturating_add(1));
-        let context = window.filter(|&other| other != at).map(|other| words[other] as usize);
-        let context = context.filter(|&word| word < self.word_count());
-        // Reading every slot first, with no branch between, lets the cache misses overlap.
-        std::hint::black_box(
-            context
-                .clone()
-                .fold(0, |all, word| all ^ self.slot(word, sense, memo).1.load(Ordering::Relaxed)),
-        );
-        let costs = context.map(|word| self.cost_to(word, sense, memo));
-        costs.sum::<u64>() + u64::from((-self.shares[sense].ln() * COST_STEPS) as u32)
-    }
-
-    /// A pair's key, and where its cost is kept.
-    fn slot<'m>(&self, node: usize, sense: usize, memo: &'m [AtomicU64]) -> (u64, &'m AtomicU64) {
-        let key = (node * self.shares.len() + sense + 1) as u64;
-        // The senses of a word are asked about together, so they share a cache line where they can.
-        let line = (key / 8).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - MEMO_BITS + 3);
-        (key, &memo[(line * 8 + key % 8) as usize])
-    }
-
-    /// −log p(node | sense). Paths share their upper turns, so a new word costs only its last few.
-    fn cost_to(&self, node: usize, sense: usize, memo: &[AtomicU64]) -> u64 {
-        let (key, slot) = self.slot(node, sense, memo);
-        let held = slot.load(Ordering::Relaxed);
-        let most = (1 << COST_BITS) - 1;
-        if held >> COST_BITS == key {
-            return held & most;
+    /// −log p(sense, context), for each sense of the word at each of some rising `places`.
+    fn costs(&self, words: &[u32], places: &[usize]) -> Vec<u64> {
+        let window = |at: usize| {
+            at.saturating_sub(self.window)
+                ..words.len().min(at.saturating_add(self.window).saturating_add(1))
+        };
+        let senses: Vec<usize> = places.iter().flat_map(|&at| self.of(words[at])).collect();
+        senses.iter().for_each(|&sense| self.prototypes.prefetch(sense));
+        let context = window(places[0]).start..window(places[places.len() - 1]).end;
+        let paths = self.tree.paths(&words[context.clone()], |fork| self.forks.prefetch(fork));
+        let (reaching, lanes) = self.reaching_costs(&paths, &senses);
+        let mut costs = Vec::with_capacity(senses.len());
+        for &at in places {
+            for sense in self.of(words[at]) {
+                let others = window(at).filter(|&other| other != at);
+                let steps = others.map(|other| paths.ends[other - context.start]);
+                let of_context: u64 =
+                    steps.map(|step| u64::from(reaching[step * lanes + costs.len()])).sum();
+                costs.push(of_context + u64::from((-self.shares[sense].ln() * COST_STEPS) as u32));
+            }
         }
-        let Some(turn) = self.tree.turn_into(node) else { return 0 };
-        let activation = self.prototypes.dot(sense, &self.forks, turn.fork);
-        let step = Choice::at(activation).costs[turn.side] * COST_STEPS;
-        let cost = most.min(self.cost_to(turn.parent, sense, memo) + u64::from(step as u32));
-        slot.store(key << COST_BITS | cost, Ordering::Relaxed);
-        cost
+        costs
+    }
+
+    /// −log p(node | sense), in a row for the root and for each step; and the length of a row.
+    /// One matrix product gives every sense's choice at every fork.
+    fn reaching_costs(&self, paths: &Paths, senses: &[usize]) -> (Vec<u32>, usize) {
+        let (width, lanes) = (self.forks.width(), senses.len().max(1).next_multiple_of(8));
+        let (forks, fork_scales) = self.forks.gather(paths.steps.iter().map(|step| step.turn.fork));
+        let (mut prototypes, mut scales) = self.prototypes.gather(senses.iter().copied());
+        prototypes.resize(lanes * width, 0.0);
+        scales.resize(lanes, 0.0);
+        let mut against =
+            Matrix::new(&forks, width).times(Matrix::new(&prototypes, width).transposed());
+        let mut costs = vec![0; lanes + against.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                let rows = against.chunks_exact_mut(lanes).zip(&paths.steps).zip(fork_scales);
+                for ((row, step), fork_scale) in rows {
+                    let signed = fork_scale * (2.0 * step.turn.side as f32 - 1.0);
+                    for (dots, scales) in
+                        row.as_chunks_mut::<8>().0.iter_mut().zip(scales.as_chunks::<8>().0)
+                    {
+                        *dots = std::array::from_fn(|lane| dots[lane] * scales[lane] * signed);
+                    }
+                }
+                Choices::table().whole_costs(&against, COST_STEPS, MOST_COST, &mut costs[lanes..]);
+                for (step, place) in paths.steps.iter().zip(1..) {
+                    let (earlier, own) = costs.split_at_mut(place * lanes);
+                    let so_far = earlier[step.after * lanes..][..lanes].as_chunks::<8>().0;
+                    for (own, so_far) in own.as_chunks_mut::<8>().0.iter_mut().zip(so_far) {
+                        *own = std::array::from_fn(|lane| MOST_COST.min(own[lane] + so_far[lane]));
+                    }
+                }
+            },
+        );
+        (costs, lanes)
     }
 }

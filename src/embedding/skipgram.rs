@@ -3,16 +3,19 @@
 //! All the words of a window share its negative samples, so a window is one small product of two
 //! sets of rows, each read and written once.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::corpus::{Corpus, Subsampler};
-use super::huffman::Choice;
+use super::huffman::Choices;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
-use crate::base::kernel::{LANES, add_all, dot};
+use crate::base::kernel::{LANES, add_all, dot_each, prefetch};
 use crate::base::progress::Progress;
 
 /// Negative samples are drawn from a table with about so many places for each word.
@@ -45,19 +48,34 @@ pub fn learn(
     let mut model = SkipGram::new(counts.len(), settings.dimensions, &mut random);
     let total = (settings.epochs * corpus.tweet_count()) as f64;
     let (mut done, mut kept, mut context, mut targets) = (0.0, Vec::new(), Vec::new(), Vec::new());
+    let mut draws = Vec::new();
     for _ in 0..settings.epochs {
         for (words, _) in corpus.shuffled(&mut random) {
             let rate = settings.learning_rate * (1.0 - done / total).max(1e-4) as f32;
             subsampler.thin(words, &mut kept, &mut random);
-            for (at, &word) in kept.iter().enumerate() {
-                let reach = random.random_range(1..=settings.window);
+            // Drawing a tweet's samples first lets their rows be fetched while others are in use.
+            draws.clear();
+            for _ in &kept {
+                draws.push(random.random_range(1..=settings.window));
+                let draw = |_| noise[random.random_range(0..noise.len())] as usize;
+                draws.extend((0..settings.negatives).map(draw));
+            }
+            kept.iter().for_each(|&word| prefetch(&model.inputs[model.row(word)]));
+            let draws_of = |at: usize| draws.chunks(1 + settings.negatives).nth(at);
+            for (at, (&word, drawn)) in
+                kept.iter().zip(draws.chunks(1 + settings.negatives)).enumerate()
+            {
+                let coming = draws_of(at + 1).into_iter().flat_map(|drawn| &drawn[1..]);
+                coming
+                    .chain(kept.get(at + 1))
+                    .for_each(|&word| prefetch(&model.outputs[model.row(word)]));
+                let (reach, negatives) = (drawn[0], &drawn[1..]);
                 let near = at.saturating_sub(reach)..kept.len().min(at + 1 + reach);
                 context.clear();
                 context.extend(near.filter(|&other| other != at).map(|other| kept[other]));
-                let draw = |_| noise[random.random_range(0..noise.len())] as usize;
                 targets.clear();
                 targets.push(word);
-                targets.extend((0..settings.negatives).map(draw).filter(|&other| other != word));
+                targets.extend(negatives.iter().filter(|&&other| other != word));
                 model.step(&context, &targets, rate);
             }
             done += 1.0;
@@ -75,6 +93,8 @@ fn noise(counts: &[u32]) -> Vec<u32> {
     let places = counts.iter().map(|count| (weight(count) * scale).round().max(1.0) as usize);
     places.zip(0..).flat_map(|(places, word)| std::iter::repeat_n(word, places)).collect()
 }
+
+type Terms<'r> = SmallVec<[(f32, &'r [f32]); 16]>;
 
 struct SkipGram {
     /// The dimensions, rounded up with zeros that never move.
@@ -101,6 +121,10 @@ impl SkipGram {
         }
     }
 
+    fn row(&self, word: usize) -> Range<usize> {
+        word * self.width..(word + 1) * self.width
+    }
+
     /// Each context word should predict the first of `targets`, and none of the others.
     fn step(&mut self, context: &[usize], targets: &[usize], rate: f32) {
         let Self { width, inputs, outputs, steps, old_outputs } = self;
@@ -108,19 +132,20 @@ impl SkipGram {
         old_outputs.clear();
         targets.iter().for_each(|&target| old_outputs.extend_from_slice(&outputs[row(target)]));
         steps.clear();
-        for &word in context {
-            steps.extend(old_outputs.chunks_exact(*width).enumerate().map(|(place, output)| {
-                rate * (f32::from(place == 0) - Choice::at(dot(&inputs[row(word)], output)).chance)
-            }));
-        }
-        let mut terms = Vec::with_capacity(context.len().max(targets.len()));
+        context.iter().for_each(|&word| dot_each(&inputs[row(word)], old_outputs, steps));
+        let table = Choices::table();
+        steps.iter_mut().for_each(|step| *step = -table.chance(*step));
+        steps.iter_mut().step_by(targets.len()).for_each(|step| *step += 1.0);
+        steps.iter_mut().for_each(|step| *step *= rate);
+        let mut terms = Terms::new();
         for (place, &target) in targets.iter().enumerate() {
             let steps = steps.chunks_exact(targets.len()).map(|steps| steps[place]);
             terms.clear();
             terms.extend(steps.zip(context.iter().map(|&word| &inputs[row(word)])));
             add_all(&mut outputs[row(target)], &terms);
         }
-        let mut terms: Vec<_> = old_outputs.chunks_exact(*width).map(|row| (0.0, row)).collect();
+        drop(terms);
+        let mut terms: Terms = old_outputs.chunks_exact(*width).map(|row| (0.0, row)).collect();
         for (&word, steps) in context.iter().zip(steps.chunks_exact(targets.len())) {
             terms.iter_mut().zip(steps).for_each(|(term, &step)| term.0 = step);
             add_all(&mut inputs[row(word)], &terms);
@@ -133,6 +158,7 @@ mod tests {
     use super::super::gradient_check::numeric_slope;
     use super::super::vocabulary::Entry;
     use super::*;
+    use crate::base::kernel::dot;
 
     #[test]
     fn a_step_follows_the_gradient_of_the_likelihood() {

@@ -13,7 +13,7 @@ use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
 use crate::base::adam::{Adam, LearningTable};
-use crate::base::kernel::{Matrix, add_scaled, dot};
+use crate::base::kernel::{Matrix, add_scaled, dot, prefetch};
 use crate::base::progress::Progress;
 
 const WINDOWS_PER_STEP: usize = 512;
@@ -54,13 +54,12 @@ pub fn learn(
                     at.and_then(|at| words.get(at)).map_or(edge, |&word| word as usize)
                 };
                 batch.windows.extend((0..settings.window).map(word_at));
-                batch
-                    .impostors
-                    .push(corpus.words[random.random_range(0..corpus.words.len())] as usize);
+                batch.impostors.push(random.random_range(0..corpus.words.len()));
                 batch.polarities.push(f32::from(polarity));
             }
             done += words.len();
             if batch.polarities.len() >= WINDOWS_PER_STEP {
+                batch.impostors.iter_mut().for_each(|drawn| *drawn = corpus.words[*drawn] as usize);
                 let (_, gradient) = backward(&mut network, &std::mem::take(&mut batch));
                 let rate = settings.learning_rate * (1.0 - done as f32 / total);
                 adam.step(&mut network.weights, &gradient, rate * DENSE_RATE);
@@ -107,7 +106,8 @@ impl<'s> Network<'s> {
         Self { settings, table, weights: [first, vec![0.0; hidden], second].concat() }
     }
 
-    fn look_up(&self, words: impl Iterator<Item = usize>) -> Vec<f32> {
+    fn look_up(&self, words: impl Iterator<Item = usize> + Clone) -> Vec<f32> {
+        words.clone().for_each(|word| prefetch(self.table.row(word)));
         let mut rows = Vec::with_capacity(words.size_hint().0 * self.settings.dimensions);
         words.for_each(|word| rows.extend_from_slice(self.table.row(word)));
         rows

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::kernel::{dot, dot_i8};
+use crate::base::kernel::{LANES, dot, dot_i8, prefetch, vectorised};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vectors {
@@ -86,10 +86,35 @@ impl Vectors {
         (0..self.rows()).flat_map(|row| self.row(row)).collect()
     }
 
-    pub fn dot(&self, row: usize, other: &Self, other_row: usize) -> f32 {
-        dot_i8(self.steps(row), other.steps(other_row)) as f32
-            * self.scales[row]
-            * other.scales[other_row]
+    pub fn prefetch(&self, row: usize) {
+        prefetch(self.steps(row));
+        prefetch(&self.steps(row)[self.width - 1]);
+        prefetch(&self.scales[row]);
+    }
+
+    /// Some rows' steps, whose products are exact in single precision, and the rows' scales.
+    pub fn gather(&self, rows: impl ExactSizeIterator<Item = usize>) -> (Vec<f32>, Vec<f32>) {
+        let mut steps = vec![0.0; rows.len() * self.width + LANES];
+        let mut scales = Vec::with_capacity(rows.len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in rows {
+                    // Whole blocks, running on into the next row's place, spare a slow ragged end.
+                    let (from, to) = (row * self.width, scales.len() * self.width);
+                    let length = self.width.next_multiple_of(LANES).min(self.bytes.len() - from);
+                    let (blocks, rest) = self.bytes[from..][..length].as_chunks::<LANES>();
+                    let (whole, ragged) = steps[to..][..length].as_chunks_mut::<LANES>();
+                    for (to, from) in whole.iter_mut().zip(blocks) {
+                        *to = std::array::from_fn(|at| f32::from(from[at] as i8));
+                    }
+                    ragged.iter_mut().zip(rest).for_each(|(to, &from)| *to = f32::from(from as i8));
+                    scales.push(self.scales[row]);
+                }
+            },
+        );
+        steps.truncate(scales.len() * self.width);
+        (steps, scales)
     }
 
     pub fn cosine(&self, a: usize, b: usize) -> f32 {

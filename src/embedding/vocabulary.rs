@@ -1,5 +1,6 @@
 //! The words and expressions that have embeddings, commonest first.
 
+use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -18,12 +19,12 @@ pub struct Entry {
 #[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
 pub struct Vocabulary {
     entries: Vec<Entry>,
-    numbers: HashMap<String, u32>,
+    numbers: HashMap<CompactString, u32>,
 }
 
 impl From<Vec<Entry>> for Vocabulary {
     fn from(entries: Vec<Entry>) -> Self {
-        let numbers = entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
+        let numbers = entries.iter().map(|entry| entry.key.as_str().into()).zip(0..).collect();
         Self { entries, numbers }
     }
 }
@@ -61,7 +62,7 @@ impl Vocabulary {
     }
 
     pub fn push(&mut self, entry: Entry) {
-        self.numbers.insert(entry.key.clone(), self.entries.len() as u32);
+        self.numbers.insert(entry.key.as_str().into(), self.entries.len() as u32);
         self.entries.push(entry);
     }
 

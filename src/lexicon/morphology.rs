@@ -32,28 +32,26 @@ impl WordNet {
     /// The lemmas that `form` may be an inflection of, itself included.
     pub fn lemmatise(&self, form: &str) -> Vec<(PartOfSpeech, String)> {
         let irregular = &self.stored.irregular;
-        let first = irregular.partition_point(|entry| entry.0.bytes().lt(form.bytes()));
-        let own: Vec<PartOfSpeech> = self.senses(form).map(|sense| sense.part_of_speech).collect();
+        let first = self.irregular.get(form).copied().unwrap_or(irregular.len());
+        let own = self.senses(form).fold(0, |parts, sense| parts | 1 << sense.part_of_speech as u8);
         let exceptions = irregular[first..].iter().take_while(|entry| entry.0 == form);
         let mut lemmas = Vec::new();
         for part in PartOfSpeech::ALL {
-            let is_lemma = |lemma: &String| {
-                if lemma == form { own.contains(&part) } else { self.has(lemma, part) }
-            };
-            let listed = exceptions.clone().filter(|entry| entry.1 == part);
-            let mut bases: Vec<String> = listed.map(|entry| entry.2.into()).collect();
-            if bases.is_empty() && !form.ends_with("ss") {
+            let listed = exceptions.clone().filter(|entry| entry.1 == part).map(|entry| entry.2);
+            if own >> part as u8 & 1 == 1 && listed.clone().all(|base| base != form) {
+                lemmas.push((part, form.into()));
+            }
+            lemmas.extend(
+                listed.clone().filter(|base| self.has(base, part)).map(|base| (part, base.into())),
+            );
+            if listed.count() == 0 && !form.ends_with("ss") {
                 // Only the first rule that fits counts: "hoping" is "hope", not "hop" as well.
-                let stripped = suffix_rules(part).iter().filter_map(|(suffix, ending)| {
+                let mut stripped = suffix_rules(part).iter().filter_map(|(suffix, ending)| {
                     let stem = form.strip_suffix(suffix)?;
-                    (stem.len() > 1).then(|| format!("{stem}{ending}"))
+                    (stem.len() > 1).then(|| [stem, ending].concat())
                 });
-                bases.extend(stripped.filter(is_lemma).take(1));
+                lemmas.extend(stripped.find(|base| self.has(base, part)).map(|base| (part, base)));
             }
-            if !bases.iter().any(|base| base == form) {
-                bases.insert(0, form.into());
-            }
-            lemmas.extend(bases.into_iter().filter(is_lemma).map(|lemma| (part, lemma)));
         }
         lemmas
     }

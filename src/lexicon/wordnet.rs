@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use flate2::bufread::DeflateDecoder;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::stored::{SCORE_STEPS, SYNSETS_PER_BLOCK, StoredWordNet};
@@ -67,13 +68,17 @@ impl Sense {
 pub struct WordNet {
     lemmas: fst::Map<&'static [u8]>,
     pub(super) stored: StoredWordNet<'static>,
+    /// Where each irregular form first comes in the stored list.
+    pub(super) irregular: HashMap<&'static str, usize>,
     inflated: Vec<OnceLock<Vec<Synset>>>,
 }
 
 impl WordNet {
     pub(super) fn open(stored: StoredWordNet<'static>) -> Result<Self> {
         let inflated = vec![OnceLock::new(); stored.blocks.len()];
-        Ok(Self { lemmas: fst::Map::new(stored.lemmas)?, inflated, stored })
+        let places = stored.irregular.iter().enumerate().rev();
+        let irregular = places.map(|(place, entry)| (entry.0, place)).collect();
+        Ok(Self { lemmas: fst::Map::new(stored.lemmas)?, irregular, inflated, stored })
     }
 
     /// Every lemma, in lower case with `_` between its words.
@@ -82,7 +87,7 @@ impl WordNet {
     }
 
     /// A lemma's senses, in WordNet's order within each part of speech.
-    pub fn senses(&self, lemma: &str) -> impl Iterator<Item = Sense> + use<> {
+    pub fn senses(&self, lemma: &str) -> impl Iterator<Item = Sense> + Clone + use<> {
         let entry = self.lemmas.get(lemma).unwrap_or(0) as usize;
         let senses = &self.stored.senses.as_chunks::<4>().0[entry >> 7..][..entry & 127];
         let synsets = self.stored.synsets.as_chunks::<4>().0;
@@ -114,6 +119,19 @@ impl WordNet {
         part: PartOfSpeech,
     ) -> impl Iterator<Item = Sense> + use<> {
         self.senses(lemma).filter(move |sense| sense.part_of_speech == part)
+    }
+
+    /// [`Self::senses_as`] for each, with one search for the lemmas that are spelled alike.
+    pub fn senses_of_each<'l>(
+        &'l self,
+        lemmas: &'l [(PartOfSpeech, String)],
+    ) -> impl Iterator<Item = impl Iterator<Item = Sense> + Clone> {
+        lemmas.chunk_by(|a, b| a.1 == b.1).flat_map(|alike| {
+            let all = self.senses(&alike[0].1);
+            alike
+                .iter()
+                .map(move |(part, _)| all.clone().filter(|sense| sense.part_of_speech == *part))
+        })
     }
 
     /// A sense key, such as `flight%1:04:02::`.

@@ -51,20 +51,24 @@ impl Words {
         let mut node = words.root();
         for (at, &letter) in word.as_bytes().iter().chain(b" ").enumerate() {
             let (start, rest) = word.as_bytes().split_at(at);
-            let mut offer = |middle: &[u8], end: Option<&[u8]>| {
+            // `from` is where the start and the first `known` letters of the middle lead.
+            let mut offer = |(from, known): (Node<'_>, usize),
+                             middle: &[u8],
+                             end: Option<&[u8]>| {
                 let step = |node: Node<'_>, &letter: &u8| Some(words.node(follow(node, letter)?));
-                middle.iter().chain(end?).try_fold(node, step).filter(Node::is_final)?;
+                middle[known..].iter().chain(end?).try_fold(from, step).filter(Node::is_final)?;
                 let other = String::from_utf8([start, middle, end?].concat()).ok()?;
                 let count = Some(self.count(&other)).filter(|&count| count > least)?;
                 found.push((other, count));
                 Some(())
             };
-            offer(&[], rest.get(1..));
-            offer(&[rest.get(1).copied().unwrap_or(0), letter], rest.get(2..));
+            offer((node, 0), &[], rest.get(1..));
+            offer((node, 0), &[rest.get(1).copied().unwrap_or(0), letter], rest.get(2..));
             // A slip in the first letter is rare, and the costliest to look for.
-            for step in node.transitions().filter(|_| at > 0) {
-                offer(&[step.inp], Some(rest));
-                offer(&[step.inp], rest.get(1..));
+            for step in (at > 0).then(|| node.transitions()).into_iter().flatten() {
+                let next = (words.node(step.addr), 1);
+                offer(next, &[step.inp], Some(rest));
+                offer(next, &[step.inp], rest.get(1..));
             }
             let Some(next) = follow(node, letter) else { break };
             node = words.node(next);

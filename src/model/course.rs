@@ -45,6 +45,21 @@ pub fn class_weights(
     weights.iter().map(|weight| weight * lessons.len() as f32 / total).collect()
 }
 
+/// For each lesson, the probabilities to aim for, scaled by its [`class_weights`].
+pub fn targets(
+    lessons: &[Lesson],
+    labels: &LabelSet,
+    balance: f32,
+    own: &BTreeMap<String, f32>,
+) -> Vec<Vec<f32>> {
+    let weights = class_weights(lessons, labels, balance, own);
+    let target = |lesson: &Lesson| {
+        let shares = labels.labels().zip(&weights);
+        shares.map(|(label, weight)| f32::from(label == lesson.label) * weight).collect()
+    };
+    lessons.iter().map(target).collect()
+}
+
 /// What a model that already exists is to learn.
 pub struct Revision<'a> {
     pub corrections: &'a [Lesson<'a>],

@@ -13,6 +13,10 @@ pub enum DeviceKind {
 }
 
 impl DeviceKind {
+    pub fn of(device: &Device) -> Self {
+        if device.is_cpu() { Self::Cpu } else { Self::Cuda }
+    }
+
     pub fn open(self) -> Result<Device> {
         if self == Self::Cpu {
             return Ok(Device::Cpu);

@@ -125,14 +125,12 @@ impl Encoder {
 
     pub fn columns(&self, reading: &Reading, units: &[Unit]) -> Vec<Column> {
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
-        let mut places = 0..;
+        let senses = self.senses.as_ref().map(|senses| senses.choose(&words));
+        let mut senses = senses.unwrap_or_default().into_iter();
         let column = |unit: &Unit| {
-            let word =
-                unit.word.and_then(|word| Some((word, places.next()?))).map(|(word, place)| {
-                    let sense =
-                        self.senses.as_ref().and_then(|senses| senses.choose(&words, place));
-                    sense.unwrap_or(self.further_senses() + word as usize) as u32
-                });
+            let word = unit.word.map(|word| {
+                senses.next().flatten().unwrap_or(self.further_senses() + word as usize) as u32
+            });
             let chosen =
                 self.relatives.as_ref().and_then(|_| reading.sense_at(unit.tokens.first()));
             let synset = chosen.map(|chosen| self.first_synset() as u32 + chosen.sense.synset);
@@ -144,11 +142,17 @@ impl Encoder {
     }
 
     pub fn encode(&self, texts: &[&str]) -> Vec<Vec<Column>> {
-        let encode = |text: &&str| {
-            let reading = self.read(text);
-            self.columns(&reading, &self.units(&reading))
+        let encode = |texts: &[&str]| -> Vec<Vec<Column>> {
+            let readings = self.read_all(texts);
+            let units: Vec<Vec<Unit>> =
+                readings.iter().map(|reading| self.units(reading)).collect();
+            readings
+                .iter()
+                .zip(units)
+                .map(|(reading, units)| self.columns(reading, &units))
+                .collect()
         };
-        texts.par_iter().with_min_len(32).map(encode).collect()
+        texts.par_chunks(Pipeline::TEXTS_PER_TASK).with_max_len(1).flat_map_iter(encode).collect()
     }
 
     fn sense_of(&self, input: u32) -> Option<(&Senses, usize)> {
@@ -209,11 +213,15 @@ impl Encoder {
 
     /// As much of a text as this model uses.
     pub fn read<'t>(&self, text: &'t str) -> Reading<'t> {
-        let mut reading = self.pipeline.read(text);
+        self.read_all(&[text]).swap_remove(0)
+    }
+
+    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Reading<'t>> {
+        let mut readings = self.pipeline.read_all(texts);
         if self.pipeline.manner == Manner::LookUp && self.relatives.is_some() {
-            reading.senses = look_up_senses(&reading);
+            readings.iter_mut().for_each(|reading| reading.senses = look_up_senses(reading));
         }
-        reading
+        readings
     }
 
     /// A look-up model's own reading. Any other finds its units in the taggers' analysis.

@@ -12,6 +12,7 @@ mod ensemble;
 mod explaining;
 mod explanation;
 mod floats;
+mod losses;
 mod neighbours;
 mod optimiser;
 mod package;

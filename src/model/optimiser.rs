@@ -22,6 +22,23 @@ impl Arithmetic {
     pub fn on(device: &candle_core::Device) -> Self {
         if device.is_cpu() { Self::Kernels } else { Self::Tensors }
     }
+
+    /// Cuts sentences into passes through a network. Padded to its longest, a pass has few enough
+    /// tokens for the processor's caches, or else enough to keep a GPU busy.
+    pub fn passes<T>(self, sentences: &[Vec<T>]) -> Vec<&[Vec<T>]> {
+        let most = if self == Self::Kernels { 4096 } else { 65_536 };
+        let (mut passes, mut rest) = (Vec::new(), sentences);
+        while !rest.is_empty() {
+            let mut longest = 0;
+            let fits = |(sentence, count): &(&Vec<T>, usize)| {
+                longest = sentence.len().max(longest);
+                *count == 1 || count * (longest + 4) <= most
+            };
+            let count = rest.iter().zip(1..).take_while(fits).count();
+            passes.extend(rest.split_off(..count));
+        }
+        passes
+    }
 }
 
 pub fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Result<Tensor> {
@@ -75,21 +92,30 @@ impl Optimiser {
     pub fn step(&mut self, gradients: &GradStore, rate: f32) -> Result<()> {
         for Slot { weights, adam, moments } in &mut self.0 {
             let gradient = gradients.get(weights).context("a weight has no gradient")?;
-            let Some([mean, variance]) = moments else {
-                weights.inplace_op2(&gradient.contiguous()?, &FusedStep { adam, rate })?;
-                continue;
-            };
-            let blend = |old: &Tensor, new: &Tensor, kept: f32| {
-                (old * f64::from(kept))? + (new * f64::from(1.0 - kept))?
-            };
-            *mean = blend(mean, gradient, BETA_1)?.detach();
-            *variance = blend(variance, &gradient.sqr()?, BETA_2)?.detach();
-            let direction = (&*mean / (variance.sqrt()? + f64::from(EPSILON))?)?;
-            let change = (direction * f64::from(adam.get_mut().corrected(rate)))?;
-            weights.set(&weights.detach().sub(&change)?)?;
+            match moments {
+                None => weights.inplace_op2(&gradient.contiguous()?, &FusedStep { adam, rate })?,
+                Some(moments) => {
+                    let change = tensor_step(moments, gradient, adam.get_mut().corrected(rate))?;
+                    weights.set(&weights.detach().sub(&change)?)?;
+                }
+            }
         }
         Ok(())
     }
+}
+
+/// Updates Adam's moments, and returns what to take from the weights.
+pub fn tensor_step(
+    [mean, variance]: &mut [Tensor; 2],
+    gradient: &Tensor,
+    rate: f32,
+) -> Result<Tensor> {
+    let blend = |old: &Tensor, new: &Tensor, kept: f32| {
+        (old * f64::from(kept))? + (new * f64::from(1.0 - kept))?
+    };
+    *mean = blend(mean, gradient, BETA_1)?.detach();
+    *variance = blend(variance, &gradient.sqr()?, BETA_2)?.detach();
+    Ok(((&*mean / (variance.sqrt()? + f64::from(EPSILON))?)? * f64::from(rate))?)
 }
 
 struct FusedStep<'a> {

@@ -67,7 +67,7 @@ impl Dictionaries {
             return None;
         }
         let standard =
-            self.slang.get(&lower_case(typed)).or_else(|| self.slang.get(&ours.normalized));
+            self.slang.get(&lower_case(typed)).or_else(|| self.slang.get(ours.normalized.as_str()));
         standard.map(String::as_str)
     }
 

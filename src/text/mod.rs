@@ -9,6 +9,7 @@ mod first;
 mod fixes;
 pub mod gold;
 pub mod learning;
+mod memo;
 mod negation;
 mod pipeline;
 mod reading;

@@ -70,6 +70,8 @@ pub struct Overrides {
 }
 
 impl Pipeline {
+    pub const TEXTS_PER_TASK: usize = 256;
+
     pub fn no_deeper_than(&self, most: Depth) -> Self {
         let manner = match self.manner {
             Manner::Taggers(depth) => Manner::Taggers(depth.min(most)),
@@ -80,12 +82,23 @@ impl Pipeline {
 
     /// As much as the model uses.
     pub fn read<'t>(&self, text: &'t str) -> Reading<'t> {
+        self.read_all(&[text]).swap_remove(0)
+    }
+
+    /// Quickest for [`Self::TEXTS_PER_TASK`] at a time.
+    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Reading<'t>> {
         match self.manner {
-            Manner::LookUp => first::read(text, &self.dictionaries),
+            Manner::LookUp => {
+                texts.iter().map(|text| first::read(text, &self.dictionaries)).collect()
+            }
             Manner::Taggers(depth) => {
-                TAGGERS.read(text, &self.dictionaries, depth, &Overrides::default())
+                TAGGERS.read_all(texts, &self.dictionaries, depth, &Overrides::default())
             }
         }
+    }
+
+    pub fn analyse_all<'t>(&self, texts: &[&'t str]) -> Vec<Reading<'t>> {
+        TAGGERS.read_all(texts, &self.dictionaries, Depth::Senses, &Overrides::default())
     }
 
     /// All that the taggers can say. A model that reads by them finds the same units in it.
@@ -102,22 +115,43 @@ impl Taggers {
         depth: Depth,
         overrides: &Overrides,
     ) -> Reading<'t> {
-        let tokens = self.spell(text, dictionaries);
-        let mut reading = Reading { text, tokens, mwes: Vec::new(), senses: Vec::new() };
+        self.read_all(&[text], dictionaries, depth, overrides).swap_remove(0)
+    }
+
+    /// Each tagger takes all the texts in turn, so that its weights stay in the processor's cache.
+    fn read_all<'t>(
+        &self,
+        texts: &[&'t str],
+        dictionaries: &Dictionaries,
+        depth: Depth,
+        overrides: &Overrides,
+    ) -> Vec<Reading<'t>> {
+        let spell = |&text: &&'t str| {
+            let tokens = self.spell(text, dictionaries);
+            Reading { text, tokens, mwes: Vec::new(), senses: Vec::new() }
+        };
+        let mut readings: Vec<Reading> = texts.iter().map(spell).collect();
         if depth < Depth::Expressions {
-            return reading;
+            return readings;
         }
-        self.tag(&mut reading.tokens);
-        let mut overrides = overrides.clone();
-        let lemmas = dictionaries.fixes.apply(&reading, &mut overrides);
-        reading.mwes = self.find_expressions(&reading, dictionaries, &overrides.expressions);
-        for (tokens, lemma) in lemmas {
-            let own = reading.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens);
-            own.for_each(|mwe| mwe.lemma = lemma.into());
+        readings.iter_mut().for_each(|reading| self.tag(&mut reading.tokens));
+        let matches: Vec<_> =
+            readings.iter().map(|reading| self.phrases.matches(reading, dictionaries)).collect();
+        let mut overrides = vec![overrides.clone(); texts.len()];
+        for ((reading, overrides), matches) in readings.iter_mut().zip(&mut overrides).zip(matches)
+        {
+            let lemmas = dictionaries.fixes.apply(reading, overrides);
+            reading.mwes = self.find_expressions(reading, matches, &overrides.expressions);
+            for (tokens, lemma) in lemmas {
+                let own = reading.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens);
+                own.for_each(|mwe| mwe.lemma = lemma.into());
+            }
         }
         if depth >= Depth::PolarSenses {
-            reading.senses = self.choose_senses(&reading, depth, &overrides.senses);
+            for (reading, overrides) in readings.iter_mut().zip(&overrides) {
+                reading.senses = self.choose_senses(reading, depth, &overrides.senses);
+            }
         }
-        reading
+        readings
     }
 }

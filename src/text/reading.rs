@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::memo::Chosen;
 use super::span::Span;
-use super::spelling::{Spelling, Word, lower_case, strongest};
+use super::spelling::{Word, lower_case, strongest};
 use super::tagging::Tag;
 use super::tokens::TokenKind;
 use crate::lexicon::Sense;
@@ -26,7 +26,7 @@ pub struct Token {
     pub range: Range<usize>,
     pub kind: TokenKind,
     pub tag: Tag,
-    pub(super) spelling: Arc<Spelling>,
+    pub(super) spelling: Chosen,
 }
 
 #[derive(Clone, Debug)]

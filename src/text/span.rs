@@ -48,15 +48,21 @@ impl Span {
     }
 
     pub fn has_gap(self) -> bool {
-        self.count() < self.extent().len()
+        self.members & self.members.wrapping_add(1) != 0
     }
 
     pub fn contains(self, place: usize) -> bool {
-        self.extent().contains(&place) && self.members >> (place - self.start) & 1 == 1
+        let offset = place.wrapping_sub(self.start);
+        offset < Self::WIDEST && self.members >> offset & 1 == 1
     }
 
     pub fn iter(self) -> impl Iterator<Item = usize> + Clone {
-        self.extent().filter(move |place| self.members >> (place - self.start) & 1 == 1)
+        let mut left = self.members;
+        std::iter::from_fn(move || {
+            let offset = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(self.start + offset)
+        })
     }
 
     pub fn gap(self) -> impl Iterator<Item = usize> + Clone {

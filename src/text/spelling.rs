@@ -1,34 +1,36 @@
 //! What a token says in standard spelling, and what the lexicon knows of its words.
 
-use foldhash::HashMap;
+use compact_str::CompactString;
+use smallvec::{SmallVec, smallvec};
 
 use super::elongation;
 use super::tagging::Profile;
 use super::tokens::TokenKind;
 use crate::lexicon::{LEXICON, PartOfSpeech, Polarity, Sense};
 
-/// How many spellings a thread remembers before it starts afresh.
-const MEMO_SIZE: usize = 50_000;
-
 const NEGATIONS: [&str; 12] = [
     "no", "not", "never", "none", "nobody", "nothing", "nowhere", "neither", "nor", "cannot",
     "without", "hardly",
 ];
 
+type Words = SmallVec<[Word; 1]>;
+
 /// All that can be said of a token out of context.
+#[derive(Clone)]
 pub struct Spelling {
     /// The standard spelling; empty for a link, a mention or another script, which are their own.
-    pub normalized: String,
+    pub normalized: CompactString,
     /// What a model reads: usually one word, but `idk` is three.
-    pub words: Vec<Word>,
+    pub words: Words,
     pub capitalised: bool,
     pub all_caps: bool,
     pub stretched: bool,
     pub profile: Profile,
 }
 
+#[derive(Clone)]
 pub struct Word {
-    pub form: String,
+    pub form: CompactString,
     pub lemmas: Vec<(PartOfSpeech, String)>,
     pub is_stop_word: bool,
     pub is_negation: bool,
@@ -36,39 +38,12 @@ pub struct Word {
     pub polarity: Polarity,
 }
 
-/// What a thread has lately worked out for each token.
-pub struct Memo<T>(HashMap<Box<str>, T>);
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self(HashMap::default())
-    }
-}
-
-impl<T: Clone> Memo<T> {
-    pub fn recall(&mut self, typed: &str, kind: TokenKind, work_out: impl FnOnce(&str) -> T) -> T {
-        // No token is spelled like these stand-ins, and a token's text settles its kind,
-        // save for the few emoticons that are words when they touch one.
-        let typed = match kind {
-            TokenKind::Link => "<link>",
-            TokenKind::Mention => "<user>",
-            TokenKind::Emoticon if typed.starts_with(char::is_alphanumeric) => {
-                return work_out(typed);
-            }
-            _ => typed,
-        };
-        if let Some(known) = self.0.get(typed) {
-            return known.clone();
-        }
-        if self.0.len() >= MEMO_SIZE {
-            self.0.clear();
-        }
-        self.0.entry(typed.into()).or_insert(work_out(typed)).clone()
-    }
-}
-
 pub fn lower_case(typed: &str) -> String {
-    typed.to_lowercase().replace('’', "'")
+    if typed.is_ascii() {
+        typed.to_ascii_lowercase()
+    } else {
+        typed.to_lowercase().replace('’', "'")
+    }
 }
 
 impl Spelling {
@@ -77,12 +52,14 @@ impl Spelling {
         let lower = lower_case(typed);
         let (normalized, words) = match kind {
             TokenKind::Word => (standard.into(), dictionary_words(standard)),
-            TokenKind::Hashtag => (lower.clone(), dictionary_words(standard)),
-            TokenKind::Link | TokenKind::Mention => (String::new(), vec![Word::symbol(typed)]),
-            TokenKind::Number => (typed.into(), vec![Word::symbol("<number>")]),
-            TokenKind::Emoticon => (typed.into(), vec![Word::emoticon(&lower)]),
-            TokenKind::Emoji => (typed.into(), vec![Word::emoji(typed)]),
-            TokenKind::Punctuation => (typed.into(), vec![Word::symbol(plain_punctuation(typed))]),
+            TokenKind::Hashtag => (lower.as_str().into(), dictionary_words(standard)),
+            TokenKind::Link | TokenKind::Mention => ("".into(), smallvec![Word::symbol(typed)]),
+            TokenKind::Number => (typed.into(), smallvec![Word::symbol("<number>")]),
+            TokenKind::Emoticon => (typed.into(), smallvec![Word::emoticon(&lower)]),
+            TokenKind::Emoji => (typed.into(), smallvec![Word::emoji(typed)]),
+            TokenKind::Punctuation => {
+                (typed.into(), smallvec![Word::symbol(plain_punctuation(typed))])
+            }
         };
         let letters = || typed.chars().filter(|c| c.is_alphabetic());
         let is_text = matches!(kind, TokenKind::Word | TokenKind::Hashtag);
@@ -98,8 +75,8 @@ impl Spelling {
 }
 
 /// Splits at spaces, at hyphens that the dictionary doesn't have, and before a possessive.
-fn dictionary_words(standard: &str) -> Vec<Word> {
-    let mut words = Vec::new();
+fn dictionary_words(standard: &str) -> Words {
+    let mut words = Words::new();
     for form in standard.split(' ') {
         let owner = form
             .strip_suffix("'s")
@@ -147,9 +124,8 @@ impl Word {
         let is_stop_word = LEXICON.words.is_stop_word(form);
         let spellings = std::iter::once(form).chain(lemmas.iter().map(|(_, lemma)| lemma.as_str()));
         let listed = spellings.into_iter().find_map(|word| LEXICON.words.polarity(word));
-        let senses =
-            lemmas.iter().flat_map(|(part, lemma)| LEXICON.wordnet.senses_as(lemma, *part));
-        let sentiwordnet = if is_stop_word { 0.0 } else { sentiwordnet_prior(senses) };
+        let senses = LEXICON.wordnet.senses_of_each(&lemmas).flatten();
+        let sentiwordnet = sentiwordnet_prior(senses.take_while(|_| !is_stop_word));
         Self {
             form: form.into(),
             lemmas,

@@ -8,6 +8,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use crossterm::event::Event;
+use rayon::ThreadPoolBuilder;
 
 use super::app::App;
 use crate::base::progress::{Progress, Status};
@@ -45,6 +46,23 @@ pub enum Job {
     Train,
 }
 
+impl Job {
+    /// No frame waits for such a job, and it has threads of its own, so that no key's work queues
+    /// behind it.
+    fn is_long(self) -> bool {
+        matches!(
+            self,
+            Self::Predict
+                | Self::Index
+                | Self::Train
+                | Self::Rank
+                | Self::Flips
+                | Self::Report
+                | Self::Compare
+        )
+    }
+}
+
 pub struct Jobs {
     sender: Sender<Message>,
     running: BTreeMap<Job, Arc<Progress>>,
@@ -66,7 +84,12 @@ impl Jobs {
         let (progress, sender) = (Arc::new(Progress::default()), self.sender.clone());
         self.running.insert(job, progress.clone());
         thread::spawn(move || {
-            let result = without_panic(|| work(&progress));
+            let work = || without_panic(|| work(&progress));
+            let pool = job.is_long().then(|| ThreadPoolBuilder::new().build().ok()).flatten();
+            let result = match pool {
+                Some(pool) => pool.install(work),
+                None => work(),
+            };
             let update = move |app: &mut App| {
                 if !progress.is_cancelled() {
                     app.jobs.running.remove(&job);
@@ -98,12 +121,7 @@ impl Jobs {
     }
 
     pub fn has_quick_job(&self) -> bool {
-        self.running.keys().any(|job| {
-            !matches!(
-                job,
-                Job::Train | Job::Rank | Job::Index | Job::Flips | Job::Report | Job::Bookmark
-            )
-        })
+        self.running.keys().any(|job| !job.is_long() && *job != Job::Bookmark)
     }
 }
 

@@ -46,7 +46,7 @@ use app::App;
 use jobs::Message;
 
 /// A frame waits this long for the jobs that a key has started, so that quick ones never flicker.
-const GRACE: Duration = Duration::from_millis(10);
+const GRACE: Duration = Duration::from_millis(5);
 
 /// How often progress is redrawn. With no job running, nothing is.
 const TICK: Duration = Duration::from_millis(100);

@@ -165,12 +165,19 @@ impl Workspace {
         let _lock = self.lock_names()?;
         // The large writes, which are the ones that may fail, all come before any dataset appears.
         for import in imports {
-            self.put_part(&import.info.content, &import.encoded)?;
-            for (file, hash) in import.copies.iter().filter(|(_, hash)| {
-                storage::file_hash(&self.part_path(hash)).ok().as_ref() != Some(hash)
-            }) {
-                storage::copy(file, &self.part_path(hash))?;
-            }
+            let keep = |(file, hash): &(PathBuf, String)| {
+                let kept = self.part_path(hash);
+                if storage::file_hash(&kept).is_ok_and(|own| own == *hash) {
+                    Ok(())
+                } else {
+                    storage::copy(file, &kept)
+                }
+            };
+            let (rows, copies) = rayon::join(
+                || self.put_part(&import.info.content, &import.encoded),
+                || import.copies.iter().try_for_each(keep),
+            );
+            rows.and(copies)?;
         }
         imports.iter().try_for_each(|import| self.put_dataset(&import.info))
     }
@@ -209,7 +216,8 @@ impl Workspace {
             source.texts = source.texts.take().or(original.texts.filter(|texts| !texts.is_by_line));
         }
         let read = |group: &[Source]| {
-            let mut rows = DatasetBuilder::default();
+            let sizes = group.iter().flat_map(|source| source.file.metadata());
+            let mut rows = DatasetBuilder::for_bytes(sizes.map(|file| file.len()).sum());
             group.iter().try_for_each(|source| rows.read(source.open()?, progress))?;
             rows.finish(labels).map(|data| (data, rows))
         };

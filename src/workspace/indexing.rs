@@ -11,7 +11,7 @@ use crate::base::progress::Progress;
 use crate::base::storage::Format;
 use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
-use crate::text::{Overrides, PIPELINE_VERSION, TokenKind};
+use crate::text::{Overrides, PIPELINE_VERSION, Reading, TokenKind};
 
 const FORMAT: Format = Format { kind: "index", version: 1 };
 /// Few enough that a key's own work never waits long for a core.
@@ -42,9 +42,11 @@ impl Workspace {
                 let (added, next) = rayon::join(
                     || found.drain(..).try_for_each(|terms| builder.add_row(terms)),
                     || {
-                        rows.into_par_iter()
-                            .map(|row| terms(data.text(row), encoder, reads_pieces))
-                            .collect()
+                        let texts: Vec<&str> = rows.map(|row| data.text(row)).collect();
+                        let tasks = texts.par_chunks(TWEETS_PER_PASS / 4);
+                        let analyses =
+                            tasks.flat_map_iter(|texts| encoder.pipeline.analyse_all(texts));
+                        analyses.map(|analysis| terms(&analysis, encoder, reads_pieces)).collect()
                     },
                 );
                 found = added.map(|()| next)?;
@@ -72,10 +74,9 @@ pub fn causes_of(
 }
 
 /// Each term of a tweet, with its bytes.
-fn terms(text: &str, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
-    let analysis = encoder.pipeline.analyse(text, &Overrides::default());
-    let older = encoder.older_reading(text);
-    let reading = older.as_ref().unwrap_or(&analysis);
+fn terms(analysis: &Reading, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
+    let older = encoder.older_reading(analysis.text);
+    let reading = older.as_ref().unwrap_or(analysis);
     let mut terms = Vec::with_capacity(3 * analysis.tokens.len());
     let mut add = |facet: Facet, name: String, tokens: Range<usize>| {
         terms.push((Term(facet, name), analysis.bytes(tokens)));
@@ -117,7 +118,7 @@ fn terms(text: &str, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usi
         }
     }
     for (found, tokens) in
-        traits::find(&analysis, |token| !knows_all && encoder.lacks(reading, token))
+        traits::find(analysis, |token| !knows_all && encoder.lacks(reading, token))
     {
         add(Facet::Trait, found.name().into(), tokens);
     }

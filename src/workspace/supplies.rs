@@ -3,6 +3,7 @@
 use std::fmt;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 use super::{ResourceInfo, Workspace};
 use crate::corpus::Role;
@@ -143,10 +144,10 @@ impl Workspace {
     }
 
     pub(super) fn lexicons(&self, supplies: &Supplies) -> Result<Lexicons> {
+        let used = supplies.used.par_iter().filter(|info| info.kind <= ResourceKind::Clusters);
         let mut lexicons = Lexicons::default();
-        for info in supplies.used.iter().filter(|info| info.kind <= ResourceKind::Clusters) {
-            lexicons.add(info.kind, self.open_list(info)?);
-        }
+        lexicons
+            .add(used.map(|info| Ok((info.kind, self.open_list(info)?))).collect::<Result<_>>()?);
         Ok(lexicons)
     }
 }

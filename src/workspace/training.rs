@@ -296,7 +296,7 @@ impl Workspace {
             .collect();
         let pipeline = self.pipeline(preset, supplies)?;
         let advised = course.advice.iter().map(|advice| Tweet { text: advice.text, polarity: 0 });
-        let own_words = choose_vocabulary(
+        let (own_words, _) = choose_vocabulary(
             &own.iter().copied().chain(advised).collect::<Vec<_>>(),
             &pipeline.no_deeper_than(Depth::Spellings),
             (if course.advice.is_empty() { 1 } else { preset.teaching.min_count }, None),

@@ -4,8 +4,11 @@
 //! filter tap once, in one matrix product, and a window is a sum of those projections. After
 //! max-pooling only one window for each filter has a gradient, and only that one is visited.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use super::geometry::{Bank, Geometry};
-use crate::base::kernel::{add_all, add_scaled, vectorised};
+use crate::base::kernel::{add_all, add_scaled, prefetch, vectorised};
 use crate::model::column::Column;
 use crate::text::{FEATURE_COUNT, FEATURE_STEP};
 
@@ -42,38 +45,62 @@ pub fn pool(
     maxima.resize(geometry.pool_count(sentence.len()) * outputs, f32::NEG_INFINITY);
     winners.clear();
     winners.resize(maxima.len(), 0);
-    let mut terms = Vec::with_capacity(FEATURE_COUNT + 2);
-    for bank in geometry.banks() {
-        sums.clear();
-        sums.resize((sentence.len() + bank.width) * filters, 0.0);
-        for (position, column) in sentence.iter().enumerate() {
-            terms.clear();
-            projected
-                .terms(column)
-                .for_each(|(value, row)| terms.push((value, &row[bank.first_row..])));
-            // A token's taps fall on consecutive windows.
-            add_all(&mut sums[position * filters..][..bank.width * filters], &terms);
+    // Each bank has a row of sums for each of its windows.
+    let bank_size = (sentence.len() + geometry.widest()) * filters;
+    sums.clear();
+    sums.resize(geometry.widths.len() * bank_size, 0.0);
+    let mut terms = [(0.0, &[][..]); FEATURE_COUNT + 2];
+    for (position, column) in sentence.iter().enumerate() {
+        for input in sentence.get(position + 1).iter().flat_map(|next| next.inputs()) {
+            prefetch(projected.input(input));
         }
+        let mut count = 0;
+        projected.terms(column).for_each(|term| (terms[count], count) = (term, count + 1));
+        for (bank, sums) in geometry.banks().zip(sums.chunks_mut(bank_size)) {
+            // A token's taps fall on consecutive windows.
+            let size = bank.width * filters;
+            add_all(&mut sums[position * filters..][..size], &terms[..count]);
+            terms[..count].iter_mut().for_each(|(_, row)| *row = &row[size..]);
+        }
+    }
+    for (bank, sums) in geometry.banks().zip(sums.chunks(bank_size)) {
         for (pool, windows) in geometry.pools(bank.width, sentence.len()).enumerate() {
             let maxima = &mut maxima[pool * outputs + bank.first_output..][..filters];
             let winners = &mut winners[pool * outputs + bank.first_output..][..filters];
-            for window in windows {
-                vectorised(
-                    #[inline(always)]
-                    || keep_larger(maxima, winners, &sums[window * filters..], window as u32),
-                );
-            }
+            vectorised(
+                #[inline(always)]
+                || keep_largest(maxima, winners, sums, windows),
+            );
         }
     }
 }
 
+/// Each block of filters stays in registers while every window is tried.
 #[inline(always)]
-fn keep_larger(maxima: &mut [f32], winners: &mut [u32], responses: &[f32], window: u32) {
-    for ((maximum, winner), &response) in maxima.iter_mut().zip(winners).zip(responses) {
-        // Windows come in rising order, so `max` serves where a branch would be mispredicted.
-        *winner = (*winner).max(window * u32::from(response > *maximum));
-        *maximum = maximum.max(response);
+fn keep_largest(maxima: &mut [f32], winners: &mut [u32], sums: &[f32], windows: Range<usize>) {
+    #[inline(always)]
+    fn blocks<const N: usize>(
+        (maxima, winners): (&mut [f32], &mut [u32]),
+        (sums, stride): (&[f32], usize),
+        windows: &Range<usize>,
+    ) {
+        let blocks = maxima.as_chunks_mut::<N>().0.iter_mut().zip(winners.as_chunks_mut::<N>().0);
+        for (block, (maxima, winners)) in blocks.enumerate() {
+            let (mut largest, mut best) = (*maxima, *winners);
+            for window in windows.clone() {
+                let responses = &sums[window * stride + block * N..][..N];
+                for lane in 0..N {
+                    let is_larger = responses[lane] > largest[lane];
+                    best[lane] = select_unpredictable(is_larger, window as u32, best[lane]);
+                    largest[lane] = select_unpredictable(is_larger, responses[lane], largest[lane]);
+                }
+            }
+            (*maxima, *winners) = (largest, best);
+        }
     }
+    let (filters, whole) = (maxima.len(), maxima.len() / 32 * 32);
+    blocks::<32>((maxima, winners), (sums, filters), &windows);
+    blocks::<1>((&mut maxima[whole..], &mut winners[whole..]), (&sums[whole..], filters), &windows);
 }
 
 /// What the backward pass knows of one sentence.

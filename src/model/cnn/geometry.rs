@@ -62,6 +62,10 @@ impl Geometry {
         self.widths.iter().sum::<usize>() * self.filters
     }
 
+    pub fn widest(&self) -> usize {
+        self.widths.iter().copied().max().unwrap_or(1)
+    }
+
     pub fn outputs(&self) -> usize {
         self.widths.len() * self.filters
     }

@@ -4,6 +4,7 @@ mod attribution;
 mod batch;
 mod convolution;
 mod geometry;
+mod inputs;
 mod network;
 mod pooling_op;
 mod projections;
@@ -12,6 +13,8 @@ mod recipes;
 mod tests;
 mod trainer;
 mod weights;
+
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use candle_core::Device;
@@ -26,6 +29,7 @@ use crate::base::kernel::{dot, softmax};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use convolution::Pooled;
+use inputs::Inputs;
 use network::Network;
 use projections::Projections;
 use weights::Weights;
@@ -34,11 +38,14 @@ pub struct Cnn {
     encoder: Encoder,
     weights: Weights,
     projections: Projections,
+    /// On the CPU and on the GPU, once they are needed.
+    networks: [OnceLock<(Network, Inputs)>; 2],
 }
 
 impl Cnn {
     fn new(encoder: Encoder, weights: Weights) -> Self {
-        Self { projections: Projections::new(&encoder, &weights), encoder, weights }
+        let projections = Projections::new(&encoder, &weights);
+        Self { encoder, weights, projections, networks: Default::default() }
     }
 
     /// A `tag` tells apart the networks of an ensemble.
@@ -81,11 +88,16 @@ impl Cnn {
 
     pub fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
         if !device.is_cpu() || self.weights.deep.is_some() {
-            return Network::new(&self.weights, device)?.probabilities(
-                &self.encoder,
-                None,
-                sentences,
-            );
+            let held = &self.networks[usize::from(!device.is_cpu())];
+            let (network, inputs) = match held.get() {
+                Some(loaded) => loaded,
+                None => {
+                    let network = Network::new(&self.weights, device)?;
+                    let inputs = Inputs::new(&self.encoder, false, network.arithmetic, device)?;
+                    held.get_or_init(|| (network, inputs))
+                }
+            };
+            return network.probabilities(&self.encoder, inputs, sentences);
         }
         self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
         let classes = self.weights.classes();
@@ -118,6 +130,7 @@ impl Classifier for Cnn {
     }
 
     fn sharpen(&mut self, factor: f32) {
+        self.networks = Default::default();
         let layer = &mut self.weights.softmax;
         layer.weights.iter_mut().chain(&mut layer.biases).for_each(|weight| *weight *= factor);
     }

@@ -8,17 +8,15 @@ use candle_core::{D, Device, Tensor, Var};
 use candle_nn::{Linear, Module};
 use rayon::prelude::*;
 
-use super::batch::{Batch, input_tensor};
+use super::batch::Batch;
 use super::geometry::Geometry;
+use super::inputs::Inputs;
 use super::pooling_op::convolve_and_pool;
 use super::weights::{Layer, Weights};
-use crate::base::adam::LearningTable;
 use crate::model::Encoder;
 use crate::model::column::Column;
 use crate::model::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
-
-const SENTENCES_PER_PASS: usize = 256;
 
 pub struct LiveLayer {
     pub weights: Var,
@@ -141,22 +139,18 @@ impl Network {
     pub fn probabilities(
         &self,
         encoder: &Encoder,
-        tuned: Option<&LearningTable>,
+        inputs: &Inputs,
         sentences: &[Vec<Column>],
     ) -> Result<Vec<f32>> {
         let pass = |sentences: &[Vec<Column>]| -> Result<Vec<f32>> {
             let batch = Arc::new(Batch::new(sentences.iter().map(Vec::as_slice)));
-            let inputs = input_tensor(
-                encoder.vectors(&batch.inputs, tuned),
-                encoder.width(),
-                self.device(),
-            )?;
-            let logits = self.logits(&batch, &inputs, 0, None)?;
+            let logits = self.logits(&batch, &inputs.of(&batch, encoder)?, 0, None)?;
             Ok(candle_nn::ops::softmax(&logits, D::Minus1)?.flatten_all()?.to_vec1()?)
         };
+        let passes = self.arithmetic.passes(sentences);
         let passes: Result<Vec<Vec<f32>>> = match self.arithmetic {
-            Arithmetic::Kernels => sentences.par_chunks(SENTENCES_PER_PASS).map(pass).collect(),
-            Arithmetic::Tensors => sentences.chunks(SENTENCES_PER_PASS).map(pass).collect(),
+            Arithmetic::Kernels => passes.into_par_iter().map(pass).collect(),
+            Arithmetic::Tensors => passes.into_iter().map(pass).collect(),
         };
         Ok(passes?.concat())
     }

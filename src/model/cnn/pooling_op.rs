@@ -42,7 +42,7 @@ fn with_tensors(
 ) -> Result<Tensor> {
     let (device, width) = (inputs.device(), inputs.dim(1)?);
     // The sentences lie end to end, with gaps as wide as any window hangs over.
-    let gap = geometry.widths.iter().copied().max().unwrap_or(1);
+    let gap = geometry.widest();
     let length = gap + batch.sentences.iter().map(|sentence| sentence.len() + gap).sum::<usize>();
     // Row 0 is the zero vector of gaps and of unknown words.
     let (mut slots, mut starts) = ([vec![0; length], vec![0; length]], vec![gap]);

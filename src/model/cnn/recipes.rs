@@ -8,13 +8,14 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 
 use super::Cnn;
+use super::network::Network;
 use super::trainer::{Example, Trainer};
 use super::weights::Weights;
 use crate::base::Random;
 use crate::corpus::LabelSet;
 use crate::embedding::Vectors;
 use crate::model::column::Column;
-use crate::model::course::{Advice, Course, Lesson, Revision, Speed, class_weights, texts};
+use crate::model::course::{Advice, Course, Lesson, Revision, Speed, targets, texts};
 use crate::model::preset::Phase;
 use crate::model::{Encoder, Preset, calibration, rehearsal};
 
@@ -154,14 +155,9 @@ fn examples(
     labels: &LabelSet,
     phase: &Phase,
 ) -> Vec<Example> {
-    let weights = class_weights(lessons, labels, phase.balance, &phase.class_weights);
-    let example = |(sentence, lesson): (Vec<Column>, &Lesson)| {
-        let label = usize::from(lesson.label);
-        let mut target = vec![0.0; labels.count()];
-        target[label] = weights[label];
-        Example { sentence, target }
-    };
-    encoder.encode(&texts(lessons)).into_iter().zip(lessons).map(example).collect()
+    let targets = targets(lessons, labels, phase.balance, &phase.class_weights);
+    let examples = encoder.encode(&texts(lessons)).into_iter().zip(targets);
+    examples.map(|(sentence, target)| Example { sentence, target }).collect()
 }
 
 fn advised(encoder: &Encoder, course: &Course) -> Vec<Example> {
@@ -189,8 +185,15 @@ fn run<'e>(
     random: &mut Random,
 ) -> Result<(Weights, Vectors, Speed)> {
     let mut speed = Speed { examples: epoch_size * phase.epochs, seconds: 0.0 };
-    let mut trainer =
-        Trainer::new(encoder, start, &course.preset.network, phase, speed.examples, course.device)?;
+    let network = Network::new(start, course.device)?;
+    let mut trainer = Trainer::new(
+        encoder,
+        network,
+        &course.preset.network,
+        phase,
+        speed.examples,
+        course.progress,
+    )?;
     let development = encoder.encode(&texts(course.development));
     let judge = |trainer: &Trainer| -> Result<Option<f64>> {
         if development.is_empty() {
@@ -205,7 +208,7 @@ fn run<'e>(
     for epoch in 1..=phase.epochs {
         course.progress.set_epoch(epoch, phase.epochs);
         let started = Instant::now();
-        trainer.epoch(draw(random), random, course.progress)?;
+        trainer.epoch(draw(random), random)?;
         speed.seconds += started.elapsed().as_secs_f64();
         if let Some(score) =
             judge(&trainer)?.filter(|&score| phase.keep_best_epoch && score >= best_score)

@@ -6,12 +6,14 @@ use rand::{RngExt, SeedableRng};
 
 use super::batch::{Batch, input_tensor};
 use super::network::Network;
+use super::trainer::{Example, Trainer};
 use super::weights::Weights;
 use super::{Cnn, Geometry, SecondLayer};
 use crate::base::Random;
+use crate::base::progress::Progress;
 use crate::model::column::Column;
 use crate::model::optimiser::{Arithmetic, Optimiser, cross_entropy};
-use crate::model::{Classifier, Model, Package, Parts};
+use crate::model::{Classifier, Model, Package, Parts, Preset};
 use crate::text::FEATURE_COUNT;
 
 const INPUTS: usize = 7;
@@ -169,6 +171,40 @@ fn adam_agrees_with_candles_on_either_device() {
 
 fn starter() -> Cnn {
     Cnn::load(&Package::starter().unwrap().parts, "", 3).unwrap()
+}
+
+#[test]
+fn training_with_the_gpus_resident_tables_agrees_with_the_kernels() {
+    let bytes = std::fs::read("tests/fixtures/v1/cnn.model").unwrap();
+    let cnn = Cnn::load(&Package::unbundle(&bytes).unwrap().parts, "", 3).unwrap();
+    let texts: Vec<&str> =
+        include_str!("../../../data/demo/demo-train.tsv").lines().take(200).collect();
+    let sentences = cnn.encoder.encode(&texts);
+    let example = |(sentence, at): (&Vec<Column>, usize)| Example {
+        sentence: sentence.clone(),
+        target: (0..3).map(|class| f32::from(class == at % 3)).collect(),
+    };
+    let examples: Vec<Example> = sentences.iter().zip(0..).map(example).collect();
+    let (preset, progress) = (Preset::load("default", &[]).unwrap(), Progress::default());
+    let [kernels, tensors] = [Arithmetic::Kernels, Arithmetic::Tensors].map(|arithmetic| {
+        let mut network = Network::new(&cnn.weights, &Device::Cpu).unwrap();
+        network.arithmetic = arithmetic;
+        let mut trainer = Trainer::new(
+            &cnn.encoder,
+            network,
+            &preset.network,
+            &preset.supervised,
+            200,
+            &progress,
+        )
+        .unwrap();
+        trainer.epoch(examples.iter().collect(), &mut Random::seed_from_u64(1)).unwrap();
+        (trainer.probabilities(&sentences).unwrap(), trainer.snapshot().unwrap().1.values())
+    });
+    assert_close(&kernels.0, &tensors.0, 1e-3);
+    let distance =
+        |other: &[f32]| -> f32 { kernels.1.iter().zip(other).map(|(a, b)| (a - b).abs()).sum() };
+    assert!(distance(&tensors.1) * 50.0 < distance(&cnn.encoder.words.values()));
 }
 
 const TWEET: &str = "Not the BEST day, my flight got called off again :( #blessed xqzzy";

@@ -6,7 +6,7 @@ use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
 
 use super::SvmSettings;
-use super::lexicons::{Lexicons, SentimentLexicon};
+use super::lexicons::{Lexicons, LookedUp, SentimentLexicon};
 use crate::text::{Feature, Reading, TokenKind, Unit};
 
 /// Nearly every word is in a PMI lexicon, so plain counts would drown its scores.
@@ -55,7 +55,7 @@ struct Gatherer<'a> {
 pub fn gather(
     reading: &Reading,
     units: &[Unit],
-    lexicons: &Lexicons,
+    (lexicons, looked_up): (&Lexicons, &mut LookedUp),
     settings: &SvmSettings,
 ) -> Vec<Evidence> {
     let mut gatherer = Gatherer::new(reading, units, settings);
@@ -64,11 +64,13 @@ pub fn gather(
         gatherer.word_ngrams();
         gatherer.character_ngrams();
         gatherer.marks();
-        gatherer.clusters(lexicons);
-        gatherer.lexicons(lexicons);
+        let values = gatherer.look_up(lexicons, looked_up);
+        let (clusters, scores) = values.split_at(lexicons.clusters.len());
+        gatherer.clusters(clusters);
+        gatherer.lexicons(lexicons, scores);
     }
     let mut evidence = gatherer.evidence;
-    evidence.sort_by_key(|evidence| evidence.key);
+    evidence.sort_unstable_by_key(|evidence| evidence.key);
     for repeats in
         evidence.chunk_by_mut(|a, b| a.key == b.key).filter(|repeats| repeats[0].is_presence)
     {
@@ -101,7 +103,7 @@ impl<'a> Gatherer<'a> {
         Self {
             typed: (0..units.len()).map(typed).collect(),
             is_negated: units.iter().map(negated).collect(),
-            evidence: Vec::with_capacity(20 * units.len()),
+            evidence: Vec::with_capacity(32 * units.len()),
             reading,
             units,
             settings,
@@ -184,16 +186,25 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// A list's value for a unit: as it was typed, or else in its standard spelling.
-    fn look_up(&self, at: usize, list: impl Fn(&str) -> Option<f32>) -> Option<f32> {
-        let typed = self.typed[at].as_deref().filter(|&typed| typed != self.units[at].key);
-        typed.and_then(&list).or_else(|| list(self.units[at].key))
+    /// Each list's value for each unit: as it was typed, or else in its standard spelling.
+    fn look_up(&self, lexicons: &Lexicons, looked_up: &mut LookedUp) -> Vec<Vec<Option<f32>>> {
+        let mut lists =
+            vec![vec![None; self.units.len()]; lexicons.clusters.len() + lexicons.sentiment.len()];
+        for (at, unit) in self.units.iter().enumerate() {
+            let typed = self.typed[at].as_deref().filter(|&typed| typed != unit.key);
+            for word in typed.into_iter().chain([unit.key]) {
+                for (list, value) in lists.iter_mut().zip(lexicons.values(word, looked_up)) {
+                    list[at] = list[at].or(*value);
+                }
+            }
+        }
+        lists
     }
 
-    fn clusters(&mut self, lexicons: &Lexicons) {
-        for (list, number) in lexicons.clusters.iter().zip(0u32..) {
-            for at in 0..self.units.len() {
-                if let Some(cluster) = self.look_up(at, |word| list.get(word)) {
+    fn clusters(&mut self, lists: &[Vec<Option<f32>>]) {
+        for (list, number) in lists.iter().zip(0u32..) {
+            for (at, cluster) in list.iter().enumerate() {
+                if let Some(cluster) = cluster {
                     let name = [number.to_le_bytes(), cluster.to_le_bytes()];
                     self.note(
                         Family::Cluster,
@@ -206,7 +217,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    fn lexicons(&mut self, lexicons: &Lexicons) {
+    fn lexicons(&mut self, lexicons: &Lexicons, of_units: &[Vec<Option<f32>>]) {
         let sign = |unit: &Unit| {
             f32::from(unit.has(Feature::HuLiuPositive))
                 - f32::from(unit.has(Feature::HuLiuNegative))
@@ -215,12 +226,12 @@ impl<'a> Gatherer<'a> {
         self.summarise(0, &hu_liu.filter(|(score, _)| *score != 0.0).collect::<Vec<_>>());
         let pairs: Vec<String> =
             self.units.windows(2).map(|pair| [pair[0].key, pair[1].key].join(" ")).collect();
-        for (SentimentLexicon { list, scale, has_pairs }, number) in
-            lexicons.sentiment.iter().zip(1..)
+        for ((SentimentLexicon { list, scale, has_pairs }, of_units), number) in
+            lexicons.sentiment.iter().zip(of_units).zip(1..)
         {
             let mut scores = Vec::new();
-            for at in 0..self.units.len() {
-                let word = self.look_up(at, |word| list.get(word)).map(|score| (score, at..at + 1));
+            for (at, score) in of_units.iter().enumerate() {
+                let word = score.map(|score| (score, at..at + 1));
                 let pair = pairs
                     .get(at)
                     .filter(|_| *has_pairs)
@@ -236,7 +247,7 @@ impl<'a> Gatherer<'a> {
     /// For each polarity, plain and negated: the count, the total, the greatest and the last score.
     fn summarise(&mut self, lexicon: u32, scores: &[(f32, Range<usize>)]) {
         let scale = self.settings.scales.lexicons;
-        for group in 0..4 {
+        for group in (0..4).filter(|_| !scores.is_empty()) {
             let key = |statistic: u32| {
                 hash(
                     [lexicon, group, statistic].map(u32::to_le_bytes).as_flattened(),

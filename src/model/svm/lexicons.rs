@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use compact_str::CompactString;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::progress::Progress;
@@ -13,6 +15,9 @@ use crate::model::{Encoder, Lesson};
 
 /// Rarer terms get no PMI score, as in NRC's lexicons.
 const LEAST_COUNT: u32 = 5;
+
+/// What [`Lexicons::values`] has found so far.
+pub(super) type LookedUp = HashMap<CompactString, Box<[Option<f32>]>>;
 
 #[derive(Serialize, Deserialize)]
 pub struct SentimentLexicon {
@@ -30,20 +35,29 @@ pub struct Lexicons {
 }
 
 impl Lexicons {
-    /// Takes a list, if it is of a kind that an SVM uses.
-    pub fn add(&mut self, kind: ResourceKind, list: WordList) {
-        self.has_pmi |= kind == ResourceKind::NrcPmi;
-        if kind == ResourceKind::Clusters {
-            self.clusters.push(list);
-        } else if kind.is_sentiment() && list.count() > 0 {
+    /// Takes the lists that are of a kind that an SVM uses.
+    pub fn add(&mut self, lists: Vec<(ResourceKind, WordList)>) {
+        self.has_pmi |= lists.iter().any(|(kind, _)| *kind == ResourceKind::NrcPmi);
+        let (clusters, others): (Vec<_>, Vec<_>) =
+            lists.into_iter().partition(|(kind, _)| *kind == ResourceKind::Clusters);
+        self.clusters.extend(clusters.into_iter().map(|(_, list)| list));
+        let sentiment =
+            others.into_par_iter().filter(|(kind, list)| kind.is_sentiment() && list.count() > 0);
+        self.sentiment.par_extend(sentiment.map(|(_, list)| {
             let (mut squares, mut has_pairs) = (0.0, false);
             for (term, score) in list.entries() {
                 squares += f64::from(score).powi(2);
                 has_pairs |= term.contains(' ');
             }
             let scale = (list.count() as f64 / squares.max(1e-12)).sqrt() as f32;
-            self.sentiment.push(SentimentLexicon { list, scale, has_pairs });
-        }
+            SentimentLexicon { list, scale, has_pairs }
+        }));
+    }
+
+    /// A word's value in each list of clusters, and then in each sentiment lexicon.
+    pub(super) fn values<'l>(&self, word: &str, looked_up: &'l mut LookedUp) -> &'l [Option<f32>] {
+        let lists = self.clusters.iter().chain(self.sentiment.iter().map(|lexicon| &lexicon.list));
+        looked_up.entry(word.into()).or_insert_with(|| lists.map(|list| list.get(word)).collect())
     }
 
     /// Adds lexicons of words and of pairs, scored as NRC's are: PMI with positive tweets less PMI
@@ -75,7 +89,10 @@ impl Lexicons {
                 let share = |side: usize| f64::from(uses[side] + 1) / (totals[side] + 1.0);
                 (term, (share(1) / share(0)).ln() as f32)
             });
-            self.add(ResourceKind::NrcPmi, WordList::new(scored.collect::<BTreeMap<_, _>>())?);
+            self.add(vec![(
+                ResourceKind::NrcPmi,
+                WordList::new(scored.collect::<BTreeMap<_, _>>())?,
+            )]);
         }
         Ok(())
     }

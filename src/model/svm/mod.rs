@@ -27,6 +27,7 @@ use crate::base::kernel::{centre_rows, softmax};
 use crate::corpus::LabelSet;
 use crate::text::{Overrides, Reading, Unit};
 use features::{Evidence, Family, gather};
+use lexicons::LookedUp;
 use pooling::Pooling;
 use solver::Row;
 
@@ -105,17 +106,29 @@ impl Extractor {
         reading: &Reading,
         units: &[Unit],
         sentence: &[Column],
+        looked_up: &mut LookedUp,
     ) -> (Vec<Evidence>, Option<Pooling>) {
         let pooling = || Pooling::new(sentence, &self.encoder, self.settings.scales.embeddings);
-        (gather(reading, units, &self.lexicons, &self.settings), self.pools.then(pooling))
+        (
+            gather(reading, units, (&self.lexicons, looked_up), &self.settings),
+            self.pools.then(pooling),
+        )
     }
 
-    fn extract(&self, text: &str) -> Keyed {
-        let reading = self.encoder.read(text);
-        let units = self.encoder.units(&reading);
-        let (evidence, pooling) =
-            self.analyse(&reading, &units, &self.encoder.columns(&reading, &units));
-        Keyed::new(&evidence, pooling.map(|pooling| pooling.values))
+    fn extract_all<S: AsRef<str> + Sync>(
+        &self,
+        texts: &[S],
+    ) -> impl ParallelIterator<Item = Keyed> {
+        let extract = |looked_up: &mut LookedUp, text: &S| {
+            let reading = self.encoder.read(text.as_ref());
+            let units = self.encoder.units(&reading);
+            let sentence =
+                if self.pools { self.encoder.columns(&reading, &units) } else { Vec::new() };
+            let (evidence, pooling) = self.analyse(&reading, &units, &sentence, looked_up);
+            Keyed::new(&evidence, pooling.map(|pooling| pooling.values))
+        };
+        let share = texts.len() / rayon::current_num_threads() / 2;
+        texts.par_iter().with_min_len(share.max(32)).map_init(LookedUp::default, extract)
     }
 }
 
@@ -193,8 +206,10 @@ impl Svm {
     }
 
     fn share_out(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Reasons {
-        let ((evidence, pooling), mut reasons) =
-            (self.extractor.analyse(reading, units, sentence), Reasons::default());
+        let ((evidence, pooling), mut reasons) = (
+            self.extractor.analyse(reading, units, sentence, &mut LookedUp::default()),
+            Reasons::default(),
+        );
         let parts = |row: Row| {
             let mut parts = self.margins(&row);
             self.to_logits(&mut parts);
@@ -219,7 +234,8 @@ impl Svm {
     }
 
     fn verdict(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Verdict {
-        let (evidence, pooling) = self.extractor.analyse(reading, units, sentence);
+        let (evidence, pooling) =
+            self.extractor.analyse(reading, units, sentence, &mut LookedUp::default());
         let mut attributions = vec![vec![0.0; self.fit.weights.len()]; units.len()];
         for (class, weights) in self.fit.weights.iter().enumerate() {
             for Evidence { key, value, units, .. } in &evidence {
@@ -250,12 +266,12 @@ impl Classifier for Svm {
     }
 
     fn predict(&self, texts: &[&str], _: &Device) -> Result<Vec<f32>> {
-        let probabilities = |text: &&str| {
-            let mut logits = self.logits(self.extractor.extract(text));
+        let probabilities = |keyed: Keyed| {
+            let mut logits = self.logits(keyed);
             softmax(&mut logits);
             logits
         };
-        Ok(texts.par_iter().with_min_len(32).flat_map_iter(probabilities).collect())
+        Ok(self.extractor.extract_all(texts).flat_map_iter(probabilities).collect())
     }
 
     fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {

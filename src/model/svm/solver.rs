@@ -1,14 +1,18 @@
 //! An L2-regularised, squared-hinge linear SVM by dual coordinate descent: the problem of
 //! LIBLINEAR's `-s 1`, and the method of Hsieh and others (2008).
 
+use std::array::from_fn;
+
 use anyhow::Result;
 use rand::seq::SliceRandom;
+use wide::f32x4;
 
 use crate::base::Random;
-use crate::base::kernel::{add_scaled, dot};
+use crate::base::kernel::{add_scaled, dot, prefetch};
 use crate::base::progress::Progress;
 
 const MOST_PASSES: usize = 1000;
+pub const TOGETHER: usize = 4;
 
 /// A tweet's features. The dense ones take the first weights.
 #[derive(Default)]
@@ -23,9 +27,11 @@ impl Row {
         dot(&self.dense, weights) + sparse.sum::<f32>()
     }
 
-    fn add_to(&self, weights: &mut [f32], scale: f32) {
-        add_scaled(&mut weights[..self.dense.len()], scale, &self.dense);
-        self.sparse.iter().for_each(|&(feature, value)| weights[feature as usize] += scale * value);
+    fn sparse_dots(&self, weights: &[f32x4]) -> f32x4 {
+        let term = |&(feature, value): &(u32, f32)| weights[feature as usize] * value;
+        let (blocks, rest) = self.sparse.as_chunks::<4>();
+        let blocks = blocks.iter().map(|[a, b, c, d]| (term(a) + term(b)) + (term(c) + term(d)));
+        blocks.chain(rest.iter().map(term)).sum()
     }
 
     fn squared_length(&self) -> f32 {
@@ -42,37 +48,93 @@ pub struct Constraint<'r> {
     pub cost: f32,
 }
 
-/// Minimises the constraints' costs plus half the squared distance from where `weights` start.
+/// For each of up to [`TOGETHER`] classes, minimises its constraints' costs plus half the squared
+/// distance from where its weights start. All must list the same rows in the same order.
+///
+/// The work is in fetching a row and its features' weights, so the classes' lie side by side.
 pub fn solve(
-    constraints: &[Constraint],
-    weights: &mut [f32],
+    constraints: &[Vec<Constraint>],
+    weights: &mut [Vec<f32>],
     tolerance: f32,
     random: &mut Random,
     progress: &Progress,
 ) -> Result<()> {
-    let lengths: Vec<f32> =
-        constraints.iter().map(|constraint| constraint.row.squared_length()).collect();
-    let mut alphas = vec![0.0f32; constraints.len()];
-    let mut order: Vec<usize> = (0..constraints.len()).collect();
+    let rows: Vec<&Row> = constraints[0].iter().map(|constraint| constraint.row).collect();
+    let side_by_side = |at: usize| {
+        f32x4::from_array(from_fn(|class| weights.get(class).map_or(0.0, |own| own[at])))
+    };
+    let mut joint: Vec<f32x4> = (0..weights[0].len()).map(side_by_side).collect();
+    let mut duals: Vec<Dual> = (0..rows.len()).map(|at| Dual::new(constraints, at)).collect();
+    let mut order: Vec<usize> = (0..rows.len()).collect();
+    let mut is_open: [bool; TOGETHER] = from_fn(|class| class < weights.len());
     for _ in 0..MOST_PASSES {
         progress.check()?;
         order.shuffle(random);
-        let (mut least, mut most) = (0.0f32, 0.0f32);
-        for &at in &order {
-            let (Constraint { row, sign, margin, cost }, alpha) =
-                (&constraints[at], &mut alphas[at]);
-            let softness = 0.5 / cost;
-            let slope = sign * row.dot(weights) - margin + softness * *alpha;
-            if *alpha > 0.0 || slope < 0.0 {
-                (least, most) = (least.min(slope), most.max(slope));
-                let step = (-slope / (lengths[at] + softness)).max(-*alpha);
-                *alpha += step;
-                row.add_to(weights, step * sign);
+        let mut ranges = [(0.0f32, 0.0f32); TOGETHER];
+        for (place, &at) in order.iter().enumerate() {
+            if let [_, next, later, ..] = order[place..] {
+                prefetch(&rows[next].sparse[..]);
+                prefetch(rows[later]);
+                prefetch(&duals[later]);
+            }
+            let (row, dual) = (rows[at], &mut duals[at]);
+            let (margins, mut moves) = (row.sparse_dots(&joint).to_array(), [0.0; TOGETHER]);
+            for (class, own) in weights.iter_mut().enumerate().filter(|(class, _)| is_open[*class])
+            {
+                let (sign, softness, alpha) =
+                    (dual.signs[class], dual.softnesses[class], &mut dual.alphas[class]);
+                let slope = sign * (margins[class] + dot(&row.dense, own)) - dual.margins[class]
+                    + softness * *alpha;
+                if *alpha > 0.0 || slope < 0.0 {
+                    ranges[class] = (ranges[class].0.min(slope), ranges[class].1.max(slope));
+                    let step = (-slope / (dual.squared_length + softness)).max(-*alpha);
+                    *alpha += step;
+                    moves[class] = step * sign;
+                    add_scaled(&mut own[..row.dense.len()], moves[class], &row.dense);
+                }
+            }
+            if moves != [0.0; TOGETHER] {
+                let moves = f32x4::from_array(moves);
+                row.sparse
+                    .iter()
+                    .for_each(|&(feature, value)| joint[feature as usize] += moves * value);
             }
         }
-        if most - least <= tolerance {
+        is_open = ranges.map(|(least, most)| most - least > tolerance);
+        if !is_open.contains(&true) {
             break;
         }
     }
+    let dense = rows.first().map_or(0, |row| row.dense.len());
+    for (class, own) in weights.iter_mut().enumerate() {
+        own.iter_mut()
+            .zip(&joint)
+            .skip(dense)
+            .for_each(|(weight, all)| *weight = all.to_array()[class]);
+    }
     Ok(())
+}
+
+/// One row's dual variables, with the terms of its constraints.
+struct Dual {
+    alphas: [f32; TOGETHER],
+    signs: [f32; TOGETHER],
+    margins: [f32; TOGETHER],
+    softnesses: [f32; TOGETHER],
+    squared_length: f32,
+}
+
+impl Dual {
+    fn new(constraints: &[Vec<Constraint>], at: usize) -> Self {
+        let each = |term: fn(&Constraint) -> f32| {
+            from_fn(|class| constraints.get(class).map_or(0.0, |own| term(&own[at])))
+        };
+        Self {
+            alphas: [0.0; TOGETHER],
+            signs: each(|own| own.sign),
+            margins: each(|own| own.margin),
+            softnesses: each(|own| 0.5 / own.cost),
+            squared_length: constraints[0][at].row.squared_length(),
+        }
+    }
 }

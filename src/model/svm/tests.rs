@@ -65,12 +65,13 @@ fn the_solver_agrees_with_liblinear_on_the_same_features() {
             return;
         };
         assert_eq!(theirs.len(), if labels.count() == 2 { 1 } else { 3 });
+        let mut ours = vec![vec![0.0; svm.fit.weights[0].len()]; labels.count()];
+        let of_class = |class| constraints(&rows, &lessons, class, &labels, &settings).collect();
+        let constraints: Vec<_> = (0..labels.count()).map(of_class).collect();
+        let mut random = <Random as rand::SeedableRng>::seed_from_u64(1);
+        solver::solve(&constraints, &mut ours, 1e-4, &mut random, &progress).unwrap();
         for (class, theirs) in theirs {
-            let mut ours = vec![0.0; svm.fit.weights[0].len()];
-            let constraints: Vec<_> =
-                constraints(&rows, &lessons, class, &labels, &settings).collect();
-            let mut random = <Random as rand::SeedableRng>::seed_from_u64(1);
-            solver::solve(&constraints, &mut ours, 1e-4, &mut random, &progress).unwrap();
+            let ours = &ours[class];
             assert!(theirs.len() > 5000 && theirs.iter().any(|weight| weight.abs() > 0.05));
             let worst = ours.iter().zip(&theirs).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
             assert!(worst < 1e-4, "class {class} of {labels}: {worst}");
@@ -95,7 +96,11 @@ fn the_tokens_account_for_all_of_a_logit_but_the_bias() {
 fn negation_reaches_to_the_end_of_its_clause() {
     let extractor = fixture().extractor;
     let keys = |text: &str| -> Vec<u64> {
-        extractor.extract(text).sparse.iter().map(|feature| feature.0).collect()
+        extractor.extract_all(&[text]).collect::<Vec<_>>()[0]
+            .sparse
+            .iter()
+            .map(|feature| feature.0)
+            .collect()
     };
     let shared = |text: &str| keys("good").iter().filter(|key| keys(text).contains(key)).count();
     assert_eq!(shared("not late, good"), keys("good").len());

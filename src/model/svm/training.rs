@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rand::SeedableRng;
 use rayon::prelude::*;
 
-use super::solver::{Constraint, Row, solve};
+use super::solver::{Constraint, Row, TOGETHER, solve};
 use super::{Extractor, Fit, Keyed, Lexicons, Svm, SvmSettings};
 use crate::base::Random;
 use crate::base::progress::Progress;
@@ -82,7 +82,7 @@ impl Svm {
             &mut random,
         )?;
         let rehearsed: Vec<Row> =
-            rehearsed.par_iter().map(|text| self.row(self.extractor.extract(text))).collect();
+            self.extractor.extract_all(&rehearsed).map(|keyed| self.row(keyed)).collect();
         svm.solve_each(course, lessons.len(), |class| {
             let mut all: Vec<Constraint> =
                 constraints(&rows, &lessons, class, course.labels, settings).collect();
@@ -110,9 +110,9 @@ impl Svm {
         least: u32,
         progress: &Progress,
     ) -> Result<Vec<Row>> {
-        let extract = |text: &&str| progress.advance(1).map(|()| self.extractor.extract(text));
-        let keyed: Vec<Keyed> =
-            texts.par_iter().with_min_len(32).map(extract).collect::<Result<_>>()?;
+        let counted =
+            self.extractor.extract_all(texts).map(|keyed| progress.advance(1).map(|()| keyed));
+        let keyed: Vec<Keyed> = counted.collect::<Result<_>>()?;
         let mut counts: HashMap<u64, u32> = HashMap::default();
         for &(key, _) in keyed.iter().flat_map(|keyed| &keyed.sparse) {
             let count = counts.entry(key).or_default();
@@ -136,15 +136,11 @@ impl Svm {
     ) -> Result<()> {
         let (seed, progress, tolerance) =
             (course.seed, course.progress, self.extractor.settings.tolerance);
-        self.fit.weights.par_iter_mut().enumerate().try_for_each(|(class, weights)| {
-            solve(
-                &constraints(class),
-                weights,
-                tolerance,
-                &mut Random::seed_from_u64(seed),
-                progress,
-            )?;
-            progress.advance(work)
+        self.fit.weights.par_chunks_mut(TOGETHER).enumerate().try_for_each(|(group, weights)| {
+            let classes = (group * TOGETHER..).take(weights.len());
+            let all: Vec<Vec<Constraint>> = classes.map(&constraints).collect();
+            solve(&all, weights, tolerance, &mut Random::seed_from_u64(seed), progress)?;
+            progress.advance(work * weights.len())
         })
     }
 }

@@ -16,8 +16,6 @@ use crate::model::optimiser::Arithmetic;
 
 pub const POSITIONS: &str = "positions";
 pub const CLASSES: &str = "classes";
-/// A pass over more tokens than this would outgrow the processor's caches.
-const TOKENS_PER_PASS: usize = 1536;
 
 /// How a sentence's tokens become one vector for the classes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +37,7 @@ pub struct Design {
 #[derive(Clone)]
 pub struct Network {
     pub design: Design,
-    /// A row for each of the tokenizer's pieces. They are never tuned, and stay on the CPU.
+    /// A row for each of the tokenizer's pieces. They are never tuned.
     pub pieces: Tensor,
     /// The positions' vectors, and each layer's `NAME.weight` and `NAME.bias`.
     pub weights: BTreeMap<String, Tensor>,
@@ -82,7 +80,8 @@ impl Network {
             anyhow::Ok((name.clone(), weights.to_device(device)?.detach()))
         };
         let weights = self.weights.iter().map(moved).collect::<Result<_>>()?;
-        Ok(Self { weights, arithmetic: Arithmetic::on(device), ..self.clone() })
+        let (design, pieces) = (self.design.clone(), self.pieces.to_device(device)?);
+        Ok(Self { design, pieces, weights, arithmetic: Arithmetic::on(device) })
     }
 
     /// The kernels trust these shapes.
@@ -138,11 +137,10 @@ impl Network {
         let attention =
             Attention { heads: *heads, sentences: sentences.iter().map(stretch).collect() };
         let places = sentences.iter().flat_map(|sentence| 0..sentence.len() as u32);
-        let pieces =
-            self.pieces.index_select(&Tensor::new(sentences.concat(), &Device::Cpu)?, 0)?;
+        let pieces = self.pieces.index_select(&Tensor::new(sentences.concat(), device)?, 0)?;
         let places =
             self.weight(POSITIONS)?.index_select(&Tensor::from_iter(places, device)?, 0)?;
-        let mut rows = thinned(norm("norm", (pieces.to_device(device)? + places)?)?)?;
+        let mut rows = thinned(norm("norm", (pieces + places)?)?)?;
         for layer in 0..*layers {
             let name = |part: &str| format!("{layer}.{part}");
             let mut mixed =
@@ -166,17 +164,9 @@ impl Network {
 
     /// Of any number of sentences.
     pub fn all_logits(&self, sentences: &[Vec<u32>]) -> Result<Tensor> {
-        let mut passes: Vec<Vec<&[u32]>> = Vec::new();
-        let mut room = 0;
-        for sentence in sentences {
-            if sentence.len() > room {
-                passes.push(Vec::new());
-                room = TOKENS_PER_PASS.max(sentence.len());
-            }
-            room -= sentence.len();
-            passes.last_mut().into_iter().for_each(|pass| pass.push(sentence));
-        }
-        let logits = passes.iter().map(|pass| Ok(self.logits(pass, None)?.detach()));
+        let logits = self.arithmetic.passes(sentences).into_iter().map(|pass| {
+            Ok(self.logits(&pass.iter().map(Vec::as_slice).collect::<Vec<_>>(), None)?.detach())
+        });
         Ok(Tensor::cat(&logits.collect::<Result<Vec<_>>>()?, 0)?)
     }
 

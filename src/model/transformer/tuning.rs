@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::iter::repeat_n;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use candle_core::{Device, Tensor, Var};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -17,14 +17,14 @@ use super::{Transformer, decode, encode};
 use crate::base::Random;
 use crate::base::adam::Adam;
 use crate::base::storage::{self, Format};
-use crate::model::course::{Course, Lesson, Revision, Speed, class_weights, texts};
+use crate::model::course::{Course, Lesson, Revision, Speed, targets, texts};
+use crate::model::losses::Losses;
 use crate::model::optimiser::{Optimiser, cross_entropy};
 use crate::model::rehearsal;
 
 const CHECKPOINT: Format = Format { kind: "checkpoint", version: 1 };
 /// The rate climbs for this share of the steps, and then falls to zero.
 const WARM_UP: f32 = 0.1;
-const LOSS_POINTS: usize = 80;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -82,7 +82,7 @@ impl Run {
         storage::write(path, &CHECKPOINT.encode(&saved)?)
     }
 
-    fn learn(&mut self, batch: &[&Example], steps: usize, course: &Course) -> Result<f32> {
+    fn learn(&mut self, batch: &[&Example], steps: usize, course: &Course) -> Result<Tensor> {
         let settings = &course.preset.transformer;
         let sentences: Vec<&[u32]> = batch.iter().map(|example| &example.0[..]).collect();
         let targets: Vec<f32> = batch.iter().flat_map(|example| example.1.clone()).collect();
@@ -90,13 +90,11 @@ impl Run {
         let random = Random::seed_from_u64(course.seed ^ (self.step as u64 + 1) << 32);
         let dropout = Dropout { share: settings.dropout, random };
         let loss = cross_entropy(&self.network.logits(&sentences, Some(dropout))?, &targets)?;
-        let value: f32 = loss.to_scalar()?;
-        ensure!(value.is_finite(), "training has diverged; lower transformer.learning_rate");
         let done = (self.step as f32 + 0.5) / steps as f32;
         let rate = settings.learning_rate * (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
         self.optimiser.step(&loss.backward()?, rate)?;
         self.step += 1;
-        Ok(value)
+        Ok(loss)
     }
 }
 
@@ -127,12 +125,8 @@ impl Transformer {
     }
 
     fn examples(&self, lessons: &[Lesson], balance: f32, course: &Course) -> Result<Vec<Example>> {
-        let weights = class_weights(lessons, course.labels, balance, &BTreeMap::new());
-        let target = |lesson: &Lesson| {
-            let share = |label| f32::from(label == lesson.label) * weights[usize::from(label)];
-            course.labels.labels().map(share).collect()
-        };
-        Ok(self.cutter.cut(&texts(lessons))?.into_iter().zip(lessons.iter().map(target)).collect())
+        let targets = targets(lessons, course.labels, balance, &BTreeMap::new());
+        Ok(self.cutter.cut(&texts(lessons))?.into_iter().zip(targets).collect())
     }
 
     fn run(&self, mut examples: Vec<&Example>, course: &Course) -> Result<(Self, Speed)> {
@@ -148,7 +142,7 @@ impl Transformer {
         course.begin(&stage, steps.saturating_sub(run.step));
         let development = self.cutter.cut(&texts(course.development))?;
         let (mut random, mut speed) = (Random::seed_from_u64(course.seed), Speed::default());
-        let (mut saved, mut losses) = (Instant::now(), Vec::new());
+        let (mut saved, mut losses) = (Instant::now(), Losses::new(steps, progress));
         for epoch in 0..epochs {
             progress.set_epoch(epoch + 1, epochs);
             examples.shuffle(&mut random);
@@ -156,20 +150,18 @@ impl Transformer {
                 examples.chunks(batch_size).skip(run.step.saturating_sub(epoch * per_epoch))
             {
                 let started = Instant::now();
-                losses.push(run.learn(batch, steps, course)?);
+                losses.push(&run.learn(batch, steps, course)?)?;
                 speed.seconds += started.elapsed().as_secs_f64();
                 speed.examples += batch.len();
                 let carries_on = progress.advance(1);
                 if carries_on.is_err() || saved.elapsed().as_secs() >= checkpoint_seconds {
+                    losses.mean()?;
                     run.save(course)?;
                     saved = Instant::now();
                 }
                 carries_on?;
-                if losses.len() > steps / LOSS_POINTS {
-                    let count = losses.len() as f64;
-                    progress.record_loss(f64::from(losses.drain(..).sum::<f32>()) / count);
-                }
             }
+            losses.mean()?;
             // The last epoch's score comes with calibration.
             if !development.is_empty() && epoch + 1 < epochs && run.step == (epoch + 1) * per_epoch
             {

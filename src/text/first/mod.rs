@@ -4,22 +4,20 @@
 mod mwe;
 mod senses;
 
-use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::LazyLock;
 
 pub use senses::choose_senses;
 
 use super::dictionaries::Dictionaries;
 use super::elongation;
+use super::memo::{Chosen, Memo};
 use super::reading::{Reading, Token};
-use super::spelling::{Memo, Spelling, hashtag_parts, lower_case};
+use super::spelling::{Spelling, hashtag_parts, lower_case};
 use super::tagging::Tag;
 use super::tokens::{TokenKind, tokenise};
 use crate::lexicon::LEXICON;
 
-thread_local! {
-    static MEMO: RefCell<Memo<Arc<Spelling>>> = RefCell::default();
-}
+static MEMO: LazyLock<Memo> = LazyLock::new(Memo::default);
 
 pub fn read<'t>(text: &'t str, dictionaries: &Dictionaries) -> Reading<'t> {
     let tokens = tokenise(text).map(|(range, kind)| Token {
@@ -34,7 +32,7 @@ pub fn read<'t>(text: &'t str, dictionaries: &Dictionaries) -> Reading<'t> {
     reading
 }
 
-fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> Arc<Spelling> {
+fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> Chosen {
     let work_out = |typed: &str| {
         let standard = match kind {
             TokenKind::Hashtag => {
@@ -43,9 +41,9 @@ fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> Arc<Spell
             }
             _ => standard_spelling(&lower_case(typed)),
         };
-        Arc::new(Spelling::new(typed, kind, &standard))
+        [(Spelling::new(typed, kind, &standard), 0.0)].into()
     };
-    let spelling = MEMO.with_borrow_mut(|memo| memo.recall(typed, kind, work_out));
+    let spelling = MEMO.recall(typed, kind, work_out).choose(0);
     match dictionaries.users_spelling(typed, kind, &spelling) {
         Some(standard) => Spelling::new(typed, kind, standard).into(),
         None => spelling,

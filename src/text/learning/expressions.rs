@@ -4,9 +4,9 @@ use super::learner::{Learner, rounds};
 use super::phrases::{Annotated, Entries, add_annotated, count};
 use crate::text::dictionaries::Dictionaries;
 use crate::text::span::Span;
-use crate::text::tagging::expressions::{Lattice, ROLES, roles};
+use crate::text::tagging::expressions::{Lattice, ROLES, visit_roles};
 use crate::text::tagging::phrases::Phrases;
-use crate::text::tagging::table::{Table, Weights};
+use crate::text::tagging::table::Table;
 use crate::text::tagging::usage::Usage;
 
 const MOST_ROWS: usize = 40_000;
@@ -62,7 +62,8 @@ impl Question {
         let sum = |keys: &Vec<u64>| learner.sum(keys);
         let boundaries: Vec<[f32; ROLES]> = self.boundaries.iter().map(sum).collect();
         let odds = |(tokens, features, _): &(Span, Vec<u64>, bool)| {
-            let edges: f32 = roles(*tokens).map(|(at, role)| boundaries[at][role]).sum();
+            let mut edges = 0.0;
+            visit_roles(*tokens, |at, role| edges += boundaries[at][role]);
             f64::from(edges + sum(features)[0]).exp()
         };
         let odds: Vec<f64> = self.candidates.iter().map(odds).collect();
@@ -87,7 +88,7 @@ impl Question {
         for ((tokens, features, is_gold), (extent, odds)) in self.candidates.iter().zip(spans()) {
             let chance = before[extent.start] * odds * after[extent.end] / before[count];
             let wish = f32::from(*is_gold) - chance as f32;
-            roles(*tokens).for_each(|(at, role)| wishes[at][role] += wish);
+            visit_roles(*tokens, |at, role| wishes[at][role] += wish);
             learner.step(
                 features.iter().copied(),
                 std::array::from_fn(|role| if role == 0 { wish } else { 0.0 }),

@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 
 use crate::base::Random;
 use crate::base::kernel::softmax;
-use crate::text::tagging::table::{Table, Weights};
+use crate::text::tagging::table::Table;
 
 /// Weights are kept from −8 to 8, in steps of this.
 const STEP: f32 = 1.0 / 16.0;
@@ -19,15 +19,14 @@ pub struct Learner<const N: usize> {
     damping: f32,
 }
 
-impl<const N: usize> Weights<N> for Learner<N> {
-    fn row(&self, key: u64) -> Option<[f32; N]> {
-        self.rows.get(&key).map(|row| row[0])
-    }
-}
-
 impl<const N: usize> Learner<N> {
     pub fn new(rate: f32, damping: f32) -> Self {
         Self { rows: HashMap::default(), rate, damping }
+    }
+
+    pub fn sum(&self, keys: &[u64]) -> [f32; N] {
+        let rows = keys.iter().filter_map(|key| self.rows.get(key));
+        rows.fold([0.0; N], |sum, [row, _]| std::array::from_fn(|at| sum[at] + row[at]))
     }
 
     /// Moves each key's weights the way of `wish`, which is minus the gradient.

@@ -4,7 +4,7 @@ use super::learner::{Learner, rounds, wishes};
 use crate::text::dictionaries::Dictionaries;
 use crate::text::gold::GoldText;
 use crate::text::tagging::parts::tag_with;
-use crate::text::tagging::table::{Table, Weights};
+use crate::text::tagging::table::Table;
 use crate::text::tagging::{Tag, Taggers};
 
 const MOST_ROWS: usize = 32_000;
@@ -18,8 +18,9 @@ pub fn learn(texts: &[&GoldText], taggers: &Taggers) -> Table<{ Tag::LEARNED }> 
     let mut learner = Learner::new(0.2, 0.3);
     for at in rounds(lessons.len(), 3) {
         let (tags, tokens) = &mut lessons[at];
-        tag_with(tokens, |place, features| {
-            let scores = learner.sum(features);
+        tag_with(tokens, |sentence, place, of_tags| {
+            let features = [&sentence.word_features(place), of_tags].concat();
+            let scores = learner.sum(&features);
             if let Some(tag) = tags[place] {
                 let mut wish = scores;
                 wishes(&mut wish, tag as usize);

@@ -16,7 +16,6 @@ use crate::text::tagging::Taggers;
 use crate::text::tagging::senses::{
     CONTEXT_STEPS, Candidate, Context, SenseModel, Surroundings, VECTOR_STEP,
 };
-use crate::text::tagging::table::Weights;
 use crate::text::tagging::usage::{DIMENSIONS, Usage};
 
 const MOST_ROWS: usize = 130_000;
@@ -51,13 +50,14 @@ pub fn learn(
     for Question { context, choices, right } in rounds(questions.len(), 2).map(|at| &questions[at])
     {
         let around = context.vector.map(|steps| f32::from(steps) / CONTEXT_STEPS);
-        let features =
-            |choice: &Candidate| context.features(choice, model.is_name(choice.sense.synset));
+        let features = |choice: &Candidate| {
+            let mut keys = context.class_features(choice.sense.class()).into();
+            context.sense_features(choice, model.is_name(choice.sense.synset), &mut keys);
+            keys
+        };
         let score = |choice: &Candidate| {
             let nearness = dot(&vectors[choice.sense.synset as usize], &around);
-            Context::prior(choice)
-                + nearness
-                + learner.sum(&features(choice).collect::<Vec<u64>>())[0]
+            Context::prior(choice) + nearness + learner.sum(&features(choice))[0]
         };
         let mut scores: Vec<f32> = choices.iter().map(score).collect();
         wishes(&mut scores, *right);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use std::sync::Arc;
+
 use super::learner::{Learner, rounds, wishes};
 use crate::text::dictionaries::Dictionaries;
 use crate::text::gold::GoldText;
@@ -11,7 +13,6 @@ use crate::text::tagging::respelling::is_slur;
 use crate::text::tagging::speller::{
     Speller, Variant, context_features, englishness, is_fragment, proposals,
 };
-use crate::text::tagging::table::Weights;
 use crate::text::tokens::TokenKind;
 
 const MOST_ROWS: usize = 12_000;
@@ -63,7 +64,7 @@ pub fn learn(texts: &[&GoldText], lists: &[SpellingList], taggers: &Taggers) -> 
             .zip(scores)
             .for_each(|(keys, wish)| learner.step(keys.iter().copied(), [wish]));
     }
-    let whole = Speller { variants, weights: learner.finish(MOST_ROWS) };
+    let whole = Speller { variants, weights: learner.finish(MOST_ROWS), memo: Arc::default() };
     without_idle_variants(&Taggers { speller: whole, ..taggers.clone() })
 }
 
@@ -110,7 +111,7 @@ fn questions(
 /// Keeps of the lists only the pairs that the speller has learned to act on, and
 /// of the counts only those that can decide something.
 fn without_idle_variants(taggers: &Taggers) -> Speller {
-    let mut speller = taggers.speller.clone();
+    let mut speller = Speller { memo: Arc::default(), ..taggers.speller.clone() };
     speller.variants.retain(|typed, known| {
         let ranked = taggers.rank_spellings(typed);
         let is_near = |variant: &Variant| {

@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 
 use super::parts::Sentence;
 use super::phrases::{Match, source};
-use super::table::{Weights, hash, keys, mix};
+use super::table::{Table, hash, keys, mix};
 use super::usage::Usage;
 use super::{Tag, Taggers};
-use crate::text::dictionaries::Dictionaries;
 use crate::text::reading::{Mwe, Reading};
 use crate::text::span::Span;
 
@@ -53,22 +52,27 @@ pub struct Lattice<'r> {
     crossed: Vec<u8>,
 }
 
-/// The boundaries that a span touches, and what each is to it.
-pub fn roles(tokens: Span) -> impl Iterator<Item = (usize, usize)> {
-    let inner = tokens.extent().skip(1).filter_map(move |at| {
+/// Visits the boundaries that a span touches, with what each is to it.
+#[inline(always)]
+pub fn visit_roles(tokens: Span, mut visit: impl FnMut(usize, usize)) {
+    visit(tokens.first(), START);
+    visit(tokens.last() + 1, END);
+    for at in tokens.first() + 1..tokens.last() + 1 {
         match (tokens.contains(at - 1), tokens.contains(at)) {
-            (true, true) => Some((at, LINK)),
-            (true, false) => Some((at, GAP_START)),
-            (false, true) => Some((at, GAP_END)),
-            (false, false) => None,
+            (true, true) => visit(at, LINK),
+            (true, false) => visit(at, GAP_START),
+            (false, true) => visit(at, GAP_END),
+            (false, false) => {}
         }
-    });
-    [(tokens.first(), START), (tokens.last() + 1, END)].into_iter().chain(inner)
+    }
 }
 
 impl<'r> Lattice<'r> {
     pub fn new(reading: &'r Reading, usage: &'r Usage, matches: Vec<Match>) -> Self {
         let sentence = Sentence { tokens: &reading.tokens };
+        for at in 1..reading.tokens.len() {
+            usage.pairs.expect(mix(sentence.at(at - 1).form, sentence.at(at).form));
+        }
         let mut crossed = vec![0; reading.tokens.len() + 1];
         for found in matches.iter().filter(|found| !found.tokens.has_gap()) {
             let sources = found.entry.sources & !(source::OPENING | source::LIST);
@@ -183,7 +187,8 @@ impl<'r> Lattice<'r> {
         }
     }
 
-    /// What DiMSUM has too few examples to teach, and the user's word.
+    /// What DiMSUM has too few examples to teach, and the user's word. Only a match gains more than
+    /// its links' bonus.
     fn inclination(&self, &Candidate { tokens, matched }: &Candidate) -> f32 {
         let (sentence, links) = (self.sentence, (tokens.count() - 1) as f32);
         let is_from = |source: u8| matched.is_some_and(|found| found.entry.sources & source != 0);
@@ -250,25 +255,31 @@ impl<'r> Lattice<'r> {
     }
 
     /// The best expressions. The user's `verdicts` and lists outweigh the tagger.
-    fn decode(&self, weights: &impl Weights<ROLES>, verdicts: &[(Span, bool)]) -> Vec<Candidate> {
+    fn decode(&self, weights: &Table<ROLES>, verdicts: &[(Span, bool)]) -> Vec<Candidate> {
         let count = self.sentence.tokens.len();
-        let boundaries: Vec<[f32; ROLES]> =
-            (0..=count).map(|at| weights.sum(&self.boundary_features(at))).collect();
-        let mut worthy: Vec<(Candidate, f32)> = Vec::new();
+        let features: Vec<_> = (0..count + 1).map(|at| self.boundary_features(at)).collect();
+        let boundaries = weights.sum_each(&features);
+        let (mut worthy, mut keys, mut ends) =
+            (Vec::with_capacity(count), Vec::with_capacity(8 * count), Vec::with_capacity(count));
         self.candidates(|candidate| {
             let tokens = candidate.tokens;
-            let mut score: f32 = roles(tokens).map(|(at, role)| boundaries[at][role]).sum();
-            if score < HOPELESS && candidate.matched.is_none() {
-                return;
-            }
-            self.span_features(&candidate, |key| {
-                score += weights.row(key).map_or(0.0, |row| row[0])
-            });
-            score += self.inclination(&candidate);
+            let mut score = 0.0;
+            visit_roles(tokens, |at, role| score += boundaries[at][role]);
             let is_inside = |(span, _): &(Span, bool)| tokens.iter().any(|at| span.contains(at));
-            if score > 0.0 && !verdicts.iter().any(is_inside) {
+            if (score >= HOPELESS || candidate.matched.is_some()) && !verdicts.iter().any(is_inside)
+            {
+                self.span_features(&candidate, |key| keys.push(key));
+                ends.push(keys.len());
                 worthy.push((candidate, score));
             }
+        });
+        let mut own_scores = weights.sums(&keys, ends.into_iter()).into_iter();
+        worthy.retain_mut(|(candidate, score)| {
+            *score += own_scores.next().unwrap_or_default()[0];
+            let is_beyond_help = candidate.matched.is_none()
+                && *score + (candidate.tokens.count() - 1) as f32 * LINK_BONUS <= 0.0;
+            *score += if is_beyond_help { f32::MIN } else { self.inclination(candidate) };
+            *score > 0.0
         });
         for &(tokens, _) in verdicts.iter().filter(|(span, is_one)| *is_one && span.last() < count)
         {
@@ -307,11 +318,10 @@ impl Taggers {
     pub(in crate::text) fn find_expressions(
         &self,
         reading: &Reading,
-        dictionaries: &Dictionaries,
+        matches: Vec<Match>,
         verdicts: &[(Span, bool)],
     ) -> Vec<Mwe> {
-        let lattice =
-            Lattice::new(reading, &self.usage, self.phrases.matches(reading, dictionaries));
+        let lattice = Lattice::new(reading, &self.usage, matches);
         super::naming::describe(reading, &lattice.decode(&self.expressions, verdicts), verdicts)
     }
 }

@@ -5,7 +5,7 @@ use super::expressions::{Candidate, LIGHT_VERBS, PARTICLES};
 use super::idioms::IDIOMS;
 use super::phrases::{Match, other_form, source};
 use crate::lexicon::{LEXICON, PartOfSpeech};
-use crate::text::reading::{Mwe, MweKind, MweSource, Reading};
+use crate::text::reading::{Mwe, MweKind, MweSource, Reading, Token};
 use crate::text::span::Span;
 use crate::text::tokens::TokenKind;
 
@@ -63,13 +63,20 @@ fn words(reading: &Reading, tokens: Span, first_word: usize) -> Span {
 }
 
 fn joined<'w>(words: impl Iterator<Item = &'w str>) -> String {
-    words.flat_map(|word| word.split(' ')).collect::<Vec<_>>().join("_")
+    let mut joined = String::with_capacity(32);
+    for word in words {
+        joined.extend(word.chars().map(|c| if c == ' ' { '_' } else { c }));
+        joined.push('_');
+    }
+    joined.pop();
+    joined
 }
 
 fn listed_form(reading: &Reading, found: &Match) -> String {
     joined(found.tokens.iter().enumerate().map(|(place, token)| {
-        let other = other_form(reading, token).filter(|_| found.inflected >> place & 1 == 1);
-        other.unwrap_or(reading.normalized(token))
+        let Token { spelling, tag, .. } = &reading.tokens[token];
+        let other = other_form(spelling, tag.part_of_speech());
+        other.filter(|_| found.inflected >> place & 1 == 1).unwrap_or(reading.normalized(token))
     }))
 }
 

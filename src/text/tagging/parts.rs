@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Taggers;
 use super::profile::{CAPITALISED, EDGE, LOWER_CASE, Profile, UPPER_CASE};
-use super::table::{Weights, hash, keys};
+use super::table::{hash, keys};
 use crate::base::kernel::argmax;
 use crate::lexicon::PartOfSpeech;
 use crate::text::reading::Token;
@@ -122,39 +122,66 @@ impl<'t> Sentence<'t> {
         }
     }
 
-    fn tag_features(self, place: usize, casing: u8) -> [u64; 29] {
+    /// The features that the words alone settle.
+    pub fn word_features(self, place: usize) -> [u64; 24] {
         let [far_before, before, word, after, far_after] =
             [-2, -1, 0, 1, 2].map(|offset| self.at(place.wrapping_add_signed(offset)));
-        let [far_tag, tag] = [2, 1].map(|back| self.tag(place.wrapping_sub(back)));
-        let (usage, follows_a_break) = (&word.usage, matches!(tag, Tag::Punctuation | Tag::Other));
-        keys![1;
+        let usage = &word.usage;
+        let mut features = [0; 24];
+        features[..9].copy_from_slice(&keys![1;
             [word.form], [word.endings[0], word.is_in_dictionary], [word.endings[1]],
             [word.endings[2]], [word.endings[3]], [word.opening], [usage.clusters[0]],
-            [usage.clusters[1]], [word.parts], [word.shape, casing, follows_a_break],
+            [usage.clusters[1]], [word.parts],
+        ]);
+        features[9..12].copy_from_slice(&keys![1, after 10;
             [word.shape, usage.capitals, word.is_in_dictionary], [word.classes[0], word.shape],
             [before.shape, word.shape, after.shape],
-            [far_tag, tag], [tag, word.form], [tag, word.parts], [tag, word.endings[1]],
+        ]);
+        features[12..].copy_from_slice(&keys![1, after 17;
             [before.form], [before.usage.clusters[1]], [before.form, word.form], [far_before.form],
             [after.form], [after.usage.clusters[1]], [word.form, after.form],
             [word.parts, after.parts], [word.form, after.parts], [word.form, after.endings[1]],
             [after.parts, far_after.parts], [far_after.usage.clusters[0]],
-        ]
+        ]);
+        features
+    }
+
+    /// Those that depend on the tags so far.
+    fn tag_features(self, place: usize, casing: u8) -> [u64; 5] {
+        let (word, [far_tag, tag]) =
+            (self.at(place), [2, 1].map(|back| self.tag(place.wrapping_sub(back))));
+        let follows_a_break = matches!(tag, Tag::Punctuation | Tag::Other);
+        let [a] = keys![1, after 9; [word.shape, casing, follows_a_break]];
+        let [b, c, d, e] = keys![1, after 13;
+            [far_tag, tag], [tag, word.form], [tag, word.parts], [tag, word.endings[1]],
+        ];
+        [a, b, c, d, e]
     }
 }
 
-/// Tags each token as `score` likes best, given its place and its features.
-pub fn tag_with(tokens: &mut [Token], mut score: impl FnMut(usize, &[u64]) -> [f32; Tag::LEARNED]) {
+/// Tags each open token as `score` likes best, given its place and the features of the tags so far.
+pub fn tag_with(
+    tokens: &mut [Token],
+    mut score: impl FnMut(Sentence, usize, &[u64]) -> [f32; Tag::LEARNED],
+) {
     let casing = Sentence { tokens }.casing();
     for place in 0..tokens.len() {
         let sentence = Sentence { tokens };
         tokens[place].tag = sentence.settled_tag(place).unwrap_or_else(|| {
-            Tag::OF_WORDS[argmax(&score(place, &sentence.tag_features(place, casing)))]
+            Tag::OF_WORDS[argmax(&score(sentence, place, &sentence.tag_features(place, casing)))]
         });
     }
 }
 
 impl Taggers {
     pub(in crate::text) fn tag(&self, tokens: &mut [Token]) {
-        tag_with(tokens, |_, features| self.parts.sum(features));
+        let (sentence, mut features) = (Sentence { tokens }, Vec::with_capacity(tokens.len()));
+        let open = (0..tokens.len()).filter(|&place| sentence.settled_tag(place).is_none());
+        features.extend(open.map(|place| sentence.word_features(place)));
+        let mut of_words = self.parts.sum_each(&features).into_iter();
+        tag_with(tokens, |_, _, features| {
+            let [words, tags] = [of_words.next().unwrap_or_default(), self.parts.sum(features)];
+            std::array::from_fn(|tag| words[tag] + tags[tag])
+        });
     }
 }

@@ -10,6 +10,7 @@ use crate::lexicon::PartOfSpeech;
 use crate::text::dictionaries::Dictionaries;
 use crate::text::reading::Reading;
 use crate::text::span::Span;
+use crate::text::spelling::Spelling;
 use crate::text::tokens::TokenKind;
 
 pub const LONGEST_GAP: usize = 3;
@@ -62,8 +63,7 @@ pub fn enter(entries: &mut HashMap<u64, Entry>, phrase: &str, source: u8) -> u64
 }
 
 /// What else a token may be in a dictionary: its lemma, or a stand-in for any owner.
-pub fn other_form<'r>(reading: &'r Reading, token: usize) -> Option<&'r str> {
-    let (spelling, tag) = (&reading.tokens[token].spelling, reading.tokens[token].tag);
+pub fn other_form(spelling: &Spelling, part: Option<PartOfSpeech>) -> Option<&str> {
     let form = spelling.normalized.as_str();
     match form {
         "my" | "your" | "his" | "her" | "our" | "their" => Some("one's"),
@@ -73,8 +73,7 @@ pub fn other_form<'r>(reading: &'r Reading, token: usize) -> Option<&'r str> {
         "an" => Some("a"),
         "cannot" => Some("can't"),
         _ => {
-            let parts =
-                tag.part_of_speech().into_iter().chain([PartOfSpeech::Verb, PartOfSpeech::Noun]);
+            let parts = part.into_iter().chain([PartOfSpeech::Verb, PartOfSpeech::Noun]);
             parts.filter_map(|part| spelling.base(part)).find(|base| *base != form)
         }
     }
@@ -93,14 +92,19 @@ impl Phrases {
 
     /// In order of their tokens, and one for each span.
     pub fn matches(&self, reading: &Reading, dictionaries: &Dictionaries) -> Vec<Match> {
-        let others = (0..reading.tokens.len()).map(|token| other_form(reading, token).map(hash));
         let mut search = Search {
             phrases: self,
             own: dictionaries.phrases(),
             sentence: Sentence { tokens: &reading.tokens },
-            others: others.collect(),
             found: Vec::new(),
         };
+        let keys = |before: u64, place: usize| search.keys(before, place).into_iter().flatten();
+        for start in (0..reading.tokens.len()).filter(|&start| search.sentence.is_prose(start)) {
+            for (first, _) in keys(0, start) {
+                self.0.expect(first);
+                keys(first, start + 1).for_each(|(pair, _)| self.0.expect(pair));
+            }
+        }
         for start in 0..reading.tokens.len() {
             search.read(Match {
                 tokens: Span::one(start),
@@ -128,15 +132,25 @@ struct Search<'s> {
     phrases: &'s Phrases,
     own: &'s HashMap<u64, Entry>,
     sentence: Sentence<'s>,
-    others: Vec<Option<u64>>,
     found: Vec<Match>,
 }
 
 impl Search<'_> {
     fn entry(&self, key: u64) -> Entry {
-        let [sources, a, b, c, d] = self.phrases.0.steps(key).unwrap_or_default().map(|n| n as u8);
+        let [sources, a, b, c, d] = self.phrases.0.steps(key).map(|n| n as u8);
         let own = self.own.get(&key).map_or(0, |entry| entry.sources);
         Entry { sources: sources | own, counts: [[a, b], [c, d]] }
+    }
+
+    /// The keys that a token leads to, as written and in its other form, each with that form's bit.
+    #[inline]
+    fn keys(&self, before: u64, place: usize) -> [Option<(u64, u64)>; 2] {
+        let word = self.sentence.at(place);
+        let other = word.other_form(self.sentence.tag(place));
+        [
+            Some((word.words.iter().copied().fold(before, mix), 0)),
+            other.map(|other| (mix(before, other), 1)),
+        ]
     }
 
     /// Goes on from a match whose last token has yet to be read.
@@ -145,9 +159,7 @@ impl Search<'_> {
         if !self.sentence.is_prose(last) || tokens.extent().len() >= Span::WIDEST / 2 {
             return;
         }
-        let as_written = self.sentence.at(last).words.iter().copied().fold(so_far.key, mix);
-        let as_other = self.others[last].map(|other| (mix(so_far.key, other), 1));
-        for (key, bit) in [(as_written, 0)].into_iter().chain(as_other) {
+        for (key, bit) in self.keys(so_far.key, last).into_iter().flatten() {
             let inflected = so_far.inflected | bit << (tokens.count() - 1);
             let here = Match { tokens, key, entry: self.entry(key), inflected };
             if here.entry.sources > source::OPENING && tokens.count() > 1 {

@@ -1,7 +1,11 @@
 //! What the taggers know of a token out of context, worked out once for each spelling.
 
-use bytemuck::Zeroable;
+use std::num::NonZeroU64;
 
+use smallvec::SmallVec;
+
+use super::Tag;
+use super::phrases::other_form;
 use super::senses::{Candidate, candidates};
 use super::table::{hash, mix};
 use super::usage::{Row, Usage};
@@ -13,14 +17,17 @@ use crate::text::tokens::TokenKind;
 pub static EDGE: std::sync::LazyLock<Profile> = std::sync::LazyLock::new(Profile::default);
 
 /// Words are hashed.
+#[derive(Clone, Default)]
 pub struct Profile {
     /// The words of its standard spelling.
-    pub words: Vec<u64>,
+    pub words: SmallVec<[u64; 2]>,
     /// All of them as one.
     pub form: u64,
     /// For each part of speech: its likeliest lemma, as a place in its first word's list.
     pub bases: [Option<u8>; 4],
     pub lemmas: [u64; 4],
+    /// Its [`other_form`] as each part of speech, and then as none.
+    others: [Option<NonZeroU64>; 5],
     /// Its last one, two, three and four letters.
     pub endings: [u64; 4],
     pub opening: u64,
@@ -40,26 +47,11 @@ pub struct Profile {
     pub is_foreign: bool,
 }
 
-impl Default for Profile {
-    fn default() -> Self {
-        Self {
-            words: Vec::new(),
-            form: 0,
-            bases: [None; 4],
-            lemmas: [0; 4],
-            endings: [0; 4],
-            opening: 0,
-            shape: 0,
-            parts: 0,
-            classes: [0; 2],
-            frequency: 0,
-            usage: Row::zeroed(),
-            senses: Vec::new(),
-            is_one_word: false,
-            is_in_dictionary: false,
-            has_polar_sense: false,
-            is_foreign: false,
-        }
+impl Profile {
+    #[inline]
+    pub fn other_form(&self, tag: Tag) -> Option<u64> {
+        let part = tag.part_of_speech().map_or(PartOfSpeech::ALL.len(), |part| part as usize);
+        self.others[part].map(u64::from)
     }
 }
 
@@ -78,8 +70,8 @@ impl Spelling {
         }
         let first = &self.words[0];
         let is_lettered = matches!(kind, TokenKind::Word | TokenKind::Hashtag);
-        let standard = if kind == TokenKind::Word { &self.normalized } else { &first.form };
-        let words: Vec<u64> = standard.split(' ').map(hash).collect();
+        let standard: &str = if kind == TokenKind::Word { &self.normalized } else { &first.form };
+        let words: SmallVec<[u64; 2]> = standard.split(' ').map(hash).collect();
         let is_one_word = is_lettered
             && self.words[1..].iter().all(|word| word.form == "'s" && self.words.len() == 2);
         let senses = if is_one_word { candidates(&first.lemmas, &first.form) } else { Vec::new() };
@@ -103,7 +95,7 @@ impl Spelling {
             classes: [PartOfSpeech::Noun, PartOfSpeech::Verb]
                 .map(|part| commonest(part).map_or(0, |c| c.sense.class() + 1)),
             frequency: ((LEXICON.words.count(&first.form) + 1).ilog2() / 2) as u8,
-            usage: usage.row(&first.form).unwrap_or(Row::zeroed()),
+            usage: usage.row(&first.form).unwrap_or_default(),
             is_in_dictionary: !first.lemmas.is_empty() || first.is_stop_word,
             has_polar_sense: !first.is_stop_word
                 && senses.iter().any(|c| c.sense.polarity() != 0.0),
@@ -112,7 +104,12 @@ impl Spelling {
             words,
             bases,
             senses,
+            others: [None; 5],
         };
+        self.profile.others = std::array::from_fn(|part| {
+            let other = other_form(&self, PartOfSpeech::ALL.get(part).copied());
+            NonZeroU64::new(hash(other?))
+        });
         self
     }
 

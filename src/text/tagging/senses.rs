@@ -2,17 +2,19 @@
 //! each sense's vector lies to the tweet's.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::parts::Sentence;
 use super::profile::LOWER_CASE;
-use super::table::{Table, Weights, hash, keys, mix};
+use super::table::{Table, hash, keys, mix};
 use super::usage::DIMENSIONS;
 use super::{Tag, Taggers};
-use crate::base::kernel::{argmax, dot_i8};
+use crate::base::kernel::{argmax, dot_i8, prefetch, vectorised};
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
 use crate::text::pipeline::Depth;
 use crate::text::reading::{ChosenSense, MweKind, MweSource, Reading};
@@ -63,9 +65,10 @@ pub struct Candidate {
 
 pub fn candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<Candidate> {
     let mut all = Vec::new();
-    for ((part, lemma), place) in lemmas.iter().zip(0..) {
-        let senses: Vec<Sense> = LEXICON.wordnet.senses_as(lemma, *part).collect();
-        let uses: u32 = senses.iter().map(|sense| sense.tag_count).sum();
+    for (((part, lemma), senses), place) in
+        lemmas.iter().zip(LEXICON.wordnet.senses_of_each(lemmas)).zip(0..)
+    {
+        let uses: u32 = senses.clone().map(|sense| sense.tag_count).sum();
         // WordNet reads "me" as Maine and "m" as a metre.
         let is_symbol = lemma.len() < 3
             && !matches!(lemma.as_str(), "tv" | "uk" | "dj" | "cd" | "pc")
@@ -74,7 +77,7 @@ pub fn candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<Candidat
             continue;
         }
         let granted = 6 + uses;
-        all.extend(senses.into_iter().zip(0..).map(|(sense, rank)| Candidate {
+        all.extend(senses.zip(0..).map(|(sense, rank)| Candidate {
             count: sense.tag_count
                 + granted * u32::from(USUAL_IN_TWEETS.contains(&(lemma, sense.synset))),
             key: mix(hash(lemma), sense.synset.into()),
@@ -126,17 +129,19 @@ impl Context {
         (candidate.count as f32 + 1.0 / f32::from(1 + candidate.rank)).ln()
     }
 
-    pub fn features(
-        &self,
-        candidate: &Candidate,
-        is_name: bool,
-    ) -> impl Iterator<Item = u64> + use<'_> {
+    /// Adds the features of the sense itself to `keys`.
+    pub fn sense_features(&self, candidate: &Candidate, is_name: bool, keys: &mut Vec<u64>) {
         let Candidate { sense, key, is_inflected, .. } = *candidate;
         // Only the senses of WordNet's texts can have learned anything of their own.
-        let lexical = self.lexical.iter().take(if sense.tag_count > 0 { usize::MAX } else { 0 });
-        let broad = self.broad.iter().map(move |&fact| mix(fact, sense.class().into()));
-        let general = keys![7; [self.look, is_name], [sense.part_of_speech as u8, is_inflected]];
-        lexical.map(move |&fact| mix(fact, key)).chain(broad).chain(general)
+        if sense.tag_count > 0 {
+            keys.extend(self.lexical.map(|fact| mix(fact, key)));
+        }
+        keys.extend(keys![7; [self.look, is_name], [sense.part_of_speech as u8, is_inflected]]);
+    }
+
+    /// Those that it shares with every sense of its class.
+    pub fn class_features(&self, class: u8) -> [u64; 7] {
+        self.broad.map(|fact| mix(fact, class.into()))
     }
 }
 
@@ -150,14 +155,20 @@ pub struct Surroundings<'r> {
 impl<'r> Surroundings<'r> {
     pub fn new(reading: &'r Reading) -> Self {
         let mut sums = Vec::with_capacity(reading.tokens.len() + 1);
-        sums.push([0; DIMENSIONS]);
-        for (token, before) in reading.tokens.iter().zip(0..) {
-            let usage = &token.spelling.profile.usage;
-            let sum: [i32; DIMENSIONS] = sums[before];
-            sums.push(std::array::from_fn(|at| {
-                sum[at] + i32::from(usage.vector[at]) * i32::from(usage.weight)
-            }));
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut sum = [0; DIMENSIONS];
+                sums.push(sum);
+                for token in &reading.tokens {
+                    let usage = &token.spelling.profile.usage;
+                    for (sum, steps) in sum.iter_mut().zip(usage.vector) {
+                        *sum += i32::from(steps) * i32::from(usage.weight);
+                    }
+                    sums.push(sum);
+                }
+            },
+        );
         Self { reading, sums }
     }
 
@@ -252,23 +263,37 @@ impl SenseModel {
 
     /// For each of a target's open senses.
     pub fn scores(&self, target: &Target, context: &Context) -> Vec<f32> {
-        let (mut keys, mut ends) = (Vec::with_capacity(24 * target.all.len()), vec![0]);
-        for candidate in target.open() {
-            context
-                .features(candidate, self.is_name(candidate.sense.synset))
-                .for_each(|key| keys.push(key));
+        let open: SmallVec<[&Candidate; 32]> = target.open().collect();
+        let row = |candidate: &Candidate| &self.rows.as_chunks().0[candidate.sense.synset as usize];
+        let vector = |candidate: &Candidate| -> &[i8] {
+            let row = usize::from(u16::from_le_bytes(*row(candidate)));
+            bytemuck::cast_slice(&self.vectors[row * DIMENSIONS..][..DIMENSIONS])
+        };
+        let (mut keys, mut ends) =
+            (Vec::with_capacity(22 * open.len()), SmallVec::<[usize; 64]>::new());
+        let mut classes = SmallVec::<[u8; 32]>::new();
+        for candidate in &open {
+            prefetch(row(candidate));
+            context.sense_features(candidate, self.is_name(candidate.sense.synset), &mut keys);
+            ends.push(keys.len());
+            if !classes.contains(&candidate.sense.class()) {
+                classes.push(candidate.sense.class());
+            }
+        }
+        for &class in &classes {
+            keys.extend(context.class_features(class));
             ends.push(keys.len());
         }
-        self.weights.warm(&keys);
-        let score = |(candidate, &[start, end]): (&Candidate, &[usize; 2])| {
-            let row = usize::from(u16::from_le_bytes(
-                self.rows.as_chunks().0[candidate.sense.synset as usize],
-            ));
-            let vector = bytemuck::cast_slice(&self.vectors[row * DIMENSIONS..][..DIMENSIONS]);
-            let nearness = dot_i8(vector, &context.vector) as f32 * (VECTOR_STEP / CONTEXT_STEPS);
-            Context::prior(candidate) + nearness + self.weights.sum(&keys[start..end])[0]
+        open.iter().for_each(|candidate| prefetch(vector(candidate)));
+        let sums = self.weights.sums(&keys, ends.into_iter());
+        let score = |(candidate, [own]): (&&Candidate, &[f32; 1])| {
+            let class =
+                classes.iter().take_while(|&&class| class != candidate.sense.class()).count();
+            let nearness =
+                dot_i8(vector(candidate), &context.vector) as f32 * (VECTOR_STEP / CONTEXT_STEPS);
+            Context::prior(candidate) + nearness + (own + sums[open.len() + class][0])
         };
-        target.open().zip(ends.array_windows()).map(score).collect()
+        open.iter().zip(&sums).map(score).collect()
     }
 }
 
@@ -279,7 +304,7 @@ impl Taggers {
         depth: Depth,
         overrides: &[(usize, u32)],
     ) -> Vec<ChosenSense> {
-        let surroundings = Surroundings::new(reading);
+        let surroundings = LazyCell::new(|| Surroundings::new(reading));
         let is_needed = |&token: &usize| {
             depth == Depth::Senses
                 || reading.tokens[token].spelling.profile.has_polar_sense
@@ -303,6 +328,9 @@ impl Taggers {
             Some(ChosenSense { tokens, sense: chosen?.sense })
         };
         let needed = (0..reading.tokens.len()).filter(is_needed);
+        needed
+            .clone()
+            .for_each(|token| prefetch(&reading.tokens[token].spelling.profile.senses[..]));
         needed.filter_map(|token| self.senses.target(reading, token)).filter_map(choose).collect()
     }
 }

@@ -1,23 +1,24 @@
 //! Chooses each token's standard spelling: among the word as typed, what it has stood for before and
 //! what rules suggest, by the word itself and then by its neighbours.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::profile::is_foreign;
 use super::respelling::{Rule, is_slur, is_standard, suggestions, unmasked, unstretched};
 use super::splitting::split;
-use super::table::{Table, Weights, hash, keys};
+use super::table::{Table, hash, keys};
 use super::usage::Usage;
 use super::{Tag, Taggers};
 use crate::base::kernel::argmax;
 use crate::lexicon::LEXICON;
 use crate::text::dictionaries::Dictionaries;
+use crate::text::memo::{Memo, Ranked};
 use crate::text::reading::Token;
-use crate::text::spelling::{Memo, Spelling, hashtag_parts, lower_case};
+use crate::text::spelling::{Spelling, hashtag_parts, lower_case};
 use crate::text::tokens::{TokenKind, tokenise};
 
 /// No context lifts a spelling that is so far behind the best.
@@ -41,6 +42,8 @@ pub struct Variant {
 pub struct Speller {
     pub variants: BTreeMap<String, Vec<Variant>>,
     pub weights: Table<1>,
+    #[serde(skip)]
+    pub memo: Arc<Memo>,
 }
 
 pub struct Proposal {
@@ -174,14 +177,6 @@ pub fn is_fragment(text: &str, token: &Token) -> bool {
             || after.starts_with(['&', '%', ')', '+']))
 }
 
-/// A token's spellings that are within reach, best first, each with its score out of context.
-type Choices = Arc<[(Arc<Spelling>, f32)]>;
-
-thread_local! {
-    /// With the address of the variants that it was filled from.
-    static MEMO: RefCell<(usize, Memo<Choices>)> = RefCell::default();
-}
-
 impl Taggers {
     /// The spellings of a word out of context, best first.
     pub(in crate::text) fn rank_spellings(&self, typed: &str) -> Vec<(String, f32)> {
@@ -206,13 +201,13 @@ impl Taggers {
         ranked
     }
 
-    fn spelling(&self, typed: &str, kind: TokenKind, standard: &str) -> Arc<Spelling> {
+    fn spelling(&self, typed: &str, kind: TokenKind, standard: &str) -> Spelling {
         let is_word = kind == TokenKind::Number && standard != typed;
         let kind = if is_word { TokenKind::Word } else { kind };
-        Spelling::new(typed, kind, standard).profiled(typed, kind, &self.usage).into()
+        Spelling::new(typed, kind, standard).profiled(typed, kind, &self.usage)
     }
 
-    fn choices(&self, typed: &str, kind: TokenKind) -> Choices {
+    fn choices(&self, typed: &str, kind: TokenKind) -> Ranked {
         let ranked = match kind {
             TokenKind::Word | TokenKind::Number => self.rank_spellings(typed),
             TokenKind::Hashtag => {
@@ -237,42 +232,37 @@ impl Taggers {
     }
 
     pub(in crate::text) fn spell(&self, text: &str, dictionaries: &Dictionaries) -> Vec<Token> {
-        let (mut tokens, mut open) = (Vec::with_capacity(text.len() / 4), Vec::new());
-        let corrected = dictionaries.fixes.speller(text);
-        MEMO.with_borrow_mut(|(owner, memo)| {
-            let address = self.speller.weights.address();
-            if std::mem::replace(owner, address) != address {
-                *memo = Memo::default();
+        let (memo, corrected) = (&self.speller.memo, dictionaries.fixes.speller(text));
+        let mut found = Vec::with_capacity(text.len() / 3);
+        found.extend(tokenise(text).inspect(|(range, _)| memo.expect(&text[range.clone()])));
+        let (mut tokens, mut open) = (Vec::with_capacity(found.len()), Vec::new());
+        for (range, kind) in found {
+            let typed = &text[range.clone()];
+            let choices = memo.recall(typed, kind, |typed| self.choices(typed, kind));
+            let mut token = Token { spelling: choices.choose(0), tag: Tag::Other, range, kind };
+            let listed = || dictionaries.users_spelling(typed, kind, &token.spelling);
+            if let Some(standard) = corrected(&token.range).or_else(listed) {
+                token.spelling = self.spelling(typed, kind, standard).into();
+            } else if matches!(kind, TokenKind::Word | TokenKind::Number)
+                && is_fragment(text, &token)
+            {
+                token.spelling = self.spelling(typed, kind, &lower_case(typed)).into();
+            } else if choices.len() > 1 {
+                open.push((tokens.len(), choices));
             }
-            for (range, kind) in tokenise(text) {
-                let typed = &text[range.clone()];
-                let choices = memo.recall(typed, kind, |typed| self.choices(typed, kind));
-                let mut token =
-                    Token { spelling: choices[0].0.clone(), tag: Tag::Other, range, kind };
-                let listed = || dictionaries.users_spelling(typed, kind, &token.spelling);
-                if let Some(standard) = corrected(&token.range).or_else(listed) {
-                    token.spelling = self.spelling(typed, kind, standard);
-                } else if matches!(kind, TokenKind::Word | TokenKind::Number)
-                    && is_fragment(text, &token)
-                {
-                    token.spelling = self.spelling(typed, kind, &lower_case(typed));
-                } else if choices.len() > 1 {
-                    open.push((tokens.len(), choices));
-                }
-                tokens.push(token);
-            }
-        });
+            tokens.push(token);
+        }
         let englishness = if open.is_empty() { 0 } else { englishness(&tokens) };
         for (place, choices) in open {
             let lower = lower_case(&text[tokens[place].range.clone()]);
-            let score = |(spelling, score): &(Arc<Spelling>, f32)| {
+            let score = |(spelling, score): &(Spelling, f32)| {
                 let standard = (spelling.normalized.as_str(), spelling.normalized == lower);
                 let features =
                     context_features(&tokens, (place, englishness), standard, &self.usage);
                 score + self.speller.weights.sum(&features)[0]
             };
-            let scores: Vec<f32> = choices.iter().map(score).collect();
-            tokens[place].spelling = choices[argmax(&scores)].0.clone();
+            let scores: SmallVec<[f32; 8]> = choices.iter().map(score).collect();
+            tokens[place].spelling = choices.choose(argmax(&scores));
         }
         // The 2 of "going 2 bed" is a word.
         for token in tokens.iter_mut().filter(|token| token.spelling.profile.is_one_word) {

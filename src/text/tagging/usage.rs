@@ -49,7 +49,7 @@ impl Usage {
     /// How strongly two hashed words keep company, from 0 for a pair that is rare.
     #[inline]
     pub(in crate::text) fn association(&self, left: u64, right: u64) -> u8 {
-        self.pairs.steps(mix(left, right)).map_or(0, |[tenths]| tenths as u8)
+        self.pairs.steps(mix(left, right))[0] as u8
     }
 
     /// The cosine of two words' vectors.
@@ -74,6 +74,12 @@ impl Usage {
         }
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
         all
+    }
+}
+
+impl Default for Row {
+    fn default() -> Self {
+        bytemuck::Zeroable::zeroed()
     }
 }
 

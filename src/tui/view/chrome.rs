@@ -13,6 +13,7 @@ use crate::analysis::{Gold, Metric};
 use crate::annotation::Aspect;
 use crate::base::display::{clock, counted, points};
 use crate::base::progress::Status;
+use crate::model::DeviceKind;
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::findings::View;
 use crate::tui::jobs::Job;
@@ -54,6 +55,10 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     }
     if survey.edits > 0 {
         facts.push((tinted(counted(survey.edits, "edit"), theme.warning), Action::ShowEdited));
+    }
+    if !app.device.is_cpu() || area.width >= 70 {
+        let device = canvas.faint(DeviceKind::of(&app.device).to_string());
+        facts.push((device, Action::Show(Screen::Models)));
     }
     let gap = if area.width < 50 { "  " } else { " · " };
     let width = |facts: &[(Span, Action)]| {

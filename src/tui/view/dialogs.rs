@@ -8,6 +8,7 @@ use ratatui::text::Line;
 use super::canvas::{Canvas, take_top};
 use super::text::{fitted, plain, tinted, widest, wrapped};
 use crate::base::display::{counted, points};
+use crate::model::DeviceKind;
 use crate::text::TAGGERS;
 use crate::text::gold::Score;
 use crate::tui::app::{App, Click, Overlay};
@@ -42,7 +43,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         Some(Overlay::Train(dialog)) if dialog.is_warning => {
             shortfalls(canvas, area, &dialog.shortfalls)
         }
-        Some(Overlay::Train(dialog)) => training(canvas, area, dialog),
+        Some(Overlay::Train(dialog)) => training(canvas, area, dialog, DeviceKind::of(&app.device)),
         Some(Overlay::WhatIf(state)) => super::what_if::draw(canvas, area, state),
         Some(Overlay::Columns(dialog)) => super::columns::draw(canvas, area, dialog),
         Some(Overlay::Fix(dialog)) => super::fixing::draw(canvas, area, dialog),
@@ -156,9 +157,9 @@ fn files(canvas: &mut Canvas, area: Rect, prompt: &FilePrompt) {
     }
 }
 
-fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog) {
-    let theme = canvas.theme;
-    let mut area = canvas.dialog(area, (WIDTH, 20), "Train a new model", "the old one is kept");
+fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog, device: DeviceKind) {
+    let (theme, note) = (canvas.theme, format!("on {device} · the old one is kept"));
+    let mut area = canvas.dialog(area, (WIDTH, 20), "Train a new model", &note);
     keys(
         canvas,
         &mut area,
