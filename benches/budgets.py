@@ -12,6 +12,7 @@ import os
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from driving import Argument, Terminal, build, run, splice
@@ -89,7 +90,9 @@ def main() -> None:
     for size in map(int, options.sizes.split(",")):
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
-            splice(data, size, Path("tweets.tsv"))
+            # In a process of its own, or each command would inherit its peak memory.
+            with ProcessPoolExecutor(1) as other:
+                other.submit(splice, data, size, Path(folder, "tweets.tsv")).result()
             Path("one.txt").write_text("not bad at all\n")
             print(f"{size:,} tweets")
             print(f"  {'predict, one line':48}", measure(program, "predict", "one.txt"))

@@ -5,10 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use misread::base::storage;
-use misread::corpus::{Role, Source, data_files};
-use misread::lexicon;
-use misread::text::{TokenKind, tokenise};
+use misread::internal::{Role, Source, TokenKind, compile, data_files, storage, tokenise};
 
 /// Rarer words say nothing about which spelling is the likelier.
 const LEAST_COUNT: u64 = 5;
@@ -35,5 +32,5 @@ fn main() -> Result<()> {
         }
     }
     counts.retain(|_, count| *count >= LEAST_COUNT);
-    storage::write(&arguments.output, &lexicon::compile(&arguments.nltk_data, &counts)?)
+    storage::write(&arguments.output, &compile(&arguments.nltk_data, &counts)?)
 }

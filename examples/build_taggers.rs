@@ -5,15 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use misread::base::progress::Progress;
-use misread::base::storage;
-use misread::corpus::{Fingerprint, FingerprintSet, Role, Source, data_files};
-use misread::embedding::{Embeddings, Method, Tweet};
-use misread::lexicon::LEXICON;
-use misread::model::Preset;
-use misread::text::gold::{self, GoldText, Spacing};
-use misread::text::learning::{DIMENSIONS, Lessons, SpellingList, Taggers, WordVectors};
-use misread::text::{Dictionaries, Manner, Pipeline, find_collocations, tokenise};
+use misread::internal::gold::{self, GoldText, Spacing};
+use misread::internal::learning::{DIMENSIONS, Lessons, SpellingList, Taggers, WordVectors};
+use misread::internal::{
+    Dictionaries, Embeddings, Fingerprint, FingerprintSet, LEXICON, Manner, Method, Pipeline,
+    Preset, Progress, Role, Source, Tweet, data_files, find_collocations, storage, tokenise,
+};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Stage {

@@ -8,14 +8,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use misread::analysis::query::Ground;
-use misread::analysis::{Confusion, Gold};
-use misread::annotation::Aspect;
-use misread::base::Random;
-use misread::base::progress::Progress;
-use misread::corpus::LabelSet;
-use misread::model::{Device, STARTER};
-use misread::workspace::{ImportOptions, Queue, Study, Workspace};
+use misread::internal::{
+    Aspect, Confusion, Device, Gold, Ground, ImportOptions, LabelSet, Progress, Queue, Random,
+    STARTER, Study, Workspace,
+};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 

@@ -1,22 +1,60 @@
 //! A workbench for finding out why a tweet classifier is wrong, and for fixing it.
 //!
-//! `docs/architecture.md` maps the modules. Each uses only those declared before it here.
+//! misread is mostly a program. As a library it does one thing: it loads a [`Model`] and predicts.
+//!
+//! ```
+//! let model = misread::Model::starter()?; // or Model::open("mine.model")?
+//! let answers = model.predict(&["what a lovely day", "my flight got called off again"])?;
+//!
+//! assert_eq!(model.labels(), ["negative", "neutral", "positive"]);
+//! assert_eq!(answers[0].label, "positive");
+//! assert!(answers[1].probabilities[0] > 0.5);
+//! # Ok::<(), misread::Error>(())
+//! ```
 
-pub mod base;
+// Each group uses only those above it. `docs/architecture.md` maps them.
+mod base;
 
-pub mod corpus;
-pub mod lexicon;
+mod corpus;
+mod lexicon;
 
-pub mod text;
+mod text;
 
-pub mod embedding;
+mod embedding;
 
-pub mod annotation;
-pub mod model;
+mod annotation;
+mod model;
 
-pub mod analysis;
+mod analysis;
 
-pub mod workspace;
+mod workspace;
 
-pub mod cli;
-pub mod tui;
+mod cli;
+
+mod api;
+mod tui;
+
+pub use anyhow::Error;
+pub use api::{Model, Prediction};
+
+/// What `main` and the programs in `examples/` are made of. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::analysis::query::Ground;
+    pub use crate::analysis::{Confusion, Gold};
+    pub use crate::annotation::Aspect;
+    pub use crate::base::progress::Progress;
+    pub use crate::base::{Random, storage};
+    pub use crate::corpus::{Fingerprint, FingerprintSet, LabelSet, Role, Source, data_files};
+    pub use crate::embedding::{Embeddings, Method, Tweet};
+    pub use crate::lexicon::{LEXICON, compile};
+    pub use crate::model::{Device, Preset, STARTER};
+    pub use crate::text::{
+        Dictionaries, Manner, Pipeline, TokenKind, find_collocations, gold, learning, tokenise,
+    };
+    pub use crate::workspace::{ImportOptions, Queue, Study, Workspace};
+
+    pub fn main() -> std::process::ExitCode {
+        crate::cli::run(crate::cli::App { open: crate::tui::run, keys: crate::tui::keys })
+    }
+}

@@ -1,13 +1,10 @@
 use std::process::ExitCode;
 
-use clap::Parser;
-use misread::{cli, tui};
-
 /// Training frees and takes back megabytes at each step, which the system's allocator hands to the
 /// kernel and faults in again.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    cli::run(cli::Arguments::parse(), tui::run)
+    misread::internal::main()
 }

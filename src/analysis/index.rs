@@ -65,6 +65,11 @@ impl IndexBuilder {
             let postings = self.terms.entry(term).or_default();
             let step = self.rows - std::mem::replace(&mut postings.last_row, self.rows);
             postings.tweets += usize::from(step > 0 || postings.packed.is_empty());
+            // Doubling would leave a third of a large index empty.
+            if postings.packed.capacity() - postings.packed.len() < 16 {
+                let more = 16 + postings.packed.len() / 8;
+                postings.packed.reserve_exact(more);
+            }
             postcard::to_io(&(step, bytes.start, bytes.len()), &mut *postings.packed)?;
         }
         self.rows += 1;

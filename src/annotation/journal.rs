@@ -41,9 +41,9 @@ impl Writer {
         file.lock()?;
         let length = file.seek(SeekFrom::End(0))?;
         if length == 0 {
-            storage::share_with_group(&file, folder);
+            crate::base::platform::share_with_group(&file, folder);
             let holders = folder.ancestors().take(3).filter(|folder| folder.is_dir());
-            holders.into_iter().try_for_each(storage::sync_folder)?;
+            holders.into_iter().try_for_each(crate::base::platform::sync_folder)?;
         }
         Ok(Self { file, length })
     }

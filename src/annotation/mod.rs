@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 pub use consensus::{Corrected, Edit, OFF, ON, Tags, Verdict};
-pub use event::{Action, Aspect, Basis, Change, Event, EventId, Seen};
+pub use event::{Action, Aspect, Basis, Change, Event, Seen};
 pub use exchange::{Journals, Merged, is_journal};
 pub use ledger::{Ledger, Remark};
 

@@ -39,6 +39,19 @@ pub fn decoded(
     )
 }
 
+/// A file of settings.
+pub fn read_toml(path: &Path) -> Result<toml::Table> {
+    let text = std::io::read_to_string(decoded(open(path)?, None).take(1 << 20));
+    let text = text.context("this is not text; save it as UTF-8")?;
+    text.parse().map_err(|error: toml::de::Error| {
+        let line = text[..error.span().map_or(0, |span| span.start)].split('\n').count();
+        anyhow::anyhow!(
+            "line {line}: {}; write each line as name = \"value\", with straight quotation marks",
+            error.message().trim()
+        )
+    })
+}
+
 /// How an error names a line of a file.
 pub fn place(path: &Path, line: usize) -> String {
     format!("{}, line {line}", path.display())

@@ -3,9 +3,12 @@
 pub mod adam;
 pub mod display;
 pub mod download;
+#[cfg(test)]
+pub mod generated;
 pub mod hub;
 pub mod kernel;
 pub mod lines;
+pub mod platform;
 pub mod progress;
 pub mod sheet;
 pub mod storage;

@@ -1,13 +1,15 @@
 //! Versioned, checksummed encodings, and files that are written whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufReader, BufWriter, Write};
+use std::io::{BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
+
+use super::platform::{share_with_group, sync_folder};
 
 /// One kind of stored thing, at the version that this build writes.
 pub struct Format {
@@ -48,6 +50,36 @@ impl Format {
         postcard::from_bytes(body).with_context(damaged)
     }
 
+    /// Writes what [`Self::encode`] gives, without holding it all.
+    pub fn save<T: Serialize>(&self, path: &Path, value: &T) -> Result<()> {
+        write_with(path, |file| {
+            file.write_all(self.header().as_bytes())?;
+            let body = BufWriter::with_capacity(1 << 16, Summed(&mut *file, Xxh3::new()));
+            let body =
+                postcard::to_io(value, body)?.into_inner().map_err(|error| error.into_error())?;
+            let checksum = body.1.digest().to_le_bytes();
+            Ok(file.write_all(&checksum)?)
+        })
+    }
+
+    /// Reads a file of this very version, without holding both its bytes and its value.
+    pub fn load<T: DeserializeOwned>(&self, path: &Path) -> Result<T> {
+        let (mut file, header) = (File::open(path)?, self.header());
+        let (mut start, mut checksum) = (vec![0; header.len()], [0; 8]);
+        let length = file.metadata()?.len().saturating_sub((start.len() + checksum.len()) as u64);
+        file.read_exact(&mut start)?;
+        ensure!(start == header.as_bytes(), "this is no {} of this version", self.kind);
+        let mut body = Summed((&file).take(length), Xxh3::new());
+        // Only as much of this is ever touched as the longest string needs.
+        let mut room = vec![0; length as usize];
+        let (value, _) =
+            postcard::from_io((BufReader::with_capacity(1 << 16, &mut body), &mut room))?;
+        let sum = body.1.digest();
+        file.read_exact(&mut checksum)?;
+        ensure!(sum == u64::from_le_bytes(checksum), "this {} is damaged", self.kind);
+        Ok(value)
+    }
+
     /// How a file of this very version begins.
     pub fn header(&self) -> String {
         format!("{}{}\n", self.magic(), self.version)
@@ -81,6 +113,25 @@ impl Format {
             );
         }
         Ok(())
+    }
+}
+
+/// A stream, and the checksum of what has passed through it.
+struct Summed<S>(S, Xxh3);
+
+impl<R: Read> Read for Summed<R> {
+    fn read(&mut self, bytes: &mut [u8]) -> std::io::Result<usize> {
+        self.0.read(bytes).inspect(|&count| self.1.update(&bytes[..count]))
+    }
+}
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.write(bytes).inspect(|&count| self.1.update(&bytes[..count]))
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
     }
 }
 
@@ -196,20 +247,6 @@ pub fn make_folder(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A team's folder on Unix is marked by setgid. What is made in one gets the folder's group rights,
-/// whatever the umask of whoever made it.
-pub fn share_with_group(made: &File, folder: &Path) {
-    #[cfg(unix)]
-    if let (Ok(own), Ok(folder)) = (made.metadata(), folder.metadata()) {
-        use std::os::unix::fs::PermissionsExt;
-        let [mode, shared] = [&own, &folder].map(|metadata| metadata.permissions().mode());
-        let rights = shared & if own.is_dir() { 0o070 } else { 0o060 };
-        if shared & 0o2000 != 0 {
-            made.set_permissions(fs::Permissions::from_mode(mode | rights)).ok();
-        }
-    }
-}
-
 /// An empty file to take a lock on, made if it is missing.
 pub fn lock_file(path: &Path) -> Result<File> {
     let folder = path.parent().context("a lock needs a folder")?;
@@ -218,14 +255,6 @@ pub fn lock_file(path: &Path) -> Result<File> {
         File::options().append(true).create(true).open(path).or_else(|_| File::open(path))?;
     share_with_group(&file, folder);
     Ok(file)
-}
-
-/// Makes a new or renamed file's name survive a power cut. Windows cannot open a folder as a file.
-pub fn sync_folder(folder: &Path) -> Result<()> {
-    if cfg!(unix) {
-        File::open(folder)?.sync_all()?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]
@@ -247,31 +276,29 @@ mod tests {
     }
 
     #[test]
+    fn a_streamed_file_has_the_same_bytes_and_the_same_care() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, words) =
+            (folder.path().join("note"), vec!["some".to_owned(), "words".repeat(3)]);
+        NOTE.save(&path, &words).unwrap();
+        let bytes = read(&path).unwrap();
+        assert_eq!(bytes, NOTE.encode(&words).unwrap());
+        assert_eq!(NOTE.load::<Vec<String>>(&path).unwrap(), words);
+        for at in 0..bytes.len() {
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 1;
+            for damaged in [&flipped, &bytes[..at]] {
+                fs::write(&path, damaged).unwrap();
+                assert!(NOTE.load::<Vec<String>>(&path).is_err());
+            }
+        }
+    }
+
+    #[test]
     fn a_newer_format_asks_for_an_upgrade() {
         let bytes = Format { version: 2, ..NOTE }.encode(&1).unwrap();
         let error = NOTE.decode::<i32>(&bytes).unwrap_err();
         assert!(error.to_string().contains("upgrade misread"));
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn writing_keeps_a_link_a_private_file_and_a_pipe() {
-        use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
-        let folder = tempfile::tempdir().unwrap();
-        let [file, link, pipe] = ["file", "link", "pipe"].map(|name| folder.path().join(name));
-        fs::write(&file, "old").unwrap();
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
-        symlink(&file, &link).unwrap();
-        write(&link, b"new").unwrap();
-        assert!(link.is_symlink() && fs::read(&file).unwrap() == b"new");
-        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let other_end = pipe.clone();
-        let reader = std::thread::spawn(|| fs::read(other_end).unwrap());
-        write(&pipe, b"through").unwrap();
-        assert!(pipe.metadata().unwrap().file_type().is_fifo());
-        assert_eq!(reader.join().unwrap(), b"through");
     }
 
     #[test]

@@ -9,6 +9,7 @@ use super::analysis_arguments::{
     Behaviour, Compare, Explain, Finding, Health, Report, Selection, SliceCommand, Word,
 };
 use super::data_arguments::{ColumnChoice, DataCommand};
+use super::looks::Looks;
 use super::team_arguments::TeamCommand;
 use crate::corpus::encoding;
 use crate::embedding::{Method, VectorFormat};
@@ -29,9 +30,8 @@ pub struct Arguments {
     /// The model that the app opens with [default: the one last used]
     #[arg(long, value_name = "M")]
     pub model: Option<String>,
-    /// The app's colours: dark or light [default: those last used]
-    #[arg(long, value_name = "NAME")]
-    pub theme: Option<String>,
+    #[command(flatten)]
+    pub looks: Looks,
     #[command(flatten)]
     pub common: Common,
 }
@@ -59,7 +59,13 @@ pub struct Common {
 #[derive(Subcommand)]
 pub enum Command {
     /// Open the app on the built-in demo
-    Demo,
+    Demo {
+        /// Start it afresh, moving your edits and models aside
+        #[arg(long)]
+        reset: bool,
+        #[command(flatten)]
+        looks: Looks,
+    },
     #[command(flatten)]
     Data(DataCommand),
     #[command(flatten)]
@@ -100,6 +106,8 @@ pub enum Command {
     Calibration(Finding),
     /// Test that negation flips a model's answer, that a name does not, and the like
     Behaviour(Behaviour),
+    /// Show the n-grams that excite each of a CNN's filters most, and the class that it votes for
+    Filters(Finding),
     /// Find duplicates, conflicting labels, and overlap between training and test sets
     Health(Health),
     /// Write all the findings as one HTML page, or as Markdown, LaTeX or CSV
@@ -123,6 +131,15 @@ pub enum Command {
     },
     /// Run the papers' experiments, and print their figures beside ours
     Reproduce(Reproduce),
+    /// List the app's keys, with the names by which keys.toml changes them
+    Keys,
+    /// Print a script that completes misread's commands in a shell
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
 }
 
 #[derive(Args)]

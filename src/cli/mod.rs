@@ -8,8 +8,10 @@ mod data_arguments;
 mod explain;
 mod findings;
 mod language;
+mod looks;
 mod models;
 mod output;
+mod reference;
 mod reproduce;
 mod resources;
 mod scores;
@@ -22,21 +24,23 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow};
+use clap::Parser;
 use unicode_width::UnicodeWidthStr;
 
-pub use arguments::Arguments;
+pub use looks::{Colours, Looks};
 
 use crate::analysis::LabelMap;
 use crate::analysis::query::Mistake;
 use crate::base::display::{counted, inert};
 use crate::base::lines::NotUtf8;
+use crate::base::sheet::Sheet;
 use crate::corpus::{ReadOptions, Source, Unclear};
 use crate::model::Device;
 use crate::workspace::{
     Added, ImportOptions, Imported, NamedModel, OpenDataset, Study, Workspace, is_model_file,
 };
-use analysis_arguments::{Filter, Selection};
-use arguments::{Command, Common};
+use analysis_arguments::{Filter, Layout, Selection};
+use arguments::{Arguments, Command, Common};
 use data_arguments::ColumnChoice;
 use output::{Output, watched};
 
@@ -48,7 +52,18 @@ pub struct Launch {
     /// Files that cannot be read until the app has asked something.
     pub unclear: Option<(Vec<PathBuf>, ImportOptions)>,
     pub model: Option<String>,
-    pub theme: Option<String>,
+    pub looks: Looks,
+    /// The folder of the user's own themes and keys.
+    pub config: Option<PathBuf>,
+    /// For the footer.
+    pub news: Option<String>,
+}
+
+/// The app, which lies above this module.
+pub struct App {
+    pub open: fn(Launch) -> Result<()>,
+    /// Its keys, as the user's folder of settings leaves them.
+    pub keys: fn(Option<&Path>) -> Result<Sheet>,
 }
 
 /// What every command works with.
@@ -123,9 +138,9 @@ impl Context {
     }
 }
 
-/// Runs a command, or prepares the workspace and calls `open_app`.
-pub fn run(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -> ExitCode {
-    let Err(error) = dispatch(arguments, open_app) else { return ExitCode::SUCCESS };
+/// Runs a command, or prepares the workspace and opens the app.
+pub fn run(app: App) -> ExitCode {
+    let Err(error) = dispatch(Arguments::parse(), app) else { return ExitCode::SUCCESS };
     let kind = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
     // `head` has read all that it wants.
     if kind == Some(ErrorKind::BrokenPipe) {
@@ -135,14 +150,14 @@ pub fn run(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) ->
     ExitCode::FAILURE
 }
 
-fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -> Result<()> {
-    let Arguments { command, paths, model, theme, common } = arguments;
+fn dispatch(arguments: Arguments, app: App) -> Result<()> {
+    let Arguments { command, paths, model, mut looks, common } = arguments;
     let device = common.device.open()?;
     let mut root = common.workspace.clone().map_or_else(Workspace::nearest_root, Ok)?;
     let brings_tweets = !paths.iter().all(|path| is_model_file(path));
     let wants_demo = match command {
         None => common.workspace.is_none() && !root.exists() && !brings_tweets,
-        Some(ref command) => matches!(command, Command::Demo),
+        Some(ref command) => matches!(command, Command::Demo { .. }),
     };
     if wants_demo && common.workspace.is_none() {
         root = Workspace::demo_root()?;
@@ -152,12 +167,18 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         std::fs::create_dir_all(root)
             .with_context(|| format!("cannot make the workspace {}", root.display()))?;
     }
+    let mut news = None;
+    if let Some(Command::Demo { reset, looks: own }) = &command {
+        looks = own.clone().or(looks);
+        news = reset.then(|| workspace.reset_demo()).transpose()?;
+        news.iter().for_each(|news| output::tell(news));
+    }
     if wants_demo {
         workspace.add_demo()?;
     }
 
     let mut context = Context { output: Output::new(common.json), common, workspace, device };
-    let Some(command) = command.filter(|command| !matches!(command, Command::Demo)) else {
+    let Some(command) = command.filter(|command| !matches!(command, Command::Demo { .. })) else {
         let options = ImportOptions {
             reading: context.reading(ColumnChoice::default()),
             ..ImportOptions::default()
@@ -177,13 +198,15 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
             workspace.root().into(),
             common.annotator.or(added.annotator).as_deref(),
         )?;
-        return open_app(Launch {
+        return (app.open)(Launch {
             workspace,
             device,
             imports: added.imports,
             unclear,
             model,
-            theme,
+            looks: looks.settled(),
+            config: looks::config_folder(),
+            news,
         });
     };
     anyhow::ensure!(
@@ -191,7 +214,13 @@ fn dispatch(arguments: Arguments, open_app: impl FnOnce(Launch) -> Result<()>) -
         "put the command's name before its files and --model"
     );
     let done = match command {
-        Command::Demo => Ok(()),
+        Command::Demo { .. } => Ok(()),
+        Command::Keys => {
+            context.output.sheet(&(app.keys)(looks::config_folder().as_deref())?, Layout::Text)
+        }
+        Command::Completions { shell } => reference::completions(shell, &mut context.output.stdout),
+        Command::Man => reference::man_page(&mut context.output.stdout),
+        Command::Filters(arguments) => findings::find(&mut context, arguments, Study::filters),
         Command::Data(command) => data::run(&mut context, command),
         Command::Team(command) => team::run(&mut context, command),
         Command::Predict(arguments) => scores::predict(&mut context, arguments),

@@ -30,7 +30,7 @@ pub use dataset::{Dataset, TweetKey};
 pub use fingerprint::{Fingerprint, FingerprintSet};
 pub use labels::{Label, LabelSet};
 pub use naming::{Role, data_files, dataset_name, extension, is_aside, is_data_file};
-pub use notes::{Note, Notes};
+pub use notes::Notes;
 pub use reader::{LONGEST_TEXT, Reader, Record};
 pub use relabelling::relabelled;
 pub use source::{NO_COLUMN, Preview, Question, ReadOptions, Source, Texts, Unclear, encoding};

@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 pub use compile::compile;
 pub use list::{ResourceKind, WordList};
 pub use list_file::{ListFile, read_list};
-pub use wordnet::{PartOfSpeech, Sense, Synset, WordNet};
+pub use wordnet::{PartOfSpeech, Sense, WordNet};
 pub use words::{Polarity, Words};
 
 pub struct Lexicon {

@@ -33,6 +33,7 @@ use serde::{Deserialize, Serialize};
 
 pub use answers::Answers;
 pub use channels::{Channel, Ingredients, depth, recipes};
+pub use cnn::{Anatomy, Cnn, Filter, Taste};
 pub use course::{Advice, Course, Lesson, Revision, Speed, Taught};
 pub use device::DeviceKind;
 pub use encoder::Encoder;
@@ -50,7 +51,6 @@ pub use transformer::{Transformer, pretrained};
 use crate::base::storage;
 use crate::corpus::{FingerprintSet, LabelSet};
 use crate::text::Overrides;
-use cnn::Cnn;
 use ensemble::Ensemble;
 use svm::Svm;
 
@@ -67,6 +67,11 @@ pub trait Classifier: Send + Sync {
 
     /// If it is a file of predictions.
     fn answers(&self) -> Option<&Answers> {
+        None
+    }
+
+    /// If it is a CNN of one layer, which the Lab can take apart.
+    fn plain_cnn(&self) -> Option<&Cnn> {
         None
     }
 

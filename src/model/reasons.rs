@@ -39,7 +39,7 @@ impl Reasons {
 
 impl Encoder {
     /// The stretch of a column's vector that each kind of input fills.
-    pub(super) fn channels(&self) -> Vec<(&'static str, Range<usize>)> {
+    pub fn channels(&self) -> Vec<(&'static str, Range<usize>)> {
         let (words, features) = (self.words.width(), self.width() - FEATURE_COUNT);
         let (relatives, ours) = (self.relatives_start(), features + Feature::IN_PAPER);
         let (paper_scales, our_scales) = self.features.split_at(Feature::IN_PAPER);

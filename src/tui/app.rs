@@ -1,5 +1,6 @@
 //! The app's state, and where each event goes.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
@@ -8,6 +9,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, Mouse
 use ratatui::layout::{Position, Rect};
 
 use super::cursor::Cursor;
+use super::experiments::Experiments;
 use super::file_prompt::{FilePrompt, Purpose};
 use super::filter::Filter;
 use super::findings::{Findings, View};
@@ -24,12 +26,13 @@ use super::review::Review;
 use super::scribe::Scribe;
 use super::survey::Survey;
 use super::theme::Theme;
+use super::tour::Tour;
 use super::training::TrainDialog;
 use super::tweets::Tweets;
 use super::what_if::WhatIf;
 use crate::analysis::{COLUMNS, Gold};
 use crate::annotation;
-use crate::cli::Launch;
+use crate::cli::{Colours, Launch, Looks};
 use crate::model::Device;
 use crate::workspace::{Assignment, DatasetInfo, Subject, Workspace};
 
@@ -37,6 +40,13 @@ pub struct App {
     pub workspace: Workspace,
     pub device: Device,
     pub theme: Theme,
+    /// While the picker's cursor is on it.
+    pub tried_theme: Option<Theme>,
+    pub colours: Colours,
+    pub is_ascii: bool,
+    pub is_presenting: bool,
+    pub config: Option<PathBuf>,
+    pub tour: Option<Tour>,
     pub jobs: Jobs,
     pub scribe: Scribe,
     pub datasets: Vec<DatasetInfo>,
@@ -55,6 +65,7 @@ pub struct App {
     pub matrix: Matrix,
     pub models: Models,
     pub lab: Lab,
+    pub experiments: Experiments,
     pub review: Review,
     pub overlay: Option<Overlay>,
     /// A file of labels, while its file of texts is being chosen.
@@ -65,6 +76,9 @@ pub struct App {
     pub notice: Option<String>,
     /// What the last frame drew where; later entries lie on top.
     pub clicks: Vec<(Rect, Click)>,
+    /// What the main loop is to do next.
+    pub clipboard: Option<String>,
+    pub wants_reset: bool,
     pub is_quitting: bool,
 }
 
@@ -100,13 +114,17 @@ pub enum Click {
 
 impl App {
     pub fn new(launch: Launch, sender: Sender<Message>) -> Result<Self> {
-        let Launch { workspace, device, imports, unclear, model, theme } = launch;
-        let bookmark = workspace.bookmark();
-        let theme = match theme {
-            Some(name) => Theme::load(&name)?,
-            None => Theme::load(bookmark.theme.as_deref().unwrap_or_default())
-                .or_else(|_| Theme::load(Theme::DEFAULT))?,
-        };
+        let Launch { workspace, device, imports, unclear, model, looks, config, news } = launch;
+        let (bookmark, colours) = (workspace.bookmark(), looks.colours.unwrap_or(Colours::All));
+        let is_known =
+            |name: &String| Theme::list(config.as_deref()).iter().any(|theme| theme.0 == *name);
+        let theme = looks.theme.or(bookmark.theme.clone().filter(is_known));
+        let theme = Theme::load(theme.as_deref().unwrap_or(Theme::DEFAULT), config.as_deref())?
+            .within(colours)?;
+        let offer = (workspace.is_demo() && bookmark.dataset.is_none()).then(|| {
+            let [tour, help] = [Action::Tour, Action::Help].map(keymap::key);
+            format!("New here? {tour} starts a five-minute tour, and {help} lists the keys.")
+        });
         let model = model.map(|name| workspace.model(&name)).transpose()?;
         let mut app = Self {
             jobs: Jobs::new(sender.clone()),
@@ -128,7 +146,16 @@ impl App {
             overlay: None,
             awaiting_texts: Opening::default(),
             problem: None,
-            notice: None,
+            notice: news.or(offer),
+            experiments: Experiments::default(),
+            tried_theme: None,
+            is_ascii: looks.ascii,
+            is_presenting: false,
+            tour: None,
+            clipboard: None,
+            wants_reset: false,
+            colours,
+            config,
             clicks: Vec::new(),
             is_quitting: false,
             workspace,
@@ -140,6 +167,22 @@ impl App {
         Ok(app)
     }
 
+    /// What would open the same workspace again, as it now looks.
+    pub fn into_launch(self) -> Launch {
+        let Self { workspace, device, theme, colours, is_ascii, config, .. } = self;
+        let looks = Looks { theme: Some(theme.name), colours: Some(colours), ascii: is_ascii };
+        Launch {
+            workspace,
+            device,
+            imports: Vec::new(),
+            unclear: None,
+            model: None,
+            looks,
+            config,
+            news: None,
+        }
+    }
+
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Input(Event::FocusGained) => self.catch_up(),
@@ -149,6 +192,8 @@ impl App {
             Message::Update(update) => update(self),
             Message::Quit => self.is_quitting = true,
         }
+        self.preview_theme();
+        self.follow_tour();
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
@@ -167,17 +212,29 @@ impl App {
             key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL
         });
         let code = key.map(|key| if interrupts { KeyCode::Esc } else { key.code });
+        // Over a dialog too, unless the key would type something there.
+        let is_typed = |key: &KeyEvent| {
+            matches!(key.code, KeyCode::Char(_)) && key.modifiers != KeyModifiers::CONTROL
+        };
+        let steers_tour =
+            key.filter(|key| self.tour.is_some() && !is_typed(key)).and_then(keymap::action);
         if self.problem.is_some() {
             // Not any key: someone labelling fast must not miss that an edit was refused.
             self.problem.take_if(|_| matches!(code, Some(KeyCode::Esc | KeyCode::Enter)));
+        } else if let Some(action @ (Action::Tour | Action::LeaveTour)) = steers_tour {
+            self.act(action);
         } else if let Some(overlay) = self.overlay.take() {
             if code != Some(KeyCode::Esc) {
                 self.enter_overlay(overlay, event);
             }
         } else if self.filter.is_typing {
             self.type_filter(event, code);
+        } else if self.lab.is_typing && self.is_experimenting() {
+            self.type_experiment_text(event, code);
         } else if self.lab.is_typing {
             self.type_word(event, code);
+        } else if interrupts {
+            self.act(Action::Quit);
         } else if let Some(action) = key.and_then(|key| keymap::action_on(self.screen, key)) {
             self.act(action);
         }
@@ -265,6 +322,7 @@ impl App {
             return self.enter(&press(code));
         }
         (self.notice, self.filter.is_typing, self.lab.is_typing) = (None, false, false);
+        let is_experimenting = self.is_experimenting();
         match (click, &mut self.overlay) {
             (
                 Click::Row(row),
@@ -297,6 +355,8 @@ impl App {
             (Click::Phrase(phrase), Some(Overlay::WhatIf(_))) => self.point_in_what_if(phrase),
             (Click::Row(row), Some(Overlay::Train(_))) => self.choose_way(row),
             (Click::Row(row), _) if self.screen == Screen::Models => self.select_model(row),
+            (Click::Row(row), None) if is_experimenting => self.select_in_experiments(row),
+            (Click::Column(step), None) if is_experimenting => self.show_step(step),
             (Click::Row(row), _) if self.screen == Screen::Lab => self.select_line(row),
             (Click::Row(row), _) if self.screen == Screen::Slices => self.select_finding(row),
             (Click::Row(row), _) if let Some(why) = &mut self.tweets.why => why.cursor.at = row,
@@ -334,6 +394,7 @@ impl App {
                 Screen::Matrix => self.drill_down(),
                 Screen::Models => self.use_selected_model(),
                 Screen::Slices => self.open_finding(),
+                Screen::Lab if self.is_experimenting() => self.enter_in_experiments(),
                 Screen::Lab => self.open_line(),
                 Screen::Review => self.confirm(),
             },
@@ -342,6 +403,7 @@ impl App {
             Action::PreviousScreen => self.show(screen_after(Screen::ALL.len() - 1)),
             Action::Show(screen) => self.show(screen),
             Action::Sort => match self.screen {
+                Screen::Lab if self.is_experimenting() => {}
                 Screen::Lab => self.sort_lines(),
                 Screen::Slices => self.pick_column(),
                 Screen::Tweets => self.pick_order(),
@@ -414,6 +476,13 @@ impl App {
             Action::AddResources => self.ask_for_file(Purpose::Resources),
             Action::Embeddings => self.pick_embeddings(),
             Action::MapLabels => self.reconcile_labels(),
+            Action::Tour => self.take_tour(),
+            Action::LeaveTour => self.tour = None,
+            Action::StepThrough => self.step_through(),
+            Action::ShowLab(view) => self.show_lab(view),
+            Action::Present => self.toggle_presentation(),
+            Action::ResetDemo => self.offer_reset(),
+            Action::Copy => self.copy_tweet(),
             Action::PickTheme => self.pick_theme(),
             Action::Palette => self.pick_command(),
             Action::Help => self.overlay = Some(Overlay::Help(Cursor::default())),
@@ -431,6 +500,7 @@ impl App {
             Screen::Tweets => self.move_in_tweets(movement),
             Screen::Matrix => self.move_in_matrix(movement),
             Screen::Slices => self.move_in_findings(movement),
+            Screen::Lab if self.is_experimenting() => self.move_in_experiments(movement),
             Screen::Lab => self.move_in_lab(movement),
             Screen::Review => self.move_in_review(movement),
             Screen::Models => {

@@ -24,6 +24,9 @@ pub struct Filter {
 
 impl App {
     pub fn start_filter(&mut self) {
+        if self.is_experimenting() {
+            return self.start_experiment_text();
+        }
         if self.screen == Screen::Lab {
             return self.start_word();
         }
@@ -68,7 +71,7 @@ impl App {
         }
     }
 
-    fn set_filter(&mut self, filter: String) {
+    pub fn set_filter(&mut self, filter: String) {
         (self.filter.input, self.filter.mistake) = (Input::new(filter), None);
         self.refilter();
     }

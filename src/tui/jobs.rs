@@ -8,9 +8,10 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use crossterm::event::Event;
-use rayon::ThreadPoolBuilder;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::app::App;
+use crate::base::platform::stand_back;
 use crate::base::progress::{Progress, Status};
 
 pub enum Message {
@@ -30,6 +31,7 @@ pub enum Job {
     Survey,
     Senses,
     LookUp,
+    Experiment,
     Find,
     Why,
     Nearest,
@@ -47,12 +49,16 @@ pub enum Job {
 }
 
 impl Job {
-    /// No frame waits for such a job, and it has threads of its own, so that no key's work queues
-    /// behind it.
+    fn may_be_long(self) -> bool {
+        self.is_long() || matches!(self, Self::Find | Self::Nearest | Self::Errand | Self::Preview)
+    }
+
+    /// No frame waits for such a job.
     fn is_long(self) -> bool {
         matches!(
             self,
-            Self::Predict
+            Self::Experiment
+                | Self::Predict
                 | Self::Index
                 | Self::Train
                 | Self::Rank
@@ -61,6 +67,11 @@ impl Job {
                 | Self::Compare
         )
     }
+}
+
+/// For a long job, so that no key's work queues behind it.
+fn own_threads() -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().start_handler(|_| stand_back()).build().ok()
 }
 
 pub struct Jobs {
@@ -85,7 +96,7 @@ impl Jobs {
         self.running.insert(job, progress.clone());
         thread::spawn(move || {
             let work = || without_panic(|| work(&progress));
-            let pool = job.is_long().then(|| ThreadPoolBuilder::new().build().ok()).flatten();
+            let pool = job.may_be_long().then(own_threads).flatten();
             let result = match pool {
                 Some(pool) => pool.install(work),
                 None => work(),
@@ -122,6 +133,12 @@ impl Jobs {
 
     pub fn has_quick_job(&self) -> bool {
         self.running.keys().any(|job| !job.is_long() && *job != Job::Bookmark)
+    }
+}
+
+impl Drop for Jobs {
+    fn drop(&mut self) {
+        self.running.values().for_each(|progress| progress.cancel());
     }
 }
 

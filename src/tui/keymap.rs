@@ -1,8 +1,16 @@
 //! Every command and its keys. The help, the palette and the hints are all read from this table.
 
+use std::path::Path;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::experiments::LabView;
 use super::findings::View;
+use super::key_file::{self, Patch};
+use crate::base::lines;
+use crate::base::sheet::{Cell, Row, Sheet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {
@@ -95,6 +103,13 @@ pub enum Action {
     AddResources,
     Embeddings,
     MapLabels,
+    Tour,
+    LeaveTour,
+    StepThrough,
+    Present,
+    ResetDemo,
+    ShowLab(LabView),
+    Copy,
     PickTheme,
     Palette,
     Help,
@@ -102,148 +117,209 @@ pub enum Action {
 }
 
 pub struct Command {
+    /// What users' files and the tour call it.
+    pub name: &'static str,
     pub action: Action,
-    pub keys: &'static [&'static str],
+    pub default_keys: &'static [&'static str],
     pub description: &'static str,
 }
 
 const fn command(
+    name: &'static str,
     action: Action,
-    keys: &'static [&'static str],
+    default_keys: &'static [&'static str],
     description: &'static str,
 ) -> Command {
-    Command { action, keys, description }
+    Command { name, action, default_keys, description }
 }
 
 /// Each digit gives the label with that number.
 pub const LABEL_KEYS: [&str; 9] = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
-/// This group's keys work on the Review screen only, and come first there.
-const IN_REVIEW: &str = "In Review";
+/// The keys that are no letter. Each is shown by the first of its names.
+pub const NAMED_KEYS: [(KeyCode, &[&str]); 16] = [
+    (KeyCode::Up, &["↑", "Up"]),
+    (KeyCode::Down, &["↓", "Down"]),
+    (KeyCode::Left, &["←", "Left"]),
+    (KeyCode::Right, &["→", "Right"]),
+    (KeyCode::PageUp, &["PgUp", "PageUp"]),
+    (KeyCode::PageDown, &["PgDn", "PageDown"]),
+    (KeyCode::Home, &["Home"]),
+    (KeyCode::End, &["End"]),
+    (KeyCode::Enter, &["Enter", "Return"]),
+    (KeyCode::Esc, &["Esc", "Escape"]),
+    (KeyCode::Tab, &["Tab"]),
+    (KeyCode::BackTab, &["Shift-Tab"]),
+    (KeyCode::Char(' '), &["Space", " "]),
+    (KeyCode::Backspace, &["Backspace"]),
+    (KeyCode::Delete, &["Delete", "Del"]),
+    (KeyCode::Insert, &["Insert"]),
+];
 
+static PATCH: OnceLock<Patch> = OnceLock::new();
+
+/// A group for one screen has keys that work only there, and come first there.
 #[rustfmt::skip]
-pub const GROUPS: [(&str, &[Command]); 8] = [
-    ("Move", &[
-        command(Action::Move(Move::Up), &["↑", "k"], "up"),
-        command(Action::Move(Move::Down), &["↓", "j"], "down"),
-        command(Action::Move(Move::Left), &["←", "h"], "left, or the word before"),
-        command(Action::Move(Move::Right), &["→", "l"], "right, or the next word"),
-        command(Action::Move(Move::PageUp), &["PgUp"], "a page up"),
-        command(Action::Move(Move::PageDown), &["PgDn"], "a page down"),
-        command(Action::Move(Move::First), &["Home", "g"], "first"),
-        command(Action::Move(Move::Last), &["End", "G"], "last"),
-        command(Action::Enter, &["Enter"], "drill in"),
-        command(Action::Back, &["Esc"], "go back"),
-        command(Action::NextScreen, &["Tab"], "next screen"),
-        command(Action::PreviousScreen, &["Shift-Tab"], "previous screen"),
-        command(Action::Show(Screen::Tweets), &[], "show the tweets"),
-        command(Action::Show(Screen::Matrix), &[], "show the confusion matrix"),
-        command(Action::Show(Screen::Models), &[], "show and compare models"),
-        command(Action::Show(Screen::Lab), &[], "show the word browser"),
+pub const GROUPS: [(&str, Option<Screen>, &[Command]); 10] = [
+    ("Move", None, &[
+        command("up", Action::Move(Move::Up), &["↑", "k"], "up"),
+        command("down", Action::Move(Move::Down), &["↓", "j"], "down"),
+        command("left", Action::Move(Move::Left), &["←", "h"], "left, or the word before"),
+        command("right", Action::Move(Move::Right), &["→", "l"], "right, or the next word"),
+        command("page-up", Action::Move(Move::PageUp), &["PgUp"], "a page up"),
+        command("page-down", Action::Move(Move::PageDown), &["PgDn"], "a page down"),
+        command("first", Action::Move(Move::First), &["Home", "g"], "first"),
+        command("last", Action::Move(Move::Last), &["End", "G"], "last"),
+        command("enter", Action::Enter, &["Enter"], "drill in"),
+        command("back", Action::Back, &["Esc"], "go back"),
+        command("next-screen", Action::NextScreen, &["Tab"], "next screen"),
+        command("previous-screen", Action::PreviousScreen, &["Shift-Tab"], "previous screen"),
+        command("tweets", Action::Show(Screen::Tweets), &[], "show the tweets"),
+        command("matrix", Action::Show(Screen::Matrix), &[], "show the confusion matrix"),
+        command("models", Action::Show(Screen::Models), &[], "show and compare models"),
+        command("lab", Action::Show(Screen::Lab), &[], "show the Lab"),
     ]),
-    ("Find", &[
-        command(Action::Filter, &["/"], "filter the tweets"),
-        command(Action::ShowWrong, &["w"], "list wrong predictions"),
-        command(Action::ShowEdited, &["E"], "list edited tweets"),
-        command(Action::Sort, &["s"], "sort the list"),
-        command(Action::SaveSlice, &["S"], "save a filter as a slice"),
-        command(Action::RemoveSlice, &[], "forget a saved slice"),
-        command(Action::Percentages, &["%"], "counts or percentages"),
-        command(Action::SwitchGold, &["v"], "original or corrected gold"),
+    ("Find", None, &[
+        command("filter", Action::Filter, &["/"], "filter the tweets"),
+        command("wrong", Action::ShowWrong, &["w"], "list wrong predictions"),
+        command("edited", Action::ShowEdited, &["E"], "list edited tweets"),
+        command("sort", Action::Sort, &["s"], "sort the list"),
+        command("save-slice", Action::SaveSlice, &["S"], "save a filter as a slice"),
+        command("remove-slice", Action::RemoveSlice, &[], "forget a saved slice"),
+        command("percentages", Action::Percentages, &["%"], "counts or percentages"),
+        command("switch-gold", Action::SwitchGold, &["v"], "original or corrected gold"),
     ]),
-    ("Ask why", &[
-        command(Action::Why, &["y"], "why this prediction"),
-        command(Action::WhatIf, &["e"], "what if: edit the tweet"),
-        command(Action::Browse, &["b"], "browse a word in the Lab"),
-        command(Action::Tag, &["a"], "confirm or add a cause"),
-        command(Action::ShowView(View::Compare), &["C"], "compare models in full"),
-        command(Action::Report, &["P"], "write a report"),
-        command(Action::ShowView(View::Causes), &[], "show the causes of errors"),
-        command(Action::ShowView(View::Worst), &[], "find the worst slices"),
-        command(Action::ShowView(View::Saved), &[], "show the saved slices"),
-        command(Action::ShowView(View::Calibration), &[], "show calibration"),
-        command(Action::ShowView(View::Behaviour), &[], "run the behaviour tests"),
-        command(Action::EditTests, &[], "edit the behaviour tests"),
-        command(Action::ShowView(View::Health), &[], "check the data's health"),
+    ("Ask why", None, &[
+        command("why", Action::Why, &["y"], "why this prediction"),
+        command("what-if", Action::WhatIf, &["e"], "what if: edit the tweet"),
+        command("browse", Action::Browse, &["b"], "browse a word in the Lab"),
+        command("tag", Action::Tag, &["a"], "confirm or add a cause"),
+        command("compare", Action::ShowView(View::Compare), &["C"], "compare models in full"),
+        command("report", Action::Report, &["P"], "write a report"),
+        command("causes", Action::ShowView(View::Causes), &[], "show the causes of errors"),
+        command("worst-slices", Action::ShowView(View::Worst), &[], "find the worst slices"),
+        command("saved-slices", Action::ShowView(View::Saved), &[], "show the saved slices"),
+        command("calibration", Action::ShowView(View::Calibration), &[], "show calibration"),
+        command("behaviour", Action::ShowView(View::Behaviour), &[], "run the behaviour tests"),
+        command("edit-tests", Action::EditTests, &[], "edit the behaviour tests"),
+        command("health", Action::ShowView(View::Health), &[], "check the data's health"),
     ]),
-    ("Correct and retrain", &[
-        command(Action::Label(0), &LABEL_KEYS, "set or confirm the label"),
-        command(Action::PickLabel, &["c"], "choose a label from a list"),
-        command(Action::BulkLabel, &["B"], "label every listed tweet"),
-        command(Action::Fix, &["F"], "fix an MWE, sense or spelling"),
-        command(Action::Flag, &["f"], "flag the tweet"),
-        command(Action::Note, &["n"], "write a note"),
-        command(Action::History, &["H"], "show the tweet's history"),
-        command(Action::Undo, &["u"], "undo"),
-        command(Action::Redo, &["Ctrl-r"], "redo"),
-        command(Action::Train, &["t"], "train a new model"),
-        command(Action::Embeddings, &["V"], "learn or export embeddings"),
-        command(Action::CancelTraining, &["x"], "cancel training"),
+    ("Correct and retrain", None, &[
+        command("label", Action::Label(0), &LABEL_KEYS, "set or confirm the label"),
+        command("pick-label", Action::PickLabel, &["c"], "choose a label from a list"),
+        command("bulk-label", Action::BulkLabel, &["B"], "label every listed tweet"),
+        command("fix", Action::Fix, &["F"], "fix an MWE, sense or spelling"),
+        command("flag", Action::Flag, &["f"], "flag the tweet"),
+        command("note", Action::Note, &["n"], "write a note"),
+        command("history", Action::History, &["H"], "show the tweet's history"),
+        command("undo", Action::Undo, &["u"], "undo"),
+        command("redo", Action::Redo, &["Ctrl-r"], "redo"),
+        command("train", Action::Train, &["t"], "train a new model"),
+        command("embeddings", Action::Embeddings, &["V"], "learn or export embeddings"),
+        command("cancel", Action::CancelTraining, &["x"], "cancel training"),
     ]),
-    (IN_REVIEW, &[
-        command(Action::Confirm, &["Enter", "Space"], "confirm and move on"),
-        command(Action::Skip, &["s"], "skip the tweet"),
-        command(Action::Blind, &["b"], "blind mode on or off"),
-        command(Action::Loop, &["L"], "retrain as you label"),
+    ("In Review", Some(Screen::Review), &[
+        command("confirm", Action::Confirm, &["Enter", "Space"], "confirm and move on"),
+        command("skip", Action::Skip, &["s"], "skip the tweet"),
+        command("blind", Action::Blind, &["b"], "blind mode on or off"),
+        command("loop", Action::Loop, &["L"], "retrain as you label"),
     ]),
-    ("Team", &[
-        command(Action::Queues, &["r"], "review a queue of tweets"),
-        command(Action::Guidelines, &["i"], "read the guidelines"),
-        command(Action::Team, &["W"], "share out, send or merge work"),
-        command(Action::DefineLabels, &[], "define the dataset's labels"),
-        command(Action::AddGuidelines, &[], "add guidelines from a file"),
-        command(Action::Assign, &[], "assign the listed tweets"),
-        command(Action::Send, &[], "send your work as one file"),
-        command(Action::Merge, &[], "merge colleagues' work"),
-        command(Action::ShowView(View::Agreement), &[], "show annotators' agreement"),
-        command(Action::ShowView(View::Team), &[], "show the team's progress"),
-        command(Action::Backup, &[], "back up the workspace"),
-        command(Action::Restore, &[], "restore a backup"),
+    ("Team", None, &[
+        command("review", Action::Queues, &["r"], "review a queue of tweets"),
+        command("guidelines", Action::Guidelines, &["i"], "read the guidelines"),
+        command("team", Action::Team, &["W"], "share out, send or merge work"),
+        command("define-labels", Action::DefineLabels, &[], "define the dataset's labels"),
+        command("add-guidelines", Action::AddGuidelines, &[], "add guidelines from a file"),
+        command("assign", Action::Assign, &[], "assign the listed tweets"),
+        command("send", Action::Send, &[], "send your work as one file"),
+        command("merge", Action::Merge, &[], "merge colleagues' work"),
+        command("agreement", Action::ShowView(View::Agreement), &[], "show annotators' agreement"),
+        command("team-progress", Action::ShowView(View::Team), &[], "show the team's progress"),
+        command("backup", Action::Backup, &[], "back up the workspace"),
+        command("restore", Action::Restore, &[], "restore a backup"),
     ]),
-    ("Files", &[
-        command(Action::PickDataset, &["d"], "choose a dataset"),
-        command(Action::PickModel, &["m"], "choose a model"),
-        command(Action::OpenFile, &["o"], "open tweets or a model file"),
-        command(Action::Export, &["X"], "export the corrected tweets"),
-        command(Action::Manage, &["D"], "rename, split or remove"),
-        command(Action::Fetch, &[], "download public data"),
-        command(Action::AddPretrained, &[], "add a Hugging Face model"),
-        command(Action::AddPredictions, &["A"], "add a model's predictions"),
-        command(Action::AddResources, &["R"], "add lexicons or vectors"),
-        command(Action::MapLabels, &["M"], "map the model's labels"),
+    ("Teach", None, &[
+        command("tour", Action::Tour, &["Ctrl-n"], "take the tour of the demo"),
+        command("leave-tour", Action::LeaveTour, &["Ctrl-x"], "leave the tour"),
+        command("steps", Action::StepThrough, &["N"], "step through the network"),
+        command("present", Action::Present, &["p"], "presentation layout"),
+        command("reset-demo", Action::ResetDemo, &[], "reset the demo"),
     ]),
-    ("App", &[
-        command(Action::PickTheme, &["T"], "choose a theme"),
-        command(Action::Palette, &[":"], "search the commands"),
-        command(Action::Help, &["?"], "help"),
-        command(Action::Quit, &["q", "Ctrl-c"], "quit"),
+    ("In the Lab", Some(Screen::Lab), &[
+        command("lab-words", Action::ShowLab(LabView::Words), &["1"], "the word browser"),
+        command("lab-steps", Action::ShowLab(LabView::Steps), &["2"], "a sentence, step by step"),
+        command("lab-filters", Action::ShowLab(LabView::Filters), &["3"], "what each filter looks for"),
+        command("lab-map", Action::ShowLab(LabView::Map), &["4"], "a map of words"),
+        command("lab-channels", Action::ShowLab(LabView::Channels), &["5"], "switch channels off"),
+    ]),
+    ("Files", None, &[
+        command("dataset", Action::PickDataset, &["d"], "choose a dataset"),
+        command("model", Action::PickModel, &["m"], "choose a model"),
+        command("open", Action::OpenFile, &["o"], "open tweets or a model file"),
+        command("export", Action::Export, &["X"], "export the corrected tweets"),
+        command("manage", Action::Manage, &["D"], "rename, split or remove"),
+        command("fetch", Action::Fetch, &[], "download public data"),
+        command("add-pretrained", Action::AddPretrained, &[], "add a Hugging Face model"),
+        command("add-predictions", Action::AddPredictions, &["A"], "add a model's predictions"),
+        command("add-resources", Action::AddResources, &["R"], "add lexicons or vectors"),
+        command("map-labels", Action::MapLabels, &["M"], "map the model's labels"),
+    ]),
+    ("App", None, &[
+        command("copy", Action::Copy, &["Y"], "copy the tweet"),
+        command("theme", Action::PickTheme, &["T"], "choose a theme"),
+        command("palette", Action::Palette, &[":"], "search the commands"),
+        command("help", Action::Help, &["?"], "help"),
+        command("quit", Action::Quit, &["q"], "quit"),
     ]),
 ];
 
 pub fn commands() -> impl Iterator<Item = &'static Command> {
-    GROUPS.iter().flat_map(|(_, commands)| *commands)
+    GROUPS.iter().flat_map(|group| group.2)
 }
 
-fn group(is_for_review: bool) -> impl Iterator<Item = &'static Command> {
-    GROUPS
-        .iter()
-        .filter(move |group| (group.0 == IN_REVIEW) == is_for_review)
-        .flat_map(|group| group.1)
+fn group(screen: Option<Screen>) -> impl Iterator<Item = &'static Command> {
+    GROUPS.iter().filter(move |group| group.1 == screen).flat_map(|group| group.2)
+}
+
+/// Takes in the user's `keys.toml`, if there is one.
+pub fn configure(config: Option<&Path>) -> Result<()> {
+    if let Some(path) = config.map(|folder| folder.join("keys.toml")).filter(|path| path.exists()) {
+        let patch = lines::read_toml(&path).and_then(key_file::parse);
+        PATCH.set(patch.with_context(|| path.display().to_string())?).ok();
+    }
+    Ok(())
+}
+
+pub fn keys(config: Option<&Path>) -> Result<Sheet> {
+    configure(config)?;
+    let columns = [("group", "group"), ("keys", "keys"), ("does", "does"), ("name", "name")];
+    let mut sheet = Sheet::new("keys", "Keys", &columns);
+    for (title, _, commands) in GROUPS {
+        let row = |own: &Command| {
+            Row::new([title, &own.all_keys(), own.description, own.name].map(Cell::text))
+        };
+        sheet.rows.extend(commands.iter().map(row));
+    }
+    let file = config.map(|folder| {
+        format!(" To change one, write NAME = \"KEY\" in {}", folder.join("keys.toml").display())
+    });
+    Ok(sheet
+        .noting(format!("A command with no key is in the palette.{}", file.unwrap_or_default())))
 }
 
 /// What a key does wherever no screen has its own use for it.
 pub fn action(key: KeyEvent) -> Option<Action> {
-    find(key, group(false))
+    find(key, group(None))
 }
 
 pub fn action_on(screen: Screen, key: KeyEvent) -> Option<Action> {
-    find(key, group(true).filter(|_| screen == Screen::Review).chain(group(false)))
+    find(key, group(Some(screen)).chain(group(None)))
 }
 
 fn find(key: KeyEvent, mut commands: impl Iterator<Item = &'static Command>) -> Option<Action> {
     let name = key_name(key)?;
     commands.find_map(|command| {
-        let place = command.keys.iter().position(|key| *key == name)?;
+        let place = command.keys().iter().position(|key| *key == name)?;
         Some(if matches!(command.action, Action::Label(_)) {
             Action::Label(place as u8)
         } else {
@@ -252,68 +328,86 @@ fn find(key: KeyEvent, mut commands: impl Iterator<Item = &'static Command>) -> 
     })
 }
 
-/// An action's first key.
+/// An action's first key. For one that has none, it is the palette's.
 pub fn key(action: Action) -> &'static str {
-    let key = match action {
-        Action::Label(place) => LABEL_KEYS.get(usize::from(place)),
-        _ => commands()
-            .find(|command| command.action == action)
-            .and_then(|command| command.keys.first()),
+    let nth = |action: Action, place: u8| {
+        commands().find(|command| command.action == action)?.keys().get(usize::from(place)).copied()
     };
-    key.copied().unwrap_or_default()
+    match action {
+        Action::Label(place) => nth(Action::Label(0), place),
+        _ => nth(action, 0).or(nth(Action::Palette, 0)),
+    }
+    .unwrap_or_default()
 }
 
 impl Command {
-    pub fn shown_keys(&self) -> String {
-        match self.keys {
-            [first, _, .., last] => format!("{first}–{last}"),
-            ["Enter", _] => "Enter".into(),
-            keys => keys.join(" "),
+    pub fn keys(&self) -> Vec<&'static str> {
+        match PATCH.get().and_then(|patch| patch.get(self.name)) {
+            Some(own) => own.iter().map(String::as_str).collect(),
+            None => self.default_keys.into(),
         }
+    }
+
+    fn all_keys(&self) -> String {
+        if self.keys() == LABEL_KEYS { "1–9".into() } else { self.keys().join(" ") }
+    }
+
+    /// As many as the help has room for.
+    pub fn shown_keys(&self) -> String {
+        Some(self.all_keys())
+            .filter(|all| all.chars().count() < 10)
+            .unwrap_or_else(|| key(self.action).into())
     }
 }
 
 fn key_name(key: KeyEvent) -> Option<String> {
-    let name = match key.code {
-        KeyCode::Char(' ') => "Space",
+    if let Some((_, names)) = NAMED_KEYS.iter().find(|(code, _)| *code == key.code) {
+        return Some(names[0].into());
+    }
+    let held = [KeyModifiers::CONTROL, KeyModifiers::ALT].map(|held| key.modifiers.contains(held));
+    match (key.code, held) {
+        (KeyCode::F(number), _) => Some(format!("F{number}")),
+        (KeyCode::Char(c), [true, false]) => Some(format!("Ctrl-{c}")),
         // Windows reports AltGr as Ctrl with Alt, and some keyboards need it for ordinary signs.
-        KeyCode::Char(c) => {
-            return match [KeyModifiers::CONTROL, KeyModifiers::ALT]
-                .map(|held| key.modifiers.contains(held))
-            {
-                [true, false] => Some(format!("Ctrl-{c}")),
-                [false, true] => None,
-                _ => Some(c.into()),
-            };
-        }
-        KeyCode::Up => "↑",
-        KeyCode::Down => "↓",
-        KeyCode::Left => "←",
-        KeyCode::Right => "→",
-        KeyCode::PageUp => "PgUp",
-        KeyCode::PageDown => "PgDn",
-        KeyCode::Home => "Home",
-        KeyCode::End => "End",
-        KeyCode::Enter => "Enter",
-        KeyCode::Esc => "Esc",
-        KeyCode::Tab => "Tab",
-        KeyCode::BackTab => "Shift-Tab",
-        _ => return None,
-    };
-    Some(name.into())
+        (KeyCode::Char(c), [true, true] | [false, false]) => Some(c.into()),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::generated;
 
     #[test]
-    fn no_key_has_two_commands() {
-        for commands in [false, true].map(group) {
-            let mut keys: Vec<&str> = commands.flat_map(|command| command.keys).copied().collect();
-            keys.sort_unstable();
-            assert!(keys.is_sorted_by(|a, b| a < b));
+    fn no_key_or_name_has_two_commands() {
+        let keys = |screen| group(screen).flat_map(Command::keys).collect();
+        let mut lists: Vec<Vec<&str>> = GROUPS.iter().map(|group| keys(group.1)).collect();
+        lists.push(commands().map(|command| command.name).collect());
+        for mut list in lists {
+            list.sort_unstable();
+            assert!(list.is_sorted_by(|a, b| a < b), "{list:?}");
         }
+    }
+
+    #[test]
+    fn the_key_reference_is_that_of_the_code() {
+        let mut page = "# Keys\n\nThis page is made from the code. A command with no key is in the palette, under `:`. \
+            `Ctrl-c` closes a dialog, or quits.\nThe names are for [your own keys](looks.md#your-own-keys).\n".to_owned();
+        for (title, _, commands) in GROUPS {
+            page += &format!("\n## {title}\n\n| Keys | Does | Name |\n|---|---|---|\n");
+            for command in commands {
+                let keys: Vec<String> =
+                    command.all_keys().split_whitespace().map(|key| format!("`{key}`")).collect();
+                page += &format!(
+                    "| {} | {} | `{}` |\n",
+                    keys.join(" "),
+                    command.description,
+                    command.name
+                );
+            }
+        }
+        generated::check("docs/keys.md", &page);
     }
 
     #[test]

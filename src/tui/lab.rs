@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use anyhow::Result;
 use crossterm::event::{Event, KeyCode};
 use tui_input::Input;
 
 use super::app::App;
 use super::cursor::Cursor;
+use super::experiments::LabView;
 use super::jobs::Job;
 use super::keymap::{Move, Screen};
 use super::picker::{list_movement, type_into};
@@ -66,19 +68,26 @@ impl Default for Lab {
 }
 
 impl App {
+    /// A job calls the result for the workspace's newest embeddings.
+    pub fn learned_embeddings(&self) -> impl FnOnce() -> Result<Learned> + use<> {
+        let (workspace, learned) = (self.workspace.clone(), self.lab.learned.clone());
+        move || {
+            let count = workspace.embeddings()?.len();
+            Ok(match &mut *learned.lock().unwrap_or_else(PoisonError::into_inner) {
+                Some((known, learned)) if *known == count => learned.clone(),
+                held => held.insert((count, workspace.newest_embeddings()?.into())).1.clone(),
+            })
+        }
+    }
+
     pub fn look_up(&mut self) {
         let (Some(survey), Screen::Lab) = (&self.survey, self.screen) else { return };
         let (subject, study) = (survey.subject.clone(), survey.study.clone());
-        let (lab, workspace) = (&self.lab, self.workspace.clone());
-        let (typed, in_context, learned) =
-            (lab.input.value().to_owned(), lab.in_context.clone(), lab.learned.clone());
+        let (lab, learned) = (&self.lab, self.learned_embeddings());
+        let (typed, in_context) = (lab.input.value().to_owned(), lab.in_context.clone());
         let (sense, side) = (lab.sense.at.checked_sub(1), lab.side);
         let work = move |_: &Progress| {
-            let count = workspace.embeddings()?.len();
-            let learned = match &mut *learned.lock().unwrap_or_else(PoisonError::into_inner) {
-                Some((known, learned)) if *known == count => learned.clone(),
-                held => held.insert((count, workspace.newest_embeddings()?.into())).1.clone(),
-            };
+            let learned = learned()?;
             let (encoder, index) = (subject.encoder(), subject.index());
             let (headword, data) = (Headword::typed(&typed, encoder), &subject.dataset.data);
             let senses = in_context.unwrap_or_else(|| headword.senses(encoder, index));
@@ -111,7 +120,7 @@ impl App {
     fn set_word(&mut self, input: Input, in_context: Option<Vec<SenseEntry>>) {
         let lab = &mut self.lab;
         (lab.input, lab.in_context, lab.sense.at, lab.line.at) = (input, in_context, 0, 0);
-        self.screen = Screen::Lab;
+        (self.screen, self.experiments.view) = (Screen::Lab, LabView::Words);
         self.look_up();
     }
 

@@ -109,6 +109,8 @@ impl App {
             self.matrix =
                 Matrix { shows_percentages: self.matrix.shows_percentages, ..Matrix::default() };
         }
+        (self.experiments.filters, self.experiments.confusions) = (None, None);
+        self.jobs.cancel(Job::Experiment);
         self.findings = Findings::of(self.findings.view);
         self.models.select(&subject.model.name);
         for job in
@@ -141,7 +143,7 @@ impl App {
         self.jobs.start(
             Job::Index,
             move |progress| subject.obtain_index(progress),
-            |app, _| app.look_up(),
+            |app, _| app.refresh_lab(),
         );
     }
 
@@ -220,7 +222,7 @@ impl App {
         Some(Bookmark {
             dataset: Some(subject.dataset.info.name.clone()),
             model: Some(subject.model.name.clone()),
-            theme: Some(self.theme.name.into()),
+            theme: Some(self.theme.name.clone()),
             review: self
                 .review
                 .mark

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::app::{App, Overlay};
 use super::keymap::{self, Action};
 use super::picker::{Invent, Item, Picker};
-use super::theme::Theme;
 use crate::analysis::LabelMap;
 use crate::base::display::counted;
 use crate::embedding::Method;
@@ -17,7 +16,7 @@ pub enum Choice {
     Do(Action),
     Dataset(String),
     Model(String),
-    Theme(&'static str),
+    Theme(String),
     /// The `MODEL=DATASET` pairs of labels that have been settled so far.
     Map(Vec<String>),
     /// Whether to leave out the tweets whose label the model lacks.
@@ -54,13 +53,7 @@ impl App {
             Choice::Do(action) => self.act(action),
             Choice::Dataset(name) => self.open(Some(name), None),
             Choice::Model(name) => self.open(None, Some(name)),
-            Choice::Theme(name) => match Theme::load(name) {
-                Ok(theme) => {
-                    self.theme = theme;
-                    self.remember();
-                }
-                Err(error) => self.fail(&error),
-            },
+            Choice::Theme(name) => self.use_theme(&name),
             Choice::Map(pairs) => self.map_labels(pairs),
             Choice::Narrow(narrows) => {
                 self.narrows = narrows;
@@ -107,6 +100,7 @@ impl App {
                     | Action::Back
                     | Action::Label(_)
                     | Action::Palette
+                    | Action::LeaveTour
             )
         };
         let commands = keymap::commands()
@@ -153,14 +147,6 @@ impl App {
         ));
         let current = self.subject.as_ref().map(|subject| subject.model.name.clone());
         self.offer("Models", items, &current.unwrap_or_default());
-    }
-
-    pub fn pick_theme(&mut self) {
-        self.offer(
-            "Themes",
-            Theme::names().map(|name| item(name, "", Choice::Theme(name))).into(),
-            self.theme.name,
-        );
     }
 
     pub fn confirm_quit(&mut self) {

@@ -3,20 +3,24 @@
 mod app;
 mod cursor;
 mod editing;
+mod experiments;
 mod file_prompt;
 mod filter;
 mod findings;
 mod fixing;
 mod jobs;
+mod key_file;
 mod keymap;
 mod lab;
 mod loading;
+mod looks;
 mod managing;
 mod markdown;
 mod matrix;
 mod menus;
 mod models;
 mod opening;
+mod palette;
 mod picker;
 mod prompt;
 mod reading;
@@ -30,6 +34,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod tour;
 mod training;
 mod tweets;
 mod view;
@@ -40,6 +45,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+
+pub use keymap::keys;
 
 use crate::cli::Launch;
 use app::App;
@@ -52,12 +59,21 @@ const GRACE: Duration = Duration::from_millis(5);
 const TICK: Duration = Duration::from_millis(100);
 
 pub fn run(launch: Launch) -> Result<()> {
+    keymap::configure(launch.config.as_deref())?;
     let (sender, messages) = mpsc::channel();
     let mut app = App::new(launch, sender.clone())?;
-    let mut screen = terminal::Screen::enter(sender)?;
+    let mut screen = terminal::Screen::enter(sender.clone())?;
     while !app.is_quitting {
         screen.terminal.draw(|frame| app.clicks = view::draw(&app, frame))?;
         take_messages(&mut app, &messages);
+        app.clipboard.take().map(|text| screen.copy(&text)).transpose()?;
+        if app.wants_reset {
+            // Dropping the app saves its edits and lets go of the folder.
+            let launch = app.into_launch();
+            let news = launch.workspace.reset_demo().unwrap_or_else(|error| format!("{error:#}"));
+            messages.try_iter().for_each(drop);
+            app = App::new(Launch { news: Some(news), ..launch }, sender.clone())?;
+        }
     }
     if let Some(bookmark) = app.bookmark() {
         app.workspace.keep_bookmark(&bookmark).ok();

@@ -5,7 +5,7 @@ use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
 use super::cursor::Cursor;
-use super::keymap::{self, Action, Move};
+use super::keymap::Move;
 use super::menus::Choice;
 use crate::analysis::fuzzy;
 use crate::base::display::inert;
@@ -79,11 +79,11 @@ impl Picker {
 
 /// The movement that an event means while letters are being typed.
 pub fn list_movement(event: &Event) -> Option<Move> {
-    let key = event.as_key_event().filter(|key| !matches!(key.code, KeyCode::Char(_)))?;
-    match keymap::action(key)? {
-        Action::Move(movement @ (Move::Up | Move::Down | Move::PageUp | Move::PageDown)) => {
-            Some(movement)
-        }
+    match event.as_key_event()?.code {
+        KeyCode::Up => Some(Move::Up),
+        KeyCode::Down => Some(Move::Down),
+        KeyCode::PageUp => Some(Move::PageUp),
+        KeyCode::PageDown => Some(Move::PageDown),
         _ => None,
     }
 }

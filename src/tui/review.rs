@@ -107,7 +107,7 @@ impl App {
         let is_safe = match action {
             Move(_) | Label(_) | PickLabel | Undo | Redo | Skip | Flag | Note | Fix | Blind
             | Guidelines | Loop | Help | Palette | PickTheme | Quit | Back | Queues | Team
-            | Send | Backup | CancelTraining => true,
+            | Send | Backup | CancelTraining | Copy | LeaveTour => true,
             Show(screen) => screen == Screen::Review,
             Enter | Confirm | History | WhatIf => !self.hides_labels(),
             _ => false,

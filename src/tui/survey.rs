@@ -96,7 +96,7 @@ impl App {
                 app.tweets.replace_rows(rows);
             }
             app.explain();
-            app.look_up();
+            app.refresh_lab();
             app.find();
         });
     }

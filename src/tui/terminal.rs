@@ -5,6 +5,7 @@ use std::sync::mpsc::Sender;
 use std::{panic, thread};
 
 use anyhow::{Result, ensure};
+use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{
     self, DisableBracketedPaste, DisableFocusChange, DisableMouseCapture, EnableBracketedPaste,
     EnableFocusChange, EnableMouseCapture, Event, KeyEventKind, MouseEventKind,
@@ -29,6 +30,8 @@ impl Screen {
             io::stdout().is_terminal(),
             "the app needs a terminal; `misread --help` lists the commands for scripts"
         );
+        // The theme already heeds NO_COLOR, and crossterm's way of doing so would reset bold too.
+        crossterm::style::force_color_output(true);
         let on_signal = sender.clone();
         ctrlc::set_handler(move || drop(on_signal.send(Message::Quit)))?;
         let (report, main) = (panic::take_hook(), thread::current().id());
@@ -64,6 +67,11 @@ impl Screen {
             sender.send(Message::Quit).ok();
         });
         Ok(screen)
+    }
+
+    /// By OSC 52, which reaches the user's own computer over SSH.
+    pub fn copy(&mut self, text: &str) -> Result<()> {
+        Ok(execute!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))?)
     }
 }
 

@@ -36,7 +36,9 @@ impl Session {
             imports: Vec::new(),
             unclear: None,
             model: Some(model),
-            theme: None,
+            looks: Default::default(),
+            config: None,
+            news: None,
         };
         let (sender, messages) = mpsc::channel();
         let mut session = Self { app: App::new(launch, sender).unwrap(), messages, folder };

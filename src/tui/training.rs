@@ -207,6 +207,14 @@ impl App {
         false
     }
 
+    /// Starts the dialog's usual run, with the edits of test tweets.
+    pub fn train_on_edits(&mut self) {
+        self.offer_training();
+        if let Some(Overlay::Train(dialog)) = self.overlay.take() {
+            self.train(TrainRequest { learn_from_test: true, ..dialog.request() });
+        }
+    }
+
     fn train(&mut self, request: TrainRequest) {
         if let (false, Ok(Some(base))) = (request.may_download, request.download()) {
             let note = format!(

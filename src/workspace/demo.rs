@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{Imported, Workspace};
+use super::{Imported, Workspace, free_name};
 use crate::base::progress::Progress;
 use crate::corpus::{DatasetBuilder, Reader, Role};
 
+pub const DEMO_TEST: &str = "demo-test";
+
 const SPLITS: [(&str, Role, &[u8]); 2] = [
-    ("demo-test", Role::Test, include_bytes!("../../data/demo/demo-test.tsv")),
+    (DEMO_TEST, Role::Test, include_bytes!("../../data/demo/demo-test.tsv")),
     ("demo-train", Role::Train, include_bytes!("../../data/demo/demo-train.tsv")),
 ];
 
@@ -19,6 +21,29 @@ impl Workspace {
         let data = dirs::data_dir()
             .context("you have no data folder; run `misread demo --workspace DIR`")?;
         Ok(data.join("misread").join("demo"))
+    }
+
+    pub fn is_demo(&self) -> bool {
+        Self::demo_root().is_ok_and(|demo| demo == self.root)
+    }
+
+    /// Starts the demo afresh. The old one may hold a user's own files, so it is only moved aside.
+    /// Says where to.
+    pub fn reset_demo(&self) -> Result<String> {
+        ensure!(
+            self.is_demo(),
+            "only the demo's own folder is ever reset; leave out --workspace, or name a new one"
+        );
+        let mut news = "The demo is as new.".to_owned();
+        if self.root.exists() {
+            let aside = self.root.with_file_name(free_name("demo-old", |name| {
+                self.root.with_file_name(name).exists()
+            }));
+            std::fs::rename(&self.root, &aside)
+                .context("cannot move the demo aside; close any other misread")?;
+            news += &format!(" The old one is in {}", aside.display());
+        }
+        self.add_demo().map(|()| news)
     }
 
     /// Adds whichever of the demo's datasets are missing.

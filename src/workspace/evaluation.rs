@@ -114,6 +114,12 @@ pub(super) fn predict(
     progress: &Progress,
 ) -> Result<Vec<f32>> {
     progress.begin("Predicting", texts.len());
+    // A copy takes with it the projections of all the rare words that so many tweets have.
+    let copy = classifier
+        .plain_cnn()
+        .filter(|_| texts.len() > 10 * TWEETS_PER_PASS)
+        .map(|cnn| cnn.without(&[]));
+    let classifier = copy.as_ref().map_or(classifier, |copy| copy);
     let mut probabilities = Vec::new();
     for texts in texts.chunks(TWEETS_PER_PASS / if classifier.reads_pieces() { 32 } else { 1 }) {
         probabilities.extend(classifier.predict(texts, device)?);

@@ -26,6 +26,7 @@ mod resources;
 mod review;
 mod revision;
 mod saving;
+mod specimen;
 mod stream;
 mod study;
 mod subject;
@@ -48,6 +49,7 @@ pub use answers::{AddedAnswers, AnswerOptions, Mismatch};
 pub use assignments::{AssignRequest, Assignment, free_path};
 pub use curriculum::Tally;
 pub use datasets::{DatasetInfo, OpenDataset};
+pub use demo::DEMO_TEST;
 pub use embeddings::EmbeddingInfo;
 pub use export::{Export, ExportFormat, LabelProbabilities};
 pub use fetching::{FetchOptions, PUBLIC_DATA, PublicData};
@@ -58,9 +60,10 @@ pub use indexing::causes_of;
 pub use managing::parse_shares;
 pub use models::{NamedModel, is_model_file};
 pub use pretrained::is_pretrained;
-pub use reproduction::{Figure, Report, Reproduction, Run};
+pub use reproduction::Run;
 pub use resources::{AddedResources, ResourceInfo};
 pub use review::{Queue, Ranking};
+pub use specimen::{Dissection, Specimen, WordMap};
 pub use stream::in_batches;
 pub use study::Study;
 pub use subject::Subject;
@@ -206,10 +209,10 @@ impl Workspace {
         work_out: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let path = self.cache_path(format.kind, &format!("{} {key}", format.version));
-        storage::read(&path).and_then(|bytes| format.decode(&bytes)).or_else(|_| {
+        format.load(&path).or_else(|_| {
             let fresh = work_out()?;
             // A workspace that cannot be written to can still be read.
-            storage::write(&path, &format.encode(&fresh)?).ok();
+            format.save(&path, &fresh).ok();
             Ok(fresh)
         })
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::filling::Filling;
-use super::{NamedModel, OpenDataset, TrainingSets, Workspace};
+use super::{NamedModel, OpenDataset, Specimen, TrainingSets, Workspace};
 use crate::analysis::health::Copies;
 use crate::analysis::{Index, LabelMap, Outcome, Predictions};
 use crate::annotation::Ledger;
@@ -73,6 +73,7 @@ pub struct Subject {
     rivals: ByName<Outcome>,
     copies: ByName<Copies>,
     training: Held<TrainingSets>,
+    specimen: Held<Specimen>,
     fixed: Mutex<Option<(Fixes, Arc<NamedModel>)>>,
 }
 
@@ -98,6 +99,7 @@ impl Workspace {
             rivals: ByName::new(),
             copies: ByName::new(),
             training: Held::default(),
+            specimen: Held::default(),
             fixed: Mutex::default(),
         })
     }
@@ -203,6 +205,10 @@ impl Subject {
                 Ok(held.insert((fixes, model)).1.clone())
             }
         }
+    }
+
+    pub fn specimen(&self) -> Result<Arc<Specimen>> {
+        self.specimen.obtain(|| self.workspace.specimen(&self.model))
     }
 
     pub fn training_sets(&self, progress: &Progress) -> Result<Arc<TrainingSets>> {

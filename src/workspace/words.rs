@@ -59,7 +59,7 @@ pub struct Headword {
     /// With spaces between its words.
     pub word: String,
     /// The same, as a model's vocabulary would have it.
-    key: String,
+    pub(super) key: String,
 }
 
 impl SenseEntry {

@@ -1,5 +1,6 @@
 //! The convolutional classifier of Pandya and Oussalah, and SwissCheese's two-layer one.
 
+mod anatomy;
 mod attribution;
 mod batch;
 mod convolution;
@@ -20,6 +21,7 @@ use anyhow::{Result, ensure};
 use candle_core::Device;
 use rayon::prelude::*;
 
+pub use anatomy::{Anatomy, Filter, Taste};
 pub use geometry::{Geometry, SecondLayer};
 
 use super::column::Column;
@@ -114,6 +116,10 @@ impl Cnn {
 impl Classifier for Cnn {
     fn encoder(&self) -> &Encoder {
         &self.encoder
+    }
+
+    fn plain_cnn(&self) -> Option<&Cnn> {
+        self.weights.deep.is_none().then_some(self)
     }
 
     fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>> {

@@ -226,6 +226,29 @@ fn attributions_are_gradient_times_input_and_leave_only_the_biases() {
 }
 
 #[test]
+fn the_labs_textbook_arithmetic_agrees_with_the_kernels() {
+    let (cnn, senses) = (starter(), 144..244);
+    let whole = cnn.dissect(TWEET, &[]);
+    assert_close(&whole.probabilities, &cnn.predict(&[TWEET], &Device::Cpu).unwrap(), 1e-5);
+    let off = std::slice::from_ref(&senses);
+    let lessened = cnn.dissect(TWEET, off).probabilities;
+    assert_close(&lessened, &cnn.without(off).predict(&[TWEET], &Device::Cpu).unwrap(), 1e-5);
+    assert!((lessened[0] - whole.probabilities[0]).abs() > 1e-3);
+    for (taste, filter) in cnn.tastes(&[TWEET, TWEET], 3).iter().zip(&whole.filters) {
+        assert_eq!(taste.favourites.len(), usize::from(filter.pooled() > 0.0));
+        for favourite in &taste.favourites {
+            assert_eq!(favourite.words, whole.words(filter.windows[filter.winner].0.clone()));
+            assert_close(&[favourite.response], &[filter.pooled()], 1e-4);
+        }
+    }
+    assert_close(
+        &cnn.dissect("", &[]).probabilities,
+        &cnn.predict(&[""], &Device::Cpu).unwrap(),
+        1e-5,
+    );
+}
+
+#[test]
 fn a_tweets_probabilities_do_not_depend_on_its_company() {
     let alone = starter().predict(&[TWEET], &Device::Cpu).unwrap();
     let demo = include_str!("../../../data/demo/demo-test.tsv");

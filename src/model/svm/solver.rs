@@ -72,8 +72,8 @@ pub fn solve(
         order.shuffle(random);
         let mut ranges = [(0.0f32, 0.0f32); TOGETHER];
         for (place, &at) in order.iter().enumerate() {
-            if let [_, next, later, ..] = order[place..] {
-                prefetch(&rows[next].sparse[..]);
+            if let [_, _, soon, later, ..] = order[place..] {
+                prefetch(&rows[soon].sparse[..]);
                 prefetch(rows[later]);
                 prefetch(&duals[later]);
             }

@@ -114,15 +114,17 @@ impl Svm {
             self.extractor.extract_all(texts).map(|keyed| progress.advance(1).map(|()| keyed));
         let keyed: Vec<Keyed> = counted.collect::<Result<_>>()?;
         let mut counts: HashMap<u64, u32> = HashMap::default();
+        let mut new = Vec::new();
         for &(key, _) in keyed.iter().flat_map(|keyed| &keyed.sparse) {
             let count = counts.entry(key).or_default();
             *count += 1;
-            if *count == least.max(1) && !self.numbers.contains_key(&key) {
-                self.numbers
-                    .insert(key, (self.extractor.dense_width() + self.fit.keys.len()) as u32);
-                self.fit.keys.push(key);
-            }
+            new.extend((*count == least.max(1) && !self.numbers.contains_key(&key)).then_some(key));
         }
+        // The commonest features' weights then lie together, and stay in the processor's cache.
+        new.sort_by_cached_key(|key| std::cmp::Reverse(counts[key]));
+        let first = (self.extractor.dense_width() + self.fit.keys.len()) as u32;
+        self.numbers.extend(new.iter().copied().zip(first..));
+        self.fit.keys.extend(new);
         let width = self.extractor.dense_width() + self.fit.keys.len();
         self.fit.weights.iter_mut().for_each(|weights| weights.resize(width, 0.0));
         Ok(keyed.into_par_iter().map(|keyed| self.row(keyed)).collect())

@@ -52,6 +52,10 @@ impl Usage {
         self.pairs.steps(mix(left, right))[0] as u8
     }
 
+    pub fn vector(&self, word: &str) -> Option<Vec<f32>> {
+        Some(self.row(word)?.vector.map(|steps| f32::from(steps) / UNIT).into())
+    }
+
     /// The cosine of two words' vectors.
     pub fn likeness(&self, word: &str, other: &str) -> Option<f32> {
         Some(self.row(word)?.cosine(&self.row(other)?))

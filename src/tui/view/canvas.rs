@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
-use ratatui::style::{Style, Stylize};
+use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Padding};
 use tui_input::Input;
@@ -14,20 +14,28 @@ use crate::tui::theme::Theme;
 pub struct Canvas<'a, 'f> {
     pub frame: &'a mut Frame<'f>,
     pub theme: &'a Theme,
+    pub is_ascii: bool,
     pub clicks: Vec<(Rect, Click)>,
 }
 
-impl<'a, 'f> Canvas<'a, 'f> {
-    pub fn new(frame: &'a mut Frame<'f>, theme: &'a Theme) -> Self {
-        Self { frame, theme, clicks: Vec::new() }
-    }
-
+impl Canvas<'_, '_> {
     pub fn faint(&self, text: impl AsRef<str>) -> Span<'static> {
         tinted(text, self.theme.faint)
     }
 
     /// Draws a border with a title and, if there is room, a note. Returns the inside.
     pub fn pane(&mut self, area: Rect, title: &str, note: &str) -> Rect {
+        self.framed(area, [title, note], self.theme.border)
+    }
+
+    /// A pane that stands out from all else, dialogs included.
+    pub fn banner(&mut self, area: Rect, title: &str, note: &str) -> Rect {
+        self.frame.render_widget(Clear, area);
+        self.frame.buffer_mut().set_style(area, (self.theme.text, self.theme.background));
+        self.framed(area, [title, note], self.theme.accent)
+    }
+
+    fn framed(&mut self, area: Rect, [title, note]: [&str; 2], border: Color) -> Rect {
         let room = usize::from(area.width.saturating_sub(2));
         let title =
             clipped(Line::from(plain(format!(" {title} ")).fg(self.theme.text).bold()), room);
@@ -35,7 +43,7 @@ impl<'a, 'f> Canvas<'a, 'f> {
         let has_room = note.width() > 2 && title.width() + note.width() < room;
         let block = Block::bordered()
             .border_type(BorderType::Rounded)
-            .border_style(self.theme.border)
+            .border_style(border)
             .padding(Padding::horizontal(1))
             .title(title);
         let block = if has_room { block.title(note) } else { block };

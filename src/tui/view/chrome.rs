@@ -8,18 +8,20 @@ use ratatui::text::{Line, Span};
 use super::canvas::{Canvas, take_right};
 use super::curves::sparkline;
 use super::filter_bar;
-use super::text::{clipped, plain, short_names, tinted};
+use super::hints::hints;
+use super::text::{clipped, plain, tinted};
 use crate::analysis::{Gold, Metric};
-use crate::annotation::Aspect;
 use crate::base::display::{clock, counted, points};
 use crate::base::progress::Status;
 use crate::model::DeviceKind;
 use crate::tui::app::{App, Click, Overlay};
-use crate::tui::findings::View;
 use crate::tui::jobs::Job;
-use crate::tui::keymap::{self, Action, LABEL_KEYS, Move, Screen};
+use crate::tui::keymap::{self, Action, Screen};
 
 pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
+    if area.is_empty() {
+        return;
+    }
     let (theme, mut area) = (canvas.theme, area.inner(Margin::new(1, 0)));
     canvas.button(&mut area, tinted("misread", theme.accent).bold().into(), None, 1);
     for screen in Screen::ALL {
@@ -117,115 +119,6 @@ pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
         canvas.hints(area, hints(app).into_iter().map(hint));
         canvas.hints(help, [hint((Action::Help, "help".into()))]);
     }
-}
-
-/// The keys worth knowing here, most useful first.
-fn hints(app: &App) -> Vec<(Action, String)> {
-    let mut hints: Vec<(Action, String)> = Vec::new();
-    let labels = app.survey.as_ref().map(|survey| survey.subject.labels());
-    match labels.filter(|_| app.screen == Screen::Tweets) {
-        Some(labels) if labels.count() > LABEL_KEYS.len().min(5) => {
-            hints.push((Action::PickLabel, "label".into()))
-        }
-        Some(labels) => hints.extend(labels.labels().map(Action::Label).zip(short_names(labels))),
-        None => {}
-    }
-    let cancel = app.jobs.is_running(Job::Train).then_some((Action::CancelTraining, "cancel"));
-    let train = cancel.unwrap_or((Action::Train, "retrain"));
-    let own: &[(Action, &str)] = match app.screen {
-        _ if labels.is_none() => &[(Action::OpenFile, "open a file")],
-        Screen::Tweets if app.tweets.why.is_some() => &[
-            (Action::Move(Move::Right), "next tweet"),
-            (Action::WhatIf, "what if"),
-            (Action::Back, "back"),
-            (Action::Undo, "undo"),
-        ],
-        Screen::Tweets if app.tweets.phrase.is_some() => &[
-            (Action::Browse, "browse the word"),
-            (Action::WhatIf, "what if"),
-            (Action::Back, "back"),
-        ],
-        Screen::Tweets if app.tweets.is_expanded => &[
-            (Action::Back, "list"),
-            (Action::Why, "why"),
-            (Action::WhatIf, "what if"),
-            (Action::Tag, "tag"),
-            (Action::Undo, "undo"),
-        ],
-        Screen::Tweets => &[
-            (Action::Why, "why"),
-            (Action::WhatIf, "what if"),
-            train,
-            (Action::NextScreen, "matrix"),
-            (Action::Undo, "undo"),
-            (Action::Tag, "tag"),
-            (Action::Sort, "sort"),
-        ],
-        Screen::Slices if app.findings.inner.is_some() => {
-            &[(Action::Enter, "what if"), (Action::Back, "back"), (Action::Sort, "sort")]
-        }
-        Screen::Slices if app.findings.view == View::Behaviour => &[
-            (Action::Enter, "failures"),
-            (Action::Move(Move::Right), "next view"),
-            (Action::WhatIf, "edit the tests"),
-        ],
-        Screen::Slices => &[
-            (Action::Enter, "list the tweets"),
-            (Action::Move(Move::Right), "next view"),
-            (Action::Sort, "sort"),
-            (Action::Filter, "filter"),
-            (Action::Report, "report"),
-            (Action::SaveSlice, "save"),
-        ],
-        Screen::Review if app.review.row().is_none() => &[
-            (Action::Enter, "choose"),
-            (Action::Team, "teamwork"),
-            (Action::Guidelines, "guidelines"),
-        ],
-        Screen::Review => &[
-            (Action::Skip, "skip"),
-            (Action::Flag, "flag"),
-            (Action::Note, "note"),
-            (Action::Undo, "undo"),
-            (Action::Move(Move::Left), "back"),
-            (Action::Fix, "fix"),
-            (Action::Blind, if app.is_blind() { "reveal" } else { "blind" }),
-            (Action::Back, "queues"),
-            (Action::Loop, "retrain"),
-            (Action::History, "history"),
-            (Action::Guidelines, "guidelines"),
-        ],
-        Screen::Matrix => &[
-            (Action::Enter, "list the tweets"),
-            (Action::Percentages, "percentages"),
-            (Action::SwitchGold, "switch gold"),
-        ],
-        Screen::Models => &[
-            (Action::Enter, "use this model"),
-            (Action::ShowView(View::Compare), "compare in full"),
-            train,
-            (Action::Manage, "rename or remove"),
-        ],
-        Screen::Lab => &[
-            (Action::Filter, "word"),
-            (Action::Move(Move::Right), "senses or tweets"),
-            (Action::Sort, "sort"),
-            (Action::Enter, "open"),
-        ],
-    };
-    let everywhere = [
-        (Action::PickDataset, "dataset"),
-        (Action::PickModel, "model"),
-        (Action::Palette, "commands"),
-        (Action::Quit, "quit"),
-    ];
-    let everywhere = &everywhere[if app.is_blind() { 2 } else { 0 }..];
-    let is_of_use =
-        |hint: &&(Action, &str)| hint.0 != Action::Blind || app.review.aspect() == Aspect::Label;
-    hints.extend(
-        own.iter().filter(is_of_use).chain(everywhere).map(|&(action, what)| (action, what.into())),
-    );
-    hints
 }
 
 /// What is going on in the background, once it has taken long enough to be worth a word.

@@ -1,37 +1,22 @@
 //! What lies over a screen: pickers, the training dialog, help and errors.
 
 use crossterm::event::KeyCode;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Stylize;
-use ratatui::text::Line;
 
 use super::canvas::{Canvas, take_top};
 use super::text::{fitted, plain, tinted, widest, wrapped};
-use crate::base::display::{counted, points};
+use crate::base::display::counted;
 use crate::model::DeviceKind;
-use crate::text::TAGGERS;
-use crate::text::gold::Score;
 use crate::tui::app::{App, Click, Overlay};
-use crate::tui::cursor::Cursor;
 use crate::tui::file_prompt::FilePrompt;
-use crate::tui::keymap::{self, Action, GROUPS};
+use crate::tui::keymap::{self, Action};
 use crate::tui::picker::Picker;
 use crate::tui::prompt::{Notice, Prompt};
 use crate::tui::training::TrainDialog;
 use crate::workspace::{Shortfall, Tally};
 
 const WIDTH: usize = 68;
-
-const LEGEND: [(&str, &str); 8] = [
-    ("≠", "the prediction is wrong"),
-    ("✎ ✓ ?", "corrected, confirmed, disputed"),
-    ("+pos", "the class a word pushes to"),
-    ("└idiom┘", "a multi-word expression"),
-    ("└─ ·· ─┘", "one with a gap"),
-    ("=great", "the standard spelling"),
-    ("¬╌╌╌", "a negation and its scope"),
-    ("?", "a word new to the model"),
-];
 
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
     if let Some(problem) = &app.problem {
@@ -52,7 +37,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         Some(Overlay::Guidelines(cursor)) => {
             super::guidelines::draw_all(canvas, area, &app.review.guidelines, cursor)
         }
-        Some(Overlay::Help(cursor)) => help(canvas, area, cursor),
+        Some(Overlay::Help(cursor)) => super::help::draw(canvas, area, cursor),
         None => {}
     }
 }
@@ -259,62 +244,4 @@ fn plan(tally: &Tally) -> String {
     );
     let last = (parts.len() > 1).then(|| parts.pop()).flatten().map(|last| format!(" and {last}"));
     format!("It will learn from {}{}.", parts.join(", "), last.unwrap_or_default())
-}
-
-fn help(canvas: &mut Canvas, area: Rect, cursor: &Cursor) {
-    let theme = canvas.theme;
-    let entry = |keys: &str, what: &str| {
-        Line::from(vec![tinted(fitted(keys, 10), theme.accent), plain(what)])
-    };
-    let heading = |title: &str| Line::from(plain(title).bold());
-    let mut sections: Vec<Vec<Line>> = Vec::new();
-    for (title, commands) in GROUPS {
-        let bound = commands.iter().filter(|command| !command.keys.is_empty());
-        sections.push(
-            [heading(title)]
-                .into_iter()
-                .chain(bound.map(|command| entry(&command.shown_keys(), command.description)))
-                .collect(),
-        );
-    }
-    sections.push(
-        [heading("Signs")]
-            .into_iter()
-            .chain(LEGEND.map(|(sign, meaning)| entry(sign, meaning)))
-            .collect(),
-    );
-    let accuracy = |score: &Score| {
-        entry(&points(score.value), &format!("{}, {}", score.task.name(), score.task.measure()))
-    };
-    sections.insert(
-        8,
-        [heading("Taggers, measured")]
-            .into_iter()
-            .chain(TAGGERS.scores.iter().map(accuracy))
-            .collect(),
-    );
-    let split = if area.width >= 80 { 5 } else { sections.len() };
-    let columns: Vec<Vec<Line>> = [&sections[..split], &sections[split..]]
-        .iter()
-        .filter(|part| !part.is_empty())
-        .map(|part| part.join(&Line::default()))
-        .collect();
-    let length = columns.iter().map(Vec::len).max().unwrap_or(0);
-    let note =
-        if length + 2 > area.height.into() { "↑ ↓ scroll · Esc closes" } else { "Esc closes" };
-    let inside = canvas.dialog(area, (41 * columns.len(), length), "Help", note);
-    canvas.clicks.push((area, Click::Key(KeyCode::Esc)));
-    let window = cursor.window(inside.height, length);
-    for (column, place) in columns.into_iter().zip(
-        Layout::horizontal(
-            [37, 40].map(Constraint::Fill).into_iter().take(1 + usize::from(split == 5)),
-        )
-        .split(inside)
-        .iter(),
-    ) {
-        let mut place = *place;
-        for line in column.into_iter().skip(window.start).take(window.len()) {
-            canvas.line(&mut place, line);
-        }
-    }
 }

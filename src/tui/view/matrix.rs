@@ -15,6 +15,9 @@ use crate::tui::keymap::{self, Action};
 use crate::tui::matrix::label_at;
 use crate::tui::survey::Survey;
 
+const CLASS_SCORES: &str =
+    "precision: its guesses that are right · recall: its tweets found · F1: both";
+
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let Some(evaluations) = &survey.evaluations else {
         return canvas.message(area, &no_predictions(app, &survey.subject));
@@ -35,8 +38,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
             &format!("These tweets came without labels, so there is nothing to score. {next}"),
         );
     }
-    let lines = Metric::ALL.len() + labels.count() + 5;
-    let scores_height = lines.min(usize::from(area.height) * 6 / 11) as u16;
+    let lines = Metric::ALL.len() + labels.count() + 6;
+    let scores_height =
+        if app.is_presenting { 0 } else { lines.min(usize::from(area.height) * 6 / 11) as u16 };
     let [top, bottom] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(scores_height)]));
     let unit = if app.matrix.shows_percentages { "% of each gold label" } else { "tweets" };
@@ -67,8 +71,15 @@ fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, label
         usize::from(area.width).saturating_sub(name_width + 2),
         usize::from(area.height).saturating_sub(2),
     );
-    let height = ((room.1 / places).clamp(1, 5) - 1) / 2 * 2 + 1;
-    let width = (room.0 / places).clamp(11, 12 + 2 * height);
+    let (height, width) = match ((room.1 / places).clamp(1, 5) - 1) / 2 * 2 + 1 {
+        _ if app.is_presenting => ((room.1 / places).clamp(1, 8), (room.0 / places).clamp(11, 32)),
+        height => (height, (room.0 / places).clamp(11, 12 + 2 * height)),
+    };
+    let widest_number =
+        if app.matrix.shows_percentages { "100.0%".into() } else { grouped(confusion.total()) };
+    let room_in_cell = Rect::new(0, 0, width as u16 - 1, height as u16);
+    let is_large =
+        app.is_presenting && canvas.fits_large(room_in_cell, &[(&widest_number, theme.text)]);
     let (rows, columns) = (
         app.matrix.gold.window(room.1 / height, places),
         app.matrix.predicted.window(room.0 / width, places),
@@ -122,12 +133,24 @@ fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, label
             };
             let is_selected = (row, column) == (app.matrix.gold.at, app.matrix.predicted.at);
             let (number, style) = if is_selected {
-                (format!("▶ {number} ◀"), Style::new().fg(theme.accent).bold().reversed())
+                (
+                    if is_large { number } else { format!("▶ {number} ◀") },
+                    Style::new().fg(theme.accent).bold().reversed(),
+                )
             } else {
                 (number, style)
             };
             canvas.frame.buffer_mut().set_style(cell(column, y, height), style);
-            canvas.line(&mut cell(column, y + height / 2, 1), Line::from(number).centered());
+            match is_large {
+                true => canvas.large(
+                    &mut cell(column, y + (height - 3) / 2, 4),
+                    &[(&number, style.fg.unwrap_or(theme.text))],
+                ),
+                false => drop(
+                    canvas
+                        .line(&mut cell(column, y + height / 2, 1), Line::from(number).centered()),
+                ),
+            }
             canvas.clicks.push((cell(column, y, height), Click::Cell(row, column)));
         }
     }
@@ -201,7 +224,7 @@ fn scores(
             ],
         );
     }
-    if usize::from(area.height) > labels.count() + 1 {
+    if usize::from(area.height) > labels.count() + 2 {
         canvas.line(&mut area, "");
     }
     let gold = if golds.len() > 1 {
@@ -216,6 +239,10 @@ fn scores(
             "class", "precision", "recall", "F1", "tweets"
         )),
     );
+    if usize::from(area.height) > labels.count() {
+        let mut last = Rect { y: area.y + labels.count() as u16, height: 1, ..area };
+        canvas.line(&mut last, canvas.faint(CLASS_SCORES));
+    }
     let first = (app.matrix.gold.at.min(labels.count() - 1) + 1).saturating_sub(area.height.into());
     for label in labels.labels().skip(first).take(area.height.into()) {
         let class = shown.confusion.class(label);

@@ -1,25 +1,34 @@
 //! Drawing. It only reads state, and costs what is visible.
 
 mod canvas;
+mod channels;
 mod chrome;
 mod columns;
 mod curves;
 mod detail;
 mod dialogs;
+mod experiments;
 mod filter_bar;
 mod findings;
 mod fixing;
 mod guidelines;
+mod help;
+mod hints;
 mod lab;
+mod large;
 mod marked_text;
 mod matrix;
 mod models;
+mod presentation;
 mod review;
 mod senses;
+mod steps;
 mod text;
+mod tour;
 mod tweets;
 mod what_if;
 mod why;
+mod word_map;
 mod words;
 
 use ratatui::Frame;
@@ -29,6 +38,7 @@ use ratatui::style::Style;
 use super::app::{App, Click};
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
+use super::palette;
 use crate::workspace::Subject;
 use canvas::{Canvas, take_top};
 
@@ -36,24 +46,35 @@ const SMALLEST: (u16, u16) = (50, 16);
 
 /// Returns what can be clicked.
 pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
-    let area = frame.area();
-    frame.buffer_mut().set_style(area, Style::new().fg(app.theme.text).bg(app.theme.background));
-    let mut canvas = Canvas::new(frame, &app.theme);
+    let clicks = draw_screen(app, frame);
+    palette::finish(frame.buffer_mut(), app.colours, app.is_ascii);
+    clicks
+}
+
+fn draw_screen(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
+    let (area, theme) = (frame.area(), app.tried_theme.as_ref().unwrap_or(&app.theme));
+    frame.buffer_mut().set_style(area, Style::new().fg(theme.text).bg(theme.background));
+    let mut canvas = Canvas { frame, theme, is_ascii: app.is_ascii, clicks: Vec::new() };
     if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
         canvas.message(area, &format!("Make the window at least {}×{}.", SMALLEST.0, SMALLEST.1));
         return Vec::new();
     }
     let [header, body, footer] = area.layout(&Layout::vertical([
-        Constraint::Length(1),
+        Constraint::Length(u16::from(!app.is_presenting)),
         Constraint::Fill(1),
         Constraint::Length(1),
     ]));
     chrome::header(&mut canvas, header, app);
     chrome::footer(&mut canvas, footer, app);
-    let (whole_body, mut body) = (body, body);
+    let height = app.tour.as_ref().map_or(0, |tour| tour::height(tour, body.width));
+    let [above, banner] =
+        body.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]));
+    // In a small window the banner lies over the screen.
+    let mut body = if above.height >= SMALLEST.1 - 2 { above } else { body };
+    let whole_body = body;
     let has_filter = app.filter.is_typing || !app.filter.input.value().is_empty();
-    let shows_filter = app.screen == Screen::Tweets
-        || has_filter && matches!(app.screen, Screen::Matrix | Screen::Slices);
+    let shows_filter = app.screen == Screen::Tweets && !app.is_presenting
+        || has_filter && matches!(app.screen, Screen::Tweets | Screen::Matrix | Screen::Slices);
     if let Some(survey) = app.survey.as_ref().filter(|_| shows_filter) {
         filter_bar::draw(&mut canvas, take_top(&mut body, 1), app, survey);
     }
@@ -63,10 +84,11 @@ pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
         (Some(survey), Screen::Matrix) => matrix::draw(&mut canvas, body, app, survey),
         (Some(survey), Screen::Review) => review::draw(&mut canvas, body, app, survey),
         (Some(_), Screen::Models) => models::draw(&mut canvas, body, app),
-        (Some(survey), Screen::Lab) => lab::draw(&mut canvas, body, app, survey),
+        (Some(survey), Screen::Lab) => experiments::draw(&mut canvas, body, app, survey),
         (None, _) => canvas.message(body, &nothing_open(app)),
     }
     dialogs::draw(&mut canvas, whole_body, app);
+    app.tour.iter().for_each(|tour| tour::draw(&mut canvas, banner, tour));
     canvas.clicks
 }
 

@@ -203,6 +203,7 @@ fn table(canvas: &mut Canvas, area: &mut Rect, results: &Results, golds: &[Gold]
         if let Some(scores) = scores {
             let mut line = vec![plain(format!("{:17}", metric.name()))];
             line.extend(scores.concat());
+            line.push(canvas.faint(metric.meaning()));
             canvas.line(area, line);
         }
     }

@@ -5,7 +5,7 @@ use ratatui::style::Stylize;
 
 use super::canvas::{Canvas, take_top};
 use super::text::{chance, edit_sign, fitted, plain, short_names, tinted, widest};
-use super::{detail, why};
+use super::{detail, presentation, why};
 use crate::analysis::{COLUMNS, Order};
 use crate::base::display::grouped;
 use crate::corpus::Label;
@@ -24,9 +24,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
             .into_iter()
             .for_each(|analysis| why::draw(canvas, area, survey, analysis, view));
     }
+    if let Some(row) = app.tweets.row().filter(|_| app.is_presenting && app.tweets.phrase.is_none())
+    {
+        return presentation::tweet(canvas, area, app, survey, row);
+    }
     let [list_area, detail_area] = match app.tweets.row() {
         None => [area, Rect::ZERO],
-        Some(_) if app.tweets.is_expanded => [Rect::ZERO, area],
+        Some(_) if app.tweets.is_expanded || app.is_presenting => [Rect::ZERO, area],
         Some(_) if area.width >= WIDE => area.layout(&Layout::horizontal([Constraint::Fill(1); 2])),
         Some(_) => area.layout(&Layout::vertical([Constraint::Fill(2), Constraint::Fill(3)])),
     };

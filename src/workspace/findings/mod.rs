@@ -4,6 +4,7 @@ mod behaviour;
 mod causes;
 mod comparison;
 mod examples;
+mod filters;
 mod health;
 mod report;
 mod scores;

@@ -8,7 +8,7 @@ mod tables;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-pub use tables::{Figure, Report};
+pub use tables::Report;
 
 use super::{DatasetInfo, Shortfall, TrainRequest, Workspace};
 use crate::analysis::Confusion;

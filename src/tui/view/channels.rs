@@ -1,0 +1,134 @@
+//! Channels to switch off, and what that does to a sentence and to the confusion matrix.
+
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::Span;
+
+use super::canvas::{Canvas, take_top};
+use super::text::{bar, chance, fitted, plain, short_names, tinted, widest};
+use crate::analysis::{Confusion, Metric, shown_change};
+use crate::base::display::{counted, grouped, points, signed};
+use crate::corpus::LabelSet;
+use crate::tui::app::App;
+use crate::tui::keymap::{self, Action};
+use crate::tui::survey::Survey;
+use crate::workspace::Dissection;
+
+fn meaning(channel: &str) -> &'static str {
+    match channel {
+        "word2vec" | "skip-gram" => "which contexts a word comes in",
+        "SSWE" | "SSMWE" => "its contexts, and the sentiment of its tweets",
+        "sense vectors" => "the sense that this context chose (SDWE)",
+        "WordNet relatives" => "the words above and below its sense (WNE)",
+        "hand-crafted" => "position, negation, capitals, faces, SentiWordNet",
+        "extra features" => "VADER's and Hu and Liu's scores, all-caps, hashtag",
+        _ => "one vector for each word or expression",
+    }
+}
+
+pub fn draw(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    app: &App,
+    survey: &Survey,
+    dissection: &Dissection,
+) {
+    let (state, specimen) = (&app.experiments, &dissection.specimen);
+    let note = format!("{} switches · nothing is retrained or saved", keymap::key(Action::Enter));
+    let rows = (specimen.channels.len() + 2).min(usize::from(area.height) / 2);
+    let place = take_top(&mut area, rows);
+    let mut list = canvas.pane(place, &format!("What {} reads", specimen.model.name), &note);
+    for place in state.row.window(list.height, specimen.channels.len()) {
+        let (name, values) = &specimen.channels[place];
+        let cells = [
+            match state.off.contains(name) {
+                true => tinted(format!("[ ] {name:<15}"), canvas.theme.warning),
+                false => plain(format!("[x] {name:<15}")).bold(),
+            },
+            canvas.faint(format!("{:>4} {}", values.len(), meaning(name))),
+        ];
+        canvas.row(&mut list, place, place == state.row.at, cells);
+    }
+    let classes = specimen.model.model.labels().count() as u16;
+    let [top, bottom] = area.layout(&Layout::vertical([
+        Constraint::Length((classes + 2).min(area.height / 2)),
+        Constraint::Fill(1),
+    ]));
+    let inside = canvas.pane(top, "This sentence", "");
+    sentence(canvas, inside, dissection, state.whole.as_deref().unwrap_or(dissection));
+    let name = &survey.subject.dataset.info.name;
+    match &state.confusions {
+        Some(Some(both)) => {
+            let title = format!("{} of {name}", counted(both[0].total(), "tweet"));
+            let inside = canvas.pane(bottom, &title, "gold down, predicted across");
+            matrix(canvas, inside, both, survey.subject.labels());
+        }
+        found => {
+            let inside = canvas.pane(bottom, name, "");
+            let advice = format!(
+                "The model cannot be scored on these tweets. {} chooses others.",
+                keymap::key(Action::PickDataset)
+            );
+            canvas.message(inside, if found.is_some() { &advice } else { "Predicting…" });
+        }
+    }
+}
+
+fn sentence(canvas: &mut Canvas, mut area: Rect, changed: &Dissection, whole: &Dissection) {
+    let (labels, theme) = (changed.specimen.model.model.labels(), canvas.theme);
+    let width = widest(labels.names()).min(16) + 1;
+    let chances = changed.anatomy.probabilities.iter().zip(&whole.anatomy.probabilities);
+    for (label, (&now, &before)) in labels.labels().zip(chances) {
+        let colour = theme.label(labels, label);
+        let mut line: Vec<Span> = vec![tinted(fitted(labels.name(label), width), colour)];
+        line.extend(bar(
+            now.into(),
+            usize::from(area.width).saturating_sub(width + 14).min(40),
+            [colour, theme.border],
+        ));
+        line.push(plain(format!(" {}", chance(now))).bold());
+        line.extend(
+            (chance(now) != chance(before))
+                .then(|| tinted(format!("  was {}", chance(before)), theme.warning)),
+        );
+        canvas.line(&mut area, line);
+    }
+}
+
+fn matrix(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    [whole, changed]: &[Confusion; 2],
+    labels: &LabelSet,
+) {
+    let (names, theme) = (short_names(labels), canvas.theme);
+    let (width, metric) = (widest(&names) + 1, Metric::headline(labels));
+    let mut score = vec![plain(format!("{} {}", metric.name(), points(changed.headline()))).bold()];
+    if whole.counts() != changed.counts() {
+        let change = shown_change(whole.headline(), changed.headline());
+        score.push(tinted(format!("  {change} from {}", points(whole.headline())), theme.warning));
+    }
+    score.push(canvas.faint(format!("  {}", metric.meaning())));
+    canvas.line(&mut area, score);
+    let name = |label, text: String| tinted(text, theme.label(labels, label));
+    let headings =
+        labels.labels().zip(&names).map(|(label, own)| name(label, format!("{own:>7}{:7}", "")));
+    canvas.line(
+        &mut area,
+        [plain(" ".repeat(width))].into_iter().chain(headings).collect::<Vec<_>>(),
+    );
+    for ((label, own), (now, before)) in
+        labels.labels().zip(&names).zip(changed.counts().iter().zip(whole.counts()))
+    {
+        let mut line = vec![name(label, fitted(own, width))];
+        for (&now, &before) in now.iter().zip(before) {
+            let change =
+                if now == before { String::new() } else { signed(now as f64 - before as f64, 0) };
+            line.extend([
+                plain(format!("{:>7}", grouped(now))),
+                tinted(format!(" {change:<6}"), theme.warning),
+            ]);
+        }
+        canvas.line(&mut area, line);
+    }
+}

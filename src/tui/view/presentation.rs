@@ -1,0 +1,91 @@
+//! The selected tweet alone, for a projector.
+
+use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::style::{Color, Stylize};
+use ratatui::text::Line;
+
+use super::canvas::{Canvas, take_top};
+use super::text::{bar, fitted, plain, tinted, widest};
+use super::words::Words;
+use super::{marked_text, no_predictions};
+use crate::base::display::grouped;
+use crate::tui::app::App;
+use crate::tui::survey::Survey;
+
+const MOST_CLASSES: usize = 5;
+
+pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: usize) {
+    let (subject, theme, labels) = (&survey.subject, canvas.theme, survey.subject.labels());
+    let mut area = area.inner(Margin::new(area.width / 25, u16::from(area.height > 18)));
+    let Some((all, at)) = subject.prediction(row) else {
+        return canvas.message(area, &no_predictions(app, subject));
+    };
+    let (text, predicted, gold) =
+        (subject.dataset.data.text(row), all.labels()[at], survey.corrected.labels[row]);
+    let (classes, thickness) =
+        (labels.count().min(MOST_CLASSES), 1 + usize::from(area.height >= 36));
+    let upper = usize::from(area.height).saturating_sub(classes * thickness + 8).max(3);
+    let mut top = take_top(&mut area, upper);
+    if let Some(analysis) = app.tweets.analysis() {
+        let words = Words::new(analysis, text, theme, true);
+        let colour = |word: &str| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            let tokens = &analysis.explanation.tokens;
+            let is_own =
+                |token: usize| (start..start + word.len()).contains(&tokens[token].range.start);
+            let phrases = (0..analysis.phrases.len())
+                .filter(|&phrase| analysis.phrases[phrase].iter().any(is_own));
+            phrases
+                .filter_map(|phrase| words.mark(phrase))
+                .map(|(_, colour)| colour)
+                .next()
+                .unwrap_or(theme.text)
+        };
+        let coloured: Vec<(&str, Color)> =
+            text.split_whitespace().take(80).map(|word| (word, colour(word))).collect();
+        if canvas.fits_large(Rect { height: top.height.saturating_sub(4), ..top }, &coloured) {
+            canvas.large(&mut top, &coloured);
+        }
+        let width = (widest([text]) + 8).min(100) as u16;
+        let mut middle = top.centered(
+            Constraint::Length(width),
+            Constraint::Length(if width > top.width { 6 } else { 3 }),
+        );
+        middle.height = top.bottom() - middle.y;
+        marked_text::draw(canvas, &mut middle, &words, app.tweets.phrase);
+    }
+    canvas.large(&mut area, &[(labels.name(predicted), theme.label(labels, predicted))]);
+    let verdict = match gold {
+        Some(gold) if gold == predicted => "✓ the gold label agrees".into(),
+        Some(gold) => format!("✗ the gold label is {}", labels.name(gold)),
+        None => "it has no gold label".into(),
+    };
+    let place =
+        format!(" · {} of {}", grouped(app.tweets.cursor.at + 1), grouped(app.tweets.rows.len()));
+    take_top(&mut area, 1);
+    canvas.line(&mut area, Line::from(vec![plain(verdict).bold(), canvas.faint(place)]).centered());
+    take_top(&mut area, 1);
+    let chances = all.probabilities(at);
+    let mut shown: Vec<_> = labels.labels().filter(|_| all.has_probabilities).collect();
+    shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
+    shown.truncate(classes);
+    shown.sort_unstable();
+    let width = widest(shown.iter().map(|&label| labels.name(label))).min(16) + 2;
+    for label in shown {
+        let (colour, probability) = (theme.label(labels, label), chances[usize::from(label)]);
+        for line in 0..thickness {
+            let [name, share] =
+                [labels.name(label).into(), format!("{:>5.0}%", 100.0 * probability)]
+                    .map(|text| if line == 0 { text } else { String::new() });
+            let [full, empty] = bar(
+                probability.into(),
+                usize::from(area.width).saturating_sub(width + 6),
+                [colour, theme.border],
+            );
+            canvas.line(
+                &mut area,
+                vec![tinted(fitted(&name, width), colour).bold(), full, empty, plain(share).bold()],
+            );
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The sentence matrix as a heat map.
+
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Stylize};
+use ratatui::text::Span;
+
+use crate::base::display::signed;
+use crate::tui::cursor::Cursor;
+use crate::tui::theme::Theme;
+use crate::tui::view::canvas::{Canvas, take_top};
+use crate::tui::view::text::{fitted, plain, tinted, widest};
+use crate::workspace::Dissection;
+
+/// A channel's part of the map.
+struct Band {
+    name: &'static str,
+    values: Range<usize>,
+    cells: usize,
+    /// The size of its largest value.
+    scale: f32,
+}
+
+pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor: &Cursor) {
+    let (anatomy, theme) = (&dissection.anatomy, canvas.theme);
+    let name_width = widest(anatomy.units.iter().map(|unit| &unit.0)).min(12) + 1;
+    let bands = bands(dissection, usize::from(area.width).saturating_sub(name_width + 2));
+    let headings = bands.iter().map(|band| {
+        let name =
+            if band.name.len() > band.cells { band.name.split([' ', '-']).next() } else { None };
+        canvas.faint(fitted(name.unwrap_or(band.name), band.cells) + " ")
+    });
+    let headings: Vec<Span> =
+        [plain(" ".repeat(name_width + 2))].into_iter().chain(headings).collect();
+    canvas.line(&mut area, headings);
+    let rows = usize::from(area.height).saturating_sub(2).min(anatomy.units.len());
+    let mut map = take_top(&mut area, rows);
+    for place in cursor.window(rows, anatomy.units.len()) {
+        let mut cells = vec![plain(fitted(&anatomy.units[place].0, name_width))];
+        for band in &bands {
+            let values = &anatomy.matrix[place][band.values.clone()];
+            let cell = |cell: usize| {
+                let own = &values
+                    [cell * values.len() / band.cells..(cell + 1) * values.len() / band.cells];
+                shade(
+                    own.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
+                        / band.scale,
+                    theme,
+                )
+            };
+            cells.extend((0..band.cells).map(cell).chain([plain(" ")]));
+        }
+        canvas.row(&mut map, place, place == cursor.at, cells);
+    }
+    let gap = usize::from(area.height > 2);
+    take_top(&mut area, gap);
+    let size: usize = bands.iter().map(|band| band.values.len()).sum();
+    let mut legend = vec![shade(1.0, theme), canvas.faint(" above zero  "), shade(-1.0, theme)];
+    legend.push(canvas.faint(format!(
+        " below  {} × {size}; a cell shows the largest of a few",
+        anatomy.units.len()
+    )));
+    canvas.line(&mut area, legend);
+    if let Some(((word, _), row)) = anatomy.units.get(cursor.at).zip(anatomy.matrix.get(cursor.at))
+    {
+        let numbers: Vec<String> =
+            row.iter().take(40).map(|&value| signed(value.into(), 2)).collect();
+        canvas.line(
+            &mut area,
+            vec![plain(word).bold(), plain(format!(" = {} …", numbers.join(" ")))],
+        );
+    }
+}
+
+/// Each feature gets a cell, and the vectors share the rest.
+fn bands(dissection: &Dissection, width: usize) -> Vec<Band> {
+    let channels = &dissection.specimen.channels;
+    let sizes = || channels.iter().map(|(_, values)| values.len());
+    let is_short = |size: &usize| *size < 16;
+    let room = width.saturating_sub(channels.len() + sizes().filter(is_short).sum::<usize>());
+    let long: usize = sizes().filter(|size| !is_short(size)).sum();
+    let band = |(name, values): &(&'static str, Range<usize>)| {
+        let all = dissection.anatomy.matrix.iter().flat_map(|row| &row[values.clone()]);
+        let size = values.len();
+        Band {
+            name,
+            values: values.clone(),
+            cells: if is_short(&size) { size } else { (size * room / long).clamp(1, size) },
+            scale: all.fold(1e-6, |largest, value| value.abs().max(largest)),
+        }
+    };
+    channels.iter().map(band).collect()
+}
+
+/// Where there is no colour to give the sign, the shapes do.
+fn shade(value: f32, theme: &Theme) -> Span<'static> {
+    let ramp = match (theme.accent == Color::Reset, value > 0.0) {
+        (false, _) => [" ", "░", "▒", "▓", "█"],
+        (true, true) => [" ", "·", "+", "+", "#"],
+        (true, false) => [" ", "·", "-", "-", "="],
+    };
+    let level = (value.abs() * 4.5 + 0.7) as usize;
+    tinted(ramp[level.min(4)], if value > 0.0 { theme.warning } else { theme.accent })
+}

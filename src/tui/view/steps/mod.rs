@@ -1,0 +1,103 @@
+//! A sentence's way through the network, a step at a time.
+
+mod heat_map;
+mod network;
+mod reading;
+
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+
+use super::canvas::{Canvas, take_top};
+use super::text::{plain, tinted};
+use crate::tui::app::{App, Click};
+use crate::tui::experiments::Step;
+use crate::tui::keymap::{self, Action};
+use crate::workspace::Dissection;
+
+/// Each step's short name, its title, and what happens in it.
+const STEPS: [[&str; 3]; Step::ALL.len()] = [
+    ["tokens", "Tokens", "The text is cut into words, marks, faces and hashtags."],
+    [
+        "spelling",
+        "Normalisation",
+        "Slang and stretched words get their standard spelling, and hashtags are split.",
+    ],
+    [
+        "MWEs",
+        "Multi-word expressions",
+        "Words that mean something together are joined, if the model has a vector for the whole.",
+    ],
+    [
+        "senses",
+        "Word senses",
+        "The words round an ambiguous word choose its sense, and each sense has a vector of its own.",
+    ],
+    [
+        "matrix",
+        "The sentence matrix",
+        "Each word becomes a row of numbers. From here on, they are all that the network sees.",
+    ],
+    [
+        "filters",
+        "Filters sliding",
+        "A filter is a pattern a few words long. It slides along, and responds where the rows match it.",
+    ],
+    [
+        "pooling",
+        "Max-pooling",
+        "Each filter keeps only its strongest response, wherever that was, and votes with it.",
+    ],
+    [
+        "softmax",
+        "Softmax",
+        "Each class adds up its votes. Raising e to each sum, and dividing by the total, gives probabilities.",
+    ],
+];
+
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, dissection: &Dissection) {
+    let (state, place) = (&app.experiments, app.experiments.step as usize);
+    let [short, title, meaning] = STEPS[place];
+    let model = &dissection.specimen.model.name;
+    let note = match app.subject.as_ref().filter(|subject| subject.model.name != *model) {
+        _ if !state.off.is_empty() => format!("without {}", state.off.join(", ")),
+        Some(subject) => format!("{model}, as {} is no plain CNN", subject.model.name),
+        None => model.clone(),
+    };
+    let mut area = canvas.pane(area, &format!("{} of {} · {title}", place + 1, STEPS.len()), &note);
+    if dissection.anatomy.units.is_empty() {
+        let key = keymap::key(Action::Filter);
+        return canvas.message(
+            area,
+            &format!("Press {key} and type a sentence that has a word which the model reads."),
+        );
+    }
+    let (gap, trail_rows) = (usize::from(area.height >= 17), 1 + usize::from(area.height > 22));
+    match app.is_presenting {
+        true if area.height >= 28 => drop(canvas.large(&mut area, &[(short, canvas.theme.accent)])),
+        false if area.width >= 74 => trail(canvas, take_top(&mut area, trail_rows), place),
+        _ => {}
+    }
+    canvas.paragraph(&mut area, meaning, canvas.theme.expression);
+    take_top(&mut area, gap);
+    match state.step {
+        Step::Tokens => reading::tokens(canvas, area, dissection),
+        Step::Spelling => reading::spellings(canvas, area, dissection),
+        Step::Expressions => reading::expressions(canvas, area, dissection),
+        Step::Senses => reading::senses(canvas, area, dissection, &state.row),
+        Step::Matrix => heat_map::draw(canvas, area, dissection, &state.row),
+        Step::Sliding => network::sliding(canvas, area, dissection, state),
+        Step::Pooling => network::pooling(canvas, area, dissection, &state.row),
+        Step::Softmax => network::softmax(canvas, area, dissection),
+    }
+}
+
+fn trail(canvas: &mut Canvas, mut area: Rect, current: usize) {
+    for (place, [name, ..]) in STEPS.into_iter().enumerate() {
+        if place > 0 {
+            canvas.button(&mut area, tinted("→", canvas.theme.border).into(), None, 1);
+        }
+        let name =
+            if place == current { plain(name).bold().underlined() } else { canvas.faint(name) };
+        canvas.button(&mut area, name.into(), Some(Click::Column(place)), 1);
+    }
+}

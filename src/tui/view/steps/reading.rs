@@ -1,0 +1,137 @@
+//! The steps before the network: tokens, spellings, expressions and senses.
+
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+use ratatui::text::Span;
+
+use crate::model::{ExplainedToken, TokenUse};
+use crate::text::Span as Tokens;
+use crate::tui::cursor::Cursor;
+use crate::tui::view::canvas::{Canvas, take_top};
+use crate::tui::view::text::{chance, fitted, plain, tinted, widest};
+use crate::workspace::Dissection;
+
+/// Lays out items from left to right, each as a few lines, and goes on below when the width is full.
+fn flow<const LINES: usize>(
+    canvas: &mut Canvas,
+    area: &mut Rect,
+    items: impl Iterator<Item = [Span<'static>; LINES]>,
+) {
+    let mut rest = take_top(area, LINES + 1);
+    for item in items {
+        let width = item.iter().map(Span::width).max().unwrap_or(0).min(area.width.into()) as u16;
+        if width > rest.width {
+            rest = take_top(area, LINES + 1);
+        }
+        let mut place = Rect { width, ..rest };
+        item.into_iter().for_each(|line| drop(canvas.line(&mut place, line)));
+        let taken = rest.width.min(width + 2);
+        (rest.x, rest.width) = (rest.x + taken, rest.width - taken);
+    }
+}
+
+pub fn tokens(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    Dissection { text, explanation, .. }: &Dissection,
+) {
+    let theme = canvas.theme;
+    let item = |token: &ExplainedToken| {
+        let kind = format!("{:?}", token.kind).to_lowercase().replace("punctuation", "mark");
+        [
+            plain(format!("[{}]", &text[token.range.clone()])).bold(),
+            tinted(format!(" {kind}"), theme.faint),
+        ]
+    };
+    flow(canvas, &mut area, explanation.tokens.iter().map(item));
+    canvas.line(&mut area, canvas.faint(format!("{} tokens", explanation.tokens.len())));
+}
+
+pub fn spellings(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    Dissection { text, explanation, .. }: &Dissection,
+) {
+    let theme = canvas.theme;
+    let item = |token: &ExplainedToken| {
+        let typed = plain(&text[token.range.clone()]);
+        match (&token.respelling, token.reading) {
+            (_, TokenUse::Dropped) => {
+                [typed, tinted("↓", theme.faint), tinted("dropped", theme.faint)]
+            }
+            (Some(standard), _) => {
+                [typed, tinted("↓", theme.accent), tinted(standard, theme.accent).bold()]
+            }
+            (None, _) => [typed, plain(""), plain(&token.normalized)],
+        }
+    };
+    flow(canvas, &mut area, explanation.tokens.iter().map(item));
+}
+
+pub fn expressions(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    Dissection { explanation, anatomy, text, .. }: &Dissection,
+) {
+    let theme = canvas.theme;
+    let item = |(words, tokens): &(String, Tokens)| match tokens.count() > 1 || words.contains(' ')
+    {
+        true => [tinted(format!("[{words}]"), theme.expression).bold()],
+        false => [plain(format!("[{words}]"))],
+    };
+    flow(canvas, &mut area, anatomy.units.iter().map(item));
+    if explanation.mwes.is_empty() {
+        canvas.paragraph(
+            &mut area,
+            "It found no expression here. Try one such as “let me down”.",
+            theme.faint,
+        );
+    }
+    for mwe in &explanation.mwes {
+        let how = if mwe.embedded { "read as one" } else { "no vector, so read word by word" };
+        let typed = tinted(explanation.typed(mwe.tokens, text), theme.expression).bold();
+        canvas.line(
+            &mut area,
+            vec![typed, plain(format!("  {} “{}”: {how}", mwe.kind.name(), mwe.lemma))],
+        );
+        if let Some(gloss) = &mwe.gloss {
+            canvas.line(&mut area, canvas.faint(format!("  {gloss}")));
+        }
+    }
+}
+
+pub fn senses(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor: &Cursor) {
+    let (Dissection { explanation, text, sense_words, .. }, phrases) =
+        (dissection, dissection.ambiguous_phrases());
+    if phrases.is_empty() {
+        return canvas
+            .message(area, "No word here has several senses. Try one such as “cold” or “fire”.");
+    }
+    let width =
+        widest(phrases.iter().map(|(_, tokens)| explanation.typed(*tokens, text))).min(18) + 2;
+    for place in cursor.window(area.height / 2, phrases.len()) {
+        let (phrase, tokens) = phrases[place];
+        let induced = explanation.induced_sense(tokens).filter(|(_, sense)| sense.out_of > 1).map(
+            |(_, sense)| {
+                let near =
+                    sense_words.get(phrase).map(|words| words.join(", ")).unwrap_or_default();
+                ("AdaGram", sense.probability, sense.out_of, format!("like {near}"))
+            },
+        );
+        let listed = explanation.wordnet_senses(tokens).find(|sense| sense.out_of > 1);
+        let listed =
+            listed.map(|sense| ("WordNet", sense.probability, sense.out_of, sense.gloss.clone()));
+        for (line, (source, probability, out_of, about)) in
+            induced.into_iter().chain(listed).enumerate()
+        {
+            let word = if line == 0 { explanation.typed(tokens, text) } else { String::new() };
+            let cells = [
+                plain(fitted(&word, width)).bold(),
+                canvas.faint(format!("{source}, 1 of {out_of:<3}")),
+                plain(chance(probability) + " ").bold(),
+                plain(about),
+            ];
+            canvas.row(&mut area, place, place == cursor.at && line == 0, cells);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What each of a CNN's filters looks for, and the class that it votes for.
+
+use anyhow::Result;
+
+use crate::analysis::query::{Ground, quoted};
+use crate::base::display::{counted, signed};
+use crate::base::kernel::argmax;
+use crate::base::progress::Progress;
+use crate::base::sheet::{Cell, Row, Sheet};
+use crate::corpus::Label;
+use crate::model::Taste;
+use crate::workspace::Study;
+
+const FAVOURITES: usize = 5;
+const COLUMNS: [(&str, &str); 5] = [
+    ("filter", "filter"),
+    ("width", "width"),
+    ("label", "votes for"),
+    ("vote", "by"),
+    ("ngrams", "most excited by"),
+];
+
+impl Study {
+    /// The classes take turns, each with its most decisive filters first.
+    pub fn filters(&self, _: &Progress) -> Result<Sheet> {
+        let (specimen, data, rows) = (self.subject.specimen()?, self.dataset(), self.spaced_rows());
+        let texts: Vec<&str> = rows.iter().map(|&row| data.text(row)).collect();
+        let (mut tastes, labels) =
+            (specimen.cnn()?.tastes(&texts, FAVOURITES), specimen.model.model.labels());
+        let most = |taste: &Taste| {
+            taste.favourites.first().map_or(0.0, |best| best.response)
+                * taste.votes[argmax(&taste.votes)]
+        };
+        tastes.sort_by(|a, b| most(b).total_cmp(&most(a)));
+        let mut turns = vec![0; labels.count()];
+        let turn = |taste: &Taste| {
+            turns[argmax(&taste.votes)] += 1;
+            turns[argmax(&taste.votes)]
+        };
+        let mut tastes: Vec<(usize, &Taste)> = tastes.iter().map(turn).zip(&tastes).collect();
+        tastes.sort_by_key(|(turn, _)| *turn);
+        let row = |(_, taste): (usize, &Taste)| {
+            let (class, favourites) = (argmax(&taste.votes), &taste.favourites);
+            let words: Vec<&str> = favourites.iter().map(|own| own.words.as_str()).collect();
+            let responses =
+                favourites.iter().map(|own| format!("“{}” {:.1}", own.words, own.response));
+            let ids =
+                favourites.iter().map(|own| format!("id:{}", quoted(data.id(rows[own.text]))));
+            let row = Row::new([
+                Cell::count(taste.number),
+                Cell::count(taste.width),
+                Cell::text(labels.name(class as Label)),
+                Cell::Number(signed(taste.votes[class].into(), 2), taste.votes[class].into()),
+                Cell::text(words.join(" · ")),
+            ]);
+            match favourites.is_empty() {
+                true => Row { remark: "None of these tweets excites it.".into(), ..row },
+                false => Row {
+                    remark: responses.collect::<Vec<_>>().join("  "),
+                    ..row.opening(ids.collect::<Vec<_>>().join(" or "))
+                },
+            }
+        };
+        let note = format!(
+            "Each filter reads a few words at a time, and adds its strongest response, times its vote, to a class. From {} of {}.",
+            counted(rows.len(), "tweet"),
+            self.subject.dataset.info.name
+        );
+        let sheet =
+            Sheet::new("filters", format!("The filters of {}", specimen.model.name), &COLUMNS);
+        Ok(Sheet { rows: tastes.into_iter().map(row).collect(), ..sheet.noting(note) })
+    }
+}

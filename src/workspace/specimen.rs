@@ -1,0 +1,220 @@
+//! A CNN to be taken apart in class: its steps, its channels and its word vectors.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::{Headword, NamedModel, Study, Workspace};
+use crate::analysis::plane::principal_plane;
+use crate::analysis::query::Ground;
+use crate::analysis::{Confusion, Predictions};
+use crate::base::kernel::dot;
+use crate::embedding::{Embeddings, Method};
+use crate::lexicon::LEXICON;
+use crate::model::{Anatomy, Channel, Classifier, Cnn, Device, Explanation, Preset, STARTER};
+use crate::text::{Overrides, Span, TAGGERS};
+
+/// An experiment on a dataset takes so many of its tweets at most, and so answers at once.
+const MOST_TWEETS: usize = 3000;
+const MOST_WORDS: usize = 60;
+
+pub struct Specimen {
+    /// The model in use if it is a CNN of one layer, and otherwise the starter.
+    pub model: Arc<NamedModel>,
+    /// The stretch of a column that each channel fills.
+    pub channels: Vec<(&'static str, Range<usize>)>,
+}
+
+/// One sentence's way through a specimen.
+pub struct Dissection {
+    pub specimen: Arc<Specimen>,
+    pub text: String,
+    pub explanation: Explanation,
+    pub anatomy: Anatomy,
+    /// For each phrase, the words nearest to its AdaGram sense.
+    pub sense_words: Vec<Vec<String>>,
+}
+
+/// Some words in one embedding.
+pub struct WordMap {
+    pub embedding: String,
+    /// Each word that has a vector, its sign in the sentiment lexicons, and its place.
+    pub words: Vec<(String, i8, [f32; 2])>,
+    pub missing: Vec<String>,
+    /// The share of their variance that the map keeps.
+    pub faithfulness: f32,
+    /// Of the first two.
+    pub cosine: Option<f32>,
+}
+
+impl Workspace {
+    pub(super) fn specimen(&self, in_use: &Arc<NamedModel>) -> Result<Specimen> {
+        let model = match in_use.model.classifier().plain_cnn() {
+            Some(_) => in_use.clone(),
+            None => self.model(STARTER)?.into(),
+        };
+        let mut channels = model.model.classifier().encoder().channels();
+        if let Some(parts) = self.word_channels(&model) {
+            channels.splice(..1, parts);
+        }
+        Ok(Specimen { model, channels })
+    }
+
+    /// The channels inside a model's word vectors. Their widths are on the card of the ancestor that
+    /// was trained from scratch, if that is still here.
+    fn word_channels(&self, model: &NamedModel) -> Option<Vec<(&'static str, Range<usize>)>> {
+        let (own, models) = (&model.model.manifest, self.models().ok()?);
+        let mut kin = models.iter().map(|(_, manifest)| manifest).chain([own]);
+        let first = kin.find(|other| {
+            other.card.parent.is_none()
+                && other.parts.get("vocabulary") == own.parts.get("vocabulary")
+                && other.card.channels == own.card.channels
+        });
+        let sizes = toml::from_str::<Preset>(&first?.card.settings).ok()?.embeddings;
+        let named = || {
+            own.card.channels.iter().filter_map(|&channel| Some((channel, channel.vectors_name()?)))
+        };
+        let size = |channel: Channel| match channel {
+            Channel::Skipgram => sizes.skipgram.dimensions,
+            Channel::Sswe | Channel::Ssmwe => sizes.ssmwe.dimensions,
+            _ => 0,
+        };
+        let whole = model.model.classifier().encoder().words.width();
+        let rest = whole.checked_sub(named().map(|(channel, _)| size(channel)).sum())?;
+        let mut end = 0;
+        let stretch = |(channel, name): (Channel, &'static str)| {
+            let start = end;
+            end += if channel == Channel::Word2vec { rest } else { size(channel) };
+            (name, start..end)
+        };
+        let parts: Vec<_> = named().map(stretch).collect();
+        (end == whole).then_some(parts)
+    }
+}
+
+impl Study {
+    /// Up to [`MOST_TWEETS`] of the filter's rows, evenly spaced.
+    pub(super) fn spaced_rows(&self) -> Vec<usize> {
+        self.scope.iter().step_by(self.scope.count().div_ceil(MOST_TWEETS).max(1)).collect()
+    }
+}
+
+impl Specimen {
+    pub(super) fn cnn(&self) -> Result<&Cnn> {
+        self.model.model.classifier().plain_cnn().context("it is not a CNN of one layer")
+    }
+
+    fn stretches(&self, names: &[&str]) -> Vec<Range<usize>> {
+        let named = self.channels.iter().filter(|(name, _)| names.contains(name));
+        named.map(|(_, stretch)| stretch.clone()).collect()
+    }
+
+    /// With the named channels switched `off`.
+    pub fn dissect(self: &Arc<Self>, text: String, off: &[&str]) -> Result<Dissection> {
+        let cnn = self.cnn()?;
+        let explanation = cnn.explain(&text, &Overrides::default())?;
+        let near = |phrase| {
+            let (_, sense) =
+                explanation.induced_sense(phrase).filter(|(_, sense)| sense.out_of > 1)?;
+            let words =
+                cnn.encoder().sense_neighbours(&sense.word, 4).into_iter().nth(sense.number - 1)?;
+            Some(words.into_iter().map(|near| near.word).collect())
+        };
+        let phrases = explanation.phrases().into_iter().take(MOST_WORDS);
+        let sense_words = phrases.map(|phrase| near(phrase).unwrap_or_default()).collect();
+        let anatomy = cnn.dissect(&text, &self.stretches(off));
+        Ok(Dissection { specimen: self.clone(), text, explanation, anatomy, sense_words })
+    }
+
+    /// The confusion matrix on a sample of a study's tweets with the named channels switched `off`.
+    /// None if the model cannot be scored on them.
+    pub fn confusion(&self, study: &Study, off: &[&str]) -> Result<Option<Confusion>> {
+        let (own, data, rows) = (self.model.model.labels(), study.dataset(), study.spaced_rows());
+        let Some(map) = study.subject.workspace.label_map(own, data.labels()) else {
+            return Ok(None);
+        };
+        let texts: Vec<&str> = rows.iter().map(|&row| data.text(row)).collect();
+        let chances = self.cnn()?.without(&self.stretches(off)).predict(&texts, &Device::Cpu)?;
+        let predictions = Predictions::new(&chances, own, data.labels(), &map);
+        let pairs =
+            rows.iter().map(|&row| study.gold()[row]).zip(predictions.labels().iter().copied());
+        Ok(Some(Confusion::new(data.labels(), pairs)).filter(|confusion| confusion.total() > 0))
+    }
+
+    /// Words, between spaces or else commas: in the built-in word2vec, and in the workspace's SSMWE
+    /// or else the model's own.
+    pub fn maps(&self, typed: &str, learned: &[(Method, Embeddings)]) -> [WordMap; 2] {
+        let encoder = self.model.model.classifier().encoder();
+        let words = typed
+            .split(if typed.contains(',') { ',' } else { ' ' })
+            .filter(|word| !word.trim().is_empty());
+        let words: Vec<Headword> =
+            words.take(MOST_WORDS).map(|word| Headword::typed(word, encoder)).collect();
+        let own = self
+            .channels
+            .iter()
+            .find(|(name, _)| name.starts_with("SS"))
+            .unwrap_or(&self.channels[0]);
+        let sentiment = match learned.iter().find(|(method, _)| *method == Method::Ssmwe) {
+            Some((method, embeddings)) => WordMap::new(method.to_string(), &words, |key| {
+                Some(
+                    embeddings.vectors().row(embeddings.vocabulary.number(key)? as usize).collect(),
+                )
+            }),
+            None => WordMap::new(format!("{} ({})", own.0, self.model.name), &words, |key| {
+                let row: Vec<f32> =
+                    encoder.words.row(encoder.vocabulary.number(key)? as usize).collect();
+                Some(row.get(own.1.clone())?.to_vec())
+            }),
+        };
+        [
+            WordMap::new("word2vec (built in)".into(), &words, |key| TAGGERS.usage.vector(key)),
+            sentiment,
+        ]
+    }
+}
+
+impl Dissection {
+    /// Each phrase that has several senses, with its place among the phrases.
+    pub fn ambiguous_phrases(&self) -> Vec<(usize, Span)> {
+        let is_ambiguous = |(_, phrase): &(usize, Span)| {
+            self.explanation.induced_sense(*phrase).is_some_and(|(_, sense)| sense.out_of > 1)
+                || self.explanation.wordnet_senses(*phrase).any(|sense| sense.out_of > 1)
+        };
+        self.explanation.phrases().into_iter().enumerate().filter(is_ambiguous).collect()
+    }
+}
+
+impl WordMap {
+    fn new(
+        embedding: String,
+        words: &[Headword],
+        vector: impl Fn(&str) -> Option<Vec<f32>>,
+    ) -> Self {
+        let (mut found, mut directions, mut missing) = (Vec::new(), Vec::new(), Vec::new());
+        for word in words {
+            match vector(&word.key).filter(|vector| dot(vector, vector) > 0.0) {
+                Some(vector) => {
+                    let length = dot(&vector, &vector).sqrt();
+                    directions.push(vector.iter().map(|value| value / length).collect::<Vec<_>>());
+                    found.push(word);
+                }
+                None => missing.push(word.word.clone()),
+            }
+        }
+        let (places, faithfulness) = principal_plane(&directions);
+        let placed = |(word, place): (&Headword, [f32; 2])| {
+            let score = LEXICON.words.polarity(&word.key).map_or(0.0, |own| own.vader + own.hu_liu);
+            (word.word.clone(), i8::from(score > 0.0) - i8::from(score < 0.0), place)
+        };
+        let cosine = directions.first_chunk().map(|[first, second]| dot(first, second));
+        Self {
+            embedding,
+            words: found.into_iter().zip(places).map(placed).collect(),
+            missing,
+            faithfulness,
+            cosine,
+        }
+    }
+}
