@@ -19,7 +19,7 @@ use crate::model::Filter;
 use crate::workspace::{Dissection, WordMap};
 
 /// It has slang, a stretched word, an expression, a word of many senses, a negation and a hashtag.
-const FIRST_SENTENCE: &str = "omg my flight got called off, sooo not happy #worstday";
+const FIRST_SENTENCE: &str = "my cold is back and u let me down, sooo not happy #worstday";
 const FIRST_WORDS: &str =
     "good bad happy sad love hate best worst awesome awful monday friday tea coffee";
 

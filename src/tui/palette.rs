@@ -106,12 +106,9 @@ pub fn finish(buffer: &mut Buffer, colours: Colours, is_ascii: bool) {
             let is_dots = sign.starts_with(|c| ('\u{2800}'..='\u{28FF}').contains(&c));
             let own = ASCII.iter().find(|(signs, _)| signs.contains(sign)).map(|(_, plain)| *plain);
             cell.set_char(own.unwrap_or(if is_dots { '*' } else { '?' }));
-            buffer
-                .content
-                .iter_mut()
-                .skip(at)
-                .take(width)
-                .for_each(|covered| drop(covered.set_style(style)));
+            for covered in buffer.content.iter_mut().skip(at).take(width) {
+                covered.set_style(style);
+            }
         }
     }
 }

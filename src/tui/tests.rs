@@ -3,7 +3,9 @@
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use insta::assert_snapshot;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -58,13 +60,18 @@ impl Session {
         self
     }
 
-    /// Types each character; `\n`, `\t`, `\x1b` and the arrows stand for their keys.
+    /// Types each character; `\n`, `\t`, `\x1b` and the arrows stand for their keys, and `»` for Ctrl-n.
     fn keys(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
             let code = match key {
                 '\n' => KeyCode::Enter,
                 '\t' => KeyCode::Tab,
                 '\x1b' => KeyCode::Esc,
+                '»' => {
+                    self.send(Event::Key(KeyEvent::new(KeyCode::Char('n'), KeyModifiers::CONTROL)));
+                    continue;
+                }
+                '←' => KeyCode::Left,
                 '↓' => KeyCode::Down,
                 '→' => KeyCode::Right,
                 _ => KeyCode::Char(key),
@@ -384,10 +391,7 @@ fn unlabelled_tweets_take_the_users_labels_and_retraining_moves_no_tweet() {
     let tweets: String =
         (0..40).map(|n| format!("{} number {n}\n", ["buy now", "hello friend"][n % 2])).collect();
     session.open("raw.txt", &tweets).keys("Wdefine\n");
-    session.send(Event::Key(crossterm::event::KeyEvent::new(
-        KeyCode::Char('u'),
-        KeyModifiers::CONTROL,
-    )));
+    session.send(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)));
     session.keys("spam, ham\n").shows("now labelled spam, ham").keys("rj\nL10\n");
     for _ in 0..10 {
         let key = if session.screen().lines().nth(3).unwrap().contains("buy") { '1' } else { '2' };
@@ -416,10 +420,9 @@ fn an_unclear_file_is_previewed_and_its_numbers_are_asked_about() {
 fn a_dataset_is_exported_renamed_split_removed_and_restored() {
     let mut session = Session::new();
     let path = session.folder.path().join("out.csv");
-    session.keys("2Xcsv\n").send(Event::Key(crossterm::event::KeyEvent::new(
-        KeyCode::Char('u'),
-        KeyModifiers::CONTROL,
-    )));
+    session
+        .keys("2Xcsv\n")
+        .send(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)));
     session
         .send(Event::Paste(path.display().to_string()))
         .keys("\n")
@@ -442,6 +445,62 @@ fn a_dataset_is_exported_renamed_split_removed_and_restored() {
         .shows("cnn is now cnn2")
         .keys("Dremove\nremove\n")
         .shows("starter");
+}
+
+#[test]
+fn a_sentence_goes_through_the_network_step_by_step() {
+    let mut session = Session::new();
+    session.keys("N").shows("/ oh great, my flight").keys("/u let me down, sooo not happy\n");
+    let steps: String = (0..8).map(|_| (session.screen(), session.keys("→")).0).collect();
+    assert_snapshot!("steps", steps);
+    session
+        .keys("←↓\n")
+        .shows("6 of 8")
+        .keys("↓↓")
+        .shows("◀ largest")
+        .click("tokens")
+        .shows("1 of 8");
+    session.keys("/ \n").shows("type a sentence");
+}
+
+#[test]
+fn the_lab_lists_filters_maps_words_and_switches_channels_off() {
+    let mut session = Session::new();
+    assert_snapshot!("filters", session.keys("N3").screen());
+    session.keys("\n").shows("/ id:").keys("\x1b").shows("‹3 Filters›");
+    assert_snapshot!("map", session.keys("4/good bad love hate zorblax\n").screen());
+    let whole = session.keys("5").screen();
+    assert_snapshot!("channels", session.keys("\n").screen());
+    session.keys("2").shows("without SSMWE");
+    assert_eq!(session.keys("5\n").screen(), whole);
+}
+
+#[test]
+fn the_presentation_has_one_thing_on_each_screen() {
+    let mut session = Session::new();
+    assert_snapshot!("presenting", session.keys("p").screen_at(120, 36));
+    assert_snapshot!("presenting_matrix", session.keys("\t").screen());
+}
+
+#[test]
+fn the_tour_follows_the_user_or_leads_them() {
+    for stops in [["\t", "→→\n", "→", "y", "e", "\x1b", "1", "t \n", "\t\t\t\t"], ["»"; 9]] {
+        let mut session = Session::new();
+        session.keys("»");
+        for (keys, stop) in stops.into_iter().zip(1..) {
+            session.shows(&format!("Tour {stop}/10")).keys(keys);
+        }
+        session.shows("cnn → cnn-2").shows("Of 1 corrected tweet").keys("»");
+        assert!(!session.screen().contains("Tour"));
+    }
+}
+
+#[test]
+fn a_theme_is_tried_on_and_kept_only_if_chosen() {
+    let mut session = Session::new();
+    assert_eq!(session.keys("T↓").app.tried_theme.as_ref().unwrap().name, "light");
+    assert!(session.keys("\x1b").app.tried_theme.is_none());
+    assert_eq!(session.keys("Thigh\n").app.workspace.bookmark().theme.unwrap(), "high-contrast");
 }
 
 #[test]
@@ -477,13 +536,35 @@ fn every_screen_draws_at_every_size() {
         "\x1bt",
         "\x1bd",
         "\x1bo",
+        "\x1b\x1bp",
+        "\t",
+        "N",
+        "→",
+        "→",
+        "→",
+        "→",
+        "→",
+        "→",
+        "→",
+        "3",
+        "4",
+        "5↓\n",
+        "p",
+        "4",
+        "2",
+        "←",
+        "←",
+        "←",
+        "←",
+        "»",
+        "»»»»»",
     ] {
         session.keys(keys);
         for (width, height) in
             [(1, 1), (49, 30), (50, 16), (51, 17), (119, 16), (120, 16), (300, 90)]
         {
             let screen = session.screen_at(width, height);
-            assert_eq!(screen.contains("misread"), width >= 50, "{keys:?}\n{screen}");
+            assert_eq!(screen.contains("Make the window"), width == 49, "{keys:?}\n{screen}");
         }
     }
 }

@@ -3,11 +3,13 @@
 mod analysis;
 mod answers;
 mod commands;
+mod docs;
 mod durability;
 mod fetching;
 mod files;
 mod formats;
 mod language;
+mod layers;
 mod real_data;
 mod sandbox;
 mod server;

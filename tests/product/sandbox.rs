@@ -58,6 +58,7 @@ impl Sandbox {
         let mut command = Command::new(MISREAD);
         command.args(words).current_dir(self.path());
         command.env("HF_HOME", self.path().join("hf")).envs(self.1.iter().cloned());
+        command.env("MISREAD_CONFIG", self.path().join("config"));
         for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH"] {
             command.env_remove(name);
         }

@@ -15,7 +15,9 @@ pub struct App {
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     terminal: vt100::Parser,
-    _pty: Box<dyn MasterPty + Send>,
+    /// All that it has written.
+    written: Vec<u8>,
+    pty: Box<dyn MasterPty + Send>,
 }
 
 impl App {
@@ -30,7 +32,12 @@ impl App {
         command.args(arguments);
         command.cwd(sandbox.path());
         command.env("HOME", sandbox.path());
-        command.env_remove("XDG_DATA_HOME");
+        command.env("MISREAD_CONFIG", sandbox.path().join("config"));
+        for name in ["XDG_DATA_HOME", "NO_COLOR", "COLORTERM", "LC_ALL", "LC_CTYPE"] {
+            command.env_remove(name);
+        }
+        let usual = [("TERM", "xterm-256color".into()), ("LANG", "C.UTF-8".into())];
+        usual.iter().chain(&sandbox.1).for_each(|(name, value)| command.env(name, value));
         let (sender, output) = mpsc::channel();
         let mut screen = pty.master.try_clone_reader().unwrap();
         std::thread::spawn(move || {
@@ -48,7 +55,8 @@ impl App {
                 size.cols.try_into().unwrap(),
                 0,
             ),
-            _pty: pty.master,
+            written: Vec::new(),
+            pty: pty.master,
         }
     }
 
@@ -59,6 +67,7 @@ impl App {
                 panic!("gave up waiting on\n{}", self.terminal.screen().contents());
             };
             self.terminal.process(&bytes);
+            self.written.extend(bytes);
         }
         self
     }
@@ -67,6 +76,21 @@ impl App {
     pub fn press(&mut self, keys: &str, expected: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self.wait_until(|screen| screen.contents().contains(expected))
+    }
+
+    #[track_caller]
+    pub fn quits(&mut self) {
+        self.signal("TERM").gives_the_terminal_back();
+    }
+
+    fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.terminal = vt100::Parser::new(rows.into(), cols.into(), 0);
+        self.pty.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self
+    }
+
+    fn wrote(&self, pattern: &str) -> bool {
+        regex::bytes::Regex::new(pattern).unwrap().is_match(&self.written)
     }
 
     fn signal(&mut self, name: &str) -> &mut Self {
@@ -131,4 +155,62 @@ fn browsing_goes_on_during_training_and_cancelling_saves_nothing() {
     app.press("\t", "Confusion matrix").press("x", "Training cancelled");
     app.press("q", "").gives_the_terminal_back();
     assert_eq!(sandbox.rows("model list").len(), 1);
+}
+
+#[test]
+fn the_tour_is_offered_once_and_a_reset_keeps_the_old_demo_aside() {
+    let sandbox = Sandbox::new();
+    let mut app = App::start(&sandbox, &[]);
+    app.press("", "New here?").press("", "F1-PN").press("2", "1 edit").quits();
+    let mut app = App::start(&sandbox, &[]);
+    assert!(!app.press("", "1 edit").wrote("New here"));
+    app.press(":reset\r", "afresh").press("reset\r", "The demo is as new");
+    app.press("", "F1-PN").press("E", "No tweet matches").quits();
+    let old = crate::layers::files_under(sandbox.path(), "jsonl");
+    assert!(old.len() == 1 && old[0].to_string_lossy().contains("demo-old"), "{old:?}");
+    sandbox.refuses("demo --reset --workspace mine", "only the demo's own folder");
+}
+
+#[test]
+fn plain_terminals_get_only_what_they_can_show() {
+    let [indexed, exact, ansi, beyond_ascii] =
+        [r"8;5;(1[6-9]|[2-9]\d|\d{3})", "8;2;", r"8;5;\d[;m]", r"(?-u)[\x80-\xff]"];
+    for (variable, value, wanted, unwanted) in [
+        ("COLORTERM", "truecolor", exact, r"\x07"),
+        ("TERM", "xterm-256color", indexed, exact),
+        ("TERM", "linux", ansi, indexed),
+        ("NO_COLOR", "1", r"\x1b\[1m", "8;[25];"),
+        ("LANG", "C", r"\+---", beyond_ascii),
+    ] {
+        let mut sandbox = Sandbox::new();
+        sandbox.1.push((variable, value.into()));
+        sandbox.write("config/themes/dark.toml", "accent = '#40a0ff'");
+        let mut app = App::start(&sandbox, &[]);
+        app.press("", "F1-PN")
+            .press("\t", "Confusion")
+            .press("N", "1 of 8")
+            .press("llll", "above zero");
+        assert!(app.wrote(wanted) && !app.wrote(unwanted), "{variable}={value}");
+    }
+}
+
+#[test]
+fn a_users_keys_work_and_are_shown_and_a_bad_file_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("config/keys.toml", "why = 'F2'\ncopy = 'y'");
+    let mut app = App::start(&sandbox, &[]);
+    app.press("", "F1-PN").press("h", "F2 why").press("y", "clipboard");
+    assert!(app.wrote(r"\x1b\]52;c;b2ggZ3JlYXQs"), "“oh great,” in base 64");
+    app.press("\x1bOQ", "Why positive");
+    sandbox.write("config/keys.toml", "why = 'w'");
+    App::start(&sandbox, &[]).press("", "keys.toml: w is the key of both");
+    sandbox.refuses("keys", "keys.toml");
+}
+
+#[test]
+fn a_resize_redraws_at_once() {
+    let sandbox = Sandbox::new();
+    let mut app = App::start(&sandbox, &[]);
+    app.press("", "F1-PN").resize(40, 10).press("", "Make the window at least");
+    app.resize(160, 50).press("", "demo-test · starter");
 }

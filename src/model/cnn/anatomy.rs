@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Cnn;
 use super::convolution::Pooled;
 use super::weights::Weights;
-use crate::base::kernel::{Matrix, argmax, dot, softmax};
+use crate::base::kernel::{Matrix, add_scaled, argmax, dot, softmax};
 use crate::corpus::Label;
 use crate::text::{Overrides, Span, Unit};
 
@@ -37,6 +37,8 @@ pub struct Taste {
     pub number: usize,
     pub width: usize,
     pub votes: Vec<f32>,
+    /// The covariance of what it adds to the class that it favours with that class's logit.
+    pub influence: f32,
     pub favourites: Vec<Favourite>,
 }
 
@@ -59,6 +61,20 @@ impl Filter {
 }
 
 impl Anatomy {
+    /// The words under one of a filter's windows, with `_` for each place beyond the sentence.
+    pub fn window(&self, filter: &Filter, place: usize) -> String {
+        let units = filter.windows[place].0.clone();
+        let (blanks, words) = (filter.width - units.len(), self.words(units.clone()));
+        let before = if units.start == 0 {
+            blanks.min(
+                filter.windows.iter().take_while(|window| window.0.start == 0).count() - 1 - place,
+            )
+        } else {
+            0
+        };
+        format!("{}{words}{}", "_ ".repeat(before), " _".repeat(blanks - before))
+    }
+
     pub fn words(&self, units: Range<usize>) -> String {
         self.units[units].iter().map(|unit| unit.0.as_str()).collect::<Vec<_>>().join(" ")
     }
@@ -147,12 +163,18 @@ impl Cnn {
             number: output + 1,
             width,
             votes: self.votes(output),
+            influence: 0.0,
             favourites: Vec::new(),
         };
         let mut tastes: Vec<Taste> = widths.enumerate().map(taste).collect();
         let sentences = self.encoder.encode(texts);
         self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
         let (mut pooled, mut logits) = (Pooled::default(), vec![0.0; self.weights.classes()]);
+        let mut means = logits.clone();
+        for sentence in &sentences {
+            self.logits(sentence, &mut pooled, &mut logits);
+            add_scaled(&mut means, (sentences.len() as f32).recip(), &logits);
+        }
         for (text, sentence) in sentences.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
             self.logits(sentence, &mut pooled, &mut logits);
             let reading = self.encoder.read(texts[text]);
@@ -160,7 +182,9 @@ impl Cnn {
             for ((taste, &response), &window) in
                 tastes.iter_mut().zip(&pooled.maxima).zip(&pooled.winners)
             {
-                let favourites = &mut taste.favourites;
+                let (class, favourites) = (argmax(&taste.votes), &mut taste.favourites);
+                taste.influence += response * taste.votes[class] * (logits[class] - means[class])
+                    / texts.len() as f32;
                 if response > favourites.get(most - 1).map_or(0.0, |least| least.response) {
                     let words: Vec<String> = units
                         [under(window as usize, taste.width, units.len())]

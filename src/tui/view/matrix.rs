@@ -146,10 +146,10 @@ fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, label
                     &mut cell(column, y + (height - 3) / 2, 4),
                     &[(&number, style.fg.unwrap_or(theme.text))],
                 ),
-                false => drop(
+                false => {
                     canvas
-                        .line(&mut cell(column, y + height / 2, 1), Line::from(number).centered()),
-                ),
+                        .line(&mut cell(column, y + height / 2, 1), Line::from(number).centered());
+                }
             }
             canvas.clicks.push((cell(column, y, height), Click::Cell(row, column)));
         }

@@ -41,8 +41,12 @@ pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: u
                 .next()
                 .unwrap_or(theme.text)
         };
+        // The font has no emoji, and the small text below has them all.
+        let lettered = text
+            .split_whitespace()
+            .filter(|word| word.contains(|c: char| c.is_ascii() || c.is_alphabetic()));
         let coloured: Vec<(&str, Color)> =
-            text.split_whitespace().take(80).map(|word| (word, colour(word))).collect();
+            lettered.take(80).map(|word| (word, colour(word))).collect();
         if canvas.fits_large(Rect { height: top.height.saturating_sub(4), ..top }, &coloured) {
             canvas.large(&mut top, &coloured);
         }

@@ -21,17 +21,13 @@ const COLUMNS: [(&str, &str); 5] = [
 ];
 
 impl Study {
-    /// The classes take turns, each with its most decisive filters first.
+    /// The classes take turns, each with its most influential filters first.
     pub fn filters(&self, _: &Progress) -> Result<Sheet> {
         let (specimen, data, rows) = (self.subject.specimen()?, self.dataset(), self.spaced_rows());
         let texts: Vec<&str> = rows.iter().map(|&row| data.text(row)).collect();
         let (mut tastes, labels) =
             (specimen.cnn()?.tastes(&texts, FAVOURITES), specimen.model.model.labels());
-        let most = |taste: &Taste| {
-            taste.favourites.first().map_or(0.0, |best| best.response)
-                * taste.votes[argmax(&taste.votes)]
-        };
-        tastes.sort_by(|a, b| most(b).total_cmp(&most(a)));
+        tastes.sort_by(|a, b| b.influence.total_cmp(&a.influence));
         let mut turns = vec![0; labels.count()];
         let turn = |taste: &Taste| {
             turns[argmax(&taste.votes)] += 1;

@@ -20,37 +20,37 @@ const STEPS: [[&str; 3]; Step::ALL.len()] = [
     [
         "spelling",
         "Normalisation",
-        "Slang and stretched words get their standard spelling, and hashtags are split.",
+        "Slang and stretched words get a standard spelling, and hashtags are split.",
     ],
     [
         "MWEs",
         "Multi-word expressions",
-        "Words that mean something together are joined, if the model has a vector for the whole.",
+        "Words that mean something together are joined, if the whole has a vector.",
     ],
     [
         "senses",
         "Word senses",
-        "The words round an ambiguous word choose its sense, and each sense has a vector of its own.",
+        "The context chooses each word's sense, and so its vector and its score.",
     ],
     [
         "matrix",
         "The sentence matrix",
-        "Each word becomes a row of numbers. From here on, they are all that the network sees.",
+        "Each word becomes a row of numbers, which are all that the network sees.",
     ],
     [
         "filters",
         "Filters sliding",
-        "A filter is a pattern a few words long. It slides along, and responds where the rows match it.",
+        "A filter is a short pattern. It slides along, and responds where rows match.",
     ],
     [
         "pooling",
         "Max-pooling",
-        "Each filter keeps only its strongest response, wherever that was, and votes with it.",
+        "Each filter keeps only its strongest response, and votes with that.",
     ],
     [
         "softmax",
         "Softmax",
-        "Each class adds up its votes. Raising e to each sum, and dividing by the total, gives probabilities.",
+        "Each class adds up its votes. Its probability is its share of the e^sums.",
     ],
 ];
 
@@ -73,7 +73,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, dissection: &Dissection)
     }
     let (gap, trail_rows) = (usize::from(area.height >= 17), 1 + usize::from(area.height > 22));
     match app.is_presenting {
-        true if area.height >= 28 => drop(canvas.large(&mut area, &[(short, canvas.theme.accent)])),
+        true if area.height >= 28 => canvas.large(&mut area, &[(short, canvas.theme.accent)]),
         false if area.width >= 74 => trail(canvas, take_top(&mut area, trail_rows), place),
         _ => {}
     }

@@ -6,6 +6,7 @@ use ratatui::text::Span;
 
 use crate::base::display::{counted, signed};
 use crate::base::kernel::argmax;
+use crate::corpus::Label;
 use crate::model::Filter;
 use crate::tui::cursor::Cursor;
 use crate::tui::experiments::{Experiments, strongest_filters};
@@ -41,17 +42,17 @@ pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, sta
     );
     let gap = usize::from(usize::from(area.height) > filter.windows.len());
     take_top(&mut area, gap);
-    let width = widest(filter.windows.iter().map(|window| anatomy.words(window.0.clone())))
+    let width = widest((0..filter.windows.len()).map(|place| anatomy.window(filter, place)))
         .min(usize::from(area.width) / 2);
     let scale = filter.windows.iter().fold(1e-6, |largest, window| window.1.abs().max(largest));
     let half = (usize::from(area.width).saturating_sub(width + 22) / 2).min(24);
     for place in state.row.window(area.height, filter.windows.len()) {
-        let (units, response) = &filter.windows[place];
+        let response = filter.windows[place].1;
         let length =
             |side: f32| ((side * response).max(0.0) / scale * half as f32).round() as usize;
         let cells = [
-            plain(fitted(&anatomy.words(units.clone()), width)),
-            plain(format!(" {:>6} ", signed((*response).into(), 2))).bold(),
+            plain(fitted(&anatomy.window(filter, place), width)),
+            plain(format!(" {:>6} ", signed(response.into(), 2))).bold(),
             tinted(format!("{:>half$}│", "░".repeat(length(-1.0))), theme.faint),
             tinted("█".repeat(length(1.0)), colour),
             plain(if place == filter.winner { " ◀ largest" } else { "" }),
@@ -85,7 +86,7 @@ pub fn pooling(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cur
     for place in cursor.window(area.height, filters.len()) {
         let (filter, class) = (filters[place], usize::from(filters[place].favoured()));
         let colour = theme.label(labels, filter.favoured());
-        let words = anatomy.words(filter.windows[filter.winner].0.clone());
+        let words = anatomy.window(filter, filter.winner);
         let cells = [
             canvas.faint(format!("{:>6} ", filter.number)),
             plain(fitted(&words, width)),
@@ -112,7 +113,7 @@ pub fn softmax(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection) {
         let (logit, bias, probability) =
             (anatomy.logits[class], anatomy.biases[class], anatomy.probabilities[class]);
         let ([votes, bias, sum], colour) = (
-            [logit - bias, bias, logit].map(|value| signed(value.into(), 2)),
+            [logit - bias, bias, logit].map(|value| signed(value.into(), 2).replace('+', "")),
             theme.label(labels, label),
         );
         let mut line: Vec<Span> = vec![
@@ -126,6 +127,6 @@ pub fn softmax(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection) {
     let total: f32 = anatomy.logits.iter().map(|logit| logit.exp()).sum();
     canvas.line(&mut area, canvas.faint(format!("{:>1$}  {total:>6.2}", "total", width + 23)));
     take_top(&mut area, 1);
-    let label = predicted as crate::corpus::Label;
+    let label = predicted as Label;
     canvas.large(&mut area, &[(labels.name(label), theme.label(labels, label))]);
 }

@@ -24,7 +24,9 @@ fn flow<const LINES: usize>(
             rest = take_top(area, LINES + 1);
         }
         let mut place = Rect { width, ..rest };
-        item.into_iter().for_each(|line| drop(canvas.line(&mut place, line)));
+        for line in item {
+            canvas.line(&mut place, line);
+        }
         let taken = rest.width.min(width + 2);
         (rest.x, rest.width) = (rest.x + taken, rest.width - taken);
     }
@@ -127,7 +129,7 @@ pub fn senses(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, curs
             let word = if line == 0 { explanation.typed(tokens, text) } else { String::new() };
             let cells = [
                 plain(fitted(&word, width)).bold(),
-                canvas.faint(format!("{source}, 1 of {out_of:<3}")),
+                canvas.faint(format!("{source} {out_of:>2} senses ")),
                 plain(chance(probability) + " ").bold(),
                 plain(about),
             ];
