@@ -9,6 +9,22 @@ use clap_mangen::Man;
 
 use super::Arguments;
 
+const EXAMPLES_AND_FILES: &str = r#".SH EXAMPLES
+.TP
+misread tweets.xlsx
+Import a file, and open the app on it.
+.TP
+misread explain "not bad at all"
+Show which words drive the built-in model's answer.
+.SH FILES
+.TP
+\&.misread/
+The workspace: datasets, models and annotations.
+.TP
+~/.config/misread/
+Your own keys.toml and themes/. MISREAD_CONFIG names another folder.
+"#;
+
 pub fn completions(shell: Shell, output: &mut dyn Write) -> Result<()> {
     // It would panic on a closed pipe.
     let mut script = Vec::new();
@@ -38,6 +54,7 @@ pub fn man_page(output: &mut dyn Write) -> Result<()> {
     ] {
         section(&page, output)?;
     }
+    output.write_all(EXAMPLES_AND_FILES.as_bytes())?;
     for (name, command) in every_command(&whole, "misread") {
         let (page, mut text) =
             (Man::new(command.clone().bin_name(&name).disable_help_flag(true)), Vec::new());

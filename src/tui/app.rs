@@ -429,6 +429,12 @@ impl App {
             Action::Filter => self.start_filter(),
             Action::ShowWrong => self.toggle_filter("wrong"),
             Action::ShowEdited => self.toggle_filter("edited"),
+            Action::Label(_) if self.is_presenting && self.screen != Screen::Review => {
+                self.tell(format!(
+                    "Digits change no label in a presentation; {} ends it.",
+                    keymap::key(Action::Present)
+                ))
+            }
             Action::Label(label) => self.label(label),
             Action::PickLabel => self.pick_label(),
             Action::Undo => self.retrace(annotation::Action::Undo),

@@ -13,6 +13,7 @@ use super::picker::type_into;
 use crate::analysis::Confusion;
 use crate::analysis::query::Ground;
 use crate::base::display::inert;
+use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::base::sheet::{Drill, Sheet};
 use crate::model::Filter;
@@ -97,9 +98,10 @@ impl Default for Experiments {
     }
 }
 
-/// A sentence's filters, those that add most to any class first.
+/// A sentence's filters, those that add most to the predicted class first.
 pub fn strongest_filters(dissection: &Dissection) -> Vec<&Filter> {
-    let strength = |filter: &Filter| filter.pooled() * filter.votes[usize::from(filter.favoured())];
+    let predicted = argmax(&dissection.anatomy.logits);
+    let strength = |filter: &Filter| filter.pooled() * filter.votes[predicted];
     let mut filters: Vec<&Filter> = dissection.anatomy.filters.iter().collect();
     filters.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     filters

@@ -139,6 +139,11 @@ impl App {
         let senses =
             analysis.senses.as_ref().filter(|(own, senses)| *own == phrase && !senses.is_empty());
         let (input, senses) = (Input::new(word.clone()), senses.map(|(_, senses)| senses.clone()));
+        // An expression with no senses of its own has its words' in the tweet.
+        let key = word.replace(' ', "_");
+        let is_own = |sense: &SenseEntry| !word.contains(' ') || sense.name.starts_with(&key);
+        let senses = senses.map(|all| all.into_iter().filter(is_own).collect::<Vec<_>>());
+        let senses = senses.filter(|own| !own.is_empty());
         self.lab.is_on_senses = senses.is_some();
         self.set_word(input, senses);
     }

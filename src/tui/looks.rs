@@ -40,7 +40,7 @@ impl App {
         self.is_presenting ^= true;
         if self.is_presenting {
             self.tell(format!(
-                "Presenting. {} brings the full screen back.",
+                "Presenting, until you press {} again.",
                 keymap::key(Action::Present)
             ));
         }

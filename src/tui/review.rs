@@ -117,7 +117,9 @@ impl App {
 
     pub fn refuses_while_blind(&mut self, action: Action) -> bool {
         let refuses = self.is_hidden(action);
-        if refuses {
+        if refuses && matches!(action, Action::Enter | Action::Confirm) {
+            self.tell("In blind mode there is no label to confirm; give one with its digit.");
+        } else if refuses {
             let [blind, back] = [Action::Blind, Action::Back].map(keymap::key);
             self.tell(format!(
                 "Blind mode hides that. {blind} turns it off, and {back} leaves the queue."

@@ -57,7 +57,7 @@ impl App {
         self.run_errand(|workspace, _| {
             let (path, events) = workspace.send(None, false)?;
             Ok(format!(
-                "Wrote {} to {}, in the current folder.",
+                "Wrote {} to {}, in this folder. Give it to your lead.",
                 counted(events, "edit"),
                 path.display()
             ))
@@ -112,7 +112,10 @@ impl App {
                 app.review.guidelines = blocks.into();
                 app.overlay = Some(Overlay::Guidelines(Cursor::default()));
             }
-            None => app.ask_for_file(Purpose::Guidelines),
+            None => app.tell(format!(
+                "There are no guidelines. To add some, press {} and type guidelines.",
+                keymap::key(Action::Palette)
+            )),
         });
     }
 

@@ -478,7 +478,15 @@ fn the_lab_lists_filters_maps_words_and_switches_channels_off() {
 #[test]
 fn the_presentation_has_one_thing_on_each_screen() {
     let mut session = Session::new();
-    assert_snapshot!("presenting", session.keys("p").screen_at(120, 36));
+    assert_snapshot!(
+        "presenting",
+        session
+            .keys("p3")
+            .shows("change no label")
+            .shows("What will")
+            .keys("\n")
+            .screen_at(120, 36)
+    );
     assert_snapshot!("presenting_matrix", session.keys("\t").screen());
 }
 

@@ -55,7 +55,7 @@ fn own(config: Option<&Path>) -> Vec<(String, PathBuf)> {
 }
 
 fn built_in(name: &str) -> Option<Table> {
-    let name = name.replace("color", "colour");
+    let name = name.to_lowercase().replace("color", "colour");
     BUILT_IN.iter().find(|theme| theme.0 == name)?.2.parse().ok()
 }
 

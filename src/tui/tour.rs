@@ -29,6 +29,11 @@ fn has_new_model(app: &App) -> bool {
     app.tour.as_ref().is_some_and(|tour| app.models.list.len() > tour.models)
 }
 
+fn on_tweets(app: &mut App, action: Action) {
+    (app.screen, app.is_presenting) = (Screen::Tweets, false);
+    app.act(action);
+}
+
 fn is_training(app: &App) -> bool {
     app.jobs.is_running(Job::Train) || has_new_model(app)
 }
@@ -49,27 +54,30 @@ pub const STOPS: [Stop; 10] = [
             (app.matrix.gold.at, app.matrix.predicted.at) = (0, 2);
             app.drill_down();
         },
-        is_done: |app| app.screen == Screen::Tweets && app.filter.input.value().contains("gold:"),
+        is_done: |app| {
+            let is_mistake = app.matrix.gold.at != app.matrix.predicted.at;
+            is_mistake && app.screen == Screen::Tweets && app.filter.input.value().contains("pred:")
+        },
     },
     Stop {
         title: "A tweet",
         advice: "These are the cell's tweets. Marks under the words show which class each one pushes towards. Press {right} to look at the words one by one.",
         prepare: |_| {},
-        perform: |app| app.step(Move::Right),
+        perform: |app| on_tweets(app, Action::Move(Move::Right)),
         is_done: |app| app.tweets.phrase.is_some(),
     },
     Stop {
         title: "Why",
         advice: "Each word has a score, and often a sense that its context chose. Go on with {right}, and then press {why} to ask why the model answered as it did.",
         prepare: |_| {},
-        perform: |app| app.act(Action::Why),
+        perform: |app| on_tweets(app, Action::Why),
         is_done: |app| app.tweets.why.is_some(),
     },
     Stop {
         title: "What if",
         advice: "These are the words that won it for the wrong class, and the training tweets most like it. Would other words have done better? Press {what-if}.",
         prepare: |_| {},
-        perform: |app| app.act(Action::WhatIf),
+        perform: |app| on_tweets(app, Action::WhatIf),
         is_done: |app| matches!(app.overlay, Some(Overlay::WhatIf(_))),
     },
     Stop {
@@ -83,10 +91,10 @@ pub const STOPS: [Stop; 10] = [
         title: "Correct",
         advice: "Sometimes the model is right and the label is wrong, as here. Press {label} to call this tweet negative. The imported label is kept too.",
         prepare: |app| app.list_tweets(format!("id:{MISLABELLED}")),
-        perform: |app| app.act(Action::Label(0)),
+        perform: |app| on_tweets(app, Action::Label(0)),
         is_done: |app| {
             let chosen = app.survey.as_ref().zip(app.chosen_row());
-            chosen.is_some_and(|(survey, row)| survey.corrected.edits[row] != Edit::None)
+            chosen.is_some_and(|(survey, row)| survey.corrected.edits[row] == Edit::Corrected)
                 && app.notice.is_some()
         },
     },
@@ -106,7 +114,7 @@ pub const STOPS: [Stop; 10] = [
     },
     Stop {
         title: "Did it help?",
-        advice: "The verdict says whether the change is more than noise; one edit seldom is. That is the whole loop. Next, try {steps} on any tweet, or {help} for all the keys.",
+        advice: "Once it has trained, a verdict says if the change is more than noise. That is the whole loop. Next, try {steps} on any tweet, or {help} for all the keys.",
         prepare: |_| {},
         perform: |_| {},
         is_done: |_| false,

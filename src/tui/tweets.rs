@@ -17,6 +17,7 @@ pub struct Tweets {
     pub analysis: Option<Analysis>,
     /// The place of the chosen word or expression among the tweet's phrases.
     pub phrase: Option<usize>,
+    /// While presenting: whether its answer has been revealed.
     pub is_expanded: bool,
     pub why: Option<WhyView>,
 }
@@ -51,6 +52,7 @@ impl App {
             (None, Move::Left | Move::Right) => return self.step_through_phrases(movement),
             (None, _) => movement,
         };
+        tweets.is_expanded &= !self.is_presenting;
         tweets.cursor.step(movement, tweets.rows.len());
         self.explain();
     }

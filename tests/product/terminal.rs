@@ -84,7 +84,7 @@ impl App {
     }
 
     fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
-        self.terminal = vt100::Parser::new(rows.into(), cols.into(), 0);
+        self.terminal = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
         self.pty.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self
     }

@@ -15,6 +15,8 @@ pub struct Canvas<'a, 'f> {
     pub frame: &'a mut Frame<'f>,
     pub theme: &'a Theme,
     pub is_ascii: bool,
+    /// Whether what lies behind a dialog fades. A theme that is being tried on must not.
+    pub fades: bool,
     pub clicks: Vec<(Rect, Click)>,
 }
 
@@ -66,7 +68,7 @@ impl Canvas<'_, '_> {
         let everything = self.frame.area();
         self.clicks.clear();
         self.frame.buffer_mut().set_style(
-            everything,
+            if self.fades { everything } else { Rect::ZERO },
             Style::new().fg(self.theme.border).bg(self.theme.background).not_bold().not_reversed(),
         );
         // A wide character just to the left would otherwise cover the border.

@@ -34,10 +34,11 @@ pub fn draw(
     dissection: &Dissection,
 ) {
     let (state, specimen) = (&app.experiments, &dissection.specimen);
-    let note = format!("{} switches · nothing is retrained or saved", keymap::key(Action::Enter));
+    let note = format!("{} switches · nothing is saved", keymap::key(Action::Enter));
     let rows = (specimen.channels.len() + 2).min(usize::from(area.height) / 2);
     let place = take_top(&mut area, rows);
-    let mut list = canvas.pane(place, &format!("What {} reads", specimen.model.name), &note);
+    let mut list =
+        canvas.pane(place, &format!("The numbers that {} reads", specimen.model.name), &note);
     for place in state.row.window(list.height, specimen.channels.len()) {
         let (name, values) = &specimen.channels[place];
         let cells = [

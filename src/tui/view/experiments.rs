@@ -13,9 +13,7 @@ use crate::tui::survey::Survey;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     let state = &app.experiments;
-    if !app.is_presenting {
-        tabs(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), state.view);
-    }
+    tabs(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), state.view);
     if matches!(state.view, LabView::Steps | LabView::Map | LabView::Channels) {
         let input = if state.view == LabView::Map { &state.map_words } else { &state.sentence };
         let mut bar = take_top(&mut area, 1).inner(Margin::new(1, 0));

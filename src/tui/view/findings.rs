@@ -61,9 +61,17 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     };
     let area = canvas.pane(area, &sheet.title, format!("{legend}  {gold}").trim());
     if sheet.rows.is_empty() {
-        let next = (findings.view == View::Saved)
-            .then(|| format!(" Filter the tweets, and press {}.", keymap::key(Action::SaveSlice)));
-        return canvas.message(area, &(sheet.note.clone() + &next.unwrap_or_default()));
+        let next = match findings.view {
+            View::Saved => {
+                format!(" Filter the tweets, and press {}.", keymap::key(Action::SaveSlice))
+            }
+            View::Agreement | View::Team => {
+                let [review, team] = [Action::Queues, Action::Team].map(keymap::key);
+                format!(" {review} starts labelling, and {team} shares the work out.")
+            }
+            _ => String::new(),
+        };
+        return canvas.message(area, &(sheet.note.clone() + &next));
     }
     body(canvas, area, sheet, cursor);
 }

@@ -12,7 +12,7 @@ use crate::tui::keymap::{Action, LABEL_KEYS, Move, Screen};
 pub fn hints(app: &App) -> Vec<(Action, String)> {
     let mut hints: Vec<(Action, String)> = Vec::new();
     let labels = app.survey.as_ref().map(|survey| survey.subject.labels());
-    match labels.filter(|_| app.screen == Screen::Tweets) {
+    match labels.filter(|_| app.screen == Screen::Tweets && !app.is_presenting) {
         Some(labels) if labels.count() > LABEL_KEYS.len().min(5) => {
             hints.push((Action::PickLabel, "label".into()))
         }
@@ -35,10 +35,10 @@ pub fn hints(app: &App) -> Vec<(Action, String)> {
             (Action::Back, "back"),
         ],
         Screen::Tweets if app.is_presenting => &[
+            (Action::Enter, "answer"),
             (Action::Move(Move::Down), "next"),
             (Action::StepThrough, "steps"),
             (Action::WhatIf, "what if"),
-            (Action::Present, "full screen"),
         ],
         Screen::Tweets if app.tweets.is_expanded => &[
             (Action::Back, "list"),
@@ -56,6 +56,11 @@ pub fn hints(app: &App) -> Vec<(Action, String)> {
             (Action::Undo, "undo"),
             (Action::Tag, "tag"),
             (Action::Sort, "sort"),
+        ],
+        Screen::Slices if app.findings.shown().is_none_or(|(sheet, _)| sheet.rows.is_empty()) => &[
+            (Action::Move(Move::Right), "next view"),
+            (Action::Filter, "filter"),
+            (Action::Team, "teamwork"),
         ],
         Screen::Slices if app.findings.inner.is_some() => {
             &[(Action::Enter, "what if"), (Action::Back, "back"), (Action::Sort, "sort")]
@@ -117,13 +122,12 @@ pub fn hints(app: &App) -> Vec<(Action, String)> {
         (Action::Palette, "commands"),
         (Action::Quit, "quit"),
     ];
-    let everywhere = &everywhere[if app.is_presenting || app.lab.is_typing {
-        4
-    } else if app.is_blind() {
-        2
-    } else {
-        0
-    }..];
+    let everywhere = match () {
+        () if app.lab.is_typing => &[][..],
+        () if app.is_presenting => &[(Action::Present, "stop presenting")],
+        () if app.is_blind() => &everywhere[2..],
+        () => &everywhere,
+    };
     let is_of_use =
         |hint: &&(Action, &str)| hint.0 != Action::Blind || app.review.aspect() == Aspect::Label;
     hints.extend(
@@ -145,7 +149,7 @@ fn experiment_hints(state: &Experiments) -> &'static [(Action, &'static str)] {
         }
         (LabView::Steps, Step::Matrix) => &[NEXT, (DOWN, "another word"), SENTENCE],
         (LabView::Steps, Step::Softmax) => &[(Action::Move(Move::Left), "back"), SENTENCE],
-        (LabView::Steps, _) => &[NEXT, SENTENCE, (Action::Present, "present")],
+        (LabView::Steps, _) => &[NEXT, SENTENCE],
         (LabView::Filters, _) => &[(DOWN, "choose"), (Action::Enter, "its tweets")],
         (LabView::Channels, _) => &[(DOWN, "choose"), (Action::Enter, "off or on"), SENTENCE],
         _ => &[(Action::Filter, "your words")],

@@ -84,7 +84,7 @@ fn word_bar(
 }
 
 fn neighbours(canvas: &mut Canvas, area: Rect, entry: &Entry) {
-    let area = canvas.pane(area, "Nearest words in each embedding", "by cosine");
+    let area = canvas.pane(area, "Nearest words in each embedding", "by cosine, where 1 is alike");
     let count = entry.neighbourhoods.len().min(usize::from(area.width / NARROWEST_COLUMN));
     let columns = Layout::horizontal(vec![Constraint::Fill(1); count]).spacing(1).split(area);
     for (column, (&(mut area), found)) in columns.iter().zip(&entry.neighbourhoods).enumerate() {
@@ -115,7 +115,7 @@ fn sense_list(canvas: &mut Canvas, area: Rect, lab: &Lab, entry: &Entry) {
     let is_ranked = entry.senses.iter().any(|sense| sense.probability.is_some());
     let note =
         if is_ranked { "tweets, and probability in the one you chose" } else { "tweets with each" };
-    let mut area = canvas.pane(area, "Senses", note);
+    let mut area = canvas.pane(area, &counted(entry.senses.len(), "sense"), note);
     if entry.senses.is_empty() {
         return canvas.message(
             area,

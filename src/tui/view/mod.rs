@@ -54,7 +54,13 @@ pub fn draw(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
 fn draw_screen(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
     let (area, theme) = (frame.area(), app.tried_theme.as_ref().unwrap_or(&app.theme));
     frame.buffer_mut().set_style(area, Style::new().fg(theme.text).bg(theme.background));
-    let mut canvas = Canvas { frame, theme, is_ascii: app.is_ascii, clicks: Vec::new() };
+    let mut canvas = Canvas {
+        frame,
+        theme,
+        is_ascii: app.is_ascii,
+        fades: app.tried_theme.is_none(),
+        clicks: Vec::new(),
+    };
     if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
         canvas.message(area, &format!("Make the window at least {}×{}.", SMALLEST.0, SMALLEST.1));
         return Vec::new();

@@ -10,6 +10,7 @@ use super::words::Words;
 use super::{marked_text, no_predictions};
 use crate::base::display::grouped;
 use crate::tui::app::App;
+use crate::tui::keymap::{self, Action};
 use crate::tui::survey::Survey;
 
 const MOST_CLASSES: usize = 5;
@@ -26,8 +27,10 @@ pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: u
         (labels.count().min(MOST_CLASSES), 1 + usize::from(area.height >= 36));
     let upper = usize::from(area.height).saturating_sub(classes * thickness + 8).max(3);
     let mut top = take_top(&mut area, upper);
+    let is_revealed = app.tweets.is_expanded;
     if let Some(analysis) = app.tweets.analysis() {
         let words = Words::new(analysis, text, theme, true);
+        let marks = |phrase: usize| words.mark(phrase).filter(|_| is_revealed);
         let colour = |word: &str| {
             let start = word.as_ptr().addr() - text.as_ptr().addr();
             let tokens = &analysis.explanation.tokens;
@@ -35,11 +38,7 @@ pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: u
                 |token: usize| (start..start + word.len()).contains(&tokens[token].range.start);
             let phrases = (0..analysis.phrases.len())
                 .filter(|&phrase| analysis.phrases[phrase].iter().any(is_own));
-            phrases
-                .filter_map(|phrase| words.mark(phrase))
-                .map(|(_, colour)| colour)
-                .next()
-                .unwrap_or(theme.text)
+            phrases.filter_map(marks).map(|(_, colour)| colour).next().unwrap_or(theme.text)
         };
         // The font has no emoji, and the small text below has them all.
         let lettered = text
@@ -56,7 +55,16 @@ pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: u
             Constraint::Length(if width > top.width { 6 } else { 3 }),
         );
         middle.height = top.bottom() - middle.y;
-        marked_text::draw(canvas, &mut middle, &words, app.tweets.phrase);
+        match is_revealed {
+            true => marked_text::draw(canvas, &mut middle, &words, app.tweets.phrase),
+            false => canvas.paragraph(&mut middle, text, theme.text),
+        }
+    }
+    if !is_revealed {
+        return canvas.message(
+            area,
+            &format!("What will the model say? {} shows it.", keymap::key(Action::Enter)),
+        );
     }
     canvas.large(&mut area, &[(labels.name(predicted), theme.label(labels, predicted))]);
     let verdict = match gold {

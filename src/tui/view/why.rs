@@ -4,13 +4,14 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Stylize};
 
-use super::canvas::{Canvas, take_top};
+use super::canvas::Canvas;
 use super::text::{edit_sign, fitted, plain, short_names, tinted, widest, wrapped};
 use crate::analysis::query::Ground;
 use crate::annotation::Edit;
 use crate::base::display::signed;
 use crate::corpus::{Dataset, Label};
 use crate::model::Method;
+use crate::tui::keymap::{self, Action};
 use crate::tui::reading::Analysis;
 use crate::tui::survey::Survey;
 use crate::tui::why::WhyView;
@@ -42,7 +43,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, survey: &Survey, analysis: &Analysi
     {
         canvas.line(&mut inside, plain(line));
     }
-    take_top(&mut inside, 1);
+    let legend = why.map(|why| why.sides.map(|label| labels.name(label)));
+    let legend = legend.map(|[winner, loser]| {
+        format!("+ adds to {winner}'s score and − to {loser}'s; the bias is owed to no word")
+    });
+    canvas.line(&mut inside, canvas.faint(legend.unwrap_or_default()));
     match why {
         _ if analysis.explanation.method == Method::None => {
             canvas.message(inside, "A file of predictions does not say what its model weighed.")
@@ -115,11 +120,14 @@ fn nearest(canvas: &mut Canvas, area: Rect, survey: &Survey, row: usize, view: &
     );
     let Some(all @ [_, ..]) = view.nearest(row) else {
         let why = if view.nearest(row).is_none() {
-            "Indexing the training tweets…"
+            "Indexing the training tweets…".into()
         } else {
-            "No training set in this workspace has a tweet like it."
+            format!(
+                "No training tweet here is like it. {} opens a training set.",
+                keymap::key(Action::OpenFile)
+            )
         };
-        return canvas.message(area, why);
+        return canvas.message(area, &why);
     };
     let theme = canvas.theme;
     let cells = |data: &Dataset, row: usize, label: Option<Label>, edit: Edit, likeness: String| {

@@ -10,7 +10,7 @@ use crate::tui::keymap::{self, Action};
 use crate::workspace::WordMap;
 
 const MEANING: &str = "word2vec puts words together that come in the same contexts, even opposites. \
-    SSMWE has also learned from the tweets' sentiment, so it pulls + and − apart.";
+    SSMWE has also learned from the tweets' sentiment, so it pulls + and − apart. A cosine of 1 means alike.";
 
 pub fn draw(canvas: &mut Canvas, area: Rect, maps: &[WordMap; 2]) {
     let lines = if area.height >= 16 { 2 } else { 0 };
@@ -22,12 +22,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, maps: &[WordMap; 2]) {
 }
 
 fn one(canvas: &mut Canvas, area: Rect, map: &WordMap) {
-    let note = if map.words.len() > 2 {
-        format!("{:.0}% kept", 100.0 * map.faithfulness)
-    } else {
-        String::new()
-    };
-    let mut area = canvas.pane(area, &map.embedding, &note);
+    let mut area = canvas.pane(area, &map.embedding, "");
+    let faint = canvas.theme.faint;
     let mut footnote = |line: Vec<_>| {
         area.height = area.height.saturating_sub(1);
         canvas.line(&mut Rect { y: area.bottom(), height: 1, ..area }, line);
@@ -39,11 +35,13 @@ fn one(canvas: &mut Canvas, area: Rect, map: &WordMap) {
         let key = keymap::key(Action::Filter);
         return canvas.message(
             area,
-            &format!(
-                "Press {key} and type some words. Put commas between them if any is an expression."
-            ),
+            &format!("A map needs two words that have vectors. Press {key} and type some."),
         );
     };
+    footnote(vec![tinted(
+        format!("it shows {:.0}% of their variance", 100.0 * map.faithfulness),
+        faint,
+    )]);
     footnote(vec![
         plain(format!("cosine of {} and {}: ", first.0, second.0)),
         plain(signed(cosine.into(), 2)).bold(),

@@ -16,7 +16,7 @@ const COLUMNS: [(&str, &str); 5] = [
     ("filter", "filter"),
     ("width", "width"),
     ("label", "votes for"),
-    ("vote", "by"),
+    ("vote", "weight"),
     ("ngrams", "most excited by"),
 ];
 
@@ -52,13 +52,13 @@ impl Study {
             match favourites.is_empty() {
                 true => Row { remark: "None of these tweets excites it.".into(), ..row },
                 false => Row {
-                    remark: responses.collect::<Vec<_>>().join("  "),
+                    remark: format!("Responses: {}", responses.collect::<Vec<_>>().join("  ")),
                     ..row.opening(ids.collect::<Vec<_>>().join(" or "))
                 },
             }
         };
         let note = format!(
-            "Each filter reads a few words at a time, and adds its strongest response, times its vote, to a class. From {} of {}.",
+            "Each filter reads a few words at a time, and adds its strongest response, times its weight, to a class. From {} of {}.",
             counted(rows.len(), "tweet"),
             self.subject.dataset.info.name
         );

@@ -3,15 +3,23 @@
 use std::ops::Range;
 
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Stylize};
+use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::base::display::signed;
+use crate::text::FEATURE_COUNT;
 use crate::tui::cursor::Cursor;
 use crate::tui::theme::Theme;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{fitted, plain, tinted, widest};
 use crate::workspace::Dissection;
+
+/// In the order of `text::Feature`.
+#[rustfmt::skip]
+const FEATURES: [&str; FEATURE_COUNT - 1] = [
+    "position", "near negation", "capital", "stretched", "happy face", "sad face", "SentiWordNet",
+    "negation", "mark", "VADER good", "VADER bad", "Hu-Liu good", "Hu-Liu bad", "all-caps", "hashtag",
+];
 
 /// A channel's part of the map.
 struct Band {
@@ -56,19 +64,30 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor
     let gap = usize::from(area.height > 2);
     take_top(&mut area, gap);
     let size: usize = bands.iter().map(|band| band.values.len()).sum();
-    let mut legend = vec![shade(1.0, theme), canvas.faint(" above zero  "), shade(-1.0, theme)];
-    legend.push(canvas.faint(format!(
-        " below  {} × {size}; a cell shows the largest of a few",
-        anatomy.units.len()
-    )));
-    canvas.line(&mut area, legend);
+    let ramp = |sign: f32| [0.2, 0.4, 0.6, 1.0].map(|size| shade(sign * size, theme));
+    let shape =
+        format!(" below  {} × {size}; a cell shows the largest of a few", anatomy.units.len());
+    canvas.line(
+        &mut area,
+        [&ramp(1.0)[..], &[canvas.faint(" above 0  ")], &ramp(-1.0), &[canvas.faint(shape)]]
+            .concat(),
+    );
     if let Some(((word, _), row)) = anatomy.units.get(cursor.at).zip(anatomy.matrix.get(cursor.at))
     {
+        let features = FEATURES
+            .iter()
+            .zip(&row[row.len() - FEATURE_COUNT..])
+            .filter(|(_, value)| **value != 0.0);
+        let features: String = features
+            .map(|(name, &value)| format!(" · {name} {}", signed(value.into(), 2)))
+            .collect();
+        let count =
+            (usize::from(area.width).saturating_sub(word.len() + features.len() + 4) / 6).max(2);
         let numbers: Vec<String> =
-            row.iter().take(40).map(|&value| signed(value.into(), 2)).collect();
+            row.iter().take(count).map(|&value| signed(value.into(), 2)).collect();
         canvas.line(
             &mut area,
-            vec![plain(word).bold(), plain(format!(" = {} …", numbers.join(" ")))],
+            vec![plain(word).bold(), plain(format!(" = {} …{features}", numbers.join(" ")))],
         );
     }
 }
@@ -93,13 +112,11 @@ fn bands(dissection: &Dissection, width: usize) -> Vec<Band> {
     channels.iter().map(band).collect()
 }
 
-/// Where there is no colour to give the sign, the shapes do.
+/// Shades are above zero, and strokes below.
 fn shade(value: f32, theme: &Theme) -> Span<'static> {
-    let ramp = match (theme.accent == Color::Reset, value > 0.0) {
-        (false, _) => [" ", "░", "▒", "▓", "█"],
-        (true, true) => [" ", "·", "+", "+", "#"],
-        (true, false) => [" ", "·", "-", "-", "="],
-    };
-    let level = (value.abs() * 4.5 + 0.7) as usize;
-    tinted(ramp[level.min(4)], if value > 0.0 { theme.warning } else { theme.accent })
+    let level = ((value.abs() * 4.5 + 0.7) as usize).min(4);
+    match value > 0.0 {
+        true => tinted([" ", "░", "▒", "▓", "█"][level], theme.warning),
+        false => tinted([" ", "·", "-", "=", "≡"][level], theme.accent),
+    }
 }

@@ -85,7 +85,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, dissection: &Dissection)
         Step::Expressions => reading::expressions(canvas, area, dissection),
         Step::Senses => reading::senses(canvas, area, dissection, &state.row),
         Step::Matrix => heat_map::draw(canvas, area, dissection, &state.row),
-        Step::Sliding => network::sliding(canvas, area, dissection, state),
+        Step::Sliding => network::sliding(canvas, area, dissection, app),
         Step::Pooling => network::pooling(canvas, area, dissection, &state.row),
         Step::Softmax => network::softmax(canvas, area, dissection),
     }

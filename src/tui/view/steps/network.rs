@@ -8,13 +8,15 @@ use crate::base::display::{counted, signed};
 use crate::base::kernel::argmax;
 use crate::corpus::Label;
 use crate::model::Filter;
+use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
-use crate::tui::experiments::{Experiments, strongest_filters};
+use crate::tui::experiments::strongest_filters;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{bar, chance, fitted, plain, short_names, tinted, widest};
 use crate::workspace::Dissection;
 
-pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, state: &Experiments) {
+pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, app: &App) {
+    let state = &app.experiments;
     let (anatomy, labels, theme) =
         (&dissection.anatomy, dissection.specimen.model.model.labels(), canvas.theme);
     let Some(filter) = strongest_filters(dissection).get(state.filter).copied() else { return };
@@ -46,7 +48,13 @@ pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, sta
         .min(usize::from(area.width) / 2);
     let scale = filter.windows.iter().fold(1e-6, |largest, window| window.1.abs().max(largest));
     let half = (usize::from(area.width).saturating_sub(width + 22) / 2).min(24);
-    for place in state.row.window(area.height, filter.windows.len()) {
+    // A class sees each response only as the filter reaches it.
+    let reached = if app.is_presenting {
+        filter.windows.len().min(state.row.at + 1)
+    } else {
+        filter.windows.len()
+    };
+    for place in state.row.window(area.height, reached) {
         let response = filter.windows[place].1;
         let length =
             |side: f32| ((side * response).max(0.0) / scale * half as f32).round() as usize;
@@ -55,7 +63,11 @@ pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, sta
             plain(format!(" {:>6} ", signed(response.into(), 2))).bold(),
             tinted(format!("{:>half$}│", "░".repeat(length(-1.0))), theme.faint),
             tinted("█".repeat(length(1.0)), colour),
-            plain(if place == filter.winner { " ◀ largest" } else { "" }),
+            plain(if place == filter.winner && reached == filter.windows.len() {
+                " ◀ largest"
+            } else {
+                ""
+            }),
         ];
         canvas.row(&mut area, place, place == state.row.at, cells);
     }
@@ -93,7 +105,10 @@ pub fn pooling(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cur
             plain(format!(" {:>5.2} × {:>5.2} = ", filter.pooled(), filter.votes[class])),
             tinted(format!("{:.2} {} ", adds(filter), fitted(&names[class], name_width)), colour)
                 .bold(),
-            tinted("█".repeat((adds(filter) / most * room as f32).round() as usize), colour),
+            tinted(
+                "█".repeat(((adds(filter) / most).min(1.0) * room as f32).round() as usize),
+                colour,
+            ),
         ];
         canvas.row(&mut area, place, place == cursor.at, cells);
     }

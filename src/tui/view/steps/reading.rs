@@ -5,7 +5,7 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::model::{ExplainedToken, TokenUse};
-use crate::text::Span as Tokens;
+use crate::text::{Span as Tokens, TokenKind};
 use crate::tui::cursor::Cursor;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{chance, fitted, plain, tinted, widest};
@@ -20,6 +20,10 @@ fn flow<const LINES: usize>(
     let mut rest = take_top(area, LINES + 1);
     for item in items {
         let width = item.iter().map(Span::width).max().unwrap_or(0).min(area.width.into()) as u16;
+        if width > rest.width && usize::from(area.height) < LINES + 2 {
+            canvas.line(area, canvas.faint("… and more than there is room for"));
+            return;
+        }
         if width > rest.width {
             rest = take_top(area, LINES + 1);
         }
@@ -52,12 +56,19 @@ pub fn tokens(
 pub fn spellings(
     canvas: &mut Canvas,
     mut area: Rect,
-    Dissection { text, explanation, .. }: &Dissection,
+    Dissection { text, explanation, anatomy, .. }: &Dissection,
 ) {
     let theme = canvas.theme;
-    let item = |token: &ExplainedToken| {
+    let item = |(place, token): (usize, &ExplainedToken)| {
         let typed = plain(&text[token.range.clone()]);
-        match (&token.respelling, token.reading) {
+        // Faces, numbers, links and mentions are read as stand-ins.
+        let unit =
+            anatomy.units.iter().find(|unit| unit.1 == Tokens::one(place)).map(|unit| &unit.0);
+        let stand_in = unit.filter(|unit| {
+            !matches!(token.kind, TokenKind::Word | TokenKind::Hashtag)
+                && **unit != token.normalized
+        });
+        match (token.respelling.as_ref().or(stand_in), token.reading) {
             (_, TokenUse::Dropped) => {
                 [typed, tinted("↓", theme.faint), tinted("dropped", theme.faint)]
             }
@@ -67,7 +78,7 @@ pub fn spellings(
             (None, _) => [typed, plain(""), plain(&token.normalized)],
         }
     };
-    flow(canvas, &mut area, explanation.tokens.iter().map(item));
+    flow(canvas, &mut area, explanation.tokens.iter().enumerate().map(item));
 }
 
 pub fn expressions(
