@@ -6,7 +6,6 @@ use anyhow::ensure;
 
 use super::app::{App, Overlay};
 use super::cursor::Cursor;
-use super::file_prompt::Purpose;
 use super::findings::View;
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
