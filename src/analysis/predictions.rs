@@ -49,6 +49,11 @@ impl LabelMap {
         );
         Ok(map)
     }
+
+    /// The dataset's label that one of the model's counts as.
+    fn target(&self, name: &str, dataset: &LabelSet) -> Option<Label> {
+        dataset.find(self.0.get(name)?.as_deref()?)
+    }
 }
 
 #[derive(Clone)]
@@ -96,7 +101,7 @@ impl Predictions {
         dataset: &LabelSet,
         map: &LabelMap,
     ) -> Self {
-        let target = |name: &String| dataset.find(map.0.get(name)?.as_deref()?);
+        let target = |name: &String| map.target(name, dataset);
         let targets: Vec<Option<Label>> = model.names().iter().map(target).collect();
         let classes = dataset.count();
         let mut mapped = vec![0.0; probabilities.len() / model.count() * classes];
@@ -131,11 +136,7 @@ impl Predictions {
             .collect();
         let mut predictions = Self::new(&all, model, dataset, map);
         for (label, (own, _)) in predictions.labels.iter_mut().zip(answers) {
-            *label = map
-                .0
-                .get(model.name(*own))
-                .and_then(|name| dataset.find(name.as_deref()?))
-                .unwrap_or(*label);
+            *label = map.target(model.name(*own), dataset).unwrap_or(*label);
         }
         Self { has_probabilities: answers.iter().all(|answer| answer.1.is_some()), ..predictions }
     }

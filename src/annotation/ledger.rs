@@ -147,9 +147,8 @@ impl Ledger {
             let shard = Arc::make_mut(&mut self.shards[shard_of(*tweet)]);
             replaces.iter().for_each(|&old| shard.retire(&Mark::new(*tweet, old, mark.aspect)));
             let (Err(at), false) = (shard.find(&mark), shard.has_retired(&mark)) else { continue };
-            let is_raced = |other: &&Mark| {
-                is_old && (other.old_journal, other.aspect) == (old_journal, mark.aspect)
-            };
+            let is_raced =
+                |other: &&Mark| (other.old_journal, other.aspect) == (old_journal, mark.aspect);
             let raced: Vec<Mark> = match is_old {
                 true => shard.of(*tweet).iter().filter(is_raced).copied().collect(),
                 false => Vec::new(),

@@ -1,4 +1,4 @@
-//! Numbered lines of text from a stream of bytes, and CSV records made of them.
+//! Numbered lines of text from a stream of bytes.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -7,14 +7,13 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use csv_core::ReadRecordResult;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::unpacking;
 
 /// The longest row, in bytes. It bounds memory on a file that is not lines of text at all.
-const LONGEST_ROW: usize = 1 << 20;
+pub(super) const LONGEST_ROW: usize = 1 << 20;
 
 /// A file's bytes, decompressed if it is gzipped.
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
@@ -157,92 +156,5 @@ impl Lines {
     /// All that has yet to be read.
     pub fn into_rest(self) -> impl BufRead + Send {
         io::Cursor::new(Vec::from(self.ahead).concat()).chain(self.input)
-    }
-}
-
-/// Whether a table's row has nothing but separators.
-pub fn is_blank_row(line: &str) -> bool {
-    line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))
-}
-
-/// Splits CSV records, which may run over several lines.
-pub struct CsvSplitter {
-    parser: csv_core::Reader,
-    delimiter: u8,
-    /// The record as the file has it.
-    typed: String,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl CsvSplitter {
-    pub fn new(delimiter: u8) -> Self {
-        let parser = csv_core::ReaderBuilder::new()
-            .delimiter(delimiter)
-            .terminator(csv_core::Terminator::Any(b'\n'))
-            .build();
-        Self { parser, delimiter, typed: String::new(), bytes: Vec::new(), ends: Vec::new() }
-    }
-
-    /// The cells of the record that starts with `line`; `more` gives the lines after it.
-    pub fn split(
-        &mut self,
-        mut line: String,
-        mut more: impl FnMut() -> Result<Option<String>>,
-    ) -> Result<Vec<String>> {
-        const UNCLOSED: &str = "a quotation mark opens a cell and never closes it; \
-            close it, or write a quotation mark inside a cell as \"\"";
-        let (mut length, mut cells) = (0, 0);
-        self.typed.clear();
-        loop {
-            line.push('\n');
-            self.typed.push_str(&line);
-            self.bytes.resize(length + line.len() + 1, 0);
-            self.ends.resize(cells + line.len() + 1, 0);
-            let (bytes, ends) = (&mut self.bytes[length..], &mut self.ends[cells..]);
-            let (state, _, written, ended) = self.parser.read_record(line.as_bytes(), bytes, ends);
-            length += written;
-            cells += ended;
-            if state == ReadRecordResult::Record {
-                break;
-            }
-            ensure!(length <= LONGEST_ROW, UNCLOSED);
-            line = more()?.context(UNCLOSED)?;
-        }
-        let mut start = 0;
-        let cell = |&end: &usize| {
-            String::from_utf8_lossy(&self.bytes[std::mem::replace(&mut start, end)..end])
-                .into_owned()
-        };
-        let mut cells: Vec<String> = self.ends[..cells].iter().map(cell).collect();
-        ensure!(self.mend(&mut cells), UNCLOSED);
-        Ok(cells)
-    }
-
-    /// The parser drops the marks from a cell that goes on after its closing one, as `"Great" job`
-    /// does. This puts them back, and says whether it is plain where each such cell ends.
-    fn mend(&self, cells: &mut [String]) -> bool {
-        let (ends, mut rest) = ([char::from(self.delimiter), '\n'], &self.typed[..]);
-        for cell in cells {
-            let mut length = cell.len();
-            if rest.starts_with('"') {
-                length += 2 + cell.matches('"').count();
-                let is_closed = |typed: &str| typed.trim_end_matches(' ').ends_with('"');
-                if !rest.get(..length).is_some_and(is_closed) || !rest[length..].starts_with(ends) {
-                    if cell.contains(ends) {
-                        return false;
-                    }
-                    let typed = rest.split(ends).next().unwrap_or_default();
-                    // R writes a mark inside a cell with a backslash.
-                    let inner = typed[1..].strip_suffix('"').filter(|inner| inner.contains("\\\""));
-                    (*cell, length) = (
-                        inner.map_or(typed.into(), |inner| inner.replace("\\\"", "\"")),
-                        typed.len(),
-                    );
-                }
-            }
-            rest = rest.get(length + 1..).unwrap_or_default();
-        }
-        true
     }
 }

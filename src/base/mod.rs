@@ -1,8 +1,10 @@
 //! Plumbing that every layer may use. Nothing here knows about tweets.
 
 pub mod adam;
+pub mod csv;
 pub mod display;
 pub mod download;
+mod format;
 #[cfg(test)]
 pub mod generated;
 pub mod hub;

@@ -8,8 +8,9 @@ use serde_json::{Map, Value};
 
 use super::labels::{Label, LabelSet, canonical};
 use super::roles::{ID_NAMES, TEXT_NAMES, column_name};
+use crate::base::csv::{CsvSplitter, is_blank_row};
 use crate::base::kernel::argmax;
-use crate::base::lines::{self, CsvSplitter, Lines};
+use crate::base::lines::{self, Lines};
 
 /// Where a file has the gold label too, the prediction is the earlier of these.
 #[rustfmt::skip]
@@ -194,7 +195,7 @@ pub fn read(
     let mut read_all = || -> Result<()> {
         while let Some(line) = lines.read()? {
             let number = lines.number;
-            if lines::is_blank_row(&line) {
+            if is_blank_row(&line) {
                 blank = blank.or(Some(number));
                 continue;
             }

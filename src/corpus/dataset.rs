@@ -1,8 +1,6 @@
 //! A dataset's rows, as imported. Corrections live elsewhere and never change them.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::{HashMap, HashSet};
@@ -10,47 +8,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::columns::Strings;
+use super::keys::TweetKey;
 use super::labels::{Label, LabelSet};
 use super::reader::Record;
-
-/// A tweet's identity: a hash of its source id, its text and which repeat of that pair it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct TweetKey(pub(crate) u64);
-
-impl TweetKey {
-    /// What is said of this is said of every tweet.
-    pub const EVERY: Self = Self(0);
-}
-
-impl fmt::Display for TweetKey {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "k{:016x}", self.0)
-    }
-}
-
-impl FromStr for TweetKey {
-    type Err = anyhow::Error;
-
-    fn from_str(key: &str) -> Result<Self> {
-        let hex = key.strip_prefix('k').context("a key starts with k")?;
-        Ok(Self(u64::from_str_radix(hex, 16)?))
-    }
-}
-
-impl TryFrom<String> for TweetKey {
-    type Error = anyhow::Error;
-
-    fn try_from(key: String) -> Result<Self> {
-        key.parse()
-    }
-}
-
-impl From<TweetKey> for String {
-    fn from(key: TweetKey) -> Self {
-        key.to_string()
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Dataset {

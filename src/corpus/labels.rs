@@ -11,6 +11,7 @@ pub type Label = u8;
 pub const NEGATIVE: &str = "negative";
 pub const NEUTRAL: &str = "neutral";
 pub const POSITIVE: &str = "positive";
+pub const FIVE_POINTS: [&str; 5] = ["-2", "-1", "0", "1", "2"];
 
 /// The names of a task's classes, in the order of the matrix and of the digit keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +74,7 @@ impl LabelSet {
 
     /// SemEval's subtasks C and E.
     pub fn five_point() -> Self {
-        Self(["-2", "-1", "0", "1", "2"].map(String::from).into())
+        Self(FIVE_POINTS.map(String::from).into())
     }
 
     pub fn two_way() -> Self {

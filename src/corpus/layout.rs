@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::roles::{Brief, Columns, Dialect, has_labels, is_header};
-use crate::base::lines::{CsvSplitter, Lines, is_blank_row};
+use crate::base::csv::{CsvSplitter, is_blank_row};
+use crate::base::lines::Lines;
 
 /// A choice by content looks at so many rows.
 pub const SAMPLED_ROWS: usize = 200;

@@ -7,6 +7,7 @@ mod dataset;
 mod escapes;
 mod fingerprint;
 mod json;
+mod keys;
 mod labels;
 mod layout;
 mod naming;
@@ -26,8 +27,9 @@ mod workbook;
 pub mod writing;
 
 pub use builder::DatasetBuilder;
-pub use dataset::{Dataset, TweetKey};
+pub use dataset::Dataset;
 pub use fingerprint::{Fingerprint, FingerprintSet};
+pub use keys::TweetKey;
 pub use labels::{Label, LabelSet};
 pub use naming::{Role, data_files, dataset_name, extension, is_aside, is_data_file};
 pub use notes::Notes;

@@ -1,6 +1,6 @@
 //! The layouts of the public datasets, and others that need no header.
 
-use super::labels::canonical;
+use super::labels::{FIVE_POINTS, canonical};
 use super::profile::{Profile, is_id, is_number, is_polarity, is_twitters_id, is_word};
 use super::roles::{Columns, Dialect};
 
@@ -8,15 +8,14 @@ impl Columns {
     /// The layouts that a first row gives away with no header.
     pub fn of_pattern(rows: &[Vec<String>], is_tabbed: bool) -> Option<Self> {
         let cells: Vec<&str> = rows.first()?.iter().map(String::as_str).collect();
-        let is_point = |cell: &str| matches!(cell.trim(), "-2" | "-1" | "0" | "1" | "2");
+        let is_point = |cell: &str| FIVE_POINTS.contains(&cell.trim());
         let is_label = |cell: &str| {
             is_polarity(cell) || matches!(&*canonical(cell), "unknown" | "unknwn" | "off topic")
         };
         let profile = |column: usize| Profile::of(rows, column);
         let is_five_point = is_tabbed
             && cells.len() > 2
-            && profile(2)
-                .is_mostly(|cell| matches!(cell, "-2" | "-1" | "0" | "1" | "2" | "UNKNOWN"))
+            && profile(2).is_mostly(|cell| FIVE_POINTS.contains(&cell) || cell == "UNKNOWN")
             && (is_twitters_id(cells[0]) && !is_number(cells[1])
                 || profile(2).0.iter().any(|cell| cell.starts_with('-')));
         let is_topic = || {

@@ -27,6 +27,9 @@ pub const LONGEST_TEXT: usize = 64 << 10;
 pub(super) const SENTIMENT140_CODES: [(&str, &str); 3] =
     [("0", NEGATIVE), ("2", NEUTRAL), ("4", POSITIVE)];
 
+const ROUNDED_ID: &str =
+    "a spreadsheet has rounded this id, so it cannot be joined; use the original file";
+
 /// One row of a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -125,11 +128,7 @@ fn by_id(mut reader: Reader) -> Result<HashMap<String, Record>> {
     while let Some(record) = reader.next().transpose()? {
         let place = || reader.place(record.line);
         ensure!(!record.id.is_empty(), "{}: this text has no id to be joined by", place());
-        ensure!(
-            !is_rounded(&record.id),
-            "{}: a spreadsheet has rounded this id, so it cannot be joined; use the original file",
-            place()
-        );
+        ensure!(!is_rounded(&record.id), "{}: {ROUNDED_ID}", place());
         match texts.get(&record.id).filter(|earlier| !earlier.is_unavailable()) {
             None => drop(texts.insert(record.id.clone(), record)),
             Some(earlier) => ensure!(
@@ -332,10 +331,7 @@ impl Reader {
     fn next_record(&mut self) -> Result<Option<Record>> {
         while let Some(mut record) = self.next_row()? {
             if let Some(texts) = &self.texts {
-                ensure!(
-                    !is_rounded(&record.id),
-                    "a spreadsheet has rounded this id, so it cannot be joined; use the original file"
-                );
+                ensure!(!is_rounded(&record.id), ROUNDED_ID);
                 let Some(found) = texts.get(&record.id) else {
                     self.notes.skip(self.line, "whose id is not in the file of texts");
                     continue;

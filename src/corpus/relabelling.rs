@@ -6,8 +6,7 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::builder::Keys;
-use super::dataset::TweetKey;
+use super::keys::{Keys, TweetKey};
 use super::labels::canonical;
 use super::reader::{Reader, Record, Rows};
 use super::source::Source;

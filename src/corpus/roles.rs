@@ -10,6 +10,8 @@ pub const TEXT_NAMES: [&str; 7] =
     ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];
 pub const LABEL_NAMES: [&str; 6] = ["label", "sentiment", "polarity", "gold", "class", "target"];
 pub const ID_NAMES: [&str; 4] = ["id_str", "id", "tweet_id", "tweetid"];
+/// For the text, the label and the id.
+pub const USUAL_NAMES: [&[&str]; 3] = [&TEXT_NAMES, &LABEL_NAMES, &ID_NAMES];
 /// A heading with one of these words is likely to be over the texts, or over the labels.
 const TEXT_WORDS: [&str; 8] =
     ["text", "tweet", "tweets", "body", "comment", "review", "post", "message"];
@@ -87,13 +89,10 @@ pub fn has_labels(rows: &[Vec<String>]) -> bool {
 pub fn is_header(row: &[String], options: &ReadOptions, alone: bool) -> bool {
     let names: Vec<String> = row.iter().map(|cell| column_name(cell)).collect();
     let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
-    let asked = [&options.text, &options.label, &options.id]
-        .into_iter()
-        .flatten()
-        .map(|name| column_name(name));
+    let asked = options.columns().into_iter().flatten().map(|name| column_name(name));
     let is_asked_for =
         asked.into_iter().any(|name| !is_number(&name) && name != NO_COLUMN && has(&[&name]));
-    let kinds = [&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES].map(has);
+    let kinds = USUAL_NAMES.map(has);
     is_asked_for
         || !row.iter().any(|cell| is_polarity(cell))
             && (alone && kinds[0] || kinds.iter().filter(|&&has| has).count() > 1)
@@ -150,7 +149,7 @@ impl Columns {
             })
         };
         let mut given = [None; 3];
-        for (given, typed) in given.iter_mut().zip([&options.text, &options.label, &options.id]) {
+        for (given, typed) in given.iter_mut().zip(options.columns()) {
             *given = typed.as_ref().map(asked).transpose()?;
         }
         let table = Table {
@@ -282,7 +281,7 @@ impl Table<'_> {
         };
         let has_word =
             |at: usize, words: &[&str]| self.names[at].split('_').any(|word| words.contains(&word));
-        let usual = [&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES][role];
+        let usual = USUAL_NAMES[role];
         let mut named: Vec<usize> =
             usual.iter().flat_map(|name| those(&|at, _| self.names[at] == *name)).collect();
         let is_predicted = |at: usize| {

@@ -41,6 +41,11 @@ impl ReadOptions {
         self.encoding.as_deref().map(encoding).transpose()
     }
 
+    /// The columns named for the text, the label and the id.
+    pub(super) fn columns(&self) -> [&Option<String>; 3] {
+        [&self.text, &self.label, &self.id]
+    }
+
     /// With what was said `earlier` wherever these say nothing.
     pub fn or(&self, earlier: &Self) -> Self {
         let (own, earlier) = (self.clone(), earlier.clone());
@@ -106,6 +111,17 @@ pub struct Preview {
     pub rows: Vec<Vec<String>>,
     pub has_header: bool,
     pub chosen: [Option<usize>; 3],
+}
+
+impl Preview {
+    pub fn heading(&self, column: usize) -> String {
+        let own = self
+            .rows
+            .first()
+            .and_then(|header| header.get(column))
+            .filter(|own| self.has_header && !own.trim().is_empty());
+        own.map_or(format!("column {}", column + 1), |own| own.trim().into())
+    }
 }
 
 #[derive(Clone, Debug)]

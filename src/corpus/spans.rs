@@ -22,9 +22,13 @@ impl TextSpan {
     }
 
     pub fn pieces(&self, text: &str) -> Vec<String> {
-        let piece = |&[start, end]: &[usize; 2]| text.chars().take(end).skip(start).collect();
-        self.ranges.iter().map(piece).collect()
+        self.ranges.iter().map(|&range| piece(text, range)).collect()
     }
+}
+
+/// Some code points of a text.
+pub fn piece(text: &str, [start, end]: [usize; 2]) -> String {
+    text.chars().take(end).skip(start).collect()
 }
 
 /// `None` for an offset inside a character, or past the end.

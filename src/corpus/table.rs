@@ -13,7 +13,8 @@ use super::notes::Notes;
 use super::reader::Record;
 use super::roles::{Columns, Dialect};
 use super::writing::unguarded;
-use crate::base::lines::{CsvSplitter, Lines, is_blank_row};
+use crate::base::csv::{CsvSplitter, is_blank_row};
+use crate::base::lines::Lines;
 
 /// A quoted cell of a tab-separated file runs over no more lines than this.
 const LONGEST_CELL: usize = 100;

@@ -10,7 +10,8 @@ use serde::Deserialize;
 
 use super::LEXICON;
 use super::list::{ResourceKind, WordList};
-use crate::base::lines::{CsvSplitter, Lines, place};
+use crate::base::csv::{CsvSplitter, is_blank_row};
+use crate::base::lines::{Lines, place};
 
 /// A file's layout is the first that fits most of so many rows.
 const ROWS_TO_JUDGE: usize = 400;
@@ -123,7 +124,7 @@ pub fn read_list(
 fn read_rows(path: &Path, mut lines: Lines) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     while let Some(text) = lines.read().with_context(|| place(path, lines.number))? {
-        if text.contains(|c: char| !c.is_whitespace() && !",;\"".contains(c)) {
+        if !is_blank_row(&text) {
             rows.push(Row { line: lines.number, text, cells: Vec::new() });
         }
     }

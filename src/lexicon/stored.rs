@@ -31,7 +31,7 @@ pub struct StoredWordNet<'a> {
     /// For each synset: its type as in a sense key, its lexicographer file, and its two scores.
     #[serde(with = "serde_bytes")]
     pub synsets: &'a [u8],
-    /// Deflated lists of [`super::Synset`].
+    /// Deflated lists of [`super::wordnet::Synset`].
     pub blocks: Vec<&'a serde_bytes::Bytes>,
     /// Sorted (inflected form, part of speech, base form).
     pub irregular: Vec<(&'a str, PartOfSpeech, &'a str)>,

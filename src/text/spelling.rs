@@ -183,7 +183,7 @@ pub fn sentiwordnet_prior(senses: impl Iterator<Item = Sense>) -> f32 {
     let (mut sum, mut total) = (0.0, 0.0);
     for sense in senses {
         let weight = sense.tag_count as f32 + 0.5;
-        sum += weight * (sense.positive - sense.negative);
+        sum += weight * sense.polarity();
         total += weight;
     }
     sum / f32::max(total, 0.5)

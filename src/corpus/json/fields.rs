@@ -17,6 +17,7 @@ use crate::corpus::spans::{TextSpan, from_utf16};
 const NESTS: [&str; 5] = ["tweet", "data", "meta", "metadata", "columns"];
 /// doccano's and Prodigy's other names for a list of labels.
 const LISTS: [&str; 3] = ["cats", "accept", "labels"];
+const SEVERAL_LABELS: &str = "with several labels, and so unlabelled";
 
 pub struct Field {
     pub name: String,
@@ -180,7 +181,7 @@ impl Flat {
                         .iter()
                         .filter_map(|id| scalar(option(id).map_or(id, |option| &option["text"])))
                         .collect();
-                    let label = self.only_label(labels, "with several labels, and so unlabelled");
+                    let label = self.only_label(labels, SEVERAL_LABELS);
                     // An empty `label` is the spans' list where there is another for the label.
                     if !all.is_empty()
                         || is_list
@@ -200,7 +201,7 @@ impl Flat {
                             .filter(|(_, chance)| is_on(chance))
                             .map(|(name, _)| name.clone())
                             .collect(),
-                        "with several labels, and so unlabelled",
+                        SEVERAL_LABELS,
                     );
                     self.add_as(label_name, (nest, key), label);
                 }

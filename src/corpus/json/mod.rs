@@ -14,7 +14,7 @@ use regex::Regex;
 use super::layout::SAMPLED_ROWS;
 use super::notes::Notes;
 use super::reader::Record;
-use super::roles::{Brief, Columns, ID_NAMES, LABEL_NAMES, TEXT_NAMES};
+use super::roles::{Brief, Columns, USUAL_NAMES};
 use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 use super::spans::SPANS;
 use fields::Flat;
@@ -100,7 +100,7 @@ impl JsonRows {
                 );
                 return Err(Unclear(Question::Columns(rows.preview), doubt).into());
             }
-            let asked = [&options.text, &options.label, &options.id];
+            let asked = options.columns();
             rows.names = std::array::from_fn(|role| {
                 rows.preview.chosen[role].map(|at| header[at].clone()).or(asked[role].clone())
             });
@@ -126,10 +126,7 @@ impl JsonRows {
         std::array::from_fn(|role| match self.names[role].as_deref() {
             Some(NO_COLUMN) => None,
             Some(name) if role == 1 && self.questions.len() > 1 => place(name),
-            chosen => chosen
-                .into_iter()
-                .chain([&TEXT_NAMES[..], &LABEL_NAMES, &ID_NAMES][role].iter().copied())
-                .find_map(place),
+            chosen => chosen.into_iter().chain(USUAL_NAMES[role].iter().copied()).find_map(place),
         })
     }
 

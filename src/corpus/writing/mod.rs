@@ -4,12 +4,13 @@ mod brat;
 mod spreadsheet;
 mod tools;
 
+use std::borrow::Cow;
+
 pub use brat::brat_files;
 pub use spreadsheet::{Cell, csv_line, unguarded, workbook};
 pub use tools::{doccano, label_studio, label_studio_choice, prodigy};
 
 use super::TextSpan;
-use std::borrow::Cow;
 
 /// One tweet, as every format has it.
 pub struct Tweet<'a> {

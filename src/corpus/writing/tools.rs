@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Tweet;
 use crate::corpus::LabelSet;
-use crate::corpus::spans::to_utf16;
+use crate::corpus::spans::{piece, to_utf16};
 
 impl Tweet<'_> {
     /// Its columns, then its id and its original label.
@@ -19,10 +19,6 @@ impl Tweet<'_> {
             .map(|(name, cell)| (&**name, *cell))
             .chain(own.into_iter().flatten())
             .collect()
-    }
-
-    fn piece(&self, [start, end]: [usize; 2]) -> String {
-        self.text.chars().take(end).skip(start).collect()
     }
 }
 
@@ -44,7 +40,7 @@ pub fn label_studio_choice(label: &str) -> Value {
 
 pub fn label_studio(tweet: &Tweet) -> Value {
     let span = |(range, label): ([usize; 2], &str)| {
-        let value = json!({ "start": range[0], "end": range[1], "text": tweet.piece(range), "labels": [label] });
+        let value = json!({ "start": range[0], "end": range[1], "text": piece(tweet.text, range), "labels": [label] });
         json!({ "from_name": "label", "to_name": "text", "type": "labels", "value": value })
     };
     let result: Vec<Value> = tweet

@@ -13,7 +13,7 @@ use crate::text::span::Span;
 use crate::text::spelling::Spelling;
 use crate::text::tokens::TokenKind;
 
-pub const LONGEST_GAP: usize = 3;
+const LONGEST_GAP: usize = 3;
 
 /// The bits of [`Entry::sources`].
 pub mod source {

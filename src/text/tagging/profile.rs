@@ -55,6 +55,11 @@ impl Profile {
     }
 }
 
+/// How common a word is in tweets, in steps of four times as common.
+pub fn frequency(word: &str) -> u8 {
+    ((LEXICON.words.count(word) + 1).ilog2() / 2) as u8
+}
+
 pub fn is_foreign(typed: &str) -> bool {
     let is_latin = |c: char| c.is_alphabetic() && c < '\u{250}';
     typed.contains(char::is_alphabetic) && !typed.contains(is_latin)
@@ -94,7 +99,7 @@ impl Spelling {
             parts: uses.iter().fold(u64::from(inflects), |all, &n| all << 3 | u64::from(share(n))),
             classes: [PartOfSpeech::Noun, PartOfSpeech::Verb]
                 .map(|part| commonest(part).map_or(0, |c| c.sense.class() + 1)),
-            frequency: ((LEXICON.words.count(&first.form) + 1).ilog2() / 2) as u8,
+            frequency: frequency(&first.form),
             usage: usage.row(&first.form).unwrap_or_default(),
             is_in_dictionary: !first.lemmas.is_empty() || first.is_stop_word,
             has_polar_sense: !first.is_stop_word

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::profile::is_foreign;
+use super::profile::{frequency, is_foreign};
 use super::respelling::{Rule, is_slur, is_standard, suggestions, unmasked, unstretched};
 use super::splitting::split;
 use super::table::{Table, hash, keys};
@@ -22,7 +22,7 @@ use crate::text::spelling::{Spelling, hashtag_parts, lower_case};
 use crate::text::tokens::{TokenKind, tokenise};
 
 /// No context lifts a spelling that is so far behind the best.
-pub const OUT_OF_REACH: f32 = 4.0;
+const OUT_OF_REACH: f32 = 4.0;
 /// Added to every change. A change that is right two times in five is worth making, by F1.
 const CHANGE_BONUS: f32 = 0.3;
 const EVIDENT_BONUS: f32 = 1.2;
@@ -87,7 +87,6 @@ pub fn proposals(
         return vec![Proposal { standard: lower, features: Vec::new(), is_evident: false }];
     }
     let met: u32 = known.iter().map(|variant| variant.times).sum();
-    let frequency = |word: &str| ((LEXICON.words.count(word) + 1).ilog2() / 2) as u8;
     let (is_word, length, common) =
         (is_standard(&lower), lower.len().min(8) as u8, frequency(&lower));
     let propose = |standard: &String| {
