@@ -1,4 +1,4 @@
-//! `causes`, `slices`, `compare`, `calibration`, `behaviour`, `health`, `report` and `slice`.
+//! `causes`, `slices`, `slice`, `compare`, `calibration`, `behaviour`, `filters`, `health` and `report`.
 
 use std::io::Write;
 
@@ -17,6 +17,7 @@ use crate::model::STARTER;
 use crate::workspace::{ReportFormat, Study};
 
 const FAILURES_SHOWN: usize = 3;
+const NO_DATASETS: &str = "there are no datasets; run `misread import FILE`";
 
 pub fn find(
     context: &mut Context,
@@ -78,7 +79,7 @@ pub fn health(context: &mut Context, arguments: Health) -> Result<()> {
         .filter(|info| info.role != Role::Distant)
         .map(|info| info.name);
     let names: Vec<String> = arguments.dataset.map_or_else(|| all.collect(), |name| vec![name]);
-    anyhow::ensure!(!names.is_empty(), "there are no datasets; run `misread import FILE`");
+    anyhow::ensure!(!names.is_empty(), NO_DATASETS);
     let mut first = None;
     for (place, dataset) in names.into_iter().enumerate() {
         let study =
@@ -98,13 +99,7 @@ pub fn health(context: &mut Context, arguments: Health) -> Result<()> {
 pub fn report(context: &mut Context, arguments: Report) -> Result<()> {
     let Report { dataset, filter, choice, against, format, output } = arguments;
     let first = || {
-        context
-            .workspace
-            .datasets()?
-            .into_iter()
-            .next()
-            .map(|info| info.name)
-            .context("there are no datasets; run `misread import FILE`")
+        context.workspace.datasets()?.into_iter().next().map(|info| info.name).context(NO_DATASETS)
     };
     let selection = Selection { dataset: dataset.map_or_else(first, Ok)?, filter };
     let output = output.filter(|path| path != "-");

@@ -1,4 +1,4 @@
-//! `train` and `model`.
+//! `train`, `presets` and `model`.
 
 use anyhow::{Result, ensure};
 use serde::Serialize;

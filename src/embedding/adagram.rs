@@ -9,8 +9,9 @@ use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
+use super::choices::Choices;
 use super::corpus::{Corpus, Subsampler};
-use super::huffman::{Choices, Tree};
+use super::huffman::Tree;
 use super::senses::Senses;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
@@ -23,6 +24,9 @@ const NEGLIGIBLE: f32 = 0.02;
 
 /// A finished model keeps the senses that have at least this share of their word's uses.
 const LEAST_SHARE: f32 = 0.08;
+/// Caps the step of a common word's sense counts, so that they average over about a tenth of its
+/// uses. Counts that follow only the last few dozen uses lose senses by chance.
+const COUNT_MEMORY: f32 = 10.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -261,10 +265,6 @@ impl<'s> AdaGram<'s> {
         Senses::new(self.settings.window, first_senses, shares, prototypes, forks, self.tree)
     }
 }
-
-/// Caps the step of a common word's sense counts, so that they average over about a tenth of its
-/// uses. Counts that follow only the last few dozen uses lose senses by chance.
-const COUNT_MEMORY: f32 = 10.0;
 
 /// E[log π_k] under the stick-breaking posterior, where β_k ~ Beta(1 + n_k, α + Σ_{r>k} n_r)
 /// and the last sense takes what is left of the stick.

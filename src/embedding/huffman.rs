@@ -2,11 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-
-use crate::base::kernel::whole;
 
 /// Nodes are numbered with the words first, then the forks, and the root last.
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,7 +65,7 @@ impl Tree {
 
     /// `None` at the root.
     #[inline]
-    pub fn turn_into(&self, node: usize) -> Option<Turn> {
+    fn turn_into(&self, node: usize) -> Option<Turn> {
         let link = *self.links.get(node)? as usize;
         Some(Turn { fork: link / 2, side: link % 2, parent: self.forks() + 1 + link / 2 })
     }
@@ -112,59 +109,9 @@ impl Tree {
     }
 }
 
-const STEPS: f32 = 256.0;
-const LAST: usize = 12 * STEPS as usize;
-
-/// The choice at a fork, from a table: `exp` and `ln` would take longer than the dot product before
-/// them. For each size of activation it has the less likely side's chance, and the likelier's cost.
-pub struct Choices([[f32; 4096]; 2]);
-
-impl Choices {
-    #[inline]
-    pub fn table() -> &'static Self {
-        static TABLE: LazyLock<Choices> = LazyLock::new(|| {
-            let odds_against = std::array::from_fn(|step| (-(step as f32) / STEPS).exp());
-            Choices([odds_against.map(|odds| odds / (1.0 + odds)), odds_against.map(f32::ln_1p)])
-        });
-        &TABLE
-    }
-
-    #[inline(always)]
-    fn place(activation: f32) -> usize {
-        whole(activation.abs() * STEPS + 0.5, LAST as u32) as usize % 4096
-    }
-
-    /// The probability of side 0.
-    #[inline(always)]
-    pub fn chance(&self, activation: f32) -> f32 {
-        0.5 + (0.5 - self.0[0][Self::place(activation)]).copysign(activation)
-    }
-
-    /// −log probability of a side.
-    #[inline(always)]
-    pub fn cost(&self, activation: f32, side: usize) -> f32 {
-        let against = if side == 0 { -activation } else { activation };
-        self.0[1][Self::place(activation)] + if against > 0.0 { against } else { 0.0 }
-    }
-
-    /// The cost of side 1 for each activation, in whole `steps` of a nat. Looking up has a loop to
-    /// itself, so that the others can be vectorised.
-    #[inline(always)]
-    pub fn whole_costs(&self, activations: &[f32], steps: f32, most: u32, costs: &mut [u32]) {
-        for (cost, &activation) in costs.iter_mut().zip(activations) {
-            *cost = Self::place(activation) as u32;
-        }
-        for cost in costs.iter_mut() {
-            *cost = self.0[1][*cost as usize % 4096].to_bits();
-        }
-        for (cost, &activation) in costs.iter_mut().zip(activations) {
-            *cost = whole((f32::from_bits(*cost) + activation.max(0.0)) * steps, most);
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::choices::Choices;
     use super::*;
 
     #[test]

@@ -1,6 +1,7 @@
 //! Word and expression vectors, the methods that learn them from tweets, and their files.
 
 mod adagram;
+mod choices;
 mod corpus;
 mod files;
 #[cfg(test)]

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::huffman::{Choices, Paths, Tree};
+use super::choices::Choices;
+use super::huffman::{Paths, Tree};
 use super::vectors::Vectors;
 use crate::base::kernel::{Matrix, softmax, vectorised};
 

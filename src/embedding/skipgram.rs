@@ -10,8 +10,8 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::choices::Choices;
 use super::corpus::{Corpus, Subsampler};
-use super::huffman::Choices;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;

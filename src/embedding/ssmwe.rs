@@ -17,6 +17,8 @@ use crate::base::kernel::{Matrix, add_scaled, dot, prefetch};
 use crate::base::progress::Progress;
 
 const WINDOWS_PER_STEP: usize = 512;
+/// The layers learn at this part of the table's rate, since every step moves them.
+const DENSE_RATE: f32 = 0.1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -72,9 +74,6 @@ pub fn learn(
     table.truncate(edge * settings.dimensions);
     Ok(Vectors::quantise_to_unit_scale(table, settings.dimensions))
 }
-
-/// The layers learn at this part of the table's rate, since every step moves them.
-const DENSE_RATE: f32 = 0.1;
 
 #[derive(Default)]
 struct Batch {

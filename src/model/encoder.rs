@@ -51,8 +51,8 @@ impl Encoder {
 
     pub fn load(parts: &Parts, tag: &str) -> Result<Self> {
         let (mut pipeline, features): (Pipeline, _) = parts.get("pipeline")?;
-        if parts.0.contains_key("manner") {
-            pipeline.manner = parts.get("manner")?;
+        if let Some(manner) = parts.optional("manner")? {
+            pipeline.manner = manner;
         }
         let encoder = Self {
             pipeline,
@@ -73,9 +73,9 @@ impl Encoder {
                 && encoder.relatives.iter().all(|relatives| relatives.is_whole()),
             "its embeddings do not fit together"
         );
-        Ok(match parts.0.contains_key(FIXES) {
-            true => encoder.with_fixes(parts.get(FIXES)?),
-            false => encoder,
+        Ok(match parts.optional(FIXES)? {
+            Some(fixes) => encoder.with_fixes(fixes),
+            None => encoder,
         })
     }
 

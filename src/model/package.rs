@@ -148,7 +148,7 @@ impl<'a> Package<'a> {
 
     /// The same model, reading tweets with these corrections as well as its own.
     pub fn with_fixes(&self, fixes: &Fixes) -> Result<Package<'_>> {
-        let own = self.parts.0.contains_key(FIXES).then(|| self.parts.get(FIXES)).transpose()?;
+        let own = self.parts.optional(FIXES)?;
         let borrowed = self.parts.0.iter().map(|(name, bytes)| (name.clone(), bytes[..].into()));
         let (mut parts, mut manifest) = (Parts(borrowed.collect()), self.manifest.clone());
         if !fixes.is_empty() {

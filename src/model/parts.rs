@@ -25,4 +25,9 @@ impl Parts<'_> {
         postcard::from_bytes(self.bytes(name)?)
             .with_context(|| format!("its {name} part is damaged"))
     }
+
+    /// A part that a model need not have.
+    pub fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.0.contains_key(name).then(|| self.get(name)).transpose()
+    }
 }

@@ -1,23 +1,18 @@
-//! Edits of one tweet or of many, a tweet's history, and the team's guidelines.
+//! Edits of one tweet or of many, and a tweet's history.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use encoding_rs::Encoding;
+use anyhow::{Result, ensure};
 
 use super::{OpenDataset, Study, Workspace};
 use crate::analysis::query::Ground;
 use crate::annotation::{Action, Annotations, Aspect, Basis, Event, Journals, Ledger, Step};
 use crate::base::display::{counted, grouped};
 use crate::base::sheet::{Cell, Row, Sheet};
-use crate::base::{lines, storage};
 use crate::corpus::{LONGEST_TEXT, Label};
 
 /// The tag that the flag key sets.
 pub const FLAGGED: &str = "flagged";
-const LONGEST_GUIDELINES: u64 = 1 << 20;
 const EXAMPLES: usize = 3;
 
 impl OpenDataset {
@@ -108,45 +103,6 @@ impl Workspace {
         let since = if sheet.rows.is_empty() { " Nobody has edited it." } else { "" };
         Ok(sheet.noting(format!("It was imported {imported}.{since}")))
     }
-
-    /// Those of one dataset, or those for all.
-    pub fn guidelines_path(&self, dataset: Option<&str>) -> Result<PathBuf> {
-        match dataset {
-            Some(name) => Ok(self.record_path("guidelines", name)?.with_extension("md")),
-            None => Ok(self.root.join("guidelines.md")),
-        }
-    }
-
-    pub fn guidelines(&self, dataset: Option<&str>) -> Result<Option<String>> {
-        let paths = [self.guidelines_path(dataset)?, self.guidelines_path(None)?];
-        paths.iter().find(|path| path.exists()).map(|path| read_markdown(path, None)).transpose()
-    }
-
-    /// Keeps a copy of a Markdown file, and says where.
-    pub fn set_guidelines(
-        &self,
-        dataset: Option<&str>,
-        file: &Path,
-        encoding: Option<&'static Encoding>,
-    ) -> Result<PathBuf> {
-        let path = self.guidelines_path(dataset)?;
-        storage::write(&path, read_markdown(file, encoding)?.as_bytes()).map(|()| path)
-    }
-}
-
-fn read_markdown(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
-    let mut text = String::new();
-    let read = lines::decoded(lines::open(path)?, encoding)
-        .take(LONGEST_GUIDELINES)
-        .read_to_string(&mut text);
-    let is_text =
-        read.is_ok_and(|length| (length as u64) < LONGEST_GUIDELINES) && !text.contains('\0');
-    is_text.then(|| text.replace("\r\n", "\n").replace('\r', "\n")).with_context(|| {
-        format!(
-            "{} is not Markdown or plain text of under 1 MB; save it as UTF-8 text",
-            path.display()
-        )
-    })
 }
 
 impl Event {
@@ -203,12 +159,12 @@ impl Study {
         };
         let (contested, already) =
             (rows().filter(is_contested).count(), self.scope.count() - rows().count());
+        let verb = if already == 1 { "is" } else { "are" };
         let mut note = format!(
-            "{} of the {} already {name}.",
+            "{} of the {} {verb} already {name}.",
             grouped(already),
             counted(self.scope.count(), "tweet")
         );
-        note = note.replace(" already", if already == 1 { " is already" } else { " are already" });
         if contested > 0 {
             note += &format!(
                 " {} would be disputed, since a colleague says otherwise.",

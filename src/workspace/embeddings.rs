@@ -98,6 +98,15 @@ impl Workspace {
         Ok(all)
     }
 
+    /// The newest embeddings of each method.
+    pub fn newest_embeddings(&self) -> Result<Vec<(Method, Embeddings)>> {
+        let all = self.embeddings()?;
+        let newest = Method::ALL
+            .into_iter()
+            .filter_map(|method| all.iter().rfind(|info| info.method == method));
+        newest.map(|info| Ok((info.method, self.open_embeddings(info)?))).collect()
+    }
+
     /// Learns from the request's distant datasets, with its preset's settings.
     pub fn embed(
         &self,
@@ -200,7 +209,7 @@ impl Workspace {
         self.put_record("embeddings", &info.name, &FORMAT, &info)
     }
 
-    pub(super) fn open_embeddings(&self, info: &EmbeddingInfo) -> Result<Embeddings> {
+    fn open_embeddings(&self, info: &EmbeddingInfo) -> Result<Embeddings> {
         FORMAT.decode(&self.part(&info.content)?)
     }
 

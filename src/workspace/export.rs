@@ -276,25 +276,48 @@ impl<'s> Export<'s> {
         let summary = format!("{} of {}", grouped(rows.len()), counted(data.rows().len(), "row"));
         match self.format {
             ExportFormat::Original => match &self.originals(progress)?[..] {
-                [(_, bytes, changes)] => return output.write_all(bytes).map(|()| format!("the file, with {} changed,", counted(*changes, "label"))).map_err(Into::into),
+                [(_, bytes, changes)] => {
+                    output.write_all(bytes)?;
+                    return Ok(format!("the file, with {} changed,", counted(*changes, "label")));
+                }
                 _ => bail!("this dataset came from several files; name a folder for them with -o"),
             },
             ExportFormat::Brat => bail!("brat needs several files; name a folder for them with -o"),
             ExportFormat::Xlsx => output.write_all(&writing::workbook(self.table(rows))?)?,
-            ExportFormat::Csv => self.table(rows).try_for_each(|cells| write!(output, "{}\r\n", writing::csv_line(&cells)))?,
-            ExportFormat::Jsonl => rows.chunks(ROWS_PER_PASS).try_for_each(|rows| {
-                let line = |&row: &usize| anyhow::Ok(inert_json(&serde_json::to_string(&self.row(row))?).into_owned() + "\n");
-                anyhow::Ok(output.write_all(rows.par_iter().map(line).collect::<Result<String>>()?.as_bytes())?)
-            })?,
-            ExportFormat::Semeval => rows.into_iter().try_for_each(|row| {
-                let Row { id, label, prediction, columns, .. } = self.row(row);
-                let label = prediction.or(label).with_context(|| format!("{id} has no label; add --model, or leave it out with --query=-is:unlabelled"))?;
-                let cells: Vec<_> = [id].into_iter().chain(columns.get("topic").copied()).chain([label]).map(inert).collect();
-                anyhow::Ok(writeln!(output, "{}", cells.join("\t"))?)
-            })?,
-            ExportFormat::Doccano | ExportFormat::LabelStudio | ExportFormat::Prodigy => self.write_for_tool(&rows, output, progress)?,
+            ExportFormat::Csv => self
+                .table(rows)
+                .try_for_each(|cells| write!(output, "{}\r\n", writing::csv_line(&cells)))?,
+            ExportFormat::Jsonl => self.write_json_lines(&rows, output)?,
+            ExportFormat::Semeval => self.write_for_scorer(&rows, output)?,
+            ExportFormat::Doccano | ExportFormat::LabelStudio | ExportFormat::Prodigy => {
+                self.write_for_tool(&rows, output, progress)?
+            }
         }
         Ok(summary)
+    }
+
+    fn write_json_lines(&self, rows: &[usize], output: &mut dyn Write) -> Result<()> {
+        let line = |&row: &usize| {
+            anyhow::Ok(inert_json(&serde_json::to_string(&self.row(row))?).into_owned() + "\n")
+        };
+        for rows in rows.chunks(ROWS_PER_PASS) {
+            output.write_all(rows.par_iter().map(line).collect::<Result<String>>()?.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn write_for_scorer(&self, rows: &[usize], output: &mut dyn Write) -> Result<()> {
+        for &row in rows {
+            let Row { id, label, prediction, columns, .. } = self.row(row);
+            let label = prediction.or(label).with_context(|| {
+                format!(
+                    "{id} has no label; add --model, or leave it out with --query=-is:unlabelled"
+                )
+            })?;
+            let cells = [id].into_iter().chain(columns.get("topic").copied()).chain([label]);
+            writeln!(output, "{}", cells.map(inert).collect::<Vec<_>>().join("\t"))?;
+        }
+        Ok(())
     }
 
     fn write_for_tool(

@@ -8,15 +8,13 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
 use super::datasets::FORMAT;
+use super::folder::RECORDS;
 use super::{DatasetInfo, Imported, OpenDataset, Workspace, free_name};
 use crate::annotation::Ledger;
 use crate::base::Random;
 use crate::base::storage;
 use crate::corpus::{Fingerprint, Label, LabelSet, Role};
 use crate::model::STARTER;
-
-/// The folders whose records name parts.
-pub(super) const RECORDS: [&str; 5] = ["datasets", "removed", "models", "resources", "embeddings"];
 
 /// The training, development and test sets' shares, from `80,10,10` or `0.9/0.1`. Two are for training and test.
 pub fn parse_shares(typed: &str) -> Result<[f64; 3]> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::folder::read_record;
 use super::{Workspace, free_name};
 use crate::base::storage;
 use crate::corpus::dataset_name;
@@ -31,7 +32,7 @@ pub fn is_model_file(path: &Path) -> bool {
 impl Workspace {
     /// The starter, then the workspace's own models, oldest first.
     pub fn models(&self) -> Result<Vec<(String, Manifest)>> {
-        let read = |(name, path): (String, PathBuf)| Ok((name, read_manifest(&path)?));
+        let read = |(name, path): (String, PathBuf)| Ok((name, read_record(&path, &FORMAT)?));
         let records = storage::list(&self.root.join("models"), "json")?;
         let mut models: Vec<(String, Manifest)> =
             records.into_iter().map(read).collect::<Result<_>>()?;
@@ -62,7 +63,7 @@ impl Workspace {
         if self.names_a_file(&name) { self.add_model(Path::new(&name), None) } else { Ok(name) }
     }
 
-    fn names_a_file(&self, name: &str) -> bool {
+    pub(super) fn names_a_file(&self, name: &str) -> bool {
         !self.has_model(name) && Path::new(name).is_file()
     }
 
@@ -70,15 +71,20 @@ impl Workspace {
         name == STARTER || self.record_path("models", name).is_ok_and(|path| path.exists())
     }
 
-    fn with_package<T>(&self, name: &str, job: impl FnOnce(&Package) -> Result<T>) -> Result<T> {
-        if name == STARTER {
-            return job(Package::starter()?);
-        }
+    pub(super) fn check_has_model(&self, name: &str) -> Result<()> {
         if !self.has_model(name) {
             let names: Vec<String> = self.models()?.into_iter().map(|(name, _)| name).collect();
             bail!("there is no model or model file '{name}'; the models are {}", names.join(", "));
         }
-        let manifest = read_manifest(&self.record_path("models", name)?)?;
+        Ok(())
+    }
+
+    fn with_package<T>(&self, name: &str, job: impl FnOnce(&Package) -> Result<T>) -> Result<T> {
+        if name == STARTER {
+            return job(Package::starter()?);
+        }
+        self.check_has_model(name)?;
+        let manifest: Manifest = read_record(&self.record_path("models", name)?, &FORMAT)?;
         let part = |(part, hash): (&String, &String)| Ok((part.clone(), self.part(hash)?.into()));
         let parts = manifest.parts.iter().map(part).collect::<Result<_>>();
         let done = parts.and_then(|parts| job(&Package { manifest, parts: Parts(parts) }));
@@ -151,8 +157,4 @@ impl Workspace {
         self.check_not_a_source(path)?;
         storage::write(path, &self.with_package(name, |package| package.bundle())?)
     }
-}
-
-fn read_manifest(path: &Path) -> Result<Manifest> {
-    FORMAT.parse_json(&storage::read(path)?).with_context(|| path.display().to_string())
 }

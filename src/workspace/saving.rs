@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::folder::RECORDS;
 use super::importing::source_name;
 use super::{Export, ExportFormat, Study, Workspace};
 use crate::base::display::counted;
@@ -146,7 +147,7 @@ impl Workspace {
     pub fn check_not_a_source(&self, path: &Path) -> Result<()> {
         let target = source_name(path);
         let is_inside = |root: PathBuf| {
-            super::managing::RECORDS
+            RECORDS
                 .iter()
                 .chain(&["journals", "parts"])
                 .any(|folder| Path::new(&target).starts_with(root.join(folder)))

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use anyhow::Result;
 use serde::Serialize;
 
-use super::{NamedModel, Workspace};
+use super::NamedModel;
 use crate::analysis::{Facet, Index, Occurrence, Term};
 use crate::embedding::{Embeddings, Method, Neighbour};
 use crate::lexicon::LEXICON;
@@ -193,16 +192,5 @@ impl Headword {
             (method.to_string(), embeddings.neighbours(&self.key, NEIGHBOURS))
         }));
         all.into_iter().map(|(embedding, words)| Neighbourhood { embedding, words }).collect()
-    }
-}
-
-impl Workspace {
-    /// The newest embeddings of each method.
-    pub fn newest_embeddings(&self) -> Result<Vec<(Method, Embeddings)>> {
-        let all = self.embeddings()?;
-        let newest = Method::ALL
-            .into_iter()
-            .filter_map(|method| all.iter().rfind(|info| info.method == method));
-        newest.map(|info| Ok((info.method, self.open_embeddings(info)?))).collect()
     }
 }

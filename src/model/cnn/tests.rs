@@ -1,3 +1,5 @@
+//! The network's gradients, its two kinds of arithmetic and its attributions, held to each other.
+
 use std::sync::Arc;
 
 use candle_core::{Device, Tensor, Var};

@@ -52,8 +52,7 @@ impl Ensemble {
             count > 0 && forest.fits((count + 1) * classes, classes),
             "its parts do not fit together"
         );
-        let sharpness =
-            if parts.0.contains_key("sharpness") { parts.get("sharpness")? } else { 1.0 };
+        let sharpness = parts.optional("sharpness")?.unwrap_or(1.0);
         Ok(Self { members, forest, sharpness })
     }
 

@@ -1,3 +1,5 @@
+//! The solver against LIBLINEAR, the attributions, and the scope of a negation.
+
 use std::process::Command;
 
 use super::training::constraints;

@@ -95,8 +95,8 @@ impl Transformer {
             arithmetic: Arithmetic::Kernels,
         };
         let mut loaded = Self::new(network, parts.get("tokenizer")?, classes)?;
-        if parts.0.contains_key(FIXES) {
-            loaded.language = loaded.language.with_fixes(parts.get(FIXES)?);
+        if let Some(fixes) = parts.optional(FIXES)? {
+            loaded.language = loaded.language.with_fixes(fixes);
         }
         Ok(loaded)
     }

@@ -1,3 +1,5 @@
+//! The network's gradients, and its two kinds of arithmetic held to each other.
+
 use std::collections::BTreeMap;
 
 use candle_core::{Device, Tensor, Var};

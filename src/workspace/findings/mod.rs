@@ -90,7 +90,7 @@ impl Study {
         Ok(Basis { frame, summary })
     }
 
-    /// A row that gives some tweets' error rate between its other cells, and opens them.
+    /// A row that gives some tweets' error rate, and opens them.
     fn rate_row(&self, name: &str, errors: Errors, overall: Errors, query: &str) -> Row {
         rates(name, errors, overall.rate()).opening(both(&self.filter, query))
     }

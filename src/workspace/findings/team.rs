@@ -212,7 +212,7 @@ impl Study {
     }
 
     /// As JSON, and as a sentence.
-    pub fn label_error_rate(&self) -> (Value, String) {
+    fn label_error_rate(&self) -> (Value, String) {
         let sample = queues::sample(self.dataset(), &self.corrected.ledger);
         if sample.blind == 0 {
             return (

@@ -1,0 +1,70 @@
+//! Adds the paths that the app was started with, and hands it all that it opens on.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Context;
+use super::data_arguments::ColumnChoice;
+use super::looks::{Looks, config_folder};
+use super::output::watched;
+use crate::base::lines::NotUtf8;
+use crate::corpus::Unclear;
+use crate::model::Device;
+use crate::workspace::{Added, ImportOptions, Imported, Workspace};
+
+/// What the command line hands to the app when it is the app that was asked for.
+pub struct Launch {
+    pub workspace: Workspace,
+    pub device: Device,
+    pub imports: Vec<Imported>,
+    /// Files that cannot be read until the app has asked something.
+    pub unclear: Option<(Vec<PathBuf>, ImportOptions)>,
+    pub model: Option<String>,
+    pub looks: Looks,
+    /// The folder of the user's own themes and keys.
+    pub config: Option<PathBuf>,
+    /// For the footer.
+    pub news: Option<String>,
+}
+
+impl Launch {
+    pub(super) fn prepare(
+        context: Context,
+        paths: Vec<PathBuf>,
+        model: Option<String>,
+        looks: Looks,
+        news: Option<String>,
+    ) -> Result<Self> {
+        let options = ImportOptions {
+            reading: context.reading(ColumnChoice::default()),
+            ..ImportOptions::default()
+        };
+        let Context { workspace, device, common, .. } = context;
+        let can_ask = |error: &anyhow::Error| {
+            std::io::stdout().is_terminal()
+                && paths.iter().all(|path| path.is_file() || path.is_dir())
+                && (error.is::<Unclear>() || error.is::<NotUtf8>())
+        };
+        let (added, unclear) = match watched(|progress| workspace.add(&paths, &options, progress)) {
+            Err(error) if can_ask(&error) => (Added::default(), Some((paths, options))),
+            added => (added?, None),
+        };
+        let model = model.map(|model| workspace.adopt_model(model)).transpose()?.or(added.model);
+        let workspace = Workspace::at(
+            workspace.root().into(),
+            common.annotator.or(added.annotator).as_deref(),
+        )?;
+        Ok(Self {
+            workspace,
+            device,
+            imports: added.imports,
+            unclear,
+            model,
+            looks: looks.settled(),
+            config: config_folder(),
+            news,
+        })
+    }
+}
