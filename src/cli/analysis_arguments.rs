@@ -12,6 +12,7 @@ use crate::workspace::ReportFormat;
 
 #[derive(Args)]
 pub struct Selection {
+    /// One that `misread datasets` lists
     pub dataset: String,
     #[command(flatten)]
     pub filter: Filter,

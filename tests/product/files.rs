@@ -446,3 +446,16 @@ fn a_damaged_line_in_a_journal_is_named() {
     sandbox.write("cut.jsonl", [sandbox.read("sent.jsonl"), b"{\"format\":3,".into()].concat());
     assert!(sandbox.messages("merge cut.jsonl").contains("1 damaged line (cut.jsonl, line 2)"));
 }
+
+#[test]
+fn a_label_with_a_stray_mark_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("moods.csv", "text,label\nso good,joy\nso bad,anger\nso nice,joy\nso fine,joy.\n");
+    let said = sandbox.rows("import moods.csv")[0]["notes"].to_string();
+    assert!(said.contains("line 5") && said.contains("--map 'joy.=joy'"), "{said}");
+    assert_eq!(
+        sandbox.json("import moods.csv --map joy.=joy")["label_counts"].as_array().unwrap().len(),
+        2
+    );
+}

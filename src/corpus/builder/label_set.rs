@@ -84,6 +84,7 @@ impl DatasetBuilder {
             );
         }
         let labels = declared.cloned().map_or_else(|| self.implied_labels(), Ok)?;
+        self.remark_on_twins();
         let place_of = |seen: &SeenLabel| {
             let find = || {
                 labels.find(&seen.name).with_context(|| {
@@ -98,6 +99,22 @@ impl DatasetBuilder {
         };
         let places = self.seen.iter().map(place_of).collect::<Result<Vec<Option<Label>>>>()?;
         Ok((labels, places))
+    }
+
+    /// Labels that differ only in their marks, such as `joy` and `joy.`, are likely one.
+    fn remark_on_twins(&mut self) {
+        let letters = |name: &str| name.replace(|c: char| !c.is_alphanumeric(), "");
+        for rare in self.seen.iter().filter(|seen| seen.name.contains(char::is_alphabetic)) {
+            let mut others =
+                self.seen.iter().filter(|other| other.name != rare.name && other.rows > rare.rows);
+            if let Some(usual) = others.find(|other| letters(&other.name) == letters(&rare.name)) {
+                let (place, rare, usual) = (&rare.place, &rare.name, &usual.name);
+                let remark = format!(
+                    "“{rare}” ({place}) is kept as a label of its own; if it means “{usual}”, say so with --map '{rare}={usual}'"
+                );
+                self.notes.remark(None, &remark);
+            }
+        }
     }
 
     /// Where half the rows or more are polar, any other label is taken for a slip.

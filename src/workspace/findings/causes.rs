@@ -83,7 +83,7 @@ impl Study {
             });
         }
         Ok(sheet
-            .noting(format!("{summary} A cause explains errors only if its rate is above that.")))
+            .noting(format!("{summary} A cause explains errors only if its rate is above that. The surest come first, and 95% is the rate's Wilson interval.")))
     }
 
     pub fn saved_slice_rates(&self, progress: &Progress) -> Result<Sheet> {
@@ -188,7 +188,7 @@ impl Study {
         let finding = match slices.len() {
             0 => format!("None of {tested} is worse than chance allows."),
             _ => format!(
-                "Of {tested} tested, these are worse, with false discoveries held to {}%.",
+                "Of {tested} tested, these are worse, with false discoveries held to {}%. q is the least such rate at which each is found.",
                 100.0 * FALSE_DISCOVERY_RATE
             ),
         };

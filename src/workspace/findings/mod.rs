@@ -82,7 +82,10 @@ impl Study {
             (grouped(overall.wrong), counted(overall.tweets, &kind), points(overall.rate()));
         let mut summary = match is_all_wrong {
             true => format!("The filter's {errors} errors are {rate}% of the {tweets}."),
-            false => format!("Overall, {errors} of {tweets} are wrong: {rate}%."),
+            false if self.filter.is_empty() => {
+                format!("Overall, {errors} of {tweets} are wrong: {rate}%.")
+            }
+            false => format!("Within the filter, {errors} of {tweets} are wrong: {rate}%."),
         };
         if learned > 0 {
             summary += &format!(" The model learned from {} of them.", grouped(learned));
