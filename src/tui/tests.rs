@@ -498,7 +498,7 @@ fn the_tour_follows_the_user_or_leads_them() {
         for (keys, stop) in stops.into_iter().zip(1..) {
             session.shows(&format!("Tour {stop}/10")).keys(keys);
         }
-        session.shows("cnn → cnn-2").shows("Of 1 corrected tweet").keys("»");
+        session.shows("cnn → cnn-2").shows("from cnn, 1 correction").keys("»");
         assert!(!session.screen().contains("Tour"));
     }
 }

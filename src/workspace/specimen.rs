@@ -12,7 +12,7 @@ use crate::analysis::{Confusion, Predictions};
 use crate::base::kernel::dot;
 use crate::embedding::{Embeddings, Method};
 use crate::lexicon::LEXICON;
-use crate::model::{Anatomy, Channel, Classifier, Cnn, Device, Explanation, Preset, STARTER};
+use crate::model::{Anatomy, Channel, Classifier, Cnn, Device, Explanation, STARTER};
 use crate::text::{Overrides, Span, TAGGERS};
 
 /// An experiment on a dataset takes so many of its tweets at most, and so answers at once.
@@ -71,13 +71,19 @@ impl Workspace {
                 && other.parts.get("vocabulary") == own.parts.get("vocabulary")
                 && other.card.channels == own.card.channels
         });
-        let sizes = toml::from_str::<Preset>(&first?.card.settings).ok()?.embeddings;
+        let settings: toml::Table = first?.card.settings.parse().ok()?;
+        let dimensions = |method: &str| {
+            usize::try_from(
+                settings.get("embeddings")?.get(method)?.get("dimensions")?.as_integer()?,
+            )
+            .ok()
+        };
         let named = || {
             own.card.channels.iter().filter_map(|&channel| Some((channel, channel.vectors_name()?)))
         };
         let size = |channel: Channel| match channel {
-            Channel::Skipgram => sizes.skipgram.dimensions,
-            Channel::Sswe | Channel::Ssmwe => sizes.ssmwe.dimensions,
+            Channel::Skipgram => dimensions("skipgram").unwrap_or(0),
+            Channel::Sswe | Channel::Ssmwe => dimensions("ssmwe").unwrap_or(0),
             _ => 0,
         };
         let whole = model.model.classifier().encoder().words.width();

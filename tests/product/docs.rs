@@ -131,6 +131,8 @@ fn stand_ins() -> Sandbox {
     }
     sandbox.ok("import semeval corpus.tsv");
     sandbox.ok("export corpus --format xlsx -o survey.xlsx");
+    sandbox.ok("label corpus d001 neutral --annotator a1");
+    sandbox.ok("send --annotator a1");
     sandbox.write("tweets.xlsx", sandbox.read("survey.xlsx"));
     sandbox
 }

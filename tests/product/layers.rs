@@ -34,6 +34,7 @@ fn level(module: &str) -> usize {
 fn modules_depend_only_downwards_and_one_file_knows_the_system() {
     let (source, mut uses) = (in_project("src"), 0);
     let paths = regex::Regex::new(r"crate::(\w*)|((?:super::)+)").unwrap();
+    let system = regex::Regex::new(r"cfg.*(unix|windows|target_os)|std::os::").unwrap();
     for file in files_under(&source, "rs") {
         let (text, inside) = (
             fs::read_to_string(&file).unwrap(),
@@ -64,9 +65,7 @@ fn modules_depend_only_downwards_and_one_file_knows_the_system() {
                 file.display()
             );
         }
-        let knows_the_system = ["(unix", "unix)", "(windows", "os::unix", "target_os"]
-            .iter()
-            .any(|sign| text.contains(sign));
+        let knows_the_system = system.is_match(&text);
         assert_eq!(knows_the_system, parts == ["base", "platform"], "{}", file.display());
     }
     assert!(uses > 500);

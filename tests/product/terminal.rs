@@ -189,7 +189,7 @@ fn plain_terminals_get_only_what_they_can_show() {
         app.press("", "F1-PN")
             .press("\t", "Confusion")
             .press("N", "1 of 8")
-            .press("llll", "above zero");
+            .press("llll", "above 0");
         assert!(app.wrote(wanted) && !app.wrote(unwanted), "{variable}={value}");
     }
 }
@@ -199,7 +199,7 @@ fn a_users_keys_work_and_are_shown_and_a_bad_file_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("config/keys.toml", "why = 'F2'\ncopy = 'y'");
     let mut app = App::start(&sandbox, &[]);
-    app.press("", "F1-PN").press("h", "F2 why").press("y", "clipboard");
+    app.press("", "F1-PN").press("g", "F2 why").press("y", "clipboard");
     assert!(app.wrote(r"\x1b\]52;c;b2ggZ3JlYXQs"), "“oh great,” in base 64");
     app.press("\x1bOQ", "Why positive");
     sandbox.write("config/keys.toml", "why = 'w'");
