@@ -11,6 +11,7 @@ agree, and then times the networks on the GPU.
 
 import argparse
 import json
+import os
 import re
 import sys
 import tempfile
@@ -118,6 +119,7 @@ class Bench:
             splice(self.data, 1_000_000, file)
             with file.open("a", encoding="utf-8") as rows:
                 rows.write("last\tneutral\tthe marmalade lighthouse of Ulm\n")
+        os.sync()
         app = Terminal(self.program, "--workspace", self.folder / self.fresh(), file)
         app.wait_for("1,000,001")
         app.press('/"marmalade lighthouse"\r')

@@ -16,6 +16,7 @@ mod vocabulary;
 use std::fmt;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -176,15 +177,8 @@ impl Embeddings {
             let collocations = pipeline.dictionaries.collocations.clone();
             Ok(Self { collocations, vocabulary: vocabulary.clone(), table })
         };
-        // Each method has a thread and a generator to itself, which keeps it repeatable.
-        std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                methods.iter().map(|&method| scope.spawn(move || learn(method))).collect();
-            let joined = threads.into_iter().map(|thread| thread.join());
-            joined
-                .map(|done| done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        })
+        // Each method has a generator to itself, which keeps it repeatable.
+        rayon::scope(|_| methods.par_iter().with_max_len(1).map(|&method| learn(method)).collect())
     }
 
     pub fn vectors(&self) -> &Vectors {

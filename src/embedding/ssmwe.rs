@@ -120,12 +120,6 @@ impl<'s> Network<'s> {
 fn backward(network: &mut Network, batch: &Batch) -> (f32, Vec<f32>) {
     let SsmweSettings { dimensions, window, hidden, alpha, .. } = *network.settings;
     let middles = || batch.windows.iter().copied().skip(window / 2).step_by(window);
-    let inputs = network.look_up(batch.windows.iter().copied());
-    let mut swaps = network.look_up(batch.impostors.iter().copied());
-    add_scaled(&mut swaps, -1.0, &network.look_up(middles()));
-    let (inputs, swaps) =
-        (Matrix::new(&inputs, window * dimensions), Matrix::new(&swaps, dimensions));
-
     let (first, rest) = network.weights.split_at(window * dimensions * hidden);
     let (bias, language, sentiment) =
         (&rest[..hidden], &rest[hidden..2 * hidden], &rest[2 * hidden..]);
@@ -133,8 +127,19 @@ fn backward(network: &mut Network, batch: &Batch) -> (f32, Vec<f32>) {
     let (first_middle, first) =
         (Matrix::new(&first[middle_part.clone()], hidden), Matrix::new(first, hidden));
 
-    // Each of these holds a forward value, and is overwritten with its gradient.
-    let (mut sums, mut shifts) = (inputs.times(first), swaps.times(first_middle));
+    let true_windows = || {
+        let inputs = network.look_up(batch.windows.iter().copied());
+        (Matrix::new(&inputs, window * dimensions).times(first), inputs)
+    };
+    let corruptions = || {
+        let mut swaps = network.look_up(batch.impostors.iter().copied());
+        add_scaled(&mut swaps, -1.0, &network.look_up(middles()));
+        (Matrix::new(&swaps, dimensions).times(first_middle), swaps)
+    };
+    // `sums` and `shifts` hold forward values, and are overwritten with their gradients.
+    let ((mut sums, inputs), (mut shifts, swaps)) = rayon::join(true_windows, corruptions);
+    let (inputs, swaps) =
+        (Matrix::new(&inputs, window * dimensions), Matrix::new(&swaps, dimensions));
     let mut rest_gradient = vec![0.0; 3 * hidden];
     let mut gap = vec![0.0; hidden];
     let mut loss = 0.0;
@@ -162,23 +167,28 @@ fn backward(network: &mut Network, batch: &Batch) -> (f32, Vec<f32>) {
     }
 
     let (sums, shifts) = (Matrix::new(&sums, hidden), Matrix::new(&shifts, hidden));
-    let mut gradient = inputs.transposed().times(sums);
-    add_scaled(&mut gradient[middle_part], 1.0, &swaps.transposed().times(shifts));
-    gradient.extend(rest_gradient);
-
-    let mut input_gradient = sums.times(first.transposed());
-    let swap_gradient = shifts.times(first_middle.transposed());
-    let windows = input_gradient.chunks_mut(window * dimensions);
-    for ((inputs, swap), &impostor) in
-        windows.zip(swap_gradient.chunks(dimensions)).zip(&batch.impostors)
-    {
-        add_scaled(&mut inputs[window / 2 * dimensions..][..dimensions], -1.0, swap);
-        network.table.add_gradient(impostor, swap);
-    }
-    for (&word, row) in batch.windows.iter().zip(input_gradient.chunks(dimensions)) {
-        network.table.add_gradient(word, row);
-    }
-    (loss, gradient)
+    let of_layers = || {
+        let mut gradient = inputs.transposed().times(sums);
+        add_scaled(&mut gradient[middle_part], 1.0, &swaps.transposed().times(shifts));
+        gradient.extend(rest_gradient);
+        gradient
+    };
+    let table = &mut network.table;
+    let of_table = || {
+        let mut input_gradient = sums.times(first.transposed());
+        let swap_gradient = shifts.times(first_middle.transposed());
+        let windows = input_gradient.chunks_mut(window * dimensions);
+        for ((inputs, swap), &impostor) in
+            windows.zip(swap_gradient.chunks(dimensions)).zip(&batch.impostors)
+        {
+            add_scaled(&mut inputs[window / 2 * dimensions..][..dimensions], -1.0, swap);
+            table.add_gradient(impostor, swap);
+        }
+        for (&word, row) in batch.windows.iter().zip(input_gradient.chunks(dimensions)) {
+            table.add_gradient(word, row);
+        }
+    };
+    (loss, rayon::join(of_table, of_layers).1)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::pipeline::Pipeline;
@@ -69,16 +70,17 @@ pub fn find_collocations(
 }
 
 /// The corpus as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
-fn number_words(
-    texts: &[&str],
+fn number_words<'t>(
+    texts: &'t [&'t str],
     pipeline: &Pipeline,
     progress: &Progress,
 ) -> Result<(Vec<WordType>, Vec<u32>)> {
     let mut types = vec![WordType { form: String::new(), count: 0, is_stop_word: true }];
     let mut numbers: HashMap<String, u32> = HashMap::default();
     let mut stream = Vec::new();
-    for text in texts {
-        let reading = pipeline.read(text);
+    let read =
+        |texts: &'t [&'t str]| texts.par_iter().map(|text| pipeline.read(text)).collect::<Vec<_>>();
+    for reading in texts.chunks(4 * Pipeline::TEXTS_PER_TASK).flat_map(read) {
         for (place, token) in reading.tokens.iter().enumerate() {
             if token.kind != TokenKind::Word {
                 stream.push(BREAK);

@@ -12,6 +12,8 @@ use crate::base::kernel::{add_scaled, dot, prefetch};
 use crate::base::progress::Progress;
 
 const MOST_PASSES: usize = 1000;
+/// One row in so many gets further steps after each pass.
+const STUBBORN_ROWS: usize = 16;
 pub const TOGETHER: usize = 4;
 
 /// A tweet's features. The dense ones take the first weights.
@@ -63,13 +65,55 @@ pub fn solve(
     let side_by_side = |at: usize| {
         f32x4::from_array(from_fn(|class| weights.get(class).map_or(0.0, |own| own[at])))
     };
-    let mut joint: Vec<f32x4> = (0..weights[0].len()).map(side_by_side).collect();
-    let mut duals: Vec<Dual> = (0..rows.len()).map(|at| Dual::new(constraints, at)).collect();
+    let joint = (0..weights[0].len()).map(side_by_side).collect();
+    let duals = (0..rows.len()).map(|at| Dual::new(constraints, at)).collect();
     let mut order: Vec<usize> = (0..rows.len()).collect();
-    let mut is_open: [bool; TOGETHER] = from_fn(|class| class < weights.len());
+    let is_open = from_fn(|class| class < weights.len());
+    let mut descent = Descent { rows, duals, joint, weights, is_open };
     for _ in 0..MOST_PASSES {
         progress.check()?;
         order.shuffle(random);
+        descent.is_open = descent.pass(&order).map(|(least, most)| most - least > tolerance);
+        if !descent.is_open.contains(&true) {
+            break;
+        }
+        // A few rows, such as near copies with other labels, take most of the steps to settle.
+        let (count, duals) = (order.len() / STUBBORN_ROWS, &descent.duals);
+        if count > 0 {
+            order.select_nth_unstable_by(count, |&a, &b| {
+                duals[b].worst_slope.total_cmp(&duals[a].worst_slope)
+            });
+            for _ in 0..STUBBORN_ROWS / 2 {
+                order[..count].shuffle(random);
+                descent.pass(&order[..count]);
+            }
+        }
+    }
+    let Descent { rows, joint, weights, .. } = descent;
+    let dense = rows.first().map_or(0, |row| row.dense.len());
+    for (class, own) in weights.iter_mut().enumerate() {
+        own.iter_mut()
+            .zip(&joint)
+            .skip(dense)
+            .for_each(|(weight, all)| *weight = all.to_array()[class]);
+    }
+    Ok(())
+}
+
+struct Descent<'d> {
+    rows: Vec<&'d Row>,
+    duals: Vec<Dual>,
+    /// The sparse features' weights. The dense ones' stay in `weights`.
+    joint: Vec<f32x4>,
+    weights: &'d mut [Vec<f32>],
+    /// Whether each class has yet to converge.
+    is_open: [bool; TOGETHER],
+}
+
+impl Descent<'_> {
+    /// Steps along each of some rows' coordinates. Returns each class's least and greatest slope.
+    fn pass(&mut self, order: &[usize]) -> [(f32, f32); TOGETHER] {
+        let Self { rows, duals, joint, weights, is_open } = self;
         let mut ranges = [(0.0f32, 0.0f32); TOGETHER];
         for (place, &at) in order.iter().enumerate() {
             if let [_, _, soon, later, ..] = order[place..] {
@@ -78,7 +122,8 @@ pub fn solve(
                 prefetch(&duals[later]);
             }
             let (row, dual) = (rows[at], &mut duals[at]);
-            let (margins, mut moves) = (row.sparse_dots(&joint).to_array(), [0.0; TOGETHER]);
+            let (margins, mut moves) = (row.sparse_dots(joint).to_array(), [0.0; TOGETHER]);
+            dual.worst_slope = 0.0;
             for (class, own) in weights.iter_mut().enumerate().filter(|(class, _)| is_open[*class])
             {
                 let (sign, softness, alpha) =
@@ -87,6 +132,7 @@ pub fn solve(
                     + softness * *alpha;
                 if *alpha > 0.0 || slope < 0.0 {
                     ranges[class] = (ranges[class].0.min(slope), ranges[class].1.max(slope));
+                    dual.worst_slope = dual.worst_slope.max(slope.abs());
                     let step = (-slope / (dual.squared_length + softness)).max(-*alpha);
                     *alpha += step;
                     moves[class] = step * sign;
@@ -100,19 +146,8 @@ pub fn solve(
                     .for_each(|&(feature, value)| joint[feature as usize] += moves * value);
             }
         }
-        is_open = ranges.map(|(least, most)| most - least > tolerance);
-        if !is_open.contains(&true) {
-            break;
-        }
+        ranges
     }
-    let dense = rows.first().map_or(0, |row| row.dense.len());
-    for (class, own) in weights.iter_mut().enumerate() {
-        own.iter_mut()
-            .zip(&joint)
-            .skip(dense)
-            .for_each(|(weight, all)| *weight = all.to_array()[class]);
-    }
-    Ok(())
 }
 
 /// One row's dual variables, with the terms of its constraints.
@@ -122,6 +157,8 @@ struct Dual {
     margins: [f32; TOGETHER],
     softnesses: [f32; TOGETHER],
     squared_length: f32,
+    /// At its last step.
+    worst_slope: f32,
 }
 
 impl Dual {
@@ -131,6 +168,7 @@ impl Dual {
         };
         Self {
             alphas: [0.0; TOGETHER],
+            worst_slope: 0.0,
             signs: each(|own| own.sign),
             margins: each(|own| own.margin),
             softnesses: each(|own| 0.5 / own.cost),
