@@ -171,7 +171,7 @@ fn the_manuals_commands_work() {
                     drop(sandbox.ok(&line))
                 }
                 _ => App::run(&sandbox, MISREAD, &line.split_whitespace().collect::<Vec<_>>())
-                    .press("", "? ")
+                    .press("", " misread ")
                     .quits(),
             }
         }

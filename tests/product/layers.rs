@@ -45,7 +45,8 @@ fn modules_depend_only_downwards_and_one_file_knows_the_system() {
             .map(|part| part.to_str().unwrap())
             .filter(|part| *part != "mod")
             .collect();
-        if ["lib", "main"].contains(&parts[0]) {
+        // A test may build its example with a module from above.
+        if ["lib", "main"].contains(&parts[0]) || parts.ends_with(&["tests"]) {
             continue;
         }
         let (code, _) = text.split_once("\nmod tests {").unwrap_or((&text, ""));
