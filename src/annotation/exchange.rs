@@ -153,9 +153,9 @@ impl Journals {
     /// Every event about a tweet, cut down to its changes to that tweet. Each comes after those that
     /// it replaces, and otherwise as the clocks say.
     pub fn history(&self, tweet: TweetKey) -> Result<Vec<(Event, usize)>> {
-        let (mut events, mut times) = (Vec::new(), HashMap::default());
+        let (mut events, mut seen) = (Vec::new(), HashSet::default());
         self.read(None, Some(&tweet.to_string()), |event| {
-            if times.insert(event.id, event.time).is_none() {
+            if seen.insert(event.id) {
                 let (size, bare) =
                     (event.more.len() + 1, Event { more: Vec::new(), ..event.clone() });
                 let own = event.changes().filter(|change| change.tweet == tweet).cloned();
@@ -163,13 +163,30 @@ impl Journals {
             }
             Ok(())
         })?;
-        for (event, _) in &events {
-            let before = event.change.replaces.iter().filter_map(|id| times.get(id));
-            times.insert(event.id, before.fold(event.time, |time, other| time.max(*other)));
-        }
-        events.sort_by_key(|(event, _)| times[&event.id]);
+        sort_causes_first(&mut events);
         Ok(events)
     }
+}
+
+pub(super) fn sort_causes_first(events: &mut [(Event, usize)]) {
+    let mut places: HashMap<_, _> =
+        events.iter().map(|(event, _)| (event.id, (event.time, 0_usize))).collect();
+    // A chain that crosses journals takes several rounds to settle.
+    for _ in 0..events.len() {
+        let mut is_settled = true;
+        for (event, _) in &*events {
+            let before = event.change.replaces.iter().filter_map(|id| places.get(id));
+            let after = before.map(|&(time, step)| (time, step + 1)).max();
+            if let Some(after) = after.filter(|after| *after > places[&event.id]) {
+                places.insert(event.id, after);
+                is_settled = false;
+            }
+        }
+        if is_settled {
+            break;
+        }
+    }
+    events.sort_by_key(|(event, _)| places[&event.id]);
 }
 
 /// A journal from elsewhere may have been through an editor or the post. Returns who made its last

@@ -237,3 +237,16 @@ fn in_an_older_journal_the_later_of_two_raced_lines_wins() {
         .unwrap();
     assert_eq!(verdict(&mut open(folder.path(), "ann"), 0), "Agreed(positive)");
 }
+
+#[test]
+fn a_history_keeps_its_order_when_clocks_run_backwards_and_journals_interleave() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut annotations = open(folder.path(), "a");
+    let made = LABELS.map(|name| label(&mut annotations, &[0], name));
+    let mut events = [2, 0, 1].map(|at| {
+        let time = jiff::Timestamp::from_second(100 - at as i64).unwrap();
+        (Event { time, ..made[at].clone() }, 1)
+    });
+    exchange::sort_causes_first(&mut events);
+    assert_eq!(events.map(|(event, _)| event.id), made.map(|event| event.id));
+}
