@@ -227,7 +227,7 @@ impl Workspace {
     }
 
     /// Removes a record, and those of its parts that no other record names.
-    fn remove_with_parts(
+    pub(super) fn remove_with_parts(
         &self,
         kind: &str,
         name: &str,

@@ -117,7 +117,8 @@ impl Workspace {
 
     /// Models that were trained with it keep their own copy.
     pub fn remove_resource(&self, name: &str) -> Result<()> {
-        self.remove_record("resource", name)
+        let named = self.resources()?.into_iter().filter(|info| info.name == name);
+        self.remove_with_parts("resource", name, named.map(|info| info.content))
     }
 
     pub(super) fn open_list(&self, info: &ResourceInfo) -> Result<WordList> {

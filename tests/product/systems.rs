@@ -85,7 +85,14 @@ fn a_preset_says_what_it_lacks_until_that_is_added() {
     assert!(sandbox.messages("resource add lists").contains("photo.jpg"));
     assert_eq!(sandbox.json("resource add lists")["status"], "unchanged");
     assert!(!sandbox.messages("train --name b --preset nrc").contains("MPQA"));
+    let parts = || sandbox.path().join(".misread/parts").read_dir().unwrap().count();
+    sandbox.write("unused.txt", "blorp\t2\nzorp\t-1\n");
+    let before = parts();
+    sandbox.ok("resource add unused.txt");
+    sandbox.ok("resource remove unused");
+    assert_eq!(parts(), before);
     sandbox.ok("resource remove mpqa-clues");
+    sandbox.ok("eval demo-test --model b");
     assert_eq!(sandbox.rows("model list")[2]["resources"][0], "mpqa-clues");
 }
 
