@@ -186,12 +186,13 @@ impl App {
             ));
         }
         let title = format!("A name for {query}");
-        self.offer_or_invent(&title, Vec::new(), move |name| {
-            item(format!("save as {name}"), "", Choice::SaveSlice(name.into(), query.clone()))
+        self.ask(&title, "Letters, digits, and . _ -", "", move |app, typed| {
+            app.save_slice(app.workspace.slice_name(typed, &query)?, query.clone());
+            Ok(())
         });
     }
 
-    pub fn save_slice(&mut self, name: String, query: String) {
+    fn save_slice(&mut self, name: String, query: String) {
         let workspace = self.workspace.clone();
         self.jobs.start(
             Job::Save,

@@ -30,7 +30,6 @@ pub enum Choice {
     /// On, off, or taken back.
     Tag(String, Option<bool>),
     /// A name and its query.
-    SaveSlice(String, String),
     RemoveSlice(String),
     Report(ReportFormat),
     PartialPredictions(PathBuf),
@@ -65,7 +64,6 @@ impl App {
             Choice::Order(column) => self.sort_tweets(column),
             Choice::Column(column) => self.sort_findings(column),
             Choice::Tag(name, state) => self.tag(name, state),
-            Choice::SaveSlice(name, query) => self.save_slice(name, query),
             Choice::RemoveSlice(name) => self.remove_slice(name),
             Choice::Report(format) => self.write_report(format),
             Choice::PartialPredictions(path) => self.add_predictions(path, true),

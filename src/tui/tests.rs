@@ -71,6 +71,7 @@ impl Session {
                     self.send(Event::Key(KeyEvent::new(KeyCode::Char('n'), KeyModifiers::CONTROL)));
                     continue;
                 }
+                '⌫' => KeyCode::Backspace,
                 '←' => KeyCode::Left,
                 '↓' => KeyCode::Down,
                 '→' => KeyCode::Right,
@@ -222,7 +223,9 @@ fn tags_are_counted_undone_and_found() {
 fn a_filter_is_saved_as_a_slice_and_lists_sort() {
     let mut session = Session::new();
     session
-        .keys("/len<8\nSshort ones\n")
+        .keys("/len<8\nSshort ones?\n")
+        .shows("cannot be a name")
+        .keys("⌫\n")
         .shows("slice:short-ones")
         .keys("\x1b\t\t→→")
         .shows("short-ones");

@@ -41,9 +41,10 @@ impl Workspace {
         Ok(slices.into_iter().map(|slice| (slice.name, slice.query)).collect())
     }
 
-    /// Returns the name, which has no capitals or spaces. No other query's name is taken.
-    pub fn save_slice(&self, name: &str, query: &str) -> Result<String> {
-        let name = name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("-");
+    /// What is typed, with no capitals or spaces, provided that no other query has that name.
+    pub fn slice_name(&self, typed: &str, query: &str) -> Result<String> {
+        let name = typed.to_lowercase().split_whitespace().collect::<Vec<_>>().join("-");
+        self.record_path("slices", &name)?;
         ensure!(!query.trim().is_empty(), "a slice needs a query");
         query::check(query)?;
         if let Some(earlier) =
@@ -53,6 +54,12 @@ impl Workspace {
                 "there is already a slice '{name}', for {earlier}; remove it, or choose another name"
             );
         }
+        Ok(name)
+    }
+
+    /// Returns the name that it is saved under.
+    pub fn save_slice(&self, name: &str, query: &str) -> Result<String> {
+        let name = self.slice_name(name, query)?;
         self.put_record(
             "slices",
             &name,
