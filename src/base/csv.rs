@@ -29,6 +29,12 @@ impl CsvSplitter {
         Self { parser, delimiter, typed: String::new(), bytes: Vec::new(), ends: Vec::new() }
     }
 
+    /// Forgets a record that was never closed.
+    pub fn afresh(&mut self) -> &mut Self {
+        self.parser.reset();
+        self
+    }
+
     /// The cells of the record that starts with `line`; `more` gives the lines after it.
     pub fn split(
         &mut self,

@@ -136,7 +136,7 @@ impl Lines {
             Some(self.other_encoding?.decode(error.as_bytes()).0.into_owned())
         };
         let line = String::from_utf8(bytes).map_or_else(other, Some);
-        Ok(Some(line.filter(|line| !line.contains('\0')).ok_or(NotUtf8)?))
+        Ok(Some(line.filter(|line| memchr::memchr(0, line.as_bytes()).is_none()).ok_or(NotUtf8)?))
     }
 
     /// A line that has yet to be read, from 0 for the next.

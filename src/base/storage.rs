@@ -15,15 +15,20 @@ pub fn content_hash(bytes: &[u8]) -> String {
     format!("{:032x}", xxh3_128(bytes))
 }
 
+/// `io::copy` moves as much at a time as its reader's buffer holds.
+fn open_wide(path: &Path) -> Result<BufReader<File>> {
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(BufReader::with_capacity(1 << 18, file))
+}
+
 pub fn file_hash(path: &Path) -> Result<String> {
-    let (file, mut hash) =
-        (File::open(path).with_context(|| format!("cannot read {}", path.display()))?, Xxh3::new());
-    std::io::copy(&mut BufReader::with_capacity(1 << 17, file), &mut hash)?;
+    let mut hash = Xxh3::new();
+    std::io::copy(&mut open_wide(path)?, &mut hash)?;
     Ok(format!("{:032x}", hash.digest128()))
 }
 
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    write_with(to, |output| Ok(std::io::copy(&mut File::open(from)?, output).map(drop)?))
+    write_with(to, |output| Ok(std::io::copy(&mut open_wide(from)?, output).map(drop)?))
 }
 
 /// Makes a folder of these files, whole or not at all. There must be none yet, or an empty one.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use memchr::memchr2;
 use regex::{Captures, Regex};
 
 static BACKSLASHED: LazyLock<Regex> =
@@ -11,10 +12,9 @@ static BACKSLASHED: LazyLock<Regex> =
 /// The tweet in a tab-separated cell. `all_quoted` says that the row's other cells have quotes.
 pub fn tab_separated_text(cell: &str, all_quoted: bool) -> String {
     let text = unquoted(cell, all_quoted);
-    if text.contains('\\') {
-        entities(&BACKSLASHED.replace_all(&text, unescaped))
-    } else {
-        entities(&text)
+    match memchr2(b'\\', b'&', text.as_bytes()) {
+        Some(_) => entities(&BACKSLASHED.replace_all(&text, unescaped)),
+        None => text.into_owned(),
     }
 }
 

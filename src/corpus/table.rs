@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
+use memchr::memchr;
 use regex::Regex;
 use smallvec::SmallVec;
 
@@ -163,7 +164,8 @@ impl TextTable {
             .and_then(|label| cells.get(label))
             .is_some_and(|label| label.starts_with('"'));
         let decode = |cell: &str| {
-            let cell = if cell.contains('\t') { DATE.replace(cell, "") } else { Cow::from(cell) };
+            let tab = memchr(b'\t', cell.as_bytes());
+            let cell = tab.map_or(Cow::from(cell), |_| DATE.replace(cell, ""));
             escapes::tab_separated_text(cell.trim_end_matches('\t'), is_all_quoted)
         };
         Ok(columns.record(&cells, decode))
@@ -172,7 +174,7 @@ impl TextTable {
     fn quoted_cells(&mut self, line: &str) -> Result<Option<Vec<String>>> {
         let count = self.columns.count;
         let is_open = |cell: &str| cell.starts_with('"') && cell.matches('"').count() % 2 == 1;
-        if !line.contains('"') || !line.split('\t').any(is_open) {
+        if memchr(b'"', line.as_bytes()).is_none() || !line.split('\t').any(is_open) {
             return Ok(None);
         }
         let needed = self.columns.text.max(self.columns.label).unwrap_or(0).max(1);
@@ -186,7 +188,7 @@ impl TextTable {
             taken += 1;
             Ok(next)
         };
-        let cells = CsvSplitter::new(b'\t').split(line.into(), more).unwrap_or_default();
+        let cells = self.splitter.afresh().split(line.into(), more).unwrap_or_default();
         let is_whole = cells.len() == count && cells.iter().any(|cell| cell.contains(['\t', '\n']));
         if is_whole {
             (0..taken).try_for_each(|_| self.lines.read().map(drop))?;

@@ -45,30 +45,35 @@ pub fn learn(
     let edge = vocabulary.count();
     let mut network = Network::new(edge + 1, settings, &mut random);
     let mut adam = Adam::new(network.weights.len());
-    let mut batch = Batch::default();
     let total = (settings.epochs * corpus.words.len()) as f32;
-    let mut done = 0;
-    for _ in 0..settings.epochs {
-        for (words, polarity) in corpus.shuffled(&mut random) {
-            for middle in 0..words.len() {
-                let word_at = |offset: usize| {
-                    let at = (middle + offset).checked_sub(settings.window / 2);
-                    at.and_then(|at| words.get(at)).map_or(edge, |&word| word as usize)
-                };
-                batch.windows.extend((0..settings.window).map(word_at));
-                batch.impostors.push(random.random_range(0..corpus.words.len()));
-                batch.polarities.push(f32::from(polarity));
-            }
+    let (mut epochs, mut tweets, mut done) = (0..settings.epochs, None, 0);
+    // With the share of the work that is done by its end. The rate is spent before a last, short one.
+    let mut next_batch = || -> Result<Option<(Batch, f32)>> {
+        let mut batch = Batch::default();
+        while batch.polarities.len() < WINDOWS_PER_STEP {
+            let Some((words, polarity)) = tweets.as_mut().and_then(Iterator::next) else {
+                let Some(_) = epochs.next() else { return Ok(None) };
+                tweets = Some(corpus.shuffled(&mut random));
+                continue;
+            };
+            batch.add(words, polarity, settings.window, edge);
+            let drawn = words.iter().map(|_| random.random_range(0..corpus.words.len()));
+            batch.impostors.extend(drawn);
             done += words.len();
-            if batch.polarities.len() >= WINDOWS_PER_STEP {
-                batch.impostors.iter_mut().for_each(|drawn| *drawn = corpus.words[*drawn] as usize);
-                let (_, gradient) = backward(&mut network, &std::mem::take(&mut batch));
-                let rate = settings.learning_rate * (1.0 - done as f32 / total);
-                adam.step(&mut network.weights, &gradient, rate * DENSE_RATE);
-                network.table.step(rate);
-            }
             progress.advance(1)?;
         }
+        batch.impostors.iter_mut().for_each(|drawn| *drawn = corpus.words[*drawn] as usize);
+        Ok(Some((batch, done as f32 / total)))
+    };
+    let mut coming = next_batch()?;
+    while let Some((batch, share)) = coming {
+        let (_, gradient) = backward(&mut network, &batch);
+        let rate = settings.learning_rate * (1.0 - share);
+        let step_layers = || {
+            adam.step(&mut network.weights, &gradient, rate * DENSE_RATE);
+            next_batch()
+        };
+        coming = rayon::join(|| network.table.step(rate), step_layers).1?;
     }
     let mut table = network.table.values;
     table.truncate(edge * settings.dimensions);
@@ -83,6 +88,20 @@ struct Batch {
     impostors: Vec<usize>,
     /// δ for each window, or 0 where the tweet has no polarity.
     polarities: Vec<f32>,
+}
+
+impl Batch {
+    /// A window round each of a tweet's words.
+    fn add(&mut self, words: &[u32], polarity: i8, window: usize, edge: usize) {
+        for middle in 0..words.len() {
+            let word_at = |offset: usize| {
+                let at = (middle + offset).checked_sub(window / 2);
+                at.and_then(|at| words.get(at)).map_or(edge, |&word| word as usize)
+            };
+            self.windows.extend((0..window).map(word_at));
+            self.polarities.push(f32::from(polarity));
+        }
+    }
 }
 
 struct Network<'s> {
