@@ -108,6 +108,12 @@ impl LearningTable {
         }
     }
 
+    pub fn add_gradients(&mut self, rows: &[usize], gradients: &[f32]) {
+        for (&row, gradient) in rows.iter().zip(gradients.chunks(self.width)) {
+            self.add_gradient(row, gradient);
+        }
+    }
+
     /// The gradient gathered since the last step, for the whole table.
     #[cfg(test)]
     pub fn dense_gradient(&self) -> Vec<f32> {
