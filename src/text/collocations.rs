@@ -2,11 +2,13 @@
 //! pointwise mutual information.
 
 use anyhow::Result;
+use compact_str::CompactString;
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::pipeline::Pipeline;
+use super::reading::Reading;
 use super::tokens::TokenKind;
 use crate::base::progress::Progress;
 use crate::lexicon::{LEXICON, WordList};
@@ -23,9 +25,59 @@ pub struct CollocationSettings {
 const BREAK: u32 = 0;
 
 struct WordType {
-    form: String,
+    form: CompactString,
     count: u32,
     is_stop_word: bool,
+}
+
+/// Some texts as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
+struct Numbered {
+    types: Vec<WordType>,
+    numbers: HashMap<CompactString, u32>,
+    stream: Vec<u32>,
+}
+
+impl Numbered {
+    fn new() -> Self {
+        let types = vec![WordType { form: "".into(), count: 0, is_stop_word: true }];
+        Self { types, numbers: HashMap::default(), stream: Vec::new() }
+    }
+
+    /// Counts a word so many more times, and gives its number.
+    fn count(&mut self, form: &str, times: u32) -> u32 {
+        let number = self.numbers.get(form).copied().unwrap_or_else(|| {
+            let is_stop_word = LEXICON.words.is_stop_word(form);
+            self.numbers.insert(form.into(), self.types.len() as u32);
+            self.types.push(WordType { form: form.into(), count: 0, is_stop_word });
+            self.types.len() as u32 - 1
+        });
+        self.types[number as usize].count += times;
+        number
+    }
+
+    fn add(&mut self, reading: &Reading) {
+        for (place, token) in reading.tokens.iter().enumerate() {
+            if token.kind != TokenKind::Word {
+                self.stream.push(BREAK);
+                continue;
+            }
+            for form in reading.normalized(place).split(' ') {
+                let number = self.count(form, 1);
+                self.stream.push(number);
+            }
+        }
+        self.stream.push(BREAK);
+    }
+
+    fn followed_by(mut self, later: Self) -> Self {
+        if self.stream.is_empty() {
+            return later;
+        }
+        let words = later.types[1..].iter().map(|word| self.count(&word.form, word.count));
+        let own: Vec<u32> = [BREAK].into_iter().chain(words).collect();
+        self.stream.extend(later.stream.iter().map(|&word| own[word as usize]));
+        self
+    }
 }
 
 /// The phrases, each with `_` between its words. Advances `progress` by one for each text.
@@ -35,7 +87,14 @@ pub fn find_collocations(
     settings: &CollocationSettings,
     progress: &Progress,
 ) -> Result<WordList> {
-    let (types, stream) = number_words(texts, pipeline, progress)?;
+    let add_task = |mut numbered: Numbered, task: &[&str]| {
+        task.iter().for_each(|text| numbered.add(&pipeline.read(text)));
+        progress.advance(task.len()).map(|()| numbered)
+    };
+    let Numbered { types, stream, .. } = texts
+        .par_chunks(Pipeline::TEXTS_PER_TASK)
+        .try_fold(Numbered::new, add_task)
+        .try_reduce(Numbered::new, |earlier, later| Ok(earlier.followed_by(later)))?;
     let count = |word: u32| types[word as usize].count;
     let is_edge = |word: u32| !types[word as usize].is_stop_word;
     let total: u32 = types.iter().map(|word| word.count).sum();
@@ -67,40 +126,6 @@ pub fn find_collocations(
         }
     }
     WordList::of_terms(phrases)
-}
-
-/// The corpus as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
-fn number_words<'t>(
-    texts: &'t [&'t str],
-    pipeline: &Pipeline,
-    progress: &Progress,
-) -> Result<(Vec<WordType>, Vec<u32>)> {
-    let mut types = vec![WordType { form: String::new(), count: 0, is_stop_word: true }];
-    let mut numbers: HashMap<String, u32> = HashMap::default();
-    let mut stream = Vec::new();
-    let read =
-        |texts: &'t [&'t str]| texts.par_iter().map(|text| pipeline.read(text)).collect::<Vec<_>>();
-    for reading in texts.chunks(4 * Pipeline::TEXTS_PER_TASK).flat_map(read) {
-        for (place, token) in reading.tokens.iter().enumerate() {
-            if token.kind != TokenKind::Word {
-                stream.push(BREAK);
-                continue;
-            }
-            for form in reading.normalized(place).split(' ') {
-                let number = numbers.get(form).copied().unwrap_or_else(|| {
-                    let is_stop_word = LEXICON.words.is_stop_word(form);
-                    numbers.insert(form.into(), types.len() as u32);
-                    types.push(WordType { form: form.into(), count: 0, is_stop_word });
-                    types.len() as u32 - 1
-                });
-                types[number as usize].count += 1;
-                stream.push(number);
-            }
-        }
-        stream.push(BREAK);
-        progress.advance(1)?;
-    }
-    Ok((types, stream))
 }
 
 /// The counts of those `wanted` n-grams that come at least `min_count` times.
