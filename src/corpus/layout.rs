@@ -39,10 +39,11 @@ pub fn first_lines(lines: &mut Lines, is_pipe: bool) -> Result<Vec<(usize, Strin
 
 fn grid(lines: &[(usize, String)], delimiter: u8) -> Vec<Vec<String>> {
     let (mut lines, mut rows) = (lines.iter().map(|(_, line)| line.clone()), Vec::new());
+    let mut splitter = CsvSplitter::new(delimiter);
     while let Some(line) = lines.next() {
         rows.push(match delimiter {
             b'\t' => line.split('\t').map(String::from).collect(),
-            _ => match CsvSplitter::new(delimiter).split(line, || Ok(lines.next())) {
+            _ => match splitter.split(line, || Ok(lines.next())) {
                 Ok(cells) => cells,
                 Err(_) => break,
             },

@@ -135,8 +135,9 @@ fn read_rows(path: &Path, mut lines: Lines) -> Result<Vec<Row>> {
         2 * having.count() > sample.len()
     };
     let delimiter = ['\t', ';', ','].into_iter().find(is_usual).unwrap_or('\t');
+    let mut splitter = CsvSplitter::new(delimiter as u8);
     for row in &mut rows {
-        let cells = split(&row.text, delimiter);
+        let cells = split(&row.text, delimiter, &mut splitter);
         row.cells = cells.iter().map(|cell| cell.trim().to_lowercase().replace('’', "'")).collect();
         while row.cells.pop_if(|cell| cell.is_empty()).is_some() {}
     }
@@ -144,9 +145,9 @@ fn read_rows(path: &Path, mut lines: Lines) -> Result<Vec<Row>> {
 }
 
 /// Spreadsheets quote their cells, but published lists have bare quotation marks as terms.
-fn split(row: &str, delimiter: char) -> Vec<String> {
+fn split(row: &str, delimiter: char, splitter: &mut CsvSplitter) -> Vec<String> {
     let bare: Vec<String> = row.split(delimiter).map(String::from).collect();
-    let unquoted = || CsvSplitter::new(delimiter as u8).split(row.into(), || Ok(None)).ok();
+    let unquoted = || splitter.afresh().split(row.into(), || Ok(None)).ok();
     let cells = row.contains('"').then(unquoted).flatten();
     cells.filter(|cells| delimiter != '\t' || cells.len() == bare.len()).unwrap_or(bare)
 }

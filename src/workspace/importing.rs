@@ -150,7 +150,9 @@ impl Workspace {
             known.push(import.info.clone());
             imports.push(import);
         }
-        self.store_datasets(&imports).map(|()| imports)
+        self.store_datasets(&imports)?;
+        // Opening what was stored can then use the same memory.
+        Ok(imports.into_iter().map(|import| Imported { encoded: Vec::new(), ..import }).collect())
     }
 
     pub(super) fn store_datasets(&self, imports: &[Imported]) -> Result<()> {
