@@ -17,6 +17,8 @@ use crate::base::unpacking;
 
 const FORMAT: Format = Format { kind: "backup", version: 1 };
 const MANIFEST: &str = "misread-backup.json";
+/// Zip's checksums leave out the names, so a damaged one would lose its file unnoticed.
+const CONTENTS: &str = "misread-contents.json";
 /// A record comes before the parts that it names, and so never names one that is missed.
 const FOLDERS: [&str; 10] = [
     "datasets",
@@ -75,22 +77,25 @@ impl Workspace {
         }
         names.retain(|name| self.root.join(name).is_file());
         progress.begin("Backing up", names.len());
-        let mut count = 0;
+        let mut added = Vec::new();
         storage::write_with(path, |output| {
             let mut zip = ZipWriter::new_stream(output);
-            let mut add = |name: &str, content: &mut dyn Read| {
+            let mut put = |name: &str, content: &mut dyn Read| {
                 let options =
                     SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
                 zip.start_file(name, options.compression_level(Some(1)).large_file(true))?;
-                count += 1;
                 Ok(io::copy(content, &mut zip).map(drop)?)
             };
-            add(
+            put(
                 MANIFEST,
                 &mut FORMAT
                     .to_json(&serde_json::json!({ "made": jiff::Timestamp::now() }))?
                     .as_bytes(),
             )?;
+            let mut add = |name: &str, content: &mut dyn Read| {
+                added.push(name.to_owned());
+                put(name, content)
+            };
             self.journals().each(&mut add)?;
             for name in &names {
                 add(
@@ -100,9 +105,10 @@ impl Workspace {
                 )?;
                 progress.advance(1)?;
             }
+            put(CONTENTS, &mut &serde_json::to_vec(&added)?[..])?;
             Ok(zip.finish().map(drop)?)
         })?;
-        Ok(count - 1)
+        Ok(added.len())
     }
 
     /// Adds what the workspace lacks, and replaces nothing but damaged parts. A bad backup changes nothing.
@@ -136,7 +142,18 @@ fn unpack(path: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
     unpacking::open_zip(path)?.by_name(MANIFEST)?.take(1 << 12).read_to_end(&mut manifest)?;
     FORMAT.parse_json::<serde::de::IgnoredAny>(&manifest)?;
     let is_ours = |name: &Path| {
-        FOLDERS.iter().chain(&FILES).chain(&["journals"]).any(|known| name.starts_with(known))
+        FOLDERS
+            .iter()
+            .chain(&FILES)
+            .chain(&["journals", CONTENTS])
+            .any(|known| name.starts_with(known))
     };
-    unpacking::unzip(path, Some(folder), is_ours)
+    let mut names = unpacking::unzip(path, Some(folder), is_ours)?;
+    if let Some(place) = names.iter().position(|name| name == CONTENTS) {
+        let listed = storage::read(&folder.join(names.remove(place)))?;
+        for name in serde_json::from_slice::<Vec<PathBuf>>(&listed)? {
+            ensure!(names.contains(&name), "it lacks {}", name.display());
+        }
+    }
+    Ok(names)
 }

@@ -233,10 +233,20 @@ fn a_backup_restores_everything_and_replaces_nothing() {
     assert_eq!(sandbox.json("restore other.zip")["merged_events"], 2);
     assert_eq!(edits(&sandbox).into_keys().collect::<Vec<_>>(), ["d362", "d363"]);
 
-    let mut damaged = sandbox.read("all.zip");
-    let middle = damaged.len() / 2;
-    damaged[middle] ^= 1;
-    sandbox.write("damaged.zip", damaged);
-    sandbox.refuses("--workspace empty restore damaged.zip", "not a whole misread backup");
+    let whole = sandbox.read("all.zip");
+    let mut zip = zip::ZipArchive::new(std::io::Cursor::new(&whole)).unwrap();
+    let mut places = Vec::new();
+    for entry in 1..zip.len() - 1 {
+        let entry = zip.by_index(entry).unwrap();
+        let name = entry.central_header_start() + 46;
+        places.extend([name, name + 10, entry.data_start().unwrap()]);
+    }
+    assert!(places.len() > 12);
+    for place in places {
+        let mut damaged = whole.clone();
+        damaged[place as usize] ^= 6;
+        sandbox.write("damaged.zip", damaged);
+        sandbox.refuses("--workspace empty restore damaged.zip", "not a whole misread backup");
+    }
     assert_eq!(sandbox.path().join("empty").read_dir().unwrap().count(), 0);
 }
