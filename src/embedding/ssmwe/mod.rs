@@ -6,9 +6,10 @@
 
 mod batch;
 mod network;
+mod steps;
 
 use anyhow::Result;
-use rand::{RngExt, SeedableRng};
+use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 use super::corpus::Corpus;
@@ -18,10 +19,9 @@ use crate::base::Random;
 use crate::base::adam::Adam;
 use crate::base::kernel::add_scaled;
 use crate::base::progress::Progress;
-use batch::Batch;
 use network::Network;
+use steps::Steps;
 
-const WINDOWS_PER_STEP: usize = 512;
 /// The layers learn at this part of the table's rate, since every step moves them.
 const DENSE_RATE: f32 = 0.1;
 
@@ -50,34 +50,12 @@ pub fn learn(
     let edge = vocabulary.count();
     let mut network = Network::new(edge + 1, settings, &mut random);
     let mut adam = Adam::new(network.weights.len());
-    let total = (settings.epochs * corpus.words.len()) as f32;
-    let (mut epochs, mut tweets, mut done) = (0..settings.epochs, None, 0);
-    let mut places = vec![None; edge + 1];
-    // With the share of the work that is done by its end.
-    let mut next_half = || -> Result<Option<(Batch, f32)>> {
-        let mut batch = Batch::default();
-        while batch.polarities.len() < WINDOWS_PER_STEP / 2 {
-            let Some((words, polarity)) = tweets.as_mut().and_then(Iterator::next) else {
-                let Some(_) = epochs.next() else { return Ok(None) };
-                tweets = Some(corpus.shuffled(&mut random));
-                continue;
-            };
-            batch.add(words, polarity, settings.window, edge);
-            let drawn = words.iter().map(|_| random.random_range(0..corpus.words.len()));
-            batch.impostors.extend(drawn);
-            done += words.len();
-            progress.advance(1)?;
-        }
-        batch.impostors.iter_mut().for_each(|drawn| *drawn = corpus.words[*drawn] as usize);
-        Ok(Some((batch.renumbered(&mut places), done as f32 / total)))
-    };
-    // The rate is spent before a last, short step.
-    let mut next_step = || anyhow::Ok(next_half()?.zip(next_half()?));
-    let mut coming = next_step()?;
-    while let Some(((one, _), (other, share))) = coming {
+    let mut steps = Steps::new(corpus, settings, edge, random);
+    let mut coming = steps.next(progress)?;
+    while let Some([one, other]) = coming {
         let (mut first, second) =
             rayon::join(|| network.backward(&one).1, || network.backward(&other).1);
-        let rate = settings.learning_rate * (1.0 - share);
+        let rate = settings.learning_rate * (1.0 - steps.share_done());
         let step_table = || {
             network.table.add_gradients(&one.words, &first.rows);
             network.table.add_gradients(&other.words, &second.rows);
@@ -86,7 +64,7 @@ pub fn learn(
         let step_layers = || {
             add_scaled(&mut first.layers, 1.0, &second.layers);
             adam.step(&mut network.weights, &first.layers, rate * DENSE_RATE);
-            next_step()
+            steps.next(progress)
         };
         coming = rayon::join(step_table, step_layers).1?;
     }
