@@ -35,6 +35,12 @@ pub enum Feature {
 impl Feature {
     /// The paper's features come first, and there are so many of them.
     pub const IN_PAPER: usize = Self::Punctuation as usize + 1;
+
+    #[rustfmt::skip]
+    pub const NAMES: [&str; Self::Hashtag as usize + 1] = [
+        "position", "near negation", "capital", "stretched", "happy face", "sad face", "SentiWordNet",
+        "negation", "mark", "VADER good", "VADER bad", "Hu-Liu good", "Hu-Liu bad", "all-caps", "hashtag",
+    ];
 }
 
 /// What the features of a word or an expression are worked out from.

@@ -29,7 +29,6 @@ pub enum Choice {
     Column(usize),
     /// On, off, or taken back.
     Tag(String, Option<bool>),
-    /// A name and its query.
     RemoveSlice(String),
     Report(ReportFormat),
     PartialPredictions(PathBuf),

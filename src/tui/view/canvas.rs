@@ -67,10 +67,10 @@ impl Canvas<'_, '_> {
         let area = area.centered(length(size.0 + 4), length(size.1 + 2));
         let everything = self.frame.area();
         self.clicks.clear();
-        self.frame.buffer_mut().set_style(
-            if self.fades { everything } else { Rect::ZERO },
-            Style::new().fg(self.theme.border).bg(self.theme.background).not_bold().not_reversed(),
-        );
+        if self.fades {
+            let faded = Style::new().fg(self.theme.border).bg(self.theme.background);
+            self.frame.buffer_mut().set_style(everything, faded.not_bold().not_reversed());
+        }
         // A wide character just to the left would otherwise cover the border.
         let margin =
             Rect { x: area.x.saturating_sub(1), width: area.width.saturating_add(2), ..area }

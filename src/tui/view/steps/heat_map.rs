@@ -7,19 +7,12 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::base::display::signed;
-use crate::text::FEATURE_COUNT;
+use crate::text::{FEATURE_COUNT, Feature};
 use crate::tui::cursor::Cursor;
 use crate::tui::theme::Theme;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{fitted, plain, tinted, widest};
 use crate::workspace::Dissection;
-
-/// In the order of `text::Feature`.
-#[rustfmt::skip]
-const FEATURES: [&str; FEATURE_COUNT - 1] = [
-    "position", "near negation", "capital", "stretched", "happy face", "sad face", "SentiWordNet",
-    "negation", "mark", "VADER good", "VADER bad", "Hu-Liu good", "Hu-Liu bad", "all-caps", "hashtag",
-];
 
 /// A channel's part of the map.
 struct Band {
@@ -74,7 +67,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor
     );
     if let Some(((word, _), row)) = anatomy.units.get(cursor.at).zip(anatomy.matrix.get(cursor.at))
     {
-        let features = FEATURES
+        let features = Feature::NAMES
             .iter()
             .zip(&row[row.len() - FEATURE_COUNT..])
             .filter(|(_, value)| **value != 0.0);
