@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashSet;
 use serde::Serialize;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -151,8 +152,9 @@ fn unpack(path: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
     let mut names = unpacking::unzip(path, Some(folder), is_ours)?;
     if let Some(place) = names.iter().position(|name| name == CONTENTS) {
         let listed = storage::read(&folder.join(names.remove(place)))?;
+        let found: HashSet<&PathBuf> = names.iter().collect();
         for name in serde_json::from_slice::<Vec<PathBuf>>(&listed)? {
-            ensure!(names.contains(&name), "it lacks {}", name.display());
+            ensure!(found.contains(&name), "it lacks {}", name.display());
         }
     }
     Ok(names)
