@@ -128,6 +128,6 @@ mod tests {
             assert_eq!(chosen.normalized, typed);
             kept += usize::from(matches!(chosen, Chosen::Kept(_)));
         }
-        assert!((SLOTS * 8 / 10..SLOTS + 200).contains(&kept), "{kept}");
+        assert!((SLOTS * 89 / 100..SLOTS + 200).contains(&kept), "{kept}");
     }
 }

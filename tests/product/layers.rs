@@ -45,6 +45,8 @@ fn modules_depend_only_downwards_and_one_file_knows_the_system() {
             .map(|part| part.to_str().unwrap())
             .filter(|part| *part != "mod")
             .collect();
+        let knows_the_system = system.is_match(&text);
+        assert_eq!(knows_the_system, parts == ["base", "platform"], "{}", file.display());
         // A test may build its example with a module from above.
         if ["lib", "main"].contains(&parts[0]) || parts.ends_with(&["tests"]) {
             continue;
@@ -66,8 +68,6 @@ fn modules_depend_only_downwards_and_one_file_knows_the_system() {
                 file.display()
             );
         }
-        let knows_the_system = system.is_match(&text);
-        assert_eq!(knows_the_system, parts == ["base", "platform"], "{}", file.display());
     }
     assert!(uses > 500);
 }
