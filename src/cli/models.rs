@@ -11,9 +11,8 @@ use crate::analysis::Metric;
 use crate::base::display::{counted, grouped, points};
 use crate::corpus::LabelSet;
 use crate::model::Preset;
-use crate::workspace::{
-    AddedAnswers, AnswerOptions, Shortfall, TrainRequest, Trained, is_model_file, is_pretrained,
-};
+use crate::workspace::answers::{AddedAnswers, AnswerOptions};
+use crate::workspace::{Shortfall, TrainRequest, Trained, is_model_file, is_pretrained};
 
 #[derive(Serialize)]
 struct Report<'a> {

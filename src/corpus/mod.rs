@@ -5,7 +5,7 @@ mod builder;
 mod columns;
 mod dataset;
 mod escapes;
-mod fingerprint;
+pub mod fingerprint;
 mod json;
 mod keys;
 mod labels;

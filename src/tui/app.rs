@@ -253,7 +253,7 @@ impl App {
                     return match prompt.purpose {
                         Purpose::Tweets => self.open_files(Opening::of(vec![path])),
                         Purpose::Texts => self.join_texts(path),
-                        Purpose::Predictions => self.add_predictions(path, false),
+                        Purpose::Predictions => self.add_predictions(path),
                         Purpose::Resources => self.add_resources(path),
                         Purpose::Guidelines => self.add_guidelines(path),
                         Purpose::Journals => self.merge_work(path),

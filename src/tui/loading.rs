@@ -1,6 +1,5 @@
 //! The chain of jobs behind the screens: open a dataset and a model, predict, then survey.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::app::App;
@@ -9,15 +8,12 @@ use super::findings::Findings;
 use super::jobs::Job;
 use super::keymap::Screen;
 use super::matrix::Matrix;
-use super::menus::{Choice, item};
 use super::review::Review;
 use super::tweets::Tweets;
-use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::model::STARTER;
 use crate::workspace::{
-    AnswerOptions, Bookmark, DatasetInfo, Imported, Mismatch, NamedModel, Queue, ReviewMark,
-    Subject, is_pretrained,
+    Bookmark, DatasetInfo, Imported, NamedModel, Queue, ReviewMark, Subject, is_pretrained,
 };
 
 impl App {
@@ -161,39 +157,6 @@ impl App {
         self.jobs.start(Job::List, work, |app, (datasets, models, assignments)| {
             (app.datasets, app.assignments) = (datasets, assignments);
             app.models.replace_list(models);
-        });
-    }
-
-    /// For the open dataset. Where only some rows match, it says which, and then offers to go on.
-    pub fn add_predictions(&mut self, path: PathBuf, is_partial: bool) {
-        let Some(name) = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone())
-        else {
-            return;
-        };
-        let (workspace, again) = (self.workspace.clone(), Choice::PartialPredictions(path.clone()));
-        let work = move |_: &Progress| {
-            let options = AnswerOptions { is_partial, ..AnswerOptions::default() };
-            let added = workspace.add_answers(&path, &workspace.dataset(&name)?, &options);
-            added.map(Ok).or_else(|error| error.downcast::<Mismatch>().map(Err))
-        };
-        self.jobs.start(Job::Add, work, |app, added| match added {
-            Ok(added) => {
-                app.tell(format!(
-                    "Opened {}: predictions for {}.",
-                    added.name,
-                    counted(added.tweets, "tweet")
-                ));
-                app.open(None, Some(added.name));
-                app.show(Screen::Tweets);
-            }
-            Err(Mismatch(which)) => {
-                let items = [
-                    item("add nothing", "mend the file first", Choice::Nothing),
-                    item("go on", "study only the tweets that match", again),
-                ];
-                app.offer("Some rows do not match", items.into(), "");
-                app.problem = Some(which);
-            }
         });
     }
 

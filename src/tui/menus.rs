@@ -1,6 +1,5 @@
 //! What each picker offers, and what choosing does.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::app::{App, Overlay};
@@ -31,7 +30,6 @@ pub enum Choice {
     Tag(String, Option<bool>),
     RemoveSlice(String),
     Report(ReportFormat),
-    PartialPredictions(PathBuf),
     Run(Arc<dyn Fn(&mut App) + Send + Sync>),
     QuitNow,
     Nothing,
@@ -65,7 +63,6 @@ impl App {
             Choice::Tag(name, state) => self.tag(name, state),
             Choice::RemoveSlice(name) => self.remove_slice(name),
             Choice::Report(format) => self.write_report(format),
-            Choice::PartialPredictions(path) => self.add_predictions(path, true),
             Choice::Run(deed) => deed(self),
             Choice::QuitNow => self.is_quitting = true,
             Choice::Nothing => {}

@@ -22,6 +22,7 @@ mod models;
 mod opening;
 mod palette;
 mod picker;
+mod predictions;
 mod prompt;
 mod reading;
 mod resources;
