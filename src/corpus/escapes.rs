@@ -1,4 +1,4 @@
-//! Undoes the layers of escaping in the SemEval and Sentiment140 files.
+//! Undoes the escaping that tweets pick up on their way into a file.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -6,21 +6,75 @@ use std::sync::LazyLock;
 use memchr::memchr2;
 use regex::{Captures, Regex};
 
-static BACKSLASHED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:\\u[0-9a-fA-F]{4})+|\\""#).expect("a valid pattern"));
+fn pattern(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a valid pattern")
+}
 
-/// The tweet in a tab-separated cell. `all_quoted` says that the row's other cells have quotes.
-pub fn tab_separated_text(cell: &str, all_quoted: bool) -> String {
-    let text = unquoted(cell, all_quoted);
-    match memchr2(b'\\', b'&', text.as_bytes()) {
-        Some(_) => entities(&BACKSLASHED.replace_all(&text, unescaped)),
-        None => text.into_owned(),
+static BACKSLASHED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:\\u[0-9a-fA-F]{4})+|\\""#));
+/// The backslash escape of one character, which may be a surrogate pair.
+static ONE_BACKSLASHED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:\\u[dD][89abAB][0-9a-fA-F]{2})?\\u[0-9a-fA-F]{4}|\\""#));
+static ONE_ENTITY: LazyLock<Regex> = LazyLock::new(|| pattern("&[^&;]+;"));
+
+/// Which escapes are decoded.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Escapes {
+    #[default]
+    None,
+    Entities,
+    All,
+}
+
+impl Escapes {
+    pub fn decode(self, text: &str) -> Cow<'_, str> {
+        match self {
+            Self::None => text.into(),
+            Self::Entities => entities(text),
+            Self::All => unescaped(text),
+        }
     }
 }
 
-/// Twitter writes `&`, `<` and `>` as HTML entities.
-pub fn entities(text: &str) -> String {
-    html_escape::decode_html_entities(text).into_owned()
+/// A tweet as its author wrote it. `\u2019` and `\"` are decoded, and then HTML entities, each once.
+pub fn unescaped(text: &str) -> Cow<'_, str> {
+    if memchr2(b'\\', b'&', text.as_bytes()).is_none() {
+        return text.into();
+    }
+    match backslashes(text) {
+        Cow::Borrowed(text) => entities(text),
+        Cow::Owned(text) => entities(&text).into_owned().into(),
+    }
+}
+
+/// Where an offset in `raw` lies in [`unescaped`] of it. Both count code points. An offset inside an
+/// escape moves to the start of the character that the escape stands for.
+pub fn unescaped_offset(raw: &str, offset: usize) -> usize {
+    let offset = decoded_offset(raw, offset, &ONE_BACKSLASHED, backslashes);
+    decoded_offset(&backslashes(raw), offset, &ONE_ENTITY, entities)
+}
+
+fn decoded_offset(
+    text: &str,
+    offset: usize,
+    escape: &Regex,
+    decode: fn(&str) -> Cow<str>,
+) -> usize {
+    let mut end = text.char_indices().nth(offset).map_or(text.len(), |(byte, _)| byte);
+    if let Some(found) = escape.find_iter(text).find(|found| found.range().contains(&end))
+        && decode(found.as_str()) != found.as_str()
+    {
+        end = found.start();
+    }
+    decode(&text[..end]).chars().count()
+}
+
+fn backslashes(text: &str) -> Cow<'_, str> {
+    BACKSLASHED.replace_all(text, backslashed_characters)
+}
+
+/// Twitter writes `&`, `<` and `>` as HTML entities, and some tools write emoji so.
+fn entities(text: &str) -> Cow<'_, str> {
+    html_escape::decode_html_entities(text)
 }
 
 /// Some files quote as CSV does, once or twice over, and others leave a tweet's own quotation marks
@@ -39,7 +93,7 @@ fn halved_quotes(text: &str) -> Option<String> {
     all_doubled.then(|| text.replace("\"\"", "\""))
 }
 
-fn unescaped(found: &Captures) -> String {
+fn backslashed_characters(found: &Captures) -> String {
     let escapes = &found[0];
     if escapes == "\\\"" {
         return "\"".into();
@@ -68,7 +122,16 @@ mod tests {
             (r"C:\users\new \m/ \ud83d\ude00 \ud83d", r"C:\users\new \m/ 😀 \ud83d"),
             ("\"", "\""),
         ] {
-            assert_eq!(tab_separated_text(cell, false), tweet);
+            assert_eq!(unescaped(&unquoted(cell, false)), tweet);
         }
+    }
+
+    #[test]
+    fn an_offset_stays_with_its_character() {
+        let raw = r"é &amp; \ud83d\ude00\u002c R&B; \u0026lt;3 end";
+        assert_eq!(unescaped(raw), "é & 😀, R&B; <3 end");
+        let moved = [0, 2, 4, 7, 8, 14, 20, 26, 29, 32, 39, 41, 43, 46, 99]
+            .map(|offset| unescaped_offset(raw, offset));
+        assert_eq!(moved, [0, 2, 2, 3, 4, 4, 5, 6, 9, 12, 12, 13, 15, 18, 18]);
     }
 }

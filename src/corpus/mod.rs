@@ -6,6 +6,7 @@ mod columns;
 mod dataset;
 mod escapes;
 pub mod fingerprint;
+mod ids;
 mod json;
 mod keys;
 mod labels;
@@ -28,6 +29,7 @@ pub mod writing;
 
 pub use builder::DatasetBuilder;
 pub use dataset::Dataset;
+pub use escapes::{unescaped, unescaped_offset};
 pub use fingerprint::{Fingerprint, FingerprintSet};
 pub use keys::TweetKey;
 pub use labels::{Label, LabelSet};

@@ -1,5 +1,6 @@
 //! Streams the rows of any tweet file. Every command that reads tweets reads them here.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::escapes;
+use super::escapes::Escapes;
+use super::ids::{is_rounded, plain_id};
 use super::json::{self, JsonRows};
 use super::labels::{NEGATIVE, NEUTRAL, POSITIVE, canonical};
 use super::layout::{find_table, first_lines};
@@ -16,6 +18,7 @@ use super::naming::extension;
 use super::notes::Notes;
 use super::roles::{Brief, Columns, Dialect};
 use super::source::{Preview, ReadOptions, Source, Texts};
+use super::spans::{SPANS, unescaped_spans};
 use super::table::TextTable;
 use super::workbook::{Sheet, is_workbook};
 use crate::base::lines::{self, Lines};
@@ -40,10 +43,16 @@ pub struct Record {
     pub bytes: Range<usize>,
     /// Empty where the file gives none.
     pub id: String,
+    /// The id that version 0.1 read, where that differs. Stored keys may be hashes of it.
+    #[serde(skip)]
+    pub written_id: Option<String>,
     pub label: Option<String>,
     #[serde(skip)]
     pub written_label: String,
     pub text: String,
+    /// The text that version 0.1 read, where that differs. Stored keys may be hashes of it.
+    #[serde(skip)]
+    pub written_text: Option<String>,
     /// Its other cells, by name.
     pub columns: Vec<(String, String)>,
 }
@@ -112,15 +121,6 @@ impl Source {
         }
         Ok(reader)
     }
-}
-
-/// Whether a spreadsheet has made a number like 6.2E+17 of an id.
-pub(super) fn is_rounded(id: &str) -> bool {
-    id.split_once(['e', 'E']).is_some_and(|(digits, power)| {
-        (power.starts_with('+') || digits.contains(['.', ',']))
-            && power.parse::<u8>().is_ok()
-            && digits.replace(',', ".").parse::<f64>().is_ok()
-    })
 }
 
 fn by_id(mut reader: Reader) -> Result<HashMap<String, Record>> {
@@ -286,11 +286,9 @@ impl Reader {
                 *line = labels.number + 1;
                 match (labels.read()?, texts.read().context("in the file of texts")?) {
                     (Some(label), Some(text)) => {
-                        let (written_label, text) =
-                            (label.trim().into(), escapes::entities(text.trim_end()));
                         return Ok(Some(Record {
-                            written_label,
-                            text,
+                            written_label: label.trim().into(),
+                            text: text.trim_end().into(),
                             bytes: start..labels.end,
                             ..Record::default()
                         }));
@@ -328,8 +326,66 @@ impl Reader {
         }
     }
 
+    /// The escapes that version 0.1 decoded in the row last read.
+    fn earlier_escapes(&self) -> Escapes {
+        match &self.rows {
+            _ if self.dialect() == Dialect::Sentiment140 => Escapes::Entities,
+            Rows::Plain(_) | Rows::Workbook(..) => Escapes::None,
+            Rows::Paired(..) => Escapes::Entities,
+            Rows::Table(table) => table.earlier_escapes,
+            Rows::Json(rows) => rows.earlier_escapes,
+        }
+    }
+
+    /// Every format's texts are decoded here, and nowhere else.
+    fn decode_text(&mut self, record: &mut Record) {
+        let earlier = self.earlier_escapes();
+        // Tab-separated files are decoded as they always were, so their tweets keep their keys.
+        let is_tabbed = matches!(&self.rows, Rows::Table(table) if table.delimiter == b'\t');
+        let escapes = if is_tabbed { earlier } else { Escapes::All };
+        let Cow::Owned(text) = escapes.decode(&record.text) else { return };
+        let raw = std::mem::replace(&mut record.text, text);
+        if let Some((_, cell)) = record.columns.iter_mut().find(|(name, _)| name == SPANS)
+            && let Some((moved, is_any_lost)) = unescaped_spans(cell, &raw)
+        {
+            *cell = moved;
+            if is_any_lost {
+                self.notes.remark(Some(self.line), json::LOST_SPAN);
+            }
+        }
+        if earlier != escapes {
+            let written = if earlier == Escapes::None { raw } else { earlier.decode(&raw).into() };
+            record.written_text = Some(written).filter(|written| *written != record.text);
+        }
+    }
+
+    fn settle_id(&self, record: &mut Record) {
+        let id = plain_id(&record.id);
+        if id != record.id {
+            let id = id.into_owned();
+            record.written_id = Some(std::mem::replace(&mut record.id, id));
+        }
+        let is_index = match &self.rows {
+            Rows::Json(rows) => rows.has_index_ids,
+            _ => self.columns().is_some_and(|columns| columns.has_index_ids),
+        };
+        if !is_index || record.id.is_empty() {
+            return;
+        }
+        // A data frame numbers its empty rows too, and they are still empty.
+        if self.texts.is_none() && record.written_label.is_empty() && record.text.trim().is_empty()
+        {
+            record.id.clear();
+            record.written_id = None;
+        } else {
+            record.written_id = Some(String::new());
+        }
+    }
+
     fn next_record(&mut self) -> Result<Option<Record>> {
         while let Some(mut record) = self.next_row()? {
+            self.decode_text(&mut record);
+            self.settle_id(&mut record);
             if let Some(texts) = &self.texts {
                 ensure!(!is_rounded(&record.id), ROUNDED_ID);
                 let Some(found) = texts.get(&record.id) else {
@@ -337,6 +393,7 @@ impl Reader {
                     continue;
                 };
                 record.text = found.text.clone();
+                record.written_text = found.written_text.clone();
             }
             ensure!(
                 record.text.len() <= LONGEST_TEXT,

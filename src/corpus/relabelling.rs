@@ -6,7 +6,7 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::keys::{Keys, TweetKey};
+use super::keys::Keys;
 use super::labels::canonical;
 use super::reader::{Reader, Record, Rows};
 use super::source::Source;
@@ -45,13 +45,13 @@ impl Spellings {
     }
 }
 
-/// Each file's new bytes, not compressed, and how many of its labels have changed. `label_of` gives a
-/// tweet's label, if it is to have another.
+/// Each file's new bytes, not compressed, and how many of its labels have changed. `label_of` gives the
+/// label of the row at a place in the dataset, if it is to have another.
 pub fn relabelled<'l>(
     sources: &[Source],
-    label_of: impl Fn(TweetKey) -> Option<&'l str>,
+    label_of: impl Fn(usize) -> Option<&'l str>,
 ) -> Result<Vec<(Vec<u8>, usize)>> {
-    let mut keys = Keys::default();
+    let mut next_row = 0;
     let rewrite = |source: &Source| {
         let (mut reader, mut spellings, mut changes) =
             (source.open()?, Spellings::default(), Vec::new());
@@ -64,11 +64,12 @@ pub fn relabelled<'l>(
                     .or_insert_with(|| (label.clone(), 0))
                     .1 += 1;
             }
-            let new = keys
-                .next(&record)
-                .ok()
-                .and_then(&label_of)
-                .filter(|new| Some(*new) != record.label.as_deref());
+            // A row that an import skips has no place in the dataset.
+            if Keys::pair(&record).is_err() {
+                continue;
+            }
+            let new = label_of(next_row).filter(|new| Some(*new) != record.label.as_deref());
+            next_row += 1;
             changes.extend(new.map(|new| (record, new)));
         }
         let written: Vec<(Record, String)> = changes

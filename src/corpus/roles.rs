@@ -3,6 +3,7 @@
 
 use anyhow::{Context, Result};
 
+use super::ids::INDEX_NAMES;
 use super::profile::{Profile, is_id, is_number, is_polarity, is_twitters_id, is_word};
 use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 
@@ -54,6 +55,8 @@ pub struct Columns {
     pub others: Vec<(usize, String)>,
     /// Whether any was chosen by what it holds alone.
     pub is_guess: bool,
+    /// Whether the ids are a data frame's index, taken because the table has no others.
+    pub has_index_ids: bool,
 }
 
 /// What bears on the choice, besides the rows.
@@ -178,6 +181,10 @@ impl Columns {
                 doubt.get_or_insert(format!("cannot tell which column holds the {noun}; choose among {} with --{flag}-column", list(&found)));
             }
         }
+        let index = table.index(&chosen).filter(|_| given[2].is_none() && chosen[2].is_none());
+        // An index beside labels alone is no reason to ask for a file of texts.
+        let index = index.filter(|_| chosen[0].is_some() || brief.has_texts);
+        chosen[2] = chosen[2].or(index);
         let [text, label, id] = chosen;
         let preview = Preview {
             rows: rows.iter().take(PREVIEWED_ROWS).cloned().collect(),
@@ -233,7 +240,8 @@ impl Columns {
             header: has_header.then(|| rows[0].clone()),
             dialect,
             others,
-            is_guess,
+            is_guess: is_guess || index.is_some(),
+            has_index_ids: index.is_some(),
         })
     }
 
@@ -273,6 +281,17 @@ struct Table<'r> {
 }
 
 impl Table<'_> {
+    /// The column that is a data frame's index, if it has not been `chosen` for something else.
+    fn index(&self, chosen: &[Option<usize>]) -> Option<usize> {
+        (0..self.names.len()).find(|&at| {
+            self.has_header
+                && !chosen.contains(&Some(at))
+                && INDEX_NAMES.contains(&self.names[at].as_str())
+                && (at == 0 || !self.names[at].is_empty())
+                && self.profiles[at].is_unique()
+        })
+    }
+
     /// Those of the `free` columns that may be the text (0), the label (1) or the id (2), best first,
     /// and whether they have the usual name for it.
     fn candidates(&self, role: usize, free: &[usize]) -> (Vec<usize>, bool) {

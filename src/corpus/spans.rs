@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Dataset;
+use super::escapes::unescaped_offset;
 
 /// The column in which a dataset keeps the spans that it was imported with.
 pub const SPANS: &str = "spans";
@@ -24,6 +25,24 @@ impl TextSpan {
     pub fn pieces(&self, text: &str) -> Vec<String> {
         self.ranges.iter().map(|&range| piece(text, range)).collect()
     }
+}
+
+/// A cell of [`SPANS`] with its offsets moved from `raw` to the decoded text, and whether a span was
+/// lost because it lay inside an escape. `None` if the cell holds no spans of `raw`.
+pub fn unescaped_spans(cell: &str, raw: &str) -> Option<(String, bool)> {
+    let mut spans: Vec<TextSpan> = serde_json::from_str(cell).ok()?;
+    if !spans.iter().all(|span| span.fits(raw)) {
+        return None;
+    }
+    for span in &mut spans {
+        for range in &mut span.ranges {
+            *range = range.map(|offset| unescaped_offset(raw, offset));
+        }
+        span.ranges.retain(|[start, end]| start < end);
+    }
+    let count = spans.len();
+    spans.retain(|span| !span.ranges.is_empty());
+    Some((serde_json::to_string(&spans).ok()?, spans.len() < count))
 }
 
 /// Some code points of a text.

@@ -9,7 +9,7 @@ use memchr::memchr;
 use regex::Regex;
 use smallvec::SmallVec;
 
-use super::escapes;
+use super::escapes::{self, Escapes};
 use super::notes::Notes;
 use super::reader::Record;
 use super::roles::{Columns, Dialect};
@@ -45,7 +45,7 @@ impl Columns {
             id: self.id.map_or("", |at| plain(at).trim().trim_matches('"')).into(),
             written_label: self.label.map_or("", |at| plain(at).trim().trim_matches('"')).into(),
             text: match self.text.map(plain) {
-                Some(text) if self.dialect == Dialect::Sentiment140 => escapes::entities(text),
+                Some(text) if self.dialect == Dialect::Sentiment140 => text.into(),
                 text => text.map(decode).unwrap_or_default(),
             },
             columns: others.map(|(name, cell)| (name.clone(), cell.into())).collect(),
@@ -62,6 +62,8 @@ pub struct TextTable {
     pub start: usize,
     /// The bytes of its header, once that has been read.
     pub header: Option<Range<usize>>,
+    /// What version 0.1 decoded in the row last read.
+    pub earlier_escapes: Escapes,
     splitter: CsvSplitter,
 }
 
@@ -76,6 +78,7 @@ impl TextTable {
             delimiter,
             start,
             header: None,
+            earlier_escapes: Escapes::None,
             splitter: CsvSplitter::new(delimiter),
         }
     }
@@ -136,6 +139,7 @@ impl TextTable {
 
     /// A row a line, whatever its quotes, unless a spreadsheet has quoted a tab or a line break.
     fn tabbed(&mut self, line: String) -> Result<Option<Record>> {
+        self.earlier_escapes = Escapes::Entities;
         if let Some(header) = &self.columns.header
             && header.iter().all(|name| name.starts_with('"'))
         {
@@ -143,13 +147,14 @@ impl TextTable {
                 return Ok(None);
             }
             let cells = self.splitter.split(line, || self.lines.read())?;
-            return self.checked(&cells, escapes::entities);
+            return self.checked(&cells, str::to_owned);
         }
         if let Some(cells) = self.quoted_cells(&line)? {
             return Ok(self
                 .columns
-                .record(&cells.iter().map(String::as_str).collect::<Vec<_>>(), escapes::entities));
+                .record(&cells.iter().map(String::as_str).collect::<Vec<_>>(), str::to_owned));
         }
+        self.earlier_escapes = Escapes::All;
         let columns = &self.columns;
         let cells: SmallVec<[&str; 8]> = line.splitn(columns.count, '\t').collect();
         let needed =
@@ -166,7 +171,7 @@ impl TextTable {
         let decode = |cell: &str| {
             let tab = memchr(b'\t', cell.as_bytes());
             let cell = tab.map_or(Cow::from(cell), |_| DATE.replace(cell, ""));
-            escapes::tab_separated_text(cell.trim_end_matches('\t'), is_all_quoted)
+            escapes::unquoted(cell.trim_end_matches('\t'), is_all_quoted).into_owned()
         };
         Ok(columns.record(&cells, decode))
     }

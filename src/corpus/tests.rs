@@ -73,6 +73,68 @@ fn one_table_reads_alike_however_it_was_saved() {
     }
 }
 
+fn records(name: &str, file: &str) -> Vec<Record> {
+    let reader = Reader::new(Path::new(name), Box::new(Cursor::new(file.to_owned()))).unwrap();
+    reader.map(Result::unwrap).collect()
+}
+
+#[test]
+fn a_tweet_is_decoded_once_from_any_format_and_remembers_how_it_was_read_before() {
+    let raw = r"it\u2019s &#128557; &amp;lt;3";
+    let json = serde_json::json!(raw);
+    let half_decoded = Some(r"it\u2019s 😭 &lt;3");
+    for (name, file, written) in [
+        ("a.tsv", format!("1\tpositive\t{raw}\n"), None),
+        ("a.csv", format!("text,label\n{raw},positive\n"), Some(raw)),
+        ("a.txt", format!("{raw}\n"), Some(raw)),
+        ("a.jsonl", format!(r#"{{"text": {json}}}"#), Some(raw)),
+        ("a.jsonl", format!(r#"{{"id_str": "1", "text": {json}}}"#), half_decoded),
+        ("a.csv", format!("4,1,d,q,u,{raw}\n"), half_decoded),
+    ] {
+        let record = &records(name, &file)[0];
+        assert_eq!(record.text, "it’s 😭 &lt;3", "{file}");
+        assert_eq!(record.written_text.as_deref(), written, "{file}");
+    }
+    assert_eq!(records("a.csv", "text\nR&B \\m/\n")[0].written_text, None);
+}
+
+#[test]
+fn spans_move_with_the_decoded_text() {
+    let text = "👍 &amp; cut it out";
+    for file in [
+        format!(r#"{{"text": "{text}", "entities": [[9, 19, "MWE"], [4, 7, "inside"]]}}"#),
+        format!(r#"{{"text": "{text}", "spans": [{{"start": 8, "end": 18, "label": "MWE"}}]}}"#),
+        format!(
+            r#"{{"data": {{"text": "{text}"}}, "annotations": [{{"result": [{{"value": {{"start": 8, "end": 18, "labels": ["MWE"]}}}}]}}]}}"#
+        ),
+    ] {
+        let dataset = read("a.jsonl", file.clone()).unwrap();
+        let spans = dataset.spans(0).unwrap();
+        let pieces: Vec<_> = spans.iter().flat_map(|span| span.pieces(dataset.text(0))).collect();
+        assert_eq!(pieces, ["cut it out"], "{file}");
+    }
+}
+
+#[test]
+fn a_data_frames_index_and_its_floats_are_ids() {
+    for (name, file, written) in [
+        ("a.csv", ",text,label\n0,so good,pos\n7,so bad,neg\n", ["", ""]),
+        ("a.csv", "Unnamed: 0,text\n0,so good\n7,so bad\n", ["", ""]),
+        ("a.tsv", "\ttext\n0\tso good\n7\tso bad\n", ["", ""]),
+        ("a.csv", "\"\",\"text\"\n\"0\",\"so good\"\n\"7\",\"so bad\"\n", ["", ""]),
+        ("a.tsv", "\"text\"\t\"n\"\n\"0\"\t\"so good\"\t1\n\"7\"\t\"so bad\"\t1\n", ["", ""]),
+        ("a.jsonl", "{\"text\":\"so good\",\"idx\":0}\n{\"text\":\"so bad\",\"idx\":7}", ["", ""]),
+        ("a.json", r#"{"text": {"0": "so good", "7": "so bad"}}"#, ["", ""]),
+        ("a.csv", ",id,text\n5,0.0,so good\n6,7.0,so bad\n", ["0.0", "7.0"]),
+        ("a.json", r#"[{"id": 0.0, "text": "a"}, {"id": 7.0, "text": "b"}]"#, ["0.0", "7.0"]),
+    ] {
+        let records = records(name, file);
+        assert_eq!([&records[0].id, &records[1].id], ["0", "7"], "{file}");
+        assert_eq!([0, 1].map(|row| records[row].written_id.as_deref()), written.map(Some));
+    }
+    assert_eq!(read("a.csv", ",text,label\n0,so good,pos\n1,,\n").unwrap().rows().len(), 1);
+}
+
 #[test]
 fn twitters_json_gives_the_whole_tweet_and_its_exact_id() {
     let tweet = r#"{"id": 620000000000000001, "id_str": "620000000000000001", "text": "tea &amp;…", "extended_tweet": {"full_text": "tea &amp; cake"}}"#;
@@ -198,6 +260,7 @@ proptest! {
     fn any_text_survives_csv_and_json(texts in prop::collection::vec("[a-cé👍][a-c ,;\"\t\n\\\\&]{0,12}", 1..6)) {
         let csv: String = texts.iter().map(|text| format!("\"{}\",neutral\n", text.replace('"', "\"\""))).collect();
         let json: String = texts.iter().map(|text| format!("{}\n", serde_json::json!({ "text": text }))).collect();
+        let texts: Vec<_> = texts.iter().map(|text| unescaped(text)).collect();
         for dataset in [read("a.csv", format!("text,label\n{csv}")), read("a.jsonl", json)] {
             let dataset = dataset.unwrap();
             prop_assert_eq!(dataset.rows().map(|row| dataset.text(row)).collect::<Vec<_>>(), texts.clone());
@@ -231,7 +294,7 @@ proptest! {
         let (path, before) = (folder.path().join("a.txt"), read("a.txt", file.clone()).unwrap());
         std::fs::write(&path, file).unwrap();
         let (source, keys) = (Source::new(&path, Default::default()).unwrap(), before.rows_by_key());
-        let [(bytes, _)] = &relabelled(&[source], |key| Some(labels.name(tweets[keys[&key]].2))).unwrap()[..] else { panic!() };
+        let [(bytes, _)] = &relabelled(&[source], |row| Some(labels.name(tweets[row].2))).unwrap()[..] else { panic!() };
         let after = read("a.txt", bytes.clone()).unwrap();
         prop_assert_eq!(after.rows_by_key(), keys);
         prop_assert_eq!(after.gold(), tweets.iter().map(|tweet| Some(tweet.2)).collect::<Vec<_>>());

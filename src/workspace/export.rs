@@ -263,9 +263,7 @@ impl<'s> Export<'s> {
             "the file of {} has changed since; import it again",
             info.name
         );
-        let rows = whole.rows_by_key();
-        let label_of =
-            |key: TweetKey| Some(data.labels().name(study.corrected.labels[*rows.get(&key)?]?));
+        let label_of = |row: usize| Some(data.labels().name((*study.corrected.labels.get(row)?)?));
         let files = sources.iter().zip(relabelled(&sources, label_of)?);
         Ok(files.map(|(source, (bytes, changes))| (source.path.clone(), bytes, changes)).collect())
     }

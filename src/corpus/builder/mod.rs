@@ -9,10 +9,11 @@ use anyhow::{Result, ensure};
 
 use super::columns::Strings;
 use super::dataset::Dataset;
+use super::ids::is_rounded;
 use super::keys::Keys;
 use super::labels::{Label, LabelSet};
 use super::notes::Notes;
-use super::reader::{Reader, Record, is_rounded};
+use super::reader::{Reader, Record};
 use super::roles::Dialect;
 use super::source::Preview;
 use crate::base::display::{grouped, some_of};

@@ -9,7 +9,6 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
 use super::splitting::{malformed, members};
-use crate::corpus::escapes;
 use crate::corpus::roles::{LABEL_NAMES, TEXT_NAMES, column_name};
 use crate::corpus::spans::{TextSpan, from_utf16};
 
@@ -35,6 +34,8 @@ pub struct Flat {
     spans: Vec<(TextSpan, bool)>,
     pub remark: Option<&'static str>,
     pub tool: &'static str,
+    /// Whether its `text` is from one of Twitter's own objects, whichever tool has added to it.
+    pub is_twitters: bool,
     /// The names of the choices that a Label Studio task has answers to.
     pub questions: Vec<String>,
 }
@@ -233,7 +234,8 @@ impl Flat {
         let retweet = full(original)
             .zip(original["user"]["screen_name"].as_str())
             .map(|(text, name)| format!("RT @{name}: {text}"));
-        self.add(None, "text", escapes::entities(retweet.as_deref().unwrap_or(text)));
+        self.add(None, "text", retweet.unwrap_or_else(|| text.into()));
+        self.is_twitters = true;
         self.add(None, "full_text", String::new());
         tweet["user"]["screen_name"]
             .as_str()

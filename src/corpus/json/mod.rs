@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
+use super::escapes::Escapes;
 use super::layout::SAMPLED_ROWS;
 use super::notes::Notes;
 use super::reader::Record;
@@ -19,6 +20,8 @@ use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 use super::spans::SPANS;
 use fields::Flat;
 use splitting::{Element, Splitter};
+
+pub const LOST_SPAN: &str = "with a span that does not fit its text, and is left out";
 
 static START: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"^\s*(window\.YTD\.[\w.]+\s*=\s*)?(\[\s*)?\{\s*"[^"]*"\s*:"#)
@@ -40,6 +43,10 @@ pub struct JsonRows {
     questions: BTreeSet<String>,
     pub preview: Preview,
     pub is_guess: bool,
+    /// Whether the ids are a data frame's index.
+    pub has_index_ids: bool,
+    /// What version 0.1 decoded in the row last read.
+    pub earlier_escapes: Escapes,
     pub kind: &'static str,
 }
 
@@ -77,6 +84,8 @@ impl JsonRows {
             questions,
             preview: Preview::default(),
             is_guess: false,
+            has_index_ids: false,
+            earlier_escapes: Escapes::None,
             kind,
         };
         if !header.is_empty() {
@@ -93,6 +102,7 @@ impl JsonRows {
             let options = &ReadOptions { header: Some(true), ..brief.options.clone() };
             let columns = Columns::choose(&grid, false, Brief { options, ..brief })?;
             (rows.preview, rows.is_guess) = (columns.preview(&grid), columns.is_guess);
+            rows.has_index_ids = columns.has_index_ids;
             if rows.questions.len() > 1 && options.label.is_none() && brief.needs_labels {
                 let names = Vec::from_iter(rows.questions).join(", ");
                 let doubt = format!(
@@ -157,11 +167,13 @@ impl JsonRows {
             );
             let [text, written_label, id] =
                 roles.map(|at| at.map(|at| flat.fields[at].value.clone()).unwrap_or_default());
+            let is_twitters =
+                flat.is_twitters && roles[0].is_some_and(|at| flat.fields[at].name == "text");
+            self.earlier_escapes = if is_twitters { Escapes::Entities } else { Escapes::None };
             flat.remark.inspect(|remark| notes.remark(Some(*line), remark));
             let (spans, is_any_lost) = flat.spans(&text);
             if is_any_lost {
-                notes
-                    .remark(Some(*line), "with a span that does not fit its text, and is left out");
+                notes.remark(Some(*line), LOST_SPAN);
             }
             let others =
                 flat.fields.into_iter().enumerate().filter(|(at, _)| !roles.contains(&Some(*at)));

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::value::RawValue;
 
 use crate::base::lines::NotUtf8;
-use crate::corpus::roles::{LABEL_NAMES, TEXT_NAMES, column_name};
+use crate::corpus::roles::{ID_NAMES, LABEL_NAMES, TEXT_NAMES, column_name};
 
 /// A wrapper is read whole. Lines and a bare array are not, and have no limit.
 const LARGEST_VALUE: usize = 64 << 20;
@@ -149,6 +149,13 @@ impl Splitter {
     }
 }
 
+/// A data frame's index: the keys of one of its columns, in the file's order.
+fn index_of(column: &str) -> Option<Vec<Box<RawValue>>> {
+    let mut cells: Vec<(String, &RawValue)> = members(column)?.into_iter().collect();
+    cells.sort_by_key(|(_, cell)| cell.get().as_ptr());
+    cells.iter().map(|(key, _)| serde_json::value::to_raw_value(key).ok()).collect()
+}
+
 /// The rows of an answer from Twitter, or of a data frame that was saved column by column.
 fn rows_in(
     Element { text: whole, bytes }: &Element,
@@ -193,11 +200,14 @@ fn rows_in(
     let columns: Vec<(&String, Vec<&RawValue>)> = columns.collect::<Option<_>>().filter(|_| {
         text.and_then(self::members).is_none_or(|inner| !inner.contains_key("id_str"))
     })?;
+    let index = index_of(text?).filter(|_| named(&ID_NAMES).is_none()).unwrap_or_default();
     let row = |at: usize| {
-        let text = serde_json::to_string(
-            &columns.iter().map(|(key, cells)| (key, cells[at])).collect::<BTreeMap<_, _>>(),
-        )
-        .ok()?;
+        let mut fields: BTreeMap<&str, &RawValue> =
+            columns.iter().map(|(key, cells)| (key.as_str(), cells[at])).collect();
+        if let Some(index) = index.get(at) {
+            fields.entry("index").or_insert(index);
+        }
+        let text = serde_json::to_string(&fields).ok()?;
         Some((
             line,
             Element { text, bytes: labels.as_ref().map_or(0..0, |labels| place(labels[at].get())) },
