@@ -131,8 +131,9 @@ pub fn make_folder(folder: &Path) -> Result<()> {
 pub fn lock_file(path: &Path) -> Result<File> {
     let folder = path.parent().context("a lock needs a folder")?;
     make_folder(folder)?;
-    let file =
-        File::options().append(true).create(true).open(path).or_else(|_| File::open(path))?;
+    // Windows cannot lock a file that is open only for appending.
+    let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = opened.or_else(|_| File::open(path))?;
     share_with_group(&file, folder);
     Ok(file)
 }
