@@ -1,7 +1,10 @@
 //! Agreement beyond chance: Cohen's (1960) and Fleiss's (1971) kappa, and Krippendorff's alpha.
 //! A unit is the labels that one tweet was given.
 
-use crate::corpus::Label;
+use std::collections::BTreeMap;
+
+/// A label's place among all that were given, which may be more than the dataset has.
+pub type Category = usize;
 
 /// A coefficient, or why there is none.
 pub type Coefficient = Result<f64, &'static str>;
@@ -13,23 +16,33 @@ fn beyond_chance(disagreement: f64, by_chance: f64) -> Coefficient {
     if by_chance > 1e-12 { Ok(1.0 - disagreement / by_chance) } else { Err(ONE_LABEL) }
 }
 
-fn shares(labels: impl Iterator<Item = Label> + Clone, classes: usize) -> Vec<f64> {
+fn shares(labels: impl Iterator<Item = Category> + Clone, classes: usize) -> Vec<f64> {
     let (mut shares, total) = (vec![0.0; classes], labels.clone().count() as f64);
-    labels.for_each(|label| shares[usize::from(label)] += 1.0 / total);
+    labels.for_each(|label| shares[label] += 1.0 / total);
     shares
 }
 
+/// The sum of the distances between every two of a unit's labels, in both orders. It goes by how often
+/// each label was given, since a unit may have thousands.
+fn total_distance(unit: &[Category], distance: impl Fn(Category, Category) -> f64) -> f64 {
+    let mut counts: BTreeMap<Category, f64> = BTreeMap::new();
+    for &label in unit {
+        *counts.entry(label).or_default() += 1.0;
+    }
+    let pairs = counts.iter().flat_map(|a| counts.iter().map(move |b| (a, b)));
+    pairs.map(|((&a, of_a), (&b, of_b))| of_a * of_b * distance(a, b)).sum()
+}
+
 /// The mean over the units of the share of their pairs of labels that differ.
-pub fn disagreement(units: &[&[Label]]) -> f64 {
-    let share = |unit: &&[Label]| {
-        let differing = unit.iter().flat_map(|a| unit.iter().filter(move |b| a != *b)).count();
-        differing as f64 / (unit.len() * (unit.len() - 1)) as f64
+fn disagreement(units: &[&[Category]]) -> f64 {
+    let share = |unit: &&[Category]| {
+        total_distance(unit, |a, b| f64::from(a != b)) / (unit.len() * (unit.len() - 1)) as f64
     };
     units.iter().map(share).sum::<f64>() / units.len().max(1) as f64
 }
 
 /// Each unit has the first annotator's label and then the second's.
-pub fn cohen(units: &[&[Label]], classes: usize) -> Coefficient {
+pub fn cohen(units: &[&[Category]], classes: usize) -> Coefficient {
     units.first().ok_or(NOTHING_SHARED)?;
     let [first, second] =
         [0, 1].map(|own| shares(units.iter().map(move |unit| unit[own]), classes));
@@ -38,17 +51,17 @@ pub fn cohen(units: &[&[Label]], classes: usize) -> Coefficient {
 }
 
 /// Each unit has the same number of labels, two or more.
-pub fn fleiss(units: &[&[Label]], classes: usize) -> Coefficient {
+pub fn fleiss(units: &[&[Category]], classes: usize) -> Coefficient {
     units.first().ok_or(NOTHING_SHARED)?;
     let all = shares(units.iter().copied().flatten().copied(), classes);
     beyond_chance(disagreement(units), 1.0 - all.iter().map(|share| share * share).sum::<f64>())
 }
 
 /// Each unit has two labels or more. It is ordinal if the labels have `ranks`, and else nominal.
-pub fn krippendorff(units: &[&[Label]], classes: usize, ranks: Option<&[f64]>) -> Coefficient {
+pub fn krippendorff(units: &[&[Category]], classes: usize, ranks: Option<&[f64]>) -> Coefficient {
     units.first().ok_or(NOTHING_SHARED)?;
     let mut counts = vec![0.0; classes];
-    units.iter().copied().flatten().for_each(|&label| counts[usize::from(label)] += 1.0);
+    units.iter().copied().flatten().for_each(|&label| counts[label] += 1.0);
     // The ordinal distance is that between the labels' mid-ranks among all that were given.
     let middle = |ranks: &[f64], own: usize| -> f64 {
         let part =
@@ -61,11 +74,7 @@ pub fn krippendorff(units: &[&[Label]], classes: usize, ranks: Option<&[f64]>) -
         Some(middles) => (middles[a] - middles[b]).powi(2),
         None => f64::from(a != b),
     };
-    let within = |unit: &&[Label]| {
-        let pairs =
-            unit.iter().flat_map(|&a| unit.iter().map(move |&b| distance(a.into(), b.into())));
-        pairs.sum::<f64>() / (unit.len() - 1) as f64
-    };
+    let within = |unit: &&[Category]| total_distance(unit, distance) / (unit.len() - 1) as f64;
     let pairs = (0..classes).flat_map(|a| (0..classes).map(move |b| (a, b)));
     let expected: f64 = pairs.map(|(a, b)| counts[a] * counts[b] * distance(a, b)).sum();
     beyond_chance(units.iter().map(within).sum(), expected / (counts.iter().sum::<f64>() - 1.0))
@@ -82,7 +91,7 @@ mod tests {
     #[test]
     fn alpha_matches_krippendorffs_example_with_missing_labels() {
         // Four observers and twelve units, from "Computing Krippendorff's Alpha-Reliability" (2011).
-        let units: [&[Label]; 11] = [
+        let units: [&[Category]; 11] = [
             &[0, 0, 0],
             &[1, 1, 2, 1],
             &[2, 2, 2, 2],
@@ -113,10 +122,9 @@ mod tests {
             [6, 5, 2, 1, 0],
             [0, 2, 2, 3, 7],
         ];
-        let unit = |counts: [usize; 5]| {
-            (0..5).flat_map(|label| vec![label; counts[label as usize]]).collect()
-        };
-        let units: [Vec<Label>; 10] = table.map(unit);
+        let unit =
+            |counts: [usize; 5]| (0..5).flat_map(|label| vec![label; counts[label]]).collect();
+        let units: [Vec<Category>; 10] = table.map(unit);
         assert_eq!(rounded(fleiss(&units.each_ref().map(Vec::as_slice), 5)), 0.210);
     }
 
@@ -125,7 +133,7 @@ mod tests {
         for (counts, kappa) in
             [([20, 5, 10, 15], 0.4), ([45, 15, 25, 15], 0.130), ([25, 35, 5, 35], 0.259)]
         {
-            let cells: [&[Label]; 4] = [&[0, 0], &[0, 1], &[1, 0], &[1, 1]];
+            let cells: [&[Category]; 4] = [&[0, 0], &[0, 1], &[1, 0], &[1, 1]];
             let units: Vec<_> =
                 cells.into_iter().zip(counts).flat_map(|(cell, n)| vec![cell; n]).collect();
             assert_eq!(rounded(cohen(&units, 2)), kappa);

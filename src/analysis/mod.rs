@@ -16,6 +16,7 @@ mod predictions;
 pub mod query;
 pub mod queues;
 mod row_set;
+pub mod sample;
 pub mod slices;
 mod spread;
 pub mod statistics;

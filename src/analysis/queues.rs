@@ -1,11 +1,9 @@
-//! The orders in which tweets are worth reviewing, and what a random one says of the whole.
+//! The orders in which tweets are worth reviewing.
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Predictions;
-use super::statistics::Errors;
-use crate::annotation::{Ledger, Verdict};
 use crate::corpus::Dataset;
 use crate::lexicon::LEXICON;
 
@@ -59,50 +57,4 @@ fn content_words(text: &str) -> Vec<u64> {
     hashes.sort_unstable();
     hashes.dedup();
     hashes
-}
-
-/// What the blind labels of the random queue say of the imported ones.
-#[derive(Debug, Default, PartialEq)]
-pub struct Sample {
-    pub errors: Errors,
-    /// How many of its tweets were labelled blind in that queue.
-    pub blind: usize,
-    /// Tweets that the queue has gone past with no label.
-    pub passed: usize,
-}
-
-/// The sample is the random order, up to its last blind label. Tweets in it that had been labelled in
-/// another queue count too, since leaving them out would leave out the suspects.
-pub fn sample(data: &Dataset, ledger: &Ledger) -> Sample {
-    let mut rows: Vec<usize> = data.rows().filter(|&row| data.gold()[row].is_some()).collect();
-    shuffle(&mut rows, data);
-    let sampled = |row: usize| {
-        ledger.labels_of(data, row).filter_map(|remark| remark.basis.sampled.as_deref())
-    };
-    rows.truncate(
-        rows.iter().rposition(|&row| sampled(row).next().is_some()).map_or(0, |last| last + 1),
-    );
-    let (mut blind, mut others, mut passed) = (Errors::default(), Errors::default(), 0);
-    for row in rows {
-        let gold = data.gold()[row].map(|label| data.labels().name(label));
-        let (given, against) =
-            (sampled(row).count(), sampled(row).filter(|own| Some(*own) != gold).count());
-        match ledger.verdict(data, row) {
-            Verdict::Settled(label) if given > 0 => blind.count(Some(label) != gold),
-            _ if given > 0 => blind.count(2 * against > given),
-            Verdict::Settled(label) | Verdict::Agreed(label) => others.count(Some(label) != gold),
-            Verdict::Disputed => others.count(false),
-            Verdict::Unlabelled => passed += 1,
-        }
-    }
-    // Where the queue has gaps, the others are thinned to match.
-    let thinned = |count: usize| {
-        (count as f64 * blind.tweets as f64 / (blind.tweets + passed).max(1) as f64).round()
-            as usize
-    };
-    let errors = Errors {
-        wrong: blind.wrong + thinned(others.wrong),
-        tweets: blind.tweets + thinned(others.tweets),
-    };
-    Sample { errors, blind: blind.tweets, passed }
 }

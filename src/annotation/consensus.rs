@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Aspect, Ledger, Remark};
+use super::{Aspect, Ledger, Remark, located};
 use crate::corpus::{Dataset, Label, TweetKey};
 use crate::text::{FixList, Fixes};
 
@@ -14,7 +14,7 @@ pub enum Edit {
     None,
     Confirmed,
     Corrected,
-    /// Its annotators disagree, so the imported label stands.
+    /// Its annotators disagree, or chose a label that the dataset lacks, so the imported label stands.
     Disputed,
 }
 
@@ -47,40 +47,78 @@ fn unanimous<'l>(mut remarks: impl Iterator<Item = Remark<'l>>) -> Option<&'l st
 }
 
 impl Ledger {
-    /// A row's labels and rulings, without those that belong to another task.
+    /// What is said of a row: the answers to its dataset's question, and all that is about the tweet.
+    pub fn remarks<'l>(
+        &'l self,
+        dataset: &'l Dataset,
+        row: usize,
+    ) -> impl Iterator<Item = Remark<'l>> + Clone {
+        self.about(dataset.key(row))
+            .filter(|remark| !remark.aspect.is_answer() || remark.question == dataset.question)
+    }
+
+    /// A row's labels and rulings, by today's names. One may be a label that the dataset lacks.
     pub fn labels_of<'l>(
         &'l self,
         dataset: &'l Dataset,
         row: usize,
     ) -> impl Iterator<Item = Remark<'l>> + Clone {
-        self.about(dataset.key(row)).filter(|remark| {
-            remark.aspect.is_label()
-                && dataset.all_label_names().any(|own| Some(own) == remark.value)
+        self.remarks(dataset, row).filter(|remark| remark.aspect.is_label()).map(|remark| Remark {
+            value: remark.value.map(|name| dataset.current_name(name)),
+            ..remark
         })
     }
 
-    /// Each annotator's label for a row. Someone who gave two, on two machines, has none.
-    pub fn votes<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Vec<(Remark<'l>, Label)> {
+    /// Each annotator's label for a row, in order of name. Someone who gave two, on two machines, has none.
+    pub fn votes<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Vec<(Remark<'l>, &'l str)> {
         let given = self.labels_of(dataset, row).filter(|remark| *remark.aspect == Aspect::Label);
         let mut given: Vec<Remark> = given.collect();
-        given.sort_by_key(|remark| remark.annotator);
-        let vote = |own: &[Remark<'l>]| {
-            Some((own[0], dataset.labels().find(unanimous(own.iter().copied())?)?))
-        };
+        given.sort_by_key(|remark| (remark.annotator, remark.event));
+        let vote = |own: &[Remark<'l>]| Some((own[0], unanimous(own.iter().copied())?));
         given.chunk_by(|a, b| a.annotator == b.annotator).filter_map(vote).collect()
     }
 
+    /// The votes as agreement counts them: where a label was given blind and changed in sight, the blind one.
+    pub fn independent_votes<'l>(
+        &'l self,
+        dataset: &'l Dataset,
+        row: usize,
+    ) -> Vec<(Remark<'l>, &'l str)> {
+        let mut votes = self.votes(dataset, row);
+        for (remark, label) in &mut votes {
+            if let Some(blind) = remark.basis.blind_answer(remark.value) {
+                *label = dataset.current_name(blind);
+            }
+        }
+        votes
+    }
+
+    /// Whether the annotator who has the ledger open now says something of one aspect of a row.
+    pub fn has_own(&self, dataset: &Dataset, row: usize, aspect: &Aspect) -> bool {
+        self.remarks(dataset, row).any(|remark| remark.is_own && remark.aspect == aspect)
+    }
+
+    /// Whether they have ever labelled a row, even if they have since withdrawn the label.
+    pub fn has_ever_labelled(&self, dataset: &Dataset, row: usize) -> bool {
+        self.standing(dataset.key(row)).any(|remark| {
+            remark.is_own && *remark.aspect == Aspect::Label && remark.question == dataset.question
+        })
+    }
+
     /// A ruling holds while it has weighed every label and ruling that differs from it. Without one,
-    /// a label counts when everyone who gave the tweet one agrees.
+    /// a label counts when everyone who gave the tweet one agrees. Either must be a label of the dataset.
     pub fn verdict<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Verdict<'l> {
         let all = self.labels_of(dataset, row);
         let holds = |ruling: &Remark| {
             let is_answered = |other: Remark| {
-                other.value == ruling.value || ruling.basis.weighed.contains(&other.event)
+                other.value == ruling.value
+                    || ruling.basis.weighed.binary_search(&other.event).is_ok()
             };
             *ruling.aspect == Aspect::Ruling && all.clone().all(is_answered)
         };
-        match (unanimous(all.clone().filter(holds)), unanimous(all.clone())) {
+        let is_known = |label: &&str| dataset.all_label_names().any(|own| own == *label);
+        let settled = unanimous(all.clone().filter(holds)).filter(is_known);
+        match (settled, unanimous(all.clone()).filter(is_known)) {
             (Some(label), _) => Verdict::Settled(label),
             (None, Some(label)) => Verdict::Agreed(label),
             (None, None) if all.clone().next().is_some() => Verdict::Disputed,
@@ -127,12 +165,21 @@ impl Ledger {
         self.standing(tweet).filter_map(agreed).collect()
     }
 
-    /// Those for everywhere, and those for some tweets.
+    /// The same, each at its place in the tweet's text.
+    pub fn fixes_in(&self, tweet: TweetKey, text: &str) -> FixList {
+        let fixes = self.fixes_of(tweet).into_iter();
+        // A correction that is made again must outweigh its withdrawal under the older place.
+        let (said, withdrawn): (Vec<_>, Vec<_>) = fixes.partition(|(_, value)| value.is_some());
+        let all = withdrawn.into_iter().chain(said);
+        all.map(|(target, value)| (located(&target, text), value)).collect()
+    }
+
+    /// The corrections for everywhere, and those for some tweets.
     pub fn fixes<'t>(&self, tweets: impl Iterator<Item = (TweetKey, &'t str)>) -> Fixes {
         let mut fixes = Fixes::default();
         if self.aspects.values.iter().any(|aspect| matches!(aspect, Aspect::Fix(_))) {
             fixes.add(None, self.fixes_of(TweetKey::EVERY));
-            tweets.for_each(|(tweet, text)| fixes.add(Some(text), self.fixes_of(tweet)));
+            tweets.for_each(|(tweet, text)| fixes.add(Some(text), self.fixes_in(tweet, text)));
         }
         fixes
     }

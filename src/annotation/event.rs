@@ -2,15 +2,16 @@
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::annotator::Annotator;
 use crate::base::storage::Format;
 use crate::corpus::TweetKey;
 use crate::text::FixTarget;
 
-const FORMAT: Format = Format { kind: "journal", version: 3 };
+const FORMAT: Format = Format { kind: "journal", version: 4 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,6 +56,11 @@ impl Aspect {
     pub fn is_label(&self) -> bool {
         matches!(self, Self::Label | Self::Ruling)
     }
+
+    /// Whether it belongs to one question. Notes, tags and corrections are about the tweet itself.
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Label | Self::Ruling | Self::Skip)
+    }
 }
 
 /// How a label came to be given. It stays with the label through undo and redo.
@@ -65,6 +71,9 @@ pub struct Basis {
     pub queue: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub blind: bool,
+    /// The label that was last given blind, where this one was not. Agreement goes by that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blind_label: Option<String>,
     /// The label that was given blind in the random sample, even if it has been changed since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampled: Option<String>,
@@ -74,6 +83,11 @@ pub struct Basis {
 }
 
 impl Basis {
+    /// The annotator's last blind label, if they gave one. `value` is what they now say.
+    pub fn blind_answer<'a>(&'a self, value: Option<&'a str>) -> Option<&'a str> {
+        if self.blind { value } else { self.blind_label.as_deref() }
+    }
+
     fn is_plain(&self) -> bool {
         *self == Self::default()
     }
@@ -87,9 +101,13 @@ pub struct Seen {
     pub model: Option<String>,
 }
 
+/// What an event does to one aspect of one tweet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub tweet: TweetKey,
+    /// The question that it answers. In version 3 only the event's dataset tells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     #[serde(default, rename = "about", skip_serializing_if = "is_of_the_label")]
     pub aspect: Aspect,
     /// What the annotator says after the event; none where they have withdrawn it.
@@ -101,6 +119,26 @@ pub struct Change {
     pub basis: Basis,
     #[serde(default, skip_serializing_if = "Basis::is_plain")]
     pub previous_basis: Basis,
+    /// The lost event that first made this change, where it has been written again from a store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recovers: Option<EventId>,
+}
+
+impl Change {
+    /// A change that says nothing and replaces nothing. An empty `question` stands for none.
+    pub(super) fn new(tweet: TweetKey, aspect: Aspect, question: &str) -> Self {
+        Self {
+            question: (aspect.is_answer() && !question.is_empty()).then(|| question.into()),
+            tweet,
+            aspect,
+            value: None,
+            previous: None,
+            replaces: Vec::new(),
+            basis: Basis::default(),
+            previous_basis: Basis::default(),
+            recovers: None,
+        }
+    }
 }
 
 fn is_of_the_label(aspect: &Aspect) -> bool {
@@ -111,7 +149,7 @@ fn is_of_the_label(aspect: &Aspect) -> bool {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub id: EventId,
-    pub annotator: String,
+    pub annotator: Annotator,
     /// For people to read. Order comes from `replaces`, never from clocks.
     pub time: jiff::Timestamp,
     pub action: Action,
@@ -128,10 +166,14 @@ struct Line {
     format: u32,
     id: EventId,
     annotator: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    annotator_id: Option<String>,
     time: jiff::Timestamp,
     action: Action,
     tweet: TweetKey,
     dataset: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    question: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tag: Option<String>,
     #[serde(default, skip_serializing_if = "is_of_the_label")]
@@ -144,6 +186,8 @@ struct Line {
     basis: Basis,
     #[serde(default, skip_serializing_if = "Basis::is_plain")]
     previous_basis: Basis,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    recovers: Option<EventId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     more: Vec<Change>,
 }
@@ -151,7 +195,7 @@ struct Line {
 impl Event {
     /// `None` if there are no changes.
     pub(super) fn new(
-        annotator: &str,
+        annotator: &Annotator,
         action: Action,
         (dataset, seen): (String, Seen),
         mut changes: Vec<Change>,
@@ -160,7 +204,7 @@ impl Event {
             change: (!changes.is_empty()).then(|| changes.remove(0))?,
             more: changes,
             id: EventId(rand::random()),
-            annotator: annotator.into(),
+            annotator: annotator.clone(),
             time: jiff::Timestamp::now(),
             format: FORMAT.version,
             action,
@@ -177,41 +221,62 @@ impl Event {
     pub(super) fn to_line(&self) -> Result<String> {
         let Self { id, annotator, time, action, dataset, seen, change, more, format } =
             self.clone();
-        let Change { tweet, aspect, value: label, previous, replaces, basis, previous_basis } =
-            change;
-        let (tag, about) = match aspect {
+        let (tag, about) = match change.aspect {
             Aspect::Tag(tag) => (Some(tag), Aspect::Label),
             other => (None, other),
         };
-        #[rustfmt::skip]
         let line = Line {
-            format, id, annotator, time, action, tweet, dataset, tag, about, label, previous,
-            replaces, seen, basis, previous_basis, more,
+            format,
+            id,
+            annotator: annotator.name,
+            annotator_id: annotator.id,
+            time,
+            action,
+            tweet: change.tweet,
+            dataset,
+            question: change.question,
+            tag,
+            about,
+            label: change.value,
+            previous: change.previous,
+            replaces: change.replaces,
+            seen,
+            basis: change.basis,
+            previous_basis: change.previous_basis,
+            recovers: change.recovers,
+            more,
         };
         Ok(serde_json::to_string(&line)? + "\n")
     }
 
-    /// `None` for a line that is not whole JSON: a torn edit, which was never confirmed.
+    /// `None` for a line that is torn or damaged. One from a later misread is an error.
     pub(super) fn from_line(bytes: &[u8]) -> Result<Option<Self>> {
-        let line: Line = match serde_json::from_slice(bytes) {
-            Ok(line) => line,
-            Err(_) if serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_err() => {
-                return Ok(None);
-            }
-            Err(_) => {
-                FORMAT.parse_json::<serde::de::IgnoredAny>(bytes)?;
-                bail!("this line is not an annotation")
-            }
+        let Ok(line) = serde_json::from_slice::<Line>(bytes) else {
+            return FORMAT.check_version(bytes).map(|()| None);
         };
         FORMAT.accept(line.format)?;
-        #[rustfmt::skip]
-        let Line {
-            format, id, annotator, time, action, tweet, dataset, tag, about, label: value, previous,
-            replaces, seen, basis, previous_basis, more,
-        } = line;
-        let aspect = tag.map_or(about, Aspect::Tag);
-        let change = Change { tweet, aspect, value, previous, replaces, basis, previous_basis };
-        Ok(Some(Self { id, annotator, time, action, dataset, seen, change, more, format }))
+        let change = Change {
+            tweet: line.tweet,
+            question: line.question,
+            aspect: line.tag.map_or(line.about, Aspect::Tag),
+            value: line.label,
+            previous: line.previous,
+            replaces: line.replaces,
+            basis: line.basis,
+            previous_basis: line.previous_basis,
+            recovers: line.recovers,
+        };
+        Ok(Some(Self {
+            id: line.id,
+            annotator: Annotator { name: line.annotator, id: line.annotator_id },
+            time: line.time,
+            action: line.action,
+            dataset: line.dataset,
+            seen: line.seen,
+            change,
+            more: line.more,
+            format: line.format,
+        }))
     }
 }
 

@@ -1,13 +1,15 @@
 //! An append-only JSON Lines file of events. Once `append` returns, they survive a power cut.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::Event;
@@ -26,10 +28,32 @@ pub fn list(journals: &Path) -> Result<Vec<(String, PathBuf)>> {
     Ok(all)
 }
 
+/// A file's size and time. While they stay the same, it need not be opened.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub length: u64,
+    /// In nanoseconds since 1970.
+    modified: u128,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        path.metadata().map(Self::from)
+    }
+}
+
+impl From<Metadata> for Stamp {
+    fn from(file: Metadata) -> Self {
+        let age =
+            file.modified().ok().and_then(|at| at.duration_since(SystemTime::UNIX_EPOCH).ok());
+        Self { length: file.len(), modified: age.unwrap_or_default().as_nanos() }
+    }
+}
+
 /// A journal that nobody else can add to while this is held.
 pub struct Writer {
     file: File,
-    pub length: u64,
+    length: u64,
 }
 
 impl Writer {
@@ -49,7 +73,7 @@ impl Writer {
     }
 
     pub fn reader(&self) -> Result<Reader> {
-        Ok(Reader { file: self.file.try_clone()?, length: self.length })
+        Ok(Reader { file: self.file.try_clone()?, stamp: self.file.metadata()?.into() })
     }
 
     pub fn append(&mut self, lines: &str) -> Result<()> {
@@ -68,20 +92,26 @@ impl Writer {
     }
 }
 
-/// As much of a journal as there was when it was opened. That part never changes again.
+/// A journal that nobody can add to while this is held. On Windows, reading it would fail if they could.
 pub struct Reader {
     file: File,
-    pub length: u64,
+    pub stamp: Stamp,
+}
+
+/// How a pass over a journal ended.
+pub struct Pass {
+    /// How far it read, which is short of a last line that may yet be completed.
+    pub end: u64,
+    /// Whether it met a line that is no event.
+    pub is_damaged: bool,
 }
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let open = || -> io::Result<Self> {
             let file = File::open(path)?;
-            // Under the lock no append is half done.
             file.lock_shared()?;
-            let length = file.metadata()?.len();
-            file.unlock().map(|()| Self { file, length })
+            Ok(Self { stamp: file.metadata()?.into(), file })
         };
         open().with_context(|| format!("cannot read {}", path.display()))
     }
@@ -101,15 +131,15 @@ impl Reader {
         Ok(xxh3_64(&self.bytes(offset.saturating_sub(512)..offset)?))
     }
 
-    /// Visits each event from byte `offset` on, or only those whose line has the `needle`. Returns
-    /// how far it has read, which is short of a last line that may yet be completed.
+    /// Visits each event from byte `offset` on, or only those whose line has the `needle`.
     pub fn read(
         &self,
         mut offset: u64,
         needle: Option<&str>,
         mut visit: impl FnMut(Event) -> Result<()> + Send,
-    ) -> Result<u64> {
-        let mut input = BufReader::new(self.part(offset..self.length)?);
+    ) -> Result<Pass> {
+        let mut input = BufReader::new(self.part(offset..self.stamp.length)?);
+        let mut is_damaged = false;
         let (finder, mut block, mut parsed) = (needle.map(Finder::new), Vec::new(), Vec::new());
         loop {
             block.clear();
@@ -117,6 +147,7 @@ impl Reader {
             input.read_until(b'\n', &mut block)?;
             let whole = memchr::memrchr(b'\n', &block).map_or(0, |end| end + 1);
             if !matches!(Event::from_line(&block[whole..]), Ok(Some(_))) {
+                is_damaged |= whole < block.len();
                 block.truncate(whole);
             }
             offset += block.len() as u64;
@@ -129,8 +160,9 @@ impl Reader {
                 false => (visit_all(), lines.iter().map(|line| Event::from_line(line)).collect()),
             };
             parsed = visited.and(next)?;
+            is_damaged |= parsed.iter().any(Option::is_none);
             if block.is_empty() {
-                return Ok(offset);
+                return Ok(Pass { end: offset, is_damaged });
             }
         }
     }
@@ -140,7 +172,7 @@ impl Reader {
         &self,
         mut visit: impl FnMut(Event) -> ControlFlow<T>,
     ) -> Result<Option<T>> {
-        let (mut end, mut size) = (self.length, 1 << 13);
+        let (mut end, mut size) = (self.stamp.length, 1 << 13);
         while end > 0 {
             let start = end.saturating_sub(size);
             let block = self.bytes(start..end)?;
@@ -157,14 +189,16 @@ impl Reader {
     }
 }
 
+/// Zeros end a line too, so that damage which takes a line's ending costs no more than it must.
 fn lines_of<'b>(block: &'b [u8], needle: Option<&Finder>) -> Vec<&'b [u8]> {
     let (mut lines, mut rest) = (Vec::new(), block);
     while let Some(at) = needle.map_or((!rest.is_empty()).then_some(0), |needle| needle.find(rest))
     {
-        let start = memchr::memrchr(b'\n', &rest[..at]).map_or(0, |end| end + 1);
-        let end = memchr::memchr(b'\n', &rest[at..]).map_or(rest.len(), |end| at + end + 1);
+        let start = memchr::memrchr2(b'\n', 0, &rest[..at]).map_or(0, |end| end + 1);
+        let end = memchr::memchr2(b'\n', 0, &rest[at..]).map_or(rest.len(), |end| at + end);
         lines.push(&rest[start..end]);
-        rest = &rest[end..];
+        let zeros = rest[end..].iter().take_while(|&&byte| byte == 0).count();
+        rest = rest.get(end + zeros.max(1)..).unwrap_or_default();
     }
     lines
 }

@@ -3,66 +3,93 @@
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::event::{Aspect, Basis, Change, Event, EventId};
+use super::aliases::Aliases;
+use super::annotator::{Annotator, shown_names};
+use super::event::{Aspect, Basis, Event, EventId};
+use super::upgrade;
 use crate::corpus::TweetKey;
 
 pub const SHARDS: usize = 1024;
-const NOTHING: u32 = u32::MAX;
-/// Before this format, two processes could write for one annotator without naming each other's event.
-const FIRST_FORMAT_TO_LOCK: u32 = 3;
+/// The place of no value.
+pub(super) const NOTHING: u32 = u32::MAX;
 
-/// A change that nothing has replaced. Its small fields are places in the ledger's tables.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// Which change this is. Its small fields are places in the ledger's tables.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
-pub struct Mark {
-    tweet: u64,
-    event: [u64; 2],
-    aspect: u32,
-    annotator: u32,
-    value: u32,
-    basis: u32,
-    /// For an event of an earlier format, a hash of its journal's name.
-    old_journal: u64,
+pub(super) struct Key {
+    pub tweet: u64,
+    pub aspect: u32,
+    pub annotator: u32,
+    pub question: u64,
+    pub event: [u64; 2],
 }
 
+/// A change that nothing has replaced.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Mark {
+    pub key: Key,
+    pub value: u32,
+    pub basis: u32,
+    /// All zeros, unless the change is an answer from a version 3 journal.
+    pub chain: upgrade::Chain,
+}
+
+/// The changes to the tweets whose keys end alike. Both lists are in order of [`Key`].
 #[derive(Clone, Default)]
-pub struct Shard {
-    /// In order of tweet, and then of event.
+pub(super) struct Shard {
     pub marks: Vec<Mark>,
-    /// Sorted hashes of the changes that have been replaced, whether or not they have arrived.
-    pub retired: Vec<u64>,
+    /// The changes that have been replaced, whether or not they have arrived.
+    pub retired: Vec<Key>,
 }
 
 /// Values that are kept once, and named by their place.
 #[derive(Clone, Default)]
-pub struct Table<T> {
+pub(super) struct Table<T> {
     pub values: Vec<T>,
     places: HashMap<T, u32>,
 }
 
 impl<T: Clone + Eq + Hash> Table<T> {
-    pub fn place(self: &mut Arc<Self>, value: &T) -> u32 {
-        self.places.get(value).copied().unwrap_or_else(|| {
+    pub fn find<V: Eq + Hash + ?Sized>(&self, value: &V) -> Option<u32>
+    where
+        T: std::borrow::Borrow<V>,
+    {
+        self.places.get(value).copied()
+    }
+
+    /// The value is added if it is new.
+    pub fn place<V: Eq + Hash + ToOwned<Owned = T> + ?Sized>(self: &mut Arc<Self>, value: &V) -> u32
+    where
+        T: std::borrow::Borrow<V>,
+    {
+        self.find(value).unwrap_or_else(|| {
             let Self { values, places } = Arc::make_mut(self);
-            values.push(value.clone());
-            *places.entry(value.clone()).or_insert(values.len() as u32 - 1)
+            values.push(value.to_owned());
+            *places.entry(value.to_owned()).or_insert(values.len() as u32 - 1)
         })
     }
 }
 
+/// Everyone's current annotations.
 #[derive(Clone)]
 pub struct Ledger {
     pub(super) shards: Vec<Arc<Shard>>,
     pub(super) aspects: Arc<Table<Aspect>>,
-    pub(super) annotators: Arc<Table<String>>,
+    pub(super) annotators: Arc<Table<Annotator>>,
+    pub(super) questions: Arc<Table<String>>,
     pub(super) values: Arc<Table<String>>,
     pub(super) bases: Arc<Table<Basis>>,
+    /// What each annotator is called. [`Self::name_annotators`] brings it up to date.
+    names: Arc<Vec<String>>,
+    /// The place of the annotator who has the ledger open.
+    own: Option<u32>,
 }
 
 /// What one annotator now says of one aspect of a tweet.
@@ -71,7 +98,13 @@ pub struct Remark<'l> {
     pub tweet: TweetKey,
     pub event: EventId,
     pub annotator: &'l str,
+    /// Whether it is by the annotator who has the ledger open.
+    pub is_own: bool,
     pub aspect: &'l Aspect,
+    /// Empty unless the aspect is an answer.
+    pub question: &'l str,
+    /// Whether the question is known only from the name of the dataset that it was answered in.
+    pub is_upgraded: bool,
     /// None where they have withdrawn it.
     pub value: Option<&'l str>,
     pub basis: &'l Basis,
@@ -83,119 +116,177 @@ impl Default for Ledger {
             shards: vec![Arc::default(); SHARDS],
             aspects: Arc::default(),
             annotators: Arc::default(),
+            questions: Arc::default(),
             values: Arc::default(),
             bases: Arc::default(),
+            names: Arc::default(),
+            own: None,
         }
     }
 }
 
-fn shard_of(tweet: TweetKey) -> usize {
-    (tweet.0 % SHARDS as u64) as usize
-}
-
-impl Mark {
-    fn new(tweet: TweetKey, event: EventId, aspect: u32) -> Self {
-        Self { tweet: tweet.0, event: bytemuck::cast(event.0), aspect, ..Self::zeroed() }
+impl Key {
+    pub fn event(&self) -> EventId {
+        EventId(bytemuck::cast(self.event))
     }
 
-    fn identity(&self) -> (u64, [u64; 2], u32) {
-        (self.tweet, self.event, self.aspect)
+    fn with_event(self, event: EventId) -> Self {
+        Self { event: bytemuck::cast(event.0), ..self }
     }
 
-    fn hash(&self) -> u64 {
-        xxh3_64(bytemuck::bytes_of(&[self.tweet, self.event[0], self.event[1], self.aspect.into()]))
+    /// What one annotator's changes to one aspect of a tweet have in common.
+    fn group(&self) -> (u64, u32, u32) {
+        (self.tweet, self.aspect, self.annotator)
     }
 }
 
 impl Shard {
-    fn of(&self, tweet: TweetKey) -> &[Mark] {
-        let rest = &self.marks[self.marks.partition_point(|mark| mark.tweet < tweet.0)..];
-        &rest[..rest.iter().take_while(|mark| mark.tweet == tweet.0).count()]
+    fn marks_about(&self, tweet: TweetKey) -> &[Mark] {
+        let rest = &self.marks[self.marks.partition_point(|mark| mark.key.tweet < tweet.0)..];
+        &rest[..rest.partition_point(|mark| mark.key.tweet == tweet.0)]
     }
 
-    fn find(&self, mark: &Mark) -> Result<usize, usize> {
-        self.marks.binary_search_by_key(&mark.identity(), Mark::identity)
+    /// The places of the marks with a key's tweet, aspect and annotator, under any question.
+    pub fn marks_like(&self, key: &Key) -> Range<usize> {
+        let start = self.marks.partition_point(|mark| mark.key.group() < key.group());
+        start..self.marks.partition_point(|mark| mark.key.group() <= key.group())
     }
 
-    fn has_retired(&self, mark: &Mark) -> bool {
-        self.retired.binary_search(&mark.hash()).is_ok()
+    /// The replaced changes with a key's tweet, aspect and annotator, under any question.
+    pub fn retired_like(&self, key: &Key) -> &[Key] {
+        let start = self.retired.partition_point(|other| other.group() < key.group());
+        &self.retired[start..self.retired.partition_point(|other| other.group() <= key.group())]
     }
 
-    fn retire(&mut self, mark: &Mark) {
-        if let Ok(at) = self.find(mark) {
+    fn find(&self, key: &Key) -> Result<usize, usize> {
+        self.marks.binary_search_by_key(key, |mark| mark.key)
+    }
+
+    pub fn retire(&mut self, key: Key) {
+        if let Ok(at) = self.find(&key) {
             self.marks.remove(at);
         }
-        if let Err(at) = self.retired.binary_search(&mark.hash()) {
-            self.retired.insert(at, mark.hash());
+        if let Err(at) = self.retired.binary_search(&key) {
+            self.retired.insert(at, key);
+        }
+    }
+
+    fn add(&mut self, mark: Mark) {
+        if let Err(at) = self.find(&mark.key)
+            && self.retired.binary_search(&mark.key).is_err()
+        {
+            self.marks.insert(at, mark);
         }
     }
 }
 
 impl Ledger {
-    pub(super) fn take_in(&mut self, event: &Event, journal: &str) {
+    pub(super) fn shard(&self, tweet: u64) -> &Shard {
+        &self.shards[(tweet % SHARDS as u64) as usize]
+    }
+
+    pub(super) fn shard_mut(&mut self, tweet: u64) -> &mut Shard {
+        Arc::make_mut(&mut self.shards[(tweet % SHARDS as u64) as usize])
+    }
+
+    pub(super) fn take_in(&mut self, event: &Event, aliases: &Aliases) {
         let annotator = self.annotators.place(&event.annotator);
-        let is_old = event.format < FIRST_FORMAT_TO_LOCK && !journal.contains(super::RECEIVED);
-        let old_journal = if is_old { xxh3_64(journal.as_bytes()) } else { 0 };
-        for Change { tweet, aspect, value, replaces, basis, .. } in event.changes() {
-            let mark = Mark {
-                value: value.as_ref().map_or(NOTHING, |value| self.values.place(value)),
-                basis: self.bases.place(basis),
-                annotator,
-                old_journal,
-                ..Mark::new(*tweet, event.id, self.aspects.place(aspect))
-            };
-            let shard = Arc::make_mut(&mut self.shards[shard_of(*tweet)]);
-            replaces.iter().for_each(|&old| shard.retire(&Mark::new(*tweet, old, mark.aspect)));
-            let (Err(at), false) = (shard.find(&mark), shard.has_retired(&mark)) else { continue };
-            let is_raced =
-                |other: &&Mark| (other.old_journal, other.aspect) == (old_journal, mark.aspect);
-            let raced: Vec<Mark> = match is_old {
-                true => shard.of(*tweet).iter().filter(is_raced).copied().collect(),
-                false => Vec::new(),
-            };
-            shard.marks.insert(at, mark);
-            raced.iter().for_each(|earlier| shard.retire(earlier));
+        for change in event.changes() {
+            for tweet in aliases.keys_of(change.tweet) {
+                let question = aliases.question_of(event, change, tweet);
+                let key = Key {
+                    tweet: tweet.0,
+                    aspect: self.aspects.place(&change.aspect),
+                    annotator,
+                    question: self.questions.place(question).into(),
+                    event: bytemuck::cast(change.recovers.unwrap_or(event.id).0),
+                };
+                let mut mark = Mark {
+                    key,
+                    value: change.value.as_deref().map_or(NOTHING, |own| self.values.place(own)),
+                    basis: self.place_basis(&change.basis),
+                    chain: upgrade::Chain::zeroed(),
+                };
+                if change.aspect.is_answer() && change.question.is_none() {
+                    self.follow_chain(&mut mark, event.action, &change.replaces);
+                }
+                let shard = self.shard_mut(tweet.0);
+                for &replaced in &change.replaces {
+                    shard.retire(key.with_event(replaced));
+                }
+                shard.add(mark);
+            }
         }
+    }
+
+    /// A ruling's events are sorted, since it may have weighed thousands and is searched for each.
+    fn place_basis(&mut self, basis: &Basis) -> u32 {
+        if basis.weighed.is_sorted() {
+            return self.bases.place(basis);
+        }
+        let mut sorted = basis.clone();
+        sorted.weighed.sort_unstable();
+        self.bases.place(&sorted)
+    }
+
+    /// Call this after taking events in.
+    pub(super) fn name_annotators(&mut self, own: Option<&Annotator>) {
+        self.own = own.and_then(|own| self.annotators.find(own));
+        let all = &self.annotators.values;
+        if self.names.len() < all.len() {
+            let names = shown_names(all.iter());
+            self.names = Arc::new(all.iter().map(|annotator| names[annotator].clone()).collect());
+        }
+    }
+
+    pub fn name_of<'l>(&'l self, annotator: &'l Annotator) -> &'l str {
+        self.annotators.find(annotator).map_or(&annotator.name, |at| &self.names[at as usize])
+    }
+
+    pub(super) fn value(&self, place: u32) -> Option<&str> {
+        self.values.values.get(place as usize).map(String::as_str)
     }
 
     fn remark(&self, mark: &Mark) -> Remark<'_> {
         Remark {
-            tweet: TweetKey(mark.tweet),
-            event: EventId(bytemuck::cast(mark.event)),
-            annotator: &self.annotators.values[mark.annotator as usize],
-            aspect: &self.aspects.values[mark.aspect as usize],
-            value: self.values.values.get(mark.value as usize).map(String::as_str),
+            tweet: TweetKey(mark.key.tweet),
+            event: mark.key.event(),
+            annotator: &self.names[mark.key.annotator as usize],
+            is_own: Some(mark.key.annotator) == self.own,
+            aspect: &self.aspects.values[mark.key.aspect as usize],
+            question: &self.questions.values[mark.key.question as usize],
+            is_upgraded: mark.chain.exists(),
+            value: self.value(mark.value),
             basis: &self.bases.values[mark.basis as usize],
         }
     }
 
-    /// Withdrawn remarks too.
-    pub(super) fn standing(&self, tweet: TweetKey) -> impl Iterator<Item = Remark<'_>> + Clone {
-        self.shards[shard_of(tweet)].of(tweet).iter().map(|mark| self.remark(mark))
+    pub(super) fn marks_about(&self, tweet: TweetKey) -> &[Mark] {
+        self.shard(tweet.0).marks_about(tweet)
     }
 
-    pub(super) fn all_standing(&self) -> impl Iterator<Item = Remark<'_>> {
+    /// Every remark about a tweet under any question, even those that have been withdrawn.
+    pub(super) fn standing(&self, tweet: TweetKey) -> impl Iterator<Item = Remark<'_>> + Clone {
+        self.marks_about(tweet).iter().map(|mark| self.remark(mark))
+    }
+
+    /// Every remark about every tweet, even those that have been withdrawn.
+    pub fn all_standing(&self) -> impl Iterator<Item = Remark<'_>> {
         self.shards.iter().flat_map(|shard| &shard.marks).map(|mark| self.remark(mark))
     }
 
-    /// Whether a remark from another ledger stands in this one, has been replaced, or is unknown.
-    pub(super) fn stands(&self, remark: &Remark) -> Option<bool> {
-        let mark = Mark::new(remark.tweet, remark.event, *self.aspects.places.get(remark.aspect)?);
-        let shard = &self.shards[shard_of(remark.tweet)];
-        shard.find(&mark).ok().map(|_| true).or(shard.has_retired(&mark).then_some(false))
-    }
-
+    /// What is now said of a tweet, under any question.
     pub fn about(&self, tweet: TweetKey) -> impl Iterator<Item = Remark<'_>> + Clone {
         self.standing(tweet).filter(|remark| remark.value.is_some())
     }
 
-    /// Whether someone has ever said anything of this aspect of a tweet.
-    pub fn has_touched(&self, annotator: &str, tweet: TweetKey, aspect: &Aspect) -> bool {
-        self.standing(tweet).any(|remark| remark.annotator == annotator && remark.aspect == aspect)
+    pub fn annotators(&self) -> BTreeSet<&str> {
+        self.names.iter().map(String::as_str).collect()
     }
 
-    pub fn annotators(&self) -> BTreeSet<&str> {
-        self.annotators.values.iter().map(String::as_str).collect()
+    /// Whether anyone has ever answered a question.
+    pub fn has_question(&self, question: &str) -> bool {
+        self.questions.find(question).is_some()
     }
 
     pub fn queues(&self) -> BTreeSet<&str> {

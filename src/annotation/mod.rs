@@ -1,26 +1,33 @@
 //! Users' labels. Each edit is an event that goes first to a journal and then to a sled store.
 
+mod aliases;
+mod annotator;
 mod consensus;
 mod event;
 mod exchange;
 mod journal;
 mod ledger;
+mod recovery;
 mod store;
 mod team;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+pub use aliases::{Aliases, FOLDER as ALIASES};
+pub use annotator::{Annotator, User, folder_name, installation, is_shared_login, shown_names};
 pub use consensus::{Corrected, Edit, OFF, ON, Tags, Verdict};
 pub use event::{Action, Aspect, Basis, Change, Event, Seen};
 pub use exchange::{Journals, Merged, is_journal};
 pub use ledger::{Ledger, Remark};
+pub use upgrade::located;
 
-use crate::base::storage::content_hash;
+use crate::base::progress::Progress;
 use crate::corpus::{Dataset, TweetKey};
 use journal::Writer;
 use team::Team;
@@ -28,12 +35,34 @@ use team::Team;
 /// Begins the name of each journal that holds events from elsewhere.
 const RECEIVED: &str = "received";
 
+/// Where the annotations are, and who is opening them.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// The workspace's folder.
+    pub root: PathBuf,
+    pub user: User,
+    /// Aliases that apply although they are not on disk, as in a workspace that cannot be written to.
+    pub unsaved: Aliases,
+}
+
+impl Location {
+    pub fn aliases(&self) -> Result<Aliases> {
+        let mut all = Aliases::load(&self.root)?;
+        all.extend(self.unsaved.clone());
+        Ok(all)
+    }
+
+    /// Makes sure that the journals hold every edit that this user's store does, or anyone's.
+    pub fn repair_journals(&self, is_for_everyone: bool, progress: &Progress) -> Result<()> {
+        Team::repair(self, (!is_for_everyone).then_some(&self.user), progress)
+    }
+}
+
 /// What an annotator wants to say, in one step.
 #[derive(Clone, Default)]
 pub struct Step {
     pub dataset: String,
-    /// The dataset's labels. One from another task on the same tweet is left as it is.
-    labels: Vec<String>,
+    question: String,
     pub seen: Seen,
     pub basis: Basis,
     /// A value of `None` withdraws what was said.
@@ -42,8 +71,7 @@ pub struct Step {
 
 impl Step {
     pub fn new(name: &str, dataset: &Dataset) -> Self {
-        let labels = dataset.all_label_names().map(String::from).collect();
-        Self { dataset: name.into(), labels, ..Self::default() }
+        Self { dataset: name.into(), question: dataset.question.clone(), ..Self::default() }
     }
 
     pub fn with(mut self, tweet: TweetKey, aspect: Aspect, value: Option<&str>) -> Self {
@@ -54,20 +82,14 @@ impl Step {
 
 /// Everyone's current labels, and the means to add one's own.
 pub struct Annotations {
-    annotator: String,
-    /// The name of the journal that this annotator writes on this installation.
-    journal: String,
+    location: Location,
     team: Team,
 }
 
 impl Annotations {
     /// With `only`, nothing need be known of other tweets, which saves a replay while sled is locked.
-    pub fn open(workspace: &Path, annotator: &str, only: Option<TweetKey>) -> Result<Self> {
-        Ok(Self {
-            annotator: annotator.into(),
-            journal: format!("{}/{}", folder_name(annotator), installation()),
-            team: Team::open(workspace, annotator, only)?,
-        })
+    pub fn open(location: &Location, only: Option<TweetKey>) -> Result<Self> {
+        Ok(Self { location: location.clone(), team: Team::open(location, only)? })
     }
 
     /// Takes in what other processes have written.
@@ -81,80 +103,79 @@ impl Annotations {
 
     /// Returns once the step is on disk.
     pub fn record(&mut self, step: Step) -> Result<Event> {
-        let Step { dataset, labels, seen, basis, changes } = step;
-        let event = self.write(|own, _| {
+        let Step { dataset, question, seen, basis, changes } = step;
+        let event = self.write(|own, annotator, _| {
+            let question = own.team.aliases.question(&question);
             let change = |(tweet, aspect, value): (TweetKey, Aspect, Option<String>)| {
-                let is_label = aspect.is_label();
-                let is_rival = |other: &str| !is_label || labels.iter().any(|own| own == other);
-                let mut change = own.change((tweet, aspect, value), basis.clone(), is_rival);
-                change.basis.sampled =
-                    change.previous_basis.sampled.clone().or(change.basis.sampled);
-                change
+                let basis = basis.clone();
+                own.replacing(Change { value, basis, ..Change::new(tweet, aspect, question) })
             };
             let changes = changes.into_iter().map(change).collect();
-            Ok(Event::new(&own.annotator, Action::Label, (dataset, seen), changes))
+            Ok(Event::new(annotator, Action::Label, (dataset, seen), changes))
         })?;
         event.context("there is nothing to change")
     }
 
     /// Undoes or redoes one step, if there is one to.
     pub fn retrace(&mut self, action: Action) -> Result<Option<Event>> {
-        self.write(|own, writer| {
+        self.write(|own, annotator, writer| {
             let Some(step) = step_to(action, writer)? else { return Ok(None) };
             let reverse = |done: &Change| {
-                let is_rival = |other: &str| {
-                    !done.aspect.is_label()
-                        || [&done.value, &done.previous]
-                            .into_iter()
-                            .flatten()
-                            .any(|own| own == other)
-                };
-                let earlier = (done.tweet, done.aspect.clone(), done.previous.clone());
-                own.change(earlier, done.previous_basis.clone(), is_rival)
+                let question = own.team.aliases.question_of(&step, done, done.tweet);
+                let mut change = Change::new(done.tweet, done.aspect.clone(), question);
+                if let Some(previous) = own.ledger().true_previous(done.tweet, step.id) {
+                    change.value = previous.map(String::from);
+                } else {
+                    change.value = done.previous.clone();
+                    change.basis = done.previous_basis.clone();
+                }
+                own.replacing(change)
             };
             let changes = step.changes().map(reverse).collect();
-            Ok(Event::new(&own.annotator, action, (step.dataset, step.seen), changes))
+            Ok(Event::new(annotator, action, (step.dataset, step.seen), changes))
         })
     }
 
-    /// A change that replaces those of this annotator's own remarks that are its rivals.
-    fn change(
-        &self,
-        (tweet, aspect, value): (TweetKey, Aspect, Option<String>),
-        basis: Basis,
-        is_rival: impl Fn(&str) -> bool,
-    ) -> Change {
-        let replaced = self.ledger().standing(tweet).filter(|remark| {
-            (remark.annotator, remark.aspect) == (&self.annotator, &aspect)
-                && remark.value.is_none_or(&is_rival)
-        });
-        let previous = replaced.clone().find(|remark| remark.value.is_some());
-        Change {
-            previous: previous.and_then(|remark| remark.value).map(String::from),
-            previous_basis: previous.map(|remark| remark.basis.clone()).unwrap_or_default(),
-            replaces: replaced.map(|remark| remark.event).collect(),
-            tweet,
-            value,
-            basis,
-            aspect,
+    /// Makes a change replace whatever this annotator had said of the same thing.
+    fn replacing(&self, mut change: Change) -> Change {
+        let question = change.question.as_deref().unwrap_or_default();
+        let is_replaced = |remark: &Remark| {
+            remark.is_own && *remark.aspect == change.aspect && remark.question == question
+        };
+        let replaced: Vec<Remark> =
+            self.ledger().standing(change.tweet).filter(is_replaced).collect();
+        change.replaces = replaced.iter().map(|remark| remark.event).collect();
+        if let Some(previous) = replaced.iter().find(|remark| remark.value.is_some()) {
+            change.previous = previous.value.map(String::from);
+            change.previous_basis = previous.basis.clone();
         }
+        // What was said blind outlasts any change, or withdrawal, that may have been made in sight.
+        if !change.basis.blind {
+            let blind = replaced.iter().find_map(|old| old.basis.blind_answer(old.value));
+            change.basis.blind_label = blind.map(String::from);
+            change.basis.sampled = replaced.iter().find_map(|old| old.basis.sampled.clone());
+        }
+        change
     }
 
     /// The event is made under the journal's lock, so that it names all that it replaces.
     fn write(
         &mut self,
-        make: impl FnOnce(&Self, &Writer) -> Result<Option<Event>>,
+        make: impl FnOnce(&Self, &Annotator, &Writer) -> Result<Option<Event>>,
     ) -> Result<Option<Event>> {
         self.team.catch_up()?;
-        let path = self.team.path_of(&self.journal);
+        let journal = self.location.user.journal();
+        let path = self.team.path_of(&journal);
         let refusal = || format!("the edit was not saved: cannot write {}", path.display());
         let mut writer = Writer::lock(&path).with_context(refusal)?;
-        self.team.read_on(&self.journal, &writer.reader()?)?;
-        let Some(event) = make(self, &writer)? else { return Ok(None) };
+        let annotator = self.location.user.register(&self.location.root).with_context(refusal)?;
+        self.team.read_on(&journal, &writer.reader()?)?;
+        self.team.name_annotators();
+        let Some(event) = make(self, &annotator, &writer)? else { return Ok(None) };
         writer.append(&event.to_line()?).with_context(refusal)?;
-        self.team.read_on(&self.journal, &writer.reader()?)?;
+        self.team.read_on(&journal, &writer.reader()?)?;
         drop(writer);
-        self.team.save();
+        self.team.finish();
         Ok(Some(event))
     }
 }
@@ -172,16 +193,4 @@ fn step_to(action: Action, journal: &Writer) -> Result<Option<Event>> {
         ControlFlow::Continue(())
     });
     Ok(found?.flatten())
-}
-
-/// A folder name that is safe everywhere and differs for each annotator.
-pub fn folder_name(annotator: &str) -> String {
-    let readable: String = annotator.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
-    format!("{readable}-{}", &content_hash(annotator.as_bytes())[..8])
-}
-
-/// Tells one user on one machine from all others.
-pub fn installation() -> String {
-    let machine = [whoami::hostname(), whoami::username()].map(Result::unwrap_or_default).join("/");
-    content_hash(machine.as_bytes())[..12].into()
 }

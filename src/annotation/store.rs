@@ -2,9 +2,9 @@
 //!
 //! | Key | Value |
 //! |---|---|
-//! | `head` | how far each journal has been read, and the sum of the other values' checksums |
+//! | `head` | the aliases' hash, how far each journal has been read, and the sum of the other values' checksums |
 //! | `m` or `r`, and a number | a shard's marks, or its retired changes |
-//! | `a`, `n`, `v` or `b`, and a number | an aspect, an annotator's name, a value or a basis |
+//! | `a`, `n`, `q`, `v` or `b`, and a number | an aspect, an annotator, a question, a value or a basis |
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,27 +16,54 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::ledger::{Ledger, Mark, SHARDS, Shard, Table};
+use super::annotator::Annotator;
+use super::event::{Aspect, Basis};
+use super::journal::Stamp;
+use super::ledger::{Ledger, SHARDS, Shard, Table};
+use super::upgrade::StoreV2;
 use crate::base::storage::{self, Format};
 
-const FORMAT: Format = Format { kind: "store", version: 2 };
+pub const FORMAT: Format = Format { kind: "store", version: 3 };
 const CACHE_BYTES: u64 = 16 << 20;
-const HEAD: &[u8] = b"head";
+pub const HEAD: &[u8] = b"head";
 
-/// For each journal, how far it has been read and its seal there.
-pub type Cursors = BTreeMap<String, (u64, u64)>;
+/// How far one journal has been read.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub offset: u64,
+    /// A hash of the bytes just before the offset.
+    pub seal: u64,
+    pub stamp: Stamp,
+}
+
+/// What a ledger was made from.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Position {
+    /// A hash of the aliases that were applied.
+    pub aliases: String,
+    pub cursors: BTreeMap<String, Cursor>,
+}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Head {
-    cursors: Cursors,
+    position: Position,
     checksum: u64,
 }
 
+/// What a store held when it was opened.
+pub enum Contents {
+    Current(Ledger, Position),
+    Version2(StoreV2),
+}
+
+/// An open sled database, which no other process can open meanwhile.
 pub struct Store {
     /// Taken once it has failed.
     db: Option<sled::Db>,
     saved: Ledger,
     checksum: u64,
+    /// Whether the next save replaces all that is there.
+    is_outdated: bool,
     _lock: File,
 }
 
@@ -48,7 +75,7 @@ fn key(kind: u8, number: usize) -> Vec<u8> {
     [&[kind][..], &(number as u32).to_be_bytes()].concat()
 }
 
-fn checksum(bytes: &[u8]) -> u64 {
+pub fn checksum(bytes: &[u8]) -> u64 {
     if bytes.is_empty() { 0 } else { xxh3_64(bytes) }
 }
 
@@ -60,29 +87,45 @@ impl Shard {
 
 impl Store {
     /// Opens sled, afresh if it is damaged. Fails if another process has it, or it cannot be written.
-    pub fn open(folder: &Path) -> Result<(Self, Ledger, Cursors)> {
+    pub fn open(folder: &Path) -> Result<(Self, Contents)> {
         let lock = storage::lock_file(&folder.with_extension("lock"))?;
         lock.try_lock()?;
-        let load = || {
-            // With no flusher thread, an idle app uses no CPU.
-            let config =
-                sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).flush_every_ms(None);
-            let db = config.open()?;
-            load(&db).map(|loaded| (db, loaded))
-        };
-        let (db, (ledger, head)) = guarded(load).or_else(|_| {
+        let (db, contents, checksum) = guarded(|| load(folder)).or_else(|_| {
             fs::remove_dir_all(folder)?;
-            guarded(load)
+            guarded(|| load(folder))
         })?;
-        let store =
-            Self { db: Some(db), saved: ledger.clone(), checksum: head.checksum, _lock: lock };
-        Ok((store, ledger, head.cursors))
+        let saved = match &contents {
+            Contents::Current(ledger, _) => ledger.clone(),
+            Contents::Version2(_) => Ledger::default(),
+        };
+        Ok((Self { db: Some(db), saved, checksum, is_outdated: false, _lock: lock }, contents))
+    }
+
+    /// Reads a store that may be in use, or someone else's, without touching it.
+    pub fn read_copy(folder: &Path) -> Result<Contents> {
+        let copy = tempfile::tempdir()?;
+        for inner in ["", "blobs"] {
+            fs::create_dir_all(copy.path().join(inner))?;
+            for entry in folder.join(inner).read_dir().into_iter().flatten() {
+                let entry = entry?;
+                if entry.path().is_file() {
+                    let mut target = File::create(copy.path().join(inner).join(entry.file_name()))?;
+                    std::io::copy(&mut File::open(entry.path())?, &mut target)?;
+                }
+            }
+        }
+        guarded(|| load(copy.path()).map(|(_, contents, _)| contents))
     }
 
     /// Writes what has changed. Once that has failed, the journals serve alone.
-    pub fn save(&mut self, ledger: &Ledger, cursors: &Cursors) {
+    pub fn save(&mut self, ledger: &Ledger, position: &Position) {
         self.attempt(|store, db| {
             let (mut batch, mut sum) = (sled::Batch::default(), store.checksum);
+            if std::mem::take(&mut store.is_outdated) {
+                for key in db.iter().keys() {
+                    batch.remove(key?);
+                }
+            }
             for (number, (new, old)) in ledger.shards.iter().zip(&store.saved.shards).enumerate() {
                 let parts = new.stored().into_iter().zip(old.stored());
                 for ((kind, new), (_, old)) in parts.filter(|_| !Arc::ptr_eq(new, old)) {
@@ -94,6 +137,7 @@ impl Store {
             let entries = [
                 added(b'a', &ledger.aspects, &old.aspects)?,
                 added(b'n', &ledger.annotators, &old.annotators)?,
+                added(b'q', &ledger.questions, &old.questions)?,
                 added(b'v', &ledger.values, &old.values)?,
                 added(b'b', &ledger.bases, &old.bases)?,
             ];
@@ -101,7 +145,7 @@ impl Store {
                 sum = sum.wrapping_add(checksum(&value));
                 batch.insert(key, value);
             }
-            batch.insert(HEAD, FORMAT.encode(&Head { cursors: cursors.clone(), checksum: sum })?);
+            batch.insert(HEAD, FORMAT.encode(&Head { position: position.clone(), checksum: sum })?);
             db.apply_batch(batch)?;
             db.flush()?;
             (store.saved, store.checksum) = (ledger.clone(), sum);
@@ -110,9 +154,10 @@ impl Store {
     }
 
     /// Makes way for a ledger that does not follow from the saved one.
-    pub fn clear(&mut self) {
-        (self.saved, self.checksum) = Default::default();
-        self.attempt(|_, db| Ok(db.clear()?));
+    pub fn start_afresh(&mut self) {
+        self.saved = Ledger::default();
+        self.checksum = 0;
+        self.is_outdated = true;
     }
 
     fn attempt(&mut self, job: impl FnOnce(&mut Self, &sled::Db) -> Result<()>) {
@@ -134,26 +179,39 @@ fn added<T: Serialize>(
     fresh.map(|(number, value)| Ok((key(kind, number), serde_json::to_vec(value)?))).collect()
 }
 
-fn load(db: &sled::Db) -> Result<(Ledger, Head)> {
-    let (mut ledger, mut head, mut sum) = (Ledger::default(), Head::default(), 0u64);
+/// The database, what it holds, and the sum of its checksums.
+fn load(folder: &Path) -> Result<(sled::Db, Contents, u64)> {
+    // With no flusher thread, an idle app uses no CPU.
+    let config = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).flush_every_ms(None);
+    let db = config.open()?;
+    let old_header = Format { version: 2, ..FORMAT }.header();
+    let head: Head = match db.get(HEAD)? {
+        Some(bytes) if bytes.starts_with(old_header.as_bytes()) => {
+            let contents = Contents::Version2(StoreV2::load(&db)?);
+            return Ok((db, contents, 0));
+        }
+        Some(bytes) => FORMAT.decode(&bytes)?,
+        None => Head::default(),
+    };
+    let (mut ledger, mut sum) = (Ledger::default(), 0u64);
     for entry in db.iter() {
         let (key, value) = entry?;
         if key == HEAD {
-            head = FORMAT.decode(&value)?;
             continue;
         }
         sum = sum.wrapping_add(checksum(&value));
         let [kind, a, b, c, d] = key[..] else { bail!("this store is of another format") };
         let shard = &mut ledger.shards[u32::from_be_bytes([a, b, c, d]) as usize % SHARDS];
         match kind {
-            b'm' => Arc::make_mut(shard).marks = bytemuck::pod_collect_to_vec::<_, Mark>(&value),
+            b'm' => Arc::make_mut(shard).marks = bytemuck::pod_collect_to_vec(&value),
             b'r' => Arc::make_mut(shard).retired = bytemuck::pod_collect_to_vec(&value),
-            b'a' => _ = ledger.aspects.place(&serde_json::from_slice(&value)?),
-            b'n' => _ = ledger.annotators.place(&serde_json::from_slice(&value)?),
-            b'v' => _ = ledger.values.place(&serde_json::from_slice(&value)?),
-            _ => _ = ledger.bases.place(&serde_json::from_slice(&value)?),
+            b'a' => _ = ledger.aspects.place(&serde_json::from_slice::<Aspect>(&value)?),
+            b'n' => _ = ledger.annotators.place(&serde_json::from_slice::<Annotator>(&value)?),
+            b'q' => _ = ledger.questions.place(&serde_json::from_slice::<String>(&value)?),
+            b'v' => _ = ledger.values.place(&serde_json::from_slice::<String>(&value)?),
+            _ => _ = ledger.bases.place(&serde_json::from_slice::<Basis>(&value)?),
         }
     }
     ensure!(sum == head.checksum, "this store is damaged");
-    Ok((ledger, head))
+    Ok((db, Contents::Current(ledger, head.position), sum))
 }

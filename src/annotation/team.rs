@@ -1,136 +1,214 @@
 //! Keeps a ledger in step with everyone's journals.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::event::{Action, Basis, Change, Event, Seen};
-use super::journal::{self, Reader, Writer};
-use super::ledger::{Ledger, Remark};
-use super::store::{Cursors, Store};
-use super::{RECEIVED, folder_name};
+use super::aliases::Aliases;
+use super::annotator::{User, folder_name};
+use super::event::Event;
+use super::journal::{self, Reader, Stamp, Writer};
+use super::ledger::Ledger;
+use super::store::{Contents, Cursor, Position, Store};
+use super::{Location, RECEIVED, recovery};
+use crate::base::progress::Progress;
+use crate::base::storage;
 use crate::corpus::TweetKey;
 
+/// A ledger, how far it has read each journal, and the store that saves both.
 pub struct Team {
-    journals: PathBuf,
-    annotator: String,
+    location: Location,
+    pub aliases: Aliases,
     pub ledger: Ledger,
-    cursors: Cursors,
+    position: Position,
     /// None while another process has it.
     store: Option<Store>,
     is_saved: bool,
-    /// If so, only the events that name this tweet are read.
+    /// If set, only the events that name this tweet are read.
     only: Option<String>,
+    /// The folders of the journals in which a line could not be read.
+    damaged: BTreeSet<String>,
 }
 
 impl Team {
-    pub fn open(workspace: &Path, annotator: &str, only: Option<TweetKey>) -> Result<Self> {
-        let (store, ledger, cursors) =
-            match Store::open(&workspace.join("stores").join(folder_name(annotator))) {
-                Ok((store, ledger, cursors)) => (Some(store), ledger, cursors),
-                Err(_) => Default::default(),
-            };
-        let mut team = Self {
-            journals: workspace.join("journals"),
-            annotator: annotator.into(),
-            only: only.filter(|_| store.is_none()).map(|tweet| tweet.to_string()),
-            is_saved: true,
-            ledger,
-            cursors,
-            store,
-        };
-        team.catch_up().map(|()| team)
+    /// A ledger that has read nothing, and has no store.
+    fn empty(location: &Location) -> Result<Self> {
+        let aliases = location.aliases()?;
+        Ok(Self {
+            position: Position { aliases: aliases.signature()?, cursors: BTreeMap::new() },
+            location: location.clone(),
+            ledger: Ledger::default(),
+            store: None,
+            is_saved: false,
+            only: None,
+            damaged: BTreeSet::new(),
+            aliases,
+        })
+    }
+
+    pub fn open(location: &Location, only: Option<TweetKey>) -> Result<Self> {
+        let mut team = Self::empty(location)?;
+        let folder = location.root.join("stores").join(folder_name(&location.user.name));
+        match Store::open(&folder) {
+            Ok((store, Contents::Current(ledger, position))) if !position.cursors.is_empty() => {
+                team = Self { store: Some(store), ledger, position, is_saved: true, ..team };
+            }
+            Ok((store, contents)) => {
+                team.store = Some(store);
+                team.rebuild(|fresh| contents.missing_from(fresh))?;
+            }
+            Err(_) => {
+                // Where tweets have other keys, the events about one may not name it.
+                let only = only.filter(|_| team.aliases.tweets.is_empty());
+                team.only = only.map(|tweet| tweet.to_string());
+            }
+        }
+        team.catch_up()?;
+        Ok(team)
+    }
+
+    /// Reads every journal in full, and writes back what the chosen stores have and they lack.
+    pub fn repair(location: &Location, only: Option<&User>, progress: &Progress) -> Result<()> {
+        let mut team = Self::empty(location)?;
+        team.read_all()?;
+        for (name, path) in storage::list(&location.root.join("stores"), "")? {
+            progress.check()?;
+            if only.is_none_or(|user| folder_name(&user.name) == name) {
+                team.recover_from(&path)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn path_of(&self, journal: &str) -> PathBuf {
-        self.journals.join(format!("{journal}.jsonl"))
+        self.location.root.join("journals").join(format!("{journal}.jsonl"))
     }
 
     pub fn catch_up(&mut self) -> Result<()> {
-        let open = |(name, path): (String, PathBuf)| Ok((name, Reader::open(&path)?));
-        let readers: Vec<(String, Reader)> =
-            journal::list(&self.journals)?.into_iter().map(open).collect::<Result<_>>()?;
-        let is_as_read = |(name, &(offset, seal)): (&String, &(u64, u64))| {
-            let reader = readers.iter().find(|(other, _)| other == name);
-            reader.is_some_and(|(_, reader)| reader.seal(offset).is_ok_and(|now| now == seal))
-        };
-        // A journal has been removed, cut or put back from a copy.
-        let outdated = (!self.cursors.iter().all(is_as_read)).then(|| self.ledger.clone());
-        let mut fresh = Self {
-            journals: self.journals.clone(),
-            annotator: self.annotator.clone(),
-            only: self.only.clone(),
-            ledger: Ledger::default(),
-            cursors: Cursors::new(),
-            store: None,
-            is_saved: false,
-        };
-        let team = if outdated.is_some() { &mut fresh } else { &mut *self };
-        readers.iter().try_for_each(|(name, reader)| team.read_on(name, reader))?;
-        if let Some(outdated) = outdated {
-            fresh.salvage(&outdated)?;
-            *self = Self { store: self.store.take(), ..fresh };
-            self.store.iter_mut().for_each(Store::clear);
+        self.aliases = self.location.aliases()?;
+        if self.aliases.signature()? != self.position.aliases || !self.read_all()? {
+            let outdated = self.ledger.clone();
+            self.rebuild(|fresh| recovery::missing_from(&outdated, fresh))?;
         }
-        self.save();
+        self.consult_other_stores();
+        self.finish();
+        Ok(())
+    }
+
+    /// Takes in what each journal has gained. Returns false, with the job half done, if one has been
+    /// removed, cut or overwritten.
+    fn read_all(&mut self) -> Result<bool> {
+        let journals = journal::list(&self.location.root.join("journals"))?;
+        let known = journals.iter().filter(|(name, _)| self.position.cursors.contains_key(name));
+        if known.count() < self.position.cursors.len() {
+            return Ok(false);
+        }
+        for (name, path) in journals {
+            let cursor = self.position.cursors.get(&name);
+            if cursor.is_some_and(|cursor| Stamp::of(&path).is_ok_and(|now| now == cursor.stamp)) {
+                continue;
+            }
+            // One is open at a time, since there may be more than a process is allowed.
+            let reader = Reader::open(&path)?;
+            if let Some(cursor) = cursor.filter(|cursor| cursor.stamp != reader.stamp) {
+                let has_grown = reader.stamp.length > cursor.stamp.length;
+                if !has_grown || reader.seal(cursor.offset)? != cursor.seal {
+                    return Ok(false);
+                }
+            }
+            self.read_on(&name, &reader)?;
+        }
+        Ok(true)
+    }
+
+    /// Starts again from the journals, and writes back the events that `lost` finds them to lack.
+    fn rebuild(&mut self, lost: impl FnOnce(&Ledger) -> Vec<Event>) -> Result<()> {
+        let mut fresh = Self { only: self.only.clone(), ..Self::empty(&self.location)? };
+        fresh.read_all()?;
+        // Until the lost events are in a journal again, the store must go on holding them.
+        if fresh.write_back(&lost(&fresh.ledger)).is_ok() {
+            fresh.store = self.store.take();
+        }
+        if let Some(store) = &mut fresh.store {
+            store.start_afresh();
+        }
+        let written = storage::list(&self.location.root.join("journals"), "")?;
+        for (name, _) in storage::list(&self.location.root.join("stores"), "")? {
+            if written.binary_search_by(|(other, _)| other.cmp(&name)).is_err() {
+                fresh.damaged.insert(name);
+            }
+        }
+        *self = fresh;
+        Ok(())
+    }
+
+    /// Someone whose journal is damaged or gone may still have its edits in their own store.
+    fn consult_other_stores(&mut self) {
+        let own = folder_name(&self.location.user.name);
+        for name in std::mem::take(&mut self.damaged) {
+            if self.only.is_none() && (name != own || self.store.is_none()) {
+                // A workspace that cannot be written to can still be read.
+                self.recover_from(&self.location.root.join("stores").join(name)).ok();
+            }
+        }
+    }
+
+    fn recover_from(&mut self, store: &Path) -> Result<()> {
+        let Ok(contents) = Store::read_copy(store) else { return Ok(()) };
+        // The store may know of edits that were made since the journals were read.
+        self.read_all()?;
+        self.write_back(&contents.missing_from(&self.ledger))
+    }
+
+    fn write_back(&mut self, events: &[Event]) -> Result<()> {
+        let mut journals: BTreeMap<String, String> = BTreeMap::new();
+        for event in events {
+            self.ledger.take_in(event, &self.aliases);
+            let name = format!("{}/{RECEIVED}-from-store", folder_name(&event.annotator.name));
+            *journals.entry(name).or_default() += &event.to_line()?;
+        }
+        for (name, lines) in journals {
+            let path = self.path_of(&name);
+            let refusal = || format!("cannot write the recovered edits to {}", path.display());
+            let mut writer = Writer::lock(&path).with_context(refusal)?;
+            writer.append(&lines).with_context(refusal)?;
+            self.read_on(&name, &writer.reader()?)?;
+        }
         Ok(())
     }
 
     /// Takes in what one journal has gained.
     pub fn read_on(&mut self, name: &str, reader: &Reader) -> Result<()> {
-        let start = self.cursors.get(name).map_or(0, |cursor| cursor.0);
-        if start < reader.length {
-            let (ledger, path) = (&mut self.ledger, self.journals.join(name));
-            let take_in = |event: Event| {
-                ledger.take_in(&event, name);
-                Ok(())
-            };
-            let end = reader
-                .read(start, self.only.as_deref(), take_in)
-                .with_context(|| format!("cannot read {}.jsonl", path.display()))?;
-            self.cursors.insert(name.into(), (end, reader.seal(end)?));
-            self.is_saved &= end == start;
-        }
-        Ok(())
-    }
-
-    pub fn save(&mut self) {
-        if !std::mem::replace(&mut self.is_saved, true) {
-            self.store.iter_mut().for_each(|store| store.save(&self.ledger, &self.cursors));
-        }
-    }
-
-    /// Writes back whatever this annotator had said that no journal has any longer.
-    fn salvage(&mut self, earlier: &Ledger) -> Result<()> {
-        let is_lost = |remark: &Remark| {
-            remark.annotator == self.annotator && self.ledger.stands(remark).is_none()
+        let start = self.position.cursors.get(name).map_or(0, |cursor| cursor.offset);
+        let path = self.path_of(name);
+        let take_in = |event: Event| {
+            self.ledger.take_in(&event, &self.aliases);
+            Ok(())
         };
-        let mut lines = String::new();
-        for lost in earlier.all_standing().filter(is_lost) {
-            let replaced = self.ledger.standing(lost.tweet).filter(|other| {
-                (other.annotator, other.aspect) == (lost.annotator, lost.aspect)
-                    && earlier.stands(other) == Some(false)
-            });
-            let change = Change {
-                tweet: lost.tweet,
-                aspect: lost.aspect.clone(),
-                value: lost.value.map(String::from),
-                previous: None,
-                replaces: replaced.map(|other| other.event).collect(),
-                basis: lost.basis.clone(),
-                previous_basis: Basis::default(),
-            };
-            let context = (String::new(), Seen::default());
-            if let Some(event) = Event::new(lost.annotator, Action::Label, context, vec![change]) {
-                lines += &event.to_line()?;
-            }
+        let read = reader.read(start, self.only.as_deref(), take_in);
+        let read = read.with_context(|| format!("cannot read {}", path.display()))?;
+        if read.is_damaged {
+            self.damaged.extend(name.split('/').next().map(String::from));
         }
-        if !lines.is_empty() {
-            let name = format!("{}/{RECEIVED}-from-store", folder_name(&self.annotator));
-            let mut writer = Writer::lock(&self.path_of(&name))?;
-            writer.append(&lines)?;
-            self.read_on(&name, &writer.reader()?)?;
-        }
+        let cursor = Cursor { offset: read.end, seal: reader.seal(read.end)?, stamp: reader.stamp };
+        self.is_saved &= self.position.cursors.insert(name.into(), cursor) == Some(cursor);
         Ok(())
+    }
+
+    /// Makes the ledger fit to be read, once it has taken events in.
+    pub fn name_annotators(&mut self) {
+        let own = self.location.user.annotator(&self.location.root);
+        self.ledger.name_annotators(own.as_ref());
+    }
+
+    /// Names the annotators, and saves whatever has changed.
+    pub fn finish(&mut self) {
+        self.name_annotators();
+        if !std::mem::replace(&mut self.is_saved, true)
+            && let Some(store) = &mut self.store
+        {
+            store.save(&self.ledger, &self.position);
+        }
     }
 }

@@ -11,11 +11,18 @@ const LABELS: [&str; 3] = ["negative", "neutral", "positive"];
 
 fn dataset_of(labels: &[&str]) -> Dataset {
     let rows: Vec<_> = (1..=30).map(|key| (TweetKey(key), Record::default())).collect();
-    Dataset::of_keyed(LabelSet::new(labels).unwrap(), &rows).unwrap()
+    let mut data = Dataset::of_keyed(LabelSet::new(labels).unwrap(), &rows).unwrap();
+    data.question = labels.concat();
+    data
+}
+
+fn location(folder: &Path, annotator: &str) -> Location {
+    let user = User { name: annotator.into(), is_login: false };
+    Location { root: folder.into(), user, unsaved: Aliases::default() }
 }
 
 fn open(folder: &Path, annotator: &str) -> Annotations {
-    Annotations::open(folder, annotator, None).unwrap()
+    Annotations::open(&location(folder, annotator), None).unwrap()
 }
 
 fn label(annotations: &mut Annotations, rows: &[usize], label: &str) -> Event {
@@ -86,7 +93,7 @@ proptest! {
                 }
                 Deed::LabelElsewhere(row, given) => {
                     let only = Some(TweetKey(row as u64 + 1));
-                    label(&mut Annotations::open(folder.path(), "ann", only).unwrap(), &[row], LABELS[given]);
+                    label(&mut Annotations::open(&location(folder.path(), "ann"), only).unwrap(), &[row], LABELS[given]);
                     push(&[row], given);
                 }
                 Deed::Undo => {
@@ -222,20 +229,6 @@ fn a_damaged_store_is_rebuilt_from_the_journal_and_a_lost_journal_from_the_store
             );
         }
     }
-}
-
-#[test]
-fn in_an_older_journal_the_later_of_two_raced_lines_wins() {
-    let folder = tempfile::tempdir().unwrap();
-    let line = |id: u8, label: &str| {
-        format!(
-            r#"{{"format":2,"id":"{id}","annotator":"ann","time":"2026-01-01T00:00:00Z","action":"label","tweet":"k1","dataset":"set","label":"{label}","previous":null,"replaces":[],"seen":{{}}}}"#
-        )
-    };
-    let journal = [line(2, "negative"), line(1, "positive")].join("\n");
-    crate::base::storage::write(&folder.path().join("journals/ann/old.jsonl"), journal.as_bytes())
-        .unwrap();
-    assert_eq!(verdict(&mut open(folder.path(), "ann"), 0), "Agreed(positive)");
 }
 
 #[test]

@@ -103,6 +103,21 @@ impl Format {
         serde_json::from_slice(json).with_context(damaged)
     }
 
+    /// A JSON record from a file, or `None` if it is damaged. One of a later version is an error.
+    pub fn read_record<T: DeserializeOwned>(&self, path: &Path) -> Result<Option<T>> {
+        let json = super::storage::read(path)?;
+        self.check_version(&json).with_context(|| path.display().to_string())?;
+        Ok(self.parse_json(&json).ok())
+    }
+
+    /// Fails only on JSON that says that it is of a later version.
+    pub fn check_version(&self, json: &[u8]) -> Result<()> {
+        match serde_json::from_slice::<Versioned<()>>(json) {
+            Ok(head) if head.format > self.version => self.accept(head.format),
+            _ => Ok(()),
+        }
+    }
+
     /// Any earlier version passes too. Where its layout differs, the caller tells them by header.
     pub fn accept(&self, version: u32) -> Result<()> {
         if !(1..=self.version).contains(&version) {

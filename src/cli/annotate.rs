@@ -23,7 +23,7 @@ fn save(
     let dataset = context.workspace.dataset(&dataset)?;
     let event =
         context.workspace.annotate(&dataset, &id, |row, ledger| step(&dataset, row, ledger))?;
-    let (change, annotator) = (&event.change, &event.annotator);
+    let (change, annotator) = (&event.change, &event.annotator.name);
     let mut saved =
         json!({ "id": id, "key": change.tweet, "annotator": annotator, "event": event.id });
     match &change.aspect {
@@ -84,7 +84,7 @@ pub fn fix(context: &mut Context, Fix { tweet, wish, everywhere }: Fix) -> Resul
             FixWish { spelling, .. } => pair(&spelling.unwrap_or_default())
                 .map(|(token, word)| Wish::Spelling(token, word))?,
         };
-        dataset.fix((row, &wish, everywhere), pipeline, (ledger, workspace.annotator()))
+        dataset.fix((row, &wish, everywhere), pipeline, ledger)
     })
 }
 
@@ -94,7 +94,10 @@ pub fn relabel(
     label: &str,
     is_sure: bool,
 ) -> Result<()> {
-    let study = context.study(selection, model)?;
+    let study = match model {
+        STARTER => context.study_of_labels(selection)?,
+        other => context.study(selection, other)?,
+    };
     let (step, mut sheet) = study.relabelling(study.subject.labels().parse(label)?);
     let count = step.changes.len();
     if is_sure && count > 0 {

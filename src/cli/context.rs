@@ -11,9 +11,10 @@ use super::data_arguments::ColumnChoice;
 use super::output::{Output, tell, watched};
 use crate::analysis::LabelMap;
 use crate::analysis::query::Mistake;
+use crate::annotation::Ledger;
 use crate::base::display::{counted, inert};
 use crate::corpus::{ReadOptions, Source};
-use crate::model::Device;
+use crate::model::{Device, STARTER};
 use crate::workspace::{NamedModel, OpenDataset, Study, Workspace};
 
 pub struct Context {
@@ -65,6 +66,42 @@ impl Context {
         filter: &Filter,
         model: NamedModel,
     ) -> Result<Study> {
+        let ledger = self.workspace.ledger()?;
+        self.workspace.check_nothing_is_hidden(&dataset, &ledger, true)?;
+        self.unchecked_study(dataset, filter, model, &ledger)
+    }
+
+    /// For a command that shows no prediction unless its query asks about one.
+    pub fn study_of_labels(&self, selection: &Selection) -> Result<Study> {
+        let (model, ledger) = (self.workspace.model(STARTER)?, self.workspace.ledger()?);
+        let dataset = self.dataset(selection, &model)?;
+        let study = self.unchecked_study(dataset, &selection.filter, model, &ledger)?;
+        let shows_predictions = study.subject.outcome().is_some();
+        self.workspace.check_nothing_is_hidden(
+            &study.subject.dataset,
+            &ledger,
+            shows_predictions,
+        )?;
+        Ok(study)
+    }
+
+    /// For a command that shows nothing of any one tweet, and so is open to someone with blind work.
+    pub fn study_of_counts(&self, selection: &Selection, model: &str) -> Result<Study> {
+        if !selection.filter.query.is_empty() {
+            return self.study(selection, model);
+        }
+        let model = self.workspace.model(model)?;
+        let dataset = self.dataset(selection, &model)?;
+        self.unchecked_study(dataset, &selection.filter, model, &self.workspace.ledger()?)
+    }
+
+    fn unchecked_study(
+        &self,
+        dataset: OpenDataset,
+        filter: &Filter,
+        model: NamedModel,
+        ledger: &Ledger,
+    ) -> Result<Study> {
         let map = LabelMap::parse(&filter.map, model.model.labels(), dataset.data.labels())?;
         let subject = self.workspace.subject(dataset.into(), model.into(), map, &self.device);
         if subject.dataset.unanswered > 0 {
@@ -73,7 +110,7 @@ impl Context {
                 counted(subject.dataset.unanswered, "tweet")
             ));
         }
-        let study = Study::new(subject, &self.workspace.ledger()?, filter.gold)?;
+        let study = Study::new(subject, ledger, filter.gold)?;
         watched(|progress| study.filtered(&filter.query, progress)).map_err(|error| {
             match error.downcast() {
                 Ok(Mistake { place, message }) => {

@@ -11,9 +11,8 @@ use super::data_arguments::{DataCommand, DatasetCommand, Export, Import};
 use super::output::{tell, watched};
 use crate::analysis::Order;
 use crate::annotation::Merged;
-use crate::base::display::{counted, some_of};
+use crate::base::display::{counted, inert, some_of};
 use crate::corpus::LabelSet;
-use crate::model::STARTER;
 use crate::workspace::{
     self, Added, DatasetInfo, ExportFormat, FetchOptions, ImportOptions, Imported, PUBLIC_DATA,
     PublicData, parse_shares,
@@ -53,12 +52,21 @@ fn import(context: &mut Context, arguments: Import) -> Result<()> {
     let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
     let reading = crate::corpus::ReadOptions { codes: map, ..context.reading(columns) };
     let options = ImportOptions { name, role, labels, update, texts, reading };
-    let Added { imports, model, merged, annotator } =
+    let Added { imports, model, merged, package_for, signed_in } =
         watched(|progress| context.workspace.add(&paths, &options, progress))?;
     model.inspect(|name| tell(&format!("Added the model {name}.")));
-    annotator.inspect(|name| tell(&format!("This is {name}'s work; `misread` opens it.")));
-    if !merged.is_empty() {
-        tell(&Merged::summary(&merged));
+    if let Some(name) = package_for {
+        let own = signed_in.as_ref().unwrap_or(&context.workspace).annotator();
+        tell(&match name == own {
+            true => format!("This is {name}'s work; `misread` opens it."),
+            false => format!(
+                "This is {name}'s work, and you are still {own}. If you are {name}, open it with `misread --annotator {name}`."
+            ),
+        });
+    }
+    if let Some(merge) = merged {
+        tell(&Merged::summary(&merge.annotators));
+        super::team::tell_notes(&merge);
     }
     report(context, &imports)
 }
@@ -123,10 +131,21 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
             ));
             parts
         }
+        DatasetCommand::Link { dataset, other, undo } => {
+            let said = if undo {
+                workspace.unlink_question(&other)?;
+                format!("{dataset} and {other} no longer share their answers")
+            } else {
+                workspace.link_question(&dataset, &other, &workspace.ledger()?)?;
+                format!("{dataset} and {other} now share their answers; --undo takes that back")
+            };
+            return output
+                .either(&json!({ "name": dataset, "other": other, "linked": !undo }), &said);
+        }
         DatasetCommand::Restore { dataset } => vec![workspace.restore_dataset(&dataset)?],
         DatasetCommand::Remove { dataset } => {
             let kept = workspace.remove_dataset(&dataset, &workspace.ledger()?)?;
-            let way_back = kept.as_ref().map(|name| format!("; its annotations are kept, and `misread dataset restore {name}` brings it back"));
+            let way_back = kept.as_ref().map(|name| format!("; its annotations and assignments are kept, and `misread dataset restore {name}` brings it back"));
             return output.either(
                 &json!({ "name": dataset, "restore_as": kept }),
                 &format!("Removed {dataset}{}", way_back.unwrap_or_default()),
@@ -141,10 +160,11 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
 
 fn export(context: &mut Context, arguments: Export) -> Result<()> {
     let Export { selection, model, format, sort, reverse, output, overwrite } = arguments;
-    let (study, output) = (
-        context.study(&selection, model.as_deref().unwrap_or(STARTER))?,
-        output.filter(|path| path != "-"),
-    );
+    let study = match &model {
+        Some(model) => context.study(&selection, model)?,
+        None => context.study_of_labels(&selection)?,
+    };
+    let output = output.filter(|path| path != "-");
     let format = match (format, &output) {
         (None, Some(path)) => study.format_for(path)?,
         _ => format.unwrap_or(ExportFormat::Jsonl),
@@ -171,7 +191,7 @@ fn export(context: &mut Context, arguments: Export) -> Result<()> {
         writeln!(
             context.output.stdout,
             "{}",
-            line.split('\t').map(crate::base::display::inert).collect::<Vec<_>>().join("\t")
+            line.split('\t').map(inert).collect::<Vec<_>>().join("\t")
         )?;
     }
     Ok(())

@@ -62,6 +62,15 @@ pub enum DatasetCommand {
         #[arg(long, value_name = "N", default_value_t = 1)]
         seed: u64,
     },
+    /// Say that two datasets ask the same question, so that an answer in one counts in both
+    Link {
+        dataset: String,
+        /// A dataset, or the name that a colleague's journal has for this one
+        other: String,
+        /// Keep their answers apart again
+        #[arg(long)]
+        undo: bool,
+    },
     /// Take it out of the workspace. Annotations are always kept
     Remove { dataset: String },
     /// Bring back one that was split, or removed with annotations

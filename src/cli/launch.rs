@@ -12,13 +12,17 @@ use super::output::watched;
 use crate::base::lines::NotUtf8;
 use crate::corpus::Unclear;
 use crate::model::Device;
-use crate::workspace::{Added, ImportOptions, Imported, Workspace};
+use crate::workspace::{Added, ImportOptions, Imported, Merge, Workspace};
 
 /// What the command line hands to the app when it is the app that was asked for.
 pub struct Launch {
     pub workspace: Workspace,
     pub device: Device,
     pub imports: Vec<Imported>,
+    /// Whose work package was among the files.
+    pub package_for: Option<String>,
+    /// What any journals among them brought.
+    pub merged: Option<Merge>,
     /// Files that cannot be read until the app has asked something.
     pub unclear: Option<(Vec<PathBuf>, ImportOptions)>,
     pub model: Option<String>,
@@ -52,14 +56,14 @@ impl Launch {
             added => (added?, None),
         };
         let model = model.map(|model| workspace.adopt_model(model)).transpose()?.or(added.model);
-        let workspace = Workspace::at(
-            workspace.root().into(),
-            common.annotator.or(added.annotator).as_deref(),
-        )?;
+        let given = common.annotator.map(|name| workspace.signed_in(&name)).transpose()?;
+        let workspace = given.or(added.signed_in).unwrap_or(workspace);
         Ok(Self {
             workspace,
             device,
             imports: added.imports,
+            package_for: added.package_for,
+            merged: added.merged,
             unclear,
             model,
             looks: looks.settled(),

@@ -93,7 +93,11 @@ fn dispatch(arguments: Arguments, app: App) -> Result<()> {
         paths.is_empty() && model.is_none(),
         "put the command's name before its files and --model"
     );
-    carry_out(command, &mut context, &app).and(context.output.flush())
+    let done = carry_out(command, &mut context, &app).and(context.output.flush());
+    for notice in context.workspace.take_notices() {
+        output::tell(&notice);
+    }
+    done
 }
 
 fn carry_out(command: Command, context: &mut Context, app: &App) -> Result<()> {

@@ -15,9 +15,24 @@ use crate::annotation::Action;
 use crate::base::display::{counted, grouped};
 use crate::corpus::TweetKey;
 use crate::model::STARTER;
-use crate::workspace::AssignRequest;
+use crate::workspace::{AssignRequest, Merge, SendOptions};
 
 pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
+    use TeamCommand::{Fix, Label, Note, Redo, Relabel, Tag, Undo};
+    let is_personal = matches!(
+        command,
+        Label(_)
+            | Relabel { yes: true, .. }
+            | Tag { .. }
+            | Note { .. }
+            | Fix(_)
+            | Undo
+            | Redo
+            | TeamCommand::Send { all: false, .. }
+    );
+    if is_personal {
+        context.workspace.check_name_is_known()?;
+    }
     match command {
         TeamCommand::Label(labelling) => annotate::label(context, labelling),
         TeamCommand::Settle(labelling) => annotate::settle(context, labelling),
@@ -33,6 +48,11 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         TeamCommand::Redo => annotate::retrace(context, Action::Redo),
         TeamCommand::History(tweet) => {
             let dataset = context.workspace.dataset(&tweet.dataset)?;
+            context.workspace.check_nothing_is_hidden(
+                &dataset,
+                &context.workspace.ledger()?,
+                false,
+            )?;
             let sheet = context.workspace.history(&dataset, dataset.data.find(&tweet.id)?)?;
             context.output.sheet(&sheet, Layout::Text)
         }
@@ -42,14 +62,17 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         }
         TeamCommand::Guidelines { file, dataset } => guidelines(context, file, dataset),
         TeamCommand::Assign(arguments) => assign(context, arguments),
-        TeamCommand::Send { output, all } => {
-            let (path, events) = context.workspace.send(output, all)?;
-            let said = format!("Wrote {} to {}", counted(events, "event"), path.display());
-            context.output.either(&json!({ "file": path, "events": events }), &said)
+        TeamCommand::Send { output, all, finished } => {
+            let options = SendOptions { path: output, is_for_everyone: all, is_finished: finished };
+            let sent = watched(|progress| context.workspace.send(&options, progress))?;
+            sent.note().inspect(|note| tell(note));
+            let said =
+                format!("Wrote {} to {}", counted(sent.events, "event"), sent.path.display());
+            context.output.either(&json!({ "file": sent.path, "events": sent.events }), &said)
         }
         TeamCommand::Merge { paths } => merge(context, &paths),
         TeamCommand::Agreement { selection, ordered, layout } => {
-            let sheet = context.study(&selection, STARTER)?.agreement(ordered);
+            let sheet = context.study_of_labels(&selection)?.agreement(ordered);
             context.output.sheet(&sheet, layout.format)?;
             let mut remarks: Vec<&str> =
                 sheet.rows.iter().take(3).map(|row| row.remark.as_str()).collect();
@@ -66,11 +89,13 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
             remarks.into_iter().try_for_each(|remark| context.output.line(remark))
         }
         TeamCommand::Team { selection, layout } => {
-            let sheet = context.study(&selection, STARTER)?.team()?;
+            let sheet = context.study_of_counts(&selection, STARTER)?.team()?;
             context.output.sheet(&sheet, layout.format)
         }
         TeamCommand::Backup { file } => {
-            let files = watched(|progress| context.workspace.back_up(&file, progress))?;
+            let backup = watched(|progress| context.workspace.back_up(&file, progress))?;
+            backup.check(&file)?;
+            let files = backup.files;
             let wrote = format!("Wrote {} to {}", counted(files, "file"), file.display());
             context.output.either(
                 &serde_json::json!({ "file": file.display().to_string(), "files": files }),
@@ -143,9 +168,10 @@ fn guidelines(context: &mut Context, file: Option<PathBuf>, dataset: Option<Stri
 }
 
 fn assign(context: &mut Context, arguments: Assign) -> Result<()> {
-    let Assign { selection, to, overlap, queue, size, sighted, output, choice } = arguments;
-    let study = context.study(&selection, &choice.model)?;
-    let request = AssignRequest { annotators: to, queue, size, overlap, blind: !sighted };
+    let Assign { selection, to, overlap, queue, size, sighted, feedback, output, choice } =
+        arguments;
+    let study = context.study_of_counts(&selection, &choice.model)?;
+    let request = AssignRequest { annotators: to, queue, size, overlap, blind: !sighted, feedback };
     let assignment = watched(|progress| study.assign(&request, progress))?;
     let write = |folder: &PathBuf| {
         context.workspace.write_packages(&assignment, &study.subject.dataset, folder)
@@ -165,10 +191,17 @@ fn assign(context: &mut Context, arguments: Assign) -> Result<()> {
     Ok(())
 }
 
+/// Says what needs looking into after a merge.
+pub fn tell_notes(merge: &Merge) {
+    for note in merge.notes.iter().cloned().chain(merge.unplaced.iter().map(|some| some.advice())) {
+        tell(&note);
+    }
+}
+
 fn merge(context: &mut Context, paths: &[PathBuf]) -> Result<()> {
-    let (merged, strays) = context.workspace.merge(paths)?;
-    strays.iter().for_each(|warning| tell(warning));
-    context.output.list(&merged, "<>>", |merged| {
+    let merge = context.workspace.merge(paths)?;
+    tell_notes(&merge);
+    context.output.list(&merge.annotators, "<>>", |merged| {
         vec![
             merged.annotator.clone(),
             counted(merged.new, "new event"),

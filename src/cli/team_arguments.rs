@@ -89,6 +89,9 @@ pub enum TeamCommand {
         /// Everyone's, and not only yours
         #[arg(long)]
         all: bool,
+        /// Hand in your blind work although some of its tweets are left
+        #[arg(long)]
+        finished: bool,
     },
     /// Take in colleagues' annotations, in any order and as often as you like
     Merge {
@@ -106,7 +109,7 @@ pub enum TeamCommand {
         #[command(flatten)]
         layout: LayoutChoice,
     },
-    /// Show each annotator's progress, and the estimated share of wrong labels
+    /// Show each annotator's progress, and how often they differ from the imported labels
     Team {
         #[command(flatten)]
         selection: Selection,
@@ -117,7 +120,7 @@ pub enum TeamCommand {
     Settle(Labelling),
     /// Write the whole workspace as one file
     Backup { file: PathBuf },
-    /// Add what a backup has and the workspace lacks. Nothing is replaced
+    /// Add what a backup has and the workspace lacks. Only damaged files are replaced
     Restore { file: PathBuf },
 }
 
@@ -183,6 +186,9 @@ pub struct Assign {
     /// Let them see the gold, the predictions and each other's labels
     #[arg(long)]
     pub sighted: bool,
+    /// Show them those for each tweet once they have labelled it blind
+    #[arg(long, conflicts_with = "sighted")]
+    pub feedback: bool,
     /// Also write a work package for each into this folder
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,

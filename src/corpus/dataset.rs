@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::columns::Strings;
 use super::keys::TweetKey;
 use super::labels::{Label, LabelSet};
 use super::reader::Record;
+use super::{SPANS, unescaped, unescaped_offset};
 
+/// Tweets with their ids, keys and imported labels, a column for each.
 #[derive(Serialize, Deserialize)]
 pub struct Dataset {
     pub(super) labels: LabelSet,
@@ -25,6 +26,12 @@ pub struct Dataset {
     /// The labels whose rows have been left out.
     #[serde(skip)]
     pub(super) absent_labels: Vec<String>,
+    /// What its labels answer. Annotators' answers to any other question do not count here.
+    #[serde(skip)]
+    pub question: String,
+    /// What has been written for each label, where that is not its name.
+    #[serde(skip)]
+    pub codes: Vec<(String, String)>,
 }
 
 impl Dataset {
@@ -46,6 +53,15 @@ impl Dataset {
         self.labels.names().iter().chain(&self.absent_labels).map(String::as_str)
     }
 
+    /// What a label that an annotator once gave is now called, where an import has mapped it to another.
+    pub fn current_name<'a>(&'a self, given: &'a str) -> &'a str {
+        let code = self.codes.iter().find(|(code, label)| code == given && !label.is_empty());
+        match code {
+            Some((_, label)) if self.all_label_names().all(|own| own != given) => label,
+            _ => given,
+        }
+    }
+
     pub fn keyed_texts(&self) -> impl Iterator<Item = (TweetKey, &str)> {
         self.rows().map(|row| (self.key(row), self.text(row)))
     }
@@ -54,34 +70,33 @@ impl Dataset {
         self.rows().map(|row| (self.key(row), row)).collect()
     }
 
-    /// Rows that differ only in their topic are told apart by their order, which a newer copy of a
-    /// file may change. This gives each the key that its topic had in the `old` copy.
-    pub fn inherit_keys(&mut self, old: &Self) {
-        let (Some(topics), Some(old_topics)) = (self.columns.get("topic"), old.column("topic"))
-        else {
-            return;
-        };
-        let mut inherited: HashMap<[&str; 3], Vec<u64>> = HashMap::default();
-        for row in old.rows().rev() {
-            inherited
-                .entry([old.id(row), old.text(row), old_topics.get(row)])
-                .or_default()
-                .push(old.keys[row]);
+    /// The rows whose text has entities or other escapes in it.
+    pub fn escaped_rows(&self) -> Vec<usize> {
+        self.rows().filter(|&row| unescaped(self.text(row)) != self.text(row)).collect()
+    }
+
+    /// With the texts of some rows decoded, and their spans moved to fit. `rows` are in order.
+    pub fn with_unescaped(mut self, rows: &[usize]) -> Self {
+        if rows.is_empty() {
+            return self;
         }
-        let mut taken: HashSet<u64> = old.keys.iter().copied().collect();
-        let mut key_of = |row: usize| {
-            let own = inherited
-                .get_mut(&[self.id(row), self.text(row), topics.get(row)])
-                .and_then(Vec::pop);
-            own.unwrap_or_else(|| {
-                let mut key = self.keys[row];
-                while !taken.insert(key) {
-                    key = xxh3_64_with_seed(topics.get(row).as_bytes(), key);
-                }
-                key
-            })
-        };
-        self.keys = self.rows().map(&mut key_of).collect();
+        let (mut texts, mut spans) = (Strings::default(), Strings::default());
+        for row in self.rows() {
+            let text = self.text(row);
+            let is_escaped = rows.binary_search(&row).is_ok();
+            texts.push(&if is_escaped { unescaped(text) } else { text.into() });
+            let Some(column) = self.column(SPANS) else { continue };
+            let Some(mut moved) = self.spans(row).filter(|_| is_escaped) else {
+                spans.push(column.get(row));
+                continue;
+            };
+            for offset in moved.iter_mut().flat_map(|span| span.ranges.as_flattened_mut()) {
+                *offset = unescaped_offset(text, *offset);
+            }
+            spans.push(&serde_json::to_string(&moved).unwrap_or_default());
+        }
+        self.columns.entry(SPANS.into()).and_modify(|column| *column = spans);
+        Self { texts, ..self }
     }
 
     /// The same rows with another label set, which must have each label that they use.
@@ -111,6 +126,8 @@ impl Dataset {
             gold: rows.iter().map(|(_, record)| label(record)).collect::<Result<_>>()?,
             keys: rows.iter().map(|(key, _)| key.0).collect(),
             absent_labels: Vec::new(),
+            question: String::new(),
+            codes: Vec::new(),
             labels,
             columns,
         })
@@ -177,6 +194,8 @@ impl Dataset {
                 .map(|(name, column)| (name.clone(), part(column)))
                 .collect(),
             absent_labels: self.absent_labels.clone(),
+            question: self.question.clone(),
+            codes: self.codes.clone(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
@@ -25,6 +25,7 @@ use super::prompt::{Notice, Prompt};
 use super::review::Review;
 use super::scribe::Scribe;
 use super::survey::Survey;
+use super::tasks::Tasks;
 use super::theme::Theme;
 use super::tour::Tour;
 use super::training::TrainDialog;
@@ -33,8 +34,9 @@ use super::what_if::WhatIf;
 use crate::analysis::{COLUMNS, Gold};
 use crate::annotation;
 use crate::cli::{Colours, Launch, Looks};
+use crate::corpus::LONGEST_TEXT;
 use crate::model::Device;
-use crate::workspace::{Assignment, DatasetInfo, Subject, Workspace};
+use crate::workspace::{DatasetInfo, Exposure, Share, Subject, Workspace};
 
 pub struct App {
     pub workspace: Workspace,
@@ -48,9 +50,15 @@ pub struct App {
     pub config: Option<PathBuf>,
     pub tour: Option<Tour>,
     pub jobs: Jobs,
+    /// These are dropped before the scribe, which waits for them.
+    pub tasks: Tasks,
     pub scribe: Scribe,
     pub datasets: Vec<DatasetInfo>,
-    pub assignments: Vec<Assignment>,
+    /// What this annotator has been given of the open dataset, and has seen of it.
+    pub share: Share,
+    pub exposure: Exposure,
+    /// Whether to ask who is labelling before the next edit.
+    pub is_name_in_doubt: bool,
     /// What was last opened. The screens draw `survey`, which follows it.
     pub subject: Option<Arc<Subject>>,
     pub survey: Option<Survey>,
@@ -74,6 +82,8 @@ pub struct App {
     pub problem: Option<String>,
     /// News for the footer, until the next key.
     pub notice: Option<String>,
+    /// What tasks have reported since the last key.
+    pub reports: Vec<String>,
     /// What the last frame drew where; later entries lie on top.
     pub clicks: Vec<(Rect, Click)>,
     /// What the main loop is to do next.
@@ -114,7 +124,18 @@ pub enum Click {
 
 impl App {
     pub fn new(launch: Launch, sender: Sender<Message>) -> Result<Self> {
-        let Launch { workspace, device, imports, unclear, model, looks, config, news } = launch;
+        let Launch {
+            workspace,
+            device,
+            imports,
+            package_for,
+            merged,
+            unclear,
+            model,
+            looks,
+            config,
+            news,
+        } = launch;
         let (bookmark, colours) = (workspace.bookmark(), looks.colours.unwrap_or(Colours::All));
         let is_known =
             |name: &String| Theme::list(config.as_deref()).iter().any(|theme| theme.0 == *name);
@@ -128,6 +149,7 @@ impl App {
         let model = model.map(|name| workspace.model(&name)).transpose()?;
         let mut app = Self {
             jobs: Jobs::new(sender.clone()),
+            tasks: Tasks::new(sender.clone()),
             scribe: Scribe::new(workspace.clone(), sender),
             datasets: workspace.datasets()?,
             models: Models::new(workspace.models()?),
@@ -142,7 +164,10 @@ impl App {
             matrix: Matrix::default(),
             lab: Lab::default(),
             review: Review::default(),
-            assignments: workspace.assignments()?,
+            share: Share::default(),
+            exposure: Exposure::default(),
+            is_name_in_doubt: workspace.is_name_in_doubt(),
+            reports: Vec::new(),
             overlay: None,
             awaiting_texts: Opening::default(),
             problem: None,
@@ -162,7 +187,18 @@ impl App {
             device,
             theme,
         };
-        app.resume(&imports, bookmark, model);
+        // Nothing is shown until it is known whose blind work, if anyone's, it would give away.
+        let has_blind_work = app.workspace.assignments()?.iter().any(|given| given.blind);
+        if let Some(owner) = package_for.filter(|owner| owner != app.workspace.annotator()) {
+            app.offer_to_become(owner, imports.last().map(|import| import.info.name.clone()));
+        } else if app.is_name_in_doubt && has_blind_work && imports.is_empty() && model.is_none() {
+            app.pick_annotator(None);
+        } else {
+            app.resume(&imports, bookmark, model);
+        }
+        if let Some(merge) = merged {
+            app.show_merge(merge);
+        }
         unclear.into_iter().for_each(|(paths, options)| app.open_files(Opening { paths, options }));
         Ok(app)
     }
@@ -175,6 +211,8 @@ impl App {
             workspace,
             device,
             imports: Vec::new(),
+            package_for: None,
+            merged: None,
             unclear: None,
             model: None,
             looks,
@@ -192,12 +230,28 @@ impl App {
             Message::Update(update) => update(self),
             Message::Quit => self.is_quitting = true,
         }
+        self.report_on_tasks();
+        self.reports.extend(self.workspace.take_notices());
+        self.keep_to_blind_work();
         self.preview_theme();
         self.follow_tour();
     }
 
+    /// Whether nothing is running in the background.
+    pub fn is_idle(&self) -> bool {
+        self.jobs.is_idle() && !self.tasks.is_running()
+    }
+
     pub fn fail(&mut self, error: &anyhow::Error) {
-        self.problem = Some(format!("{error:#}"));
+        let message = format!("{error:#}");
+        // An earlier failure that has not been dismissed must not be lost under this one.
+        match &mut self.problem {
+            Some(earlier) if !earlier.contains(&message) => {
+                *earlier += &format!(". Also: {message}")
+            }
+            Some(_) => {}
+            None => self.problem = Some(message),
+        }
     }
 
     pub fn tell(&mut self, notice: impl Into<String>) {
@@ -207,6 +261,10 @@ impl App {
     /// A key or a paste goes to whatever is on top.
     fn enter(&mut self, event: &Event) {
         self.notice = None;
+        self.reports.clear();
+        if matches!(event, Event::Paste(text) if text.len() > LONGEST_TEXT) {
+            return self.fail(&anyhow!("that is over 64 kB long, so none of it was pasted"));
+        }
         let key = event.as_key_event();
         let interrupts = key.is_some_and(|key| {
             key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL
@@ -322,6 +380,7 @@ impl App {
             return self.enter(&press(code));
         }
         (self.notice, self.filter.is_typing, self.lab.is_typing) = (None, false, false);
+        self.reports.clear();
         let is_experimenting = self.is_experimenting();
         match (click, &mut self.overlay) {
             (
@@ -379,7 +438,7 @@ impl App {
     }
 
     pub fn act(&mut self, action: Action) {
-        if self.refuses_while_blind(action) {
+        if self.refuses_while_blind(action) || self.asks_name_first(action) {
             return;
         }
         let screen_after =
@@ -461,6 +520,7 @@ impl App {
             Action::Team => self.pick_team_task(),
             Action::Assign => self.start_assigning(),
             Action::Send => self.send_work(),
+            Action::SignIn => self.pick_annotator(None),
             Action::Merge => self.ask_for_file(Purpose::Journals),
             Action::Backup => self.back_up(),
             Action::Restore => self.ask_for_file(Purpose::Backup),
@@ -492,6 +552,7 @@ impl App {
             Action::PickTheme => self.pick_theme(),
             Action::Palette => self.pick_command(),
             Action::Help => self.overlay = Some(Overlay::Help(Cursor::default())),
+            Action::Quit if self.tasks.is_running() => self.confirm_quit_with_tasks(),
             Action::Quit if self.jobs.is_running(Job::Train) => self.confirm_quit(),
             Action::Quit => self.is_quitting = true,
         }

@@ -7,7 +7,7 @@ use super::menus::{Choice, item, run};
 use super::prompt::Notice;
 use crate::analysis::query::Ground;
 use crate::annotation::{self, Aspect, Event, ON, Seen, Step};
-use crate::base::display::counted;
+use crate::base::display::{counted, inert};
 use crate::base::progress::Progress;
 use crate::corpus::{Label, LabelSet};
 use crate::workspace::FLAGGED;
@@ -70,8 +70,7 @@ impl App {
                 (&other.near.dataset, other.near.row, Seen { gold, ..Seen::default() })
             }
             None => {
-                let prediction =
-                    subject.outcome().map(|outcome| name(outcome.predictions.labels()[row]));
+                let prediction = subject.prediction(row).map(|(all, at)| name(all.labels()[at]));
                 let model = prediction.as_ref().map(|_| subject.model.name.clone());
                 (
                     &subject.dataset,
@@ -90,9 +89,7 @@ impl App {
         let place = (dataset.info.name != subject.dataset.info.name)
             .then(|| format!(" in {}", dataset.info.name));
         let mut others = survey.corrected.ledger.labels_of(&dataset.data, row);
-        let dissenter = others.find(|other| {
-            other.annotator != self.workspace.annotator() && other.value != Some(new)
-        });
+        let dissenter = others.find(|other| !other.is_own && other.value != Some(new));
         let what = match (dissenter, &seen.gold) {
             (Some(other), _) => format!(
                 "{new}, though {} says {}",
@@ -128,7 +125,7 @@ impl App {
     pub fn flag(&mut self) {
         let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
         let (aspect, dataset) = (Aspect::Tag(FLAGGED.into()), &survey.subject.dataset);
-        if survey.has_said(self.workspace.annotator(), row, &aspect) {
+        if survey.has_said(row, &aspect) {
             return self.save(dataset.say(row, aspect, None), ": your flag is off".into());
         }
         let step = dataset.say(row, aspect, Some(ON));
@@ -146,9 +143,7 @@ impl App {
         let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
         let dataset = survey.subject.dataset.clone();
         let old = (survey.corrected.ledger.about(dataset.data.key(row)))
-            .find(|remark| {
-                (remark.annotator, remark.aspect) == (self.workspace.annotator(), &Aspect::Note)
-            })
+            .find(|remark| remark.is_own && *remark.aspect == Aspect::Note)
             .and_then(|remark| remark.value)
             .unwrap_or_default()
             .to_owned();
@@ -157,7 +152,7 @@ impl App {
             "Your colleagues will see it.",
             &old.clone(),
             move |app, note| {
-                if note != old {
+                if note != inert(&old).trim() {
                     app.save(dataset.note(row, note)?, ": your note".into());
                 }
                 Ok(())
@@ -217,10 +212,14 @@ impl App {
             let names: Vec<&str> =
                 typed.split([',', ';']).filter(|name| !name.trim().is_empty()).collect();
             anyhow::ensure!(names.len() > 1, "give two labels or more");
-            let (labels, workspace, name, ledger) =
-                (LabelSet::new(&names)?, app.workspace.clone(), name.clone(), app.scribe.ledger());
-            app.jobs.start(
-                Job::Add,
+            let (labels, workspace, name, ledger) = (
+                LabelSet::new(&names)?,
+                app.workspace.clone(),
+                name.clone(),
+                app.scribe.later_ledger(),
+            );
+            app.tasks.queue(
+                "Defining the labels",
                 move |_| workspace.define_labels(&name, labels, &ledger()?),
                 |app, info| {
                     app.tell(format!("{} is now labelled {}.", info.name, info.labels));

@@ -194,8 +194,8 @@ impl App {
 
     fn save_slice(&mut self, name: String, query: String) {
         let workspace = self.workspace.clone();
-        self.jobs.start(
-            Job::Save,
+        self.tasks.queue(
+            "Saving a slice",
             move |_| workspace.save_slice(&name, &query),
             |app, name| {
                 app.tell(format!("Saved; a filter can now say slice:{name}."));
@@ -212,17 +212,20 @@ impl App {
 
     pub fn remove_slice(&mut self, name: String) {
         let workspace = self.workspace.clone();
-        self.jobs.start(
-            Job::Save,
+        self.tasks.queue(
+            "Forgetting a slice",
             move |_| workspace.remove_slice(&name),
-            |app, ()| app.resurvey(),
+            |app, ()| {
+                app.tell("The slice is forgotten.");
+                app.resurvey();
+            },
         );
     }
 
     pub fn copy_behaviour_tests(&mut self) {
         let workspace = self.workspace.clone();
-        self.jobs.start(
-            Job::Save,
+        self.tasks.queue(
+            "Copying the behaviour tests",
             move |_| workspace.own_behaviour_tests(),
             |app, path| app.tell(format!("Edit {}", path.display())),
         );
@@ -260,7 +263,7 @@ impl App {
             Ok(path)
         };
         self.tell("Writing the report…");
-        self.jobs.start(Job::Report, work, |app, path| {
+        self.tasks.queue("Writing the report", work, |app, path| {
             app.tell(format!("Wrote {} in the current folder.", path.display()))
         });
     }

@@ -14,7 +14,7 @@ use crate::base::progress::Progress;
 use crate::corpus::TweetKey;
 use crate::model::Explanation;
 use crate::text::{FixTarget, Overrides, Span, TokenKind, WordSense};
-use crate::workspace::{NamedModel, Wish};
+use crate::workspace::{NamedModel, StandingFix, Wish};
 
 /// Something that Enter can do.
 #[derive(Clone)]
@@ -30,8 +30,8 @@ pub struct FixedReading {
     pub language: Explanation,
     /// For each word that has senses, the chosen one and then the others.
     senses: Vec<(Span, Vec<WordSense>)>,
-    /// Each correction that bears on it, and whose it is.
-    fixes: Vec<(String, TweetKey, FixTarget, String)>,
+    /// Each correction that bears on it.
+    fixes: Vec<StandingFix>,
 }
 
 pub struct FixDialog {
@@ -42,7 +42,6 @@ pub struct FixDialog {
     pub marked: BTreeSet<usize>,
     pub is_for_everywhere: bool,
     pub cursor: Cursor,
-    annotator: String,
 }
 
 impl FixDialog {
@@ -71,8 +70,8 @@ impl FixDialog {
             let now = token.respelling.as_ref().unwrap_or(&token.normalized);
             all.push(("spelling", format!("now “{now}”; type another…"), Deed::AskSpelling));
         }
-        for (_, tweet, target, value) in
-            self.reading.fixes.iter().filter(|fix| fix.0 == self.annotator)
+        for StandingFix { tweet, target, value, .. } in
+            self.reading.fixes.iter().filter(|fix| fix.is_own)
         {
             let scope = if *tweet == TweetKey::EVERY { ", everywhere" } else { "" };
             all.push((
@@ -99,9 +98,10 @@ impl FixDialog {
 
     /// What colleagues have corrected here.
     pub fn others(&self) -> impl Iterator<Item = String> {
-        let theirs = self.reading.fixes.iter().filter(|fix| fix.0 != self.annotator);
-        theirs
-            .map(|(annotator, _, target, value)| format!("{annotator}: {}", target.describe(value)))
+        let theirs = self.reading.fixes.iter().filter(|fix| !fix.is_own);
+        theirs.map(|StandingFix { annotator, target, value, .. }| {
+            format!("{annotator}: {}", target.describe(value))
+        })
     }
 
     /// The first mark on a word of an expression takes in all its words, so that it can be resized.
@@ -126,7 +126,7 @@ impl App {
 
     fn open_fix_dialog(&mut self, row: usize, token: usize, is_for_everywhere: bool) {
         let Some(subject) = self.subject.clone() else { return };
-        let (ledger, annotator) = (self.scribe.ledger(), self.workspace.annotator().to_owned());
+        let ledger = self.scribe.ledger();
         let work = move |_: &Progress| {
             let (ledger, text) = (ledger()?, subject.dataset.data.text(row).to_owned());
             let model = subject.fixed_model(&ledger)?;
@@ -152,7 +152,6 @@ impl App {
                 marked,
                 is_for_everywhere,
                 cursor,
-                annotator,
             })));
         });
     }
@@ -199,11 +198,7 @@ impl App {
         let withdrawal = dataset.step();
         let grant = move |app: &mut App, wish: Wish| {
             let pipeline = &model.model.classifier().encoder().pipeline;
-            let step = dataset.fix(
-                (row, &wish, is_for_everywhere),
-                pipeline,
-                (&ledger, app.workspace.annotator()),
-            )?;
+            let step = dataset.fix((row, &wish, is_for_everywhere), pipeline, &ledger)?;
             app.save(step, " for what-if now, and for the next training".into());
             app.open_fix_dialog(row, token, is_for_everywhere);
             Ok(())

@@ -1,4 +1,5 @@
-//! Background work. Each kind of job has one slot, and a new request cancels the one in it.
+//! Background work that only reads. Each kind of job has one slot, and a new request cancels the one
+//! in it. Whatever writes is a task instead, except training, which refuses a second request.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,7 +9,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use crossterm::event::Event;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 use super::app::App;
 use crate::base::platform::stand_back;
@@ -23,7 +24,6 @@ pub enum Message {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Job {
-    Add,
     List,
     Load,
     Predict,
@@ -37,20 +37,17 @@ pub enum Job {
     Nearest,
     WhatIf,
     Flips,
-    Save,
-    Report,
     Explain,
     Compare,
     Preview,
     Bookmark,
     Rank,
-    Errand,
     Train,
 }
 
 impl Job {
     fn may_be_long(self) -> bool {
-        self.is_long() || matches!(self, Self::Find | Self::Nearest | Self::Errand | Self::Preview)
+        self.is_long() || matches!(self, Self::Find | Self::Nearest | Self::Preview)
     }
 
     /// No frame waits for such a job.
@@ -63,15 +60,17 @@ impl Job {
                 | Self::Train
                 | Self::Rank
                 | Self::Flips
-                | Self::Report
                 | Self::Compare
         )
     }
 }
 
-/// For a long job, so that no key's work queues behind it.
-fn own_threads() -> Option<ThreadPool> {
-    ThreadPoolBuilder::new().start_handler(|_| stand_back()).build().ok()
+/// Runs long work on threads of its own, at low priority, so that no key's work queues behind it.
+pub fn in_background<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    match ThreadPoolBuilder::new().start_handler(|_| stand_back()).build() {
+        Ok(pool) => pool.install(|| without_panic(work)),
+        Err(_) => without_panic(work),
+    }
 }
 
 pub struct Jobs {
@@ -95,12 +94,8 @@ impl Jobs {
         let (progress, sender) = (Arc::new(Progress::default()), self.sender.clone());
         self.running.insert(job, progress.clone());
         thread::spawn(move || {
-            let work = || without_panic(|| work(&progress));
-            let pool = job.may_be_long().then(own_threads).flatten();
-            let result = match pool {
-                Some(pool) => pool.install(work),
-                None => work(),
-            };
+            let work = || work(&progress);
+            let result = if job.may_be_long() { in_background(work) } else { without_panic(work) };
             let update = move |app: &mut App| {
                 if !progress.is_cancelled() {
                     app.jobs.running.remove(&job);

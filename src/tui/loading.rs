@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use super::app::App;
+use super::app::{App, Overlay};
 use super::filter::Filter;
 use super::findings::Findings;
 use super::jobs::Job;
 use super::keymap::Screen;
 use super::matrix::Matrix;
+use super::prompt::Notice;
 use super::review::Review;
 use super::tweets::Tweets;
 use crate::base::progress::Progress;
+use crate::base::sheet::Sheet;
 use crate::model::STARTER;
 use crate::workspace::{
     Bookmark, DatasetInfo, Imported, NamedModel, Queue, ReviewMark, Subject, is_pretrained,
@@ -22,7 +24,8 @@ impl App {
         let Bookmark { dataset: last_dataset, model: last_model, review, .. } = bookmark;
         let added: Vec<DatasetInfo> = imports.iter().map(|import| import.info.clone()).collect();
         let candidates = if added.is_empty() { &self.datasets } else { &added };
-        let assigned = self.assignments.iter().find(|given| {
+        let assignments = self.workspace.assignments().unwrap_or_default();
+        let assigned = assignments.iter().find(|given| {
             given.work.contains_key(self.workspace.annotator())
                 && (last_dataset.is_none() || !added.is_empty())
                 && candidates.iter().any(|info| info.name == given.dataset)
@@ -32,7 +35,7 @@ impl App {
         let Some(dataset) = first.map(|info| info.name.clone()) else { return };
         let assigned = assigned.map(|given| ReviewMark {
             queue: Queue::Assigned,
-            is_blind: given.blind,
+            is_blind: given.blind && !self.workspace.has_handed_in(given),
             is_open: true,
             ..ReviewMark::default()
         });
@@ -43,6 +46,7 @@ impl App {
             Screen::Tweets
         };
         (self.review, self.subject, self.survey) = (Review::resuming(mark), None, None);
+        (self.share, self.exposure) = Default::default();
         self.jobs.cancel(Job::Survey);
         self.jobs.cancel(Job::Rank);
         self.report_imports(imports);
@@ -86,16 +90,39 @@ impl App {
                 dataset = dataset.narrowed(own)?.into();
             }
             let map = workspace.label_map(own, dataset.data.labels());
-            Ok(Some(workspace.subject(dataset, model, map, &device)))
+            let subject = workspace.subject(dataset, model, map, &device);
+            Ok(Some((workspace.own_share(&subject.dataset.data)?, subject)))
         };
-        self.jobs.start(Job::Load, work, |app, subject| {
-            subject.into_iter().for_each(|subject| app.study(subject))
+        self.jobs.start(Job::Load, work, |app, loaded| {
+            if let Some((share, subject)) = loaded {
+                app.study(subject);
+                app.take_share(share);
+            }
         });
+    }
+
+    /// Another process has changed the open dataset. The digit keys may now mean other labels, so a
+    /// dialog stops whoever is typing them.
+    pub fn reopen_changed_dataset(&mut self) {
+        let is_own_change = !self.tasks.is_idle() || self.jobs.is_running(Job::Load);
+        let Some(subject) = self.subject.as_ref().filter(|_| !is_own_change) else { return };
+        let name = subject.dataset.info.name.clone();
+        if self.overlay.is_none() {
+            let note = "Another misread has changed its tweets or its labels, so it has been opened again. Every edit is kept.";
+            let sheet = Sheet::new("changed", format!("{name} has changed"), &[]).noting(note);
+            self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
+            self.open(Some(name), None);
+        }
     }
 
     pub fn study(&mut self, subject: Arc<Subject>) {
         let old = self.subject.replace(subject.clone());
-        if old.as_ref().is_none_or(|old| old.dataset.info.content != subject.dataset.info.content) {
+        let is_other = |old: &Arc<Subject>| {
+            old.dataset.info.content != subject.dataset.info.content
+                || old.dataset.data.question != subject.dataset.data.question
+        };
+        if old.as_ref().is_none_or(is_other) {
+            self.exposure = Default::default();
             (self.tweets, self.filter, self.survey) = (Tweets::default(), Filter::default(), None);
             self.lab.entry = None;
             if old.is_some() {
@@ -150,13 +177,20 @@ impl App {
     }
 
     fn relist(&mut self) {
-        let workspace = self.workspace.clone();
+        let (workspace, subject) = (self.workspace.clone(), self.subject.clone());
         let work = move |_: &Progress| {
-            Ok((workspace.datasets()?, workspace.models()?, workspace.assignments()?))
+            let share =
+                subject.as_ref().map(|subject| subject.workspace.own_share(&subject.dataset.data));
+            Ok((workspace.datasets()?, workspace.models()?, share.transpose()?.zip(subject)))
         };
-        self.jobs.start(Job::List, work, |app, (datasets, models, assignments)| {
-            (app.datasets, app.assignments) = (datasets, assignments);
+        self.jobs.start(Job::List, work, |app, (datasets, models, share)| {
+            app.datasets = datasets;
             app.models.replace_list(models);
+            if let Some((share, subject)) = share
+                && app.subject.as_ref().is_some_and(|open| Arc::ptr_eq(open, &subject))
+            {
+                app.take_share(share);
+            }
         });
     }
 
@@ -171,7 +205,7 @@ impl App {
             );
             let work =
                 move |progress: &Progress| workspace.add_pretrained(&source, None, &[], progress);
-            app.jobs.start(Job::Add, work, |app, (name, labels)| {
+            app.tasks.queue("Adding the model", work, |app, (name, labels)| {
                 app.tell(format!("Opened {name}, which predicts {labels}."));
                 app.open(None, Some(name));
                 app.show(Screen::Tweets);

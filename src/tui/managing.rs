@@ -50,12 +50,15 @@ impl App {
             "A path from the current folder. The file that you opened is kept as it is.",
             &suggested,
             move |app, typed| {
-                let (path, study, ledger) = (expand(typed), study.clone(), app.scribe.ledger());
+                let (path, study, ledger) =
+                    (expand(typed), study.clone(), app.scribe.later_ledger());
                 anyhow::ensure!(
                     !typed.is_empty() && !path.exists(),
                     "something has that name already"
                 );
                 let work = move |progress: &Progress| {
+                    // An earlier task may have taken the name meanwhile.
+                    anyhow::ensure!(!path.exists(), "there is already a file {}", path.display());
                     let study = &Study {
                         corrected: ledger()?.apply_to(&study.subject.dataset.data).into(),
                         ..study
@@ -65,7 +68,7 @@ impl App {
                     Export { study, format, order: Order::default(), has_predictions }
                         .save(&path, false, progress)
                 };
-                app.jobs.start(Job::Errand, work, |app, written| app.tell(format!("{written}.")));
+                app.tasks.queue("Exporting", work, |app, written| app.tell(format!("{written}.")));
                 Ok(())
             },
         );
@@ -123,13 +126,13 @@ impl App {
     }
 
     /// Changes the workspace, and then opens a dataset that is still there.
-    fn change(
+    pub fn change(
         &mut self,
         deed: impl FnOnce(&Workspace, &Ledger) -> Result<Outcome> + Send + 'static,
     ) {
-        let (workspace, ledger) = (self.workspace.clone(), self.scribe.ledger());
+        let (workspace, ledger) = (self.workspace.clone(), self.scribe.later_ledger());
         let work = move |_: &Progress| Ok((deed(&workspace, &ledger()?)?, workspace.datasets()?));
-        self.jobs.start(Job::Add, work, |app, ((news, next), datasets)| {
+        self.tasks.queue("Changing the dataset", work, |app, ((news, next), datasets)| {
             app.tell(news);
             app.jobs.cancel(Job::List);
             app.datasets = datasets;
@@ -138,7 +141,7 @@ impl App {
                 None => {
                     app.jobs.cancel(Job::Survey);
                     (app.subject, app.survey, app.screen) = (None, None, Screen::Tweets);
-                    (app.tweets, app.review, app.filter) = Default::default();
+                    (app.tweets, app.review, app.filter, app.share) = Default::default();
                 }
             }
         });
@@ -251,7 +254,7 @@ impl App {
                 false => app.choose_columns(
                     opening,
                     preview,
-                    "Annotations stay only if the text and the id do.".into(),
+                    "Annotations stay with each tweet whose text does.".into(),
                 ),
             },
         );
@@ -301,7 +304,7 @@ impl App {
             )?;
             workspace.models()
         };
-        self.jobs.start(Job::Add, work, move |app, models| {
+        self.tasks.queue("Changing the model", work, move |app, models| {
             app.tell(
                 new.as_ref()
                     .map_or(format!("Removed {old}."), |new| format!("{old} is now {new}.")),

@@ -1,6 +1,7 @@
 //! The app: keys → actions → state → drawing.
 
 mod app;
+mod blind;
 mod cursor;
 mod editing;
 mod experiments;
@@ -28,8 +29,10 @@ mod reading;
 mod resources;
 mod review;
 mod scribe;
+mod signing_in;
 mod survey;
 mod tags;
+mod tasks;
 mod team;
 mod terminal;
 #[cfg(test)]
@@ -42,6 +45,7 @@ mod view;
 mod what_if;
 mod why;
 
+use std::io::Write;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -49,6 +53,7 @@ use anyhow::Result;
 
 pub use keymap::keys;
 
+use crate::base::display::inert;
 use crate::cli::Launch;
 use app::App;
 use jobs::Message;
@@ -79,13 +84,17 @@ pub fn run(launch: Launch) -> Result<()> {
     if let Some(bookmark) = app.bookmark() {
         app.workspace.keep_bookmark(&bookmark).ok();
     }
+    drop(screen);
+    for report in app.last_reports() {
+        writeln!(std::io::stderr(), "{}", inert(&report)).ok();
+    }
     Ok(())
 }
 
 /// Waits for something to happen, and takes in all that belongs in the next frame.
 fn take_messages(app: &mut App, messages: &Receiver<Message>) {
     let mut next =
-        if app.jobs.is_idle() { messages.recv().ok() } else { messages.recv_timeout(TICK).ok() };
+        if app.is_idle() { messages.recv().ok() } else { messages.recv_timeout(TICK).ok() };
     let deadline = Instant::now() + GRACE;
     while let Some(message) = next {
         app.receive(message);

@@ -7,19 +7,18 @@ use crossterm::event::{Event, KeyCode};
 
 use super::app::{App, Overlay};
 use super::file_prompt::Purpose;
-use super::jobs::Job;
 use super::keymap::{self, Action, Move, Screen};
 use super::menus::{Choice, item, run};
 use super::picker::Item;
 use super::prompt::Notice;
-use crate::annotation::Merged;
 use crate::base::display::{counted, some_of};
 use crate::base::lines::NotUtf8;
 use crate::base::progress::Progress;
 use crate::base::sheet::{Cell, Row, Sheet};
-use crate::corpus::{LabelSet, NO_COLUMN, Preview, Question, Unclear};
+use crate::corpus::{LabelSet, NO_COLUMN, Preview, Question, Unclear, dataset_name};
 use crate::workspace::{
-    Added, FetchOptions, ImportOptions, Imported, PUBLIC_DATA, PublicData, Workspace,
+    Added, FetchOptions, ImportOptions, Imported, OtherQuestion, PUBLIC_DATA, PublicData,
+    Workspace, free_name,
 };
 
 /// The keys that make a column the text, the label or the id.
@@ -55,25 +54,29 @@ impl Opening {
 impl App {
     pub fn open_files(&mut self, opening: Opening) {
         let (workspace, Opening { paths, options }) = (self.workspace.clone(), opening.clone());
-        self.jobs.start(
-            Job::Add,
-            move |progress: &Progress| Ok(workspace.add(&paths, &options, progress)),
-            |app, added| match added {
-                Ok(added) => app.show_added(added),
-                Err(error) => app.ask_about(opening, &error),
-            },
-        );
+        let work = move |progress: &Progress| {
+            let added = workspace.add(&paths, &options, progress);
+            if progress.is_cancelled() { added.map(Ok) } else { Ok(added) }
+        };
+        let names = opening.paths.iter().map(|path| path.file_name().unwrap_or_default());
+        let names: Vec<String> = names.map(|name| name.to_string_lossy().into()).collect();
+        self.tasks.queue(format!("Opening {}", some_of(&names)), work, |app, added| match added {
+            Ok(added) => app.show_added(added),
+            Err(error) => app.ask_about(opening, &error),
+        });
     }
 
-    fn show_added(&mut self, Added { imports, model, merged, annotator }: Added) {
-        if let Some(annotator) = annotator {
+    fn show_added(&mut self, Added { imports, model, merged, package_for, signed_in }: Added) {
+        if let Some(owner) = package_for {
             return self
-                .take_up_work(&annotator, &imports)
+                .take_up_work(owner, signed_in, &imports)
                 .unwrap_or_else(|error| self.fail(&error));
+        }
+        if let Some(merge) = merged.filter(|_| model.is_none() && imports.is_empty()) {
+            return self.show_merge(merge);
         }
         self.tell(match (&model, &imports[..]) {
             (Some(model), _) => format!("Opened the model {model}."),
-            (None, []) => Merged::summary(&merged),
             (None, [Imported { info, .. }]) => {
                 format!("Opened {} as a {} set: {}.", info.name, info.role, info.label_summary())
             }
@@ -85,13 +88,23 @@ impl App {
         self.show(Screen::Tweets);
     }
 
-    /// Goes on as the annotator whom a work package is for.
-    fn take_up_work(&mut self, annotator: &str, imports: &[Imported]) -> Result<()> {
-        self.workspace = Workspace::at(self.workspace.root().into(), Some(annotator))?;
-        self.scribe = self.scribe.successor(self.workspace.clone());
-        (self.datasets, self.assignments) =
-            (self.workspace.datasets()?, self.workspace.assignments()?);
-        self.resume(imports, self.workspace.bookmark(), None);
+    /// Opens a work package's tweets, and asks before going on as anyone else.
+    fn take_up_work(
+        &mut self,
+        owner: String,
+        signed_in: Option<Workspace>,
+        imports: &[Imported],
+    ) -> Result<()> {
+        if let Some(workspace) = signed_in {
+            self.work_as(workspace);
+        }
+        self.datasets = self.workspace.datasets()?;
+        if owner == self.workspace.annotator() {
+            self.resume(imports, self.workspace.bookmark(), None);
+            self.tell(format!("Opened {owner}'s work."));
+        } else {
+            self.offer_to_become(owner, imports.last().map(|import| import.info.name.clone()));
+        }
         Ok(())
     }
 
@@ -176,8 +189,30 @@ impl App {
                     "",
                 );
             }
-            None => self.fail(error),
+            None => match error.downcast_ref() {
+                Some(question) => self.ask_about_question(&opening, question),
+                None => self.fail(error),
+            },
         }
+    }
+
+    fn ask_about_question(&mut self, opening: &Opening, question: &OtherQuestion) {
+        let OtherQuestion { dataset, old_column, new_column } = question;
+        let stem = format!("{dataset}-{}", dataset_name(new_column.as_ref()));
+        let name = free_name(&stem, |name| self.datasets.iter().any(|info| info.name == name));
+        let items = [
+            item(
+                "something else",
+                format!("open it as {name}"),
+                opening.with(|options| options.name = Some(name.clone())),
+            ),
+            item(
+                "the same",
+                "keep the annotators' answers",
+                opening.with(|options| options.update = true),
+            ),
+        ];
+        self.offer(&format!("Beside “{old_column}”, “{new_column}” asks"), items.into(), "");
     }
 
     pub fn join_texts(&mut self, path: PathBuf) {
@@ -311,7 +346,7 @@ impl App {
         let workspace = self.workspace.clone();
         let work =
             move |progress: &Progress| workspace.fetch(data, &FetchOptions::default(), progress);
-        self.jobs.start(Job::Add, work, |app, (imports, _)| {
+        self.tasks.queue(format!("Downloading {}", data.name), work, |app, (imports, _)| {
             app.show_added(Added { imports, ..Added::default() })
         });
     }

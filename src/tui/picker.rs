@@ -1,17 +1,14 @@
 //! A list to choose from, narrowed by fuzzy typing.
 
 use crossterm::event::{Event, KeyCode};
+use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
-use tui_input::{Input, InputRequest};
 
 use super::cursor::Cursor;
 use super::keymap::Move;
 use super::menus::Choice;
 use crate::analysis::fuzzy;
 use crate::base::display::inert;
-
-/// A longer paste is an accident.
-const LONGEST_PASTE: usize = 1000;
 
 pub struct Item {
     pub name: String,
@@ -93,8 +90,9 @@ pub fn type_into(input: &mut Input, event: &Event) -> bool {
     let Event::Paste(text) = event else {
         return input.handle_event(event).is_some_and(|change| change.value);
     };
-    for c in inert(text.trim()).chars().take(LONGEST_PASTE) {
-        input.handle(InputRequest::InsertChar(c));
-    }
+    let pasted = inert(text.trim());
+    let before: String = input.value().chars().take(input.cursor()).collect();
+    let whole = format!("{before}{pasted}{}", &input.value()[before.len()..]);
+    *input = Input::new(whole).with_cursor(input.cursor() + pasted.chars().count());
     true
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::app::App;
-use super::jobs::Job;
 use super::keymap::Screen;
 use super::menus::{Choice, item, run};
 use crate::base::display::counted;
@@ -29,7 +28,7 @@ impl App {
             let added = workspace.add_answers(&path, &workspace.dataset(&name)?, &options);
             added.map(Ok).or_else(|error| error.downcast::<Mismatch>().map(Err))
         };
-        self.jobs.start(Job::Add, work, |app, added| match added {
+        self.tasks.queue("Adding predictions", work, |app, added| match added {
             Ok(added) => {
                 app.tell(format!(
                     "Opened {}: predictions for {}.",

@@ -20,7 +20,7 @@ impl App {
         let workspace = self.workspace.clone();
         let work =
             move |progress: &Progress| workspace.add_resources(&[path], None, None, progress);
-        self.jobs.start(Job::Add, work, |app, AddedResources { added, passed_over }| {
+        self.tasks.queue("Adding resources", work, |app, AddedResources { added, passed_over }| {
             let title = format!("Added {} for new models", counted(added.len(), "resource"));
             let added = added.iter().map(|added| {
                 item(
@@ -106,6 +106,8 @@ impl App {
             ensure!(!path.exists(), "there is already a file {}; move it first", path.display());
             workspace.export_embeddings(&name, &path, None).map(|()| path)
         };
-        self.jobs.start(Job::Add, work, |app, path| app.tell(format!("Wrote {}", path.display())));
+        self.tasks.queue("Exporting embeddings", work, |app, path| {
+            app.tell(format!("Wrote {}", path.display()))
+        });
     }
 }

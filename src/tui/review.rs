@@ -1,4 +1,4 @@
-//! The Review screen's state: a queue of tweets, the place in it, and what is hidden.
+//! The Review screen's state: a queue of tweets, and the place in it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::app::App;
 use super::cursor::Cursor;
 use super::jobs::Job;
-use super::keymap::{self, Action, Move, Screen};
+use super::keymap::{Move, Screen};
 use super::markdown::{self, Block};
 use super::menus::{item, run};
 use crate::analysis::query::tells_of_labels;
@@ -17,7 +17,7 @@ use crate::analysis::{Gold, Order, Predictions};
 use crate::annotation::{Aspect, Basis, ON, Seen, Step};
 use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::workspace::{Assignment, Queue, Ranking, ReviewMark, Study};
+use crate::workspace::{Queue, Ranking, ReviewMark, Study};
 
 /// The pace is that of so many recent tweets, and a longer pause is a break.
 const PACED_TWEETS: usize = 30;
@@ -42,8 +42,6 @@ pub struct Review {
     /// Whether the queue is a random sample, and whether its very tweets or order hint at their labels.
     is_sample: bool,
     is_telling: bool,
-    /// Rows that have been on screen with nothing hidden.
-    exposed: HashSet<usize>,
     intervals: VecDeque<Duration>,
     last_key: Option<Instant>,
 }
@@ -78,7 +76,6 @@ impl Review {
     pub fn go_to(&mut self, place: usize) {
         self.at = place.min(self.rows.as_ref().map_or(0, |rows| rows.len()));
         self.frontier = self.frontier.max(self.at);
-        self.exposed.extend(self.row().filter(|_| !self.is_blind()));
     }
 
     fn count_key(&mut self) {
@@ -89,60 +86,19 @@ impl Review {
 }
 
 impl App {
-    pub fn is_blind(&self) -> bool {
-        self.screen == Screen::Review && self.review.is_blind()
-    }
-
-    /// Whether all that bears on the label of the tweet under review is to be kept off the screen.
-    pub fn hides_labels(&self) -> bool {
-        let is_labelled = |(survey, row): (&super::survey::Survey, usize)| {
-            survey.has_said(self.workspace.annotator(), row, &Aspect::Label)
-        };
-        self.is_blind() && !self.survey.as_ref().zip(self.review.row()).is_some_and(is_labelled)
-    }
-
-    /// Whether an action would give a label away in blind mode.
-    pub fn is_hidden(&self, action: Action) -> bool {
-        use Action::*;
-        let is_safe = match action {
-            Move(_) | Label(_) | PickLabel | Undo | Redo | Skip | Flag | Note | Fix | Blind
-            | Guidelines | Loop | Help | Palette | PickTheme | Quit | Back | Queues | Team
-            | Send | Backup | CancelTraining | Copy | LeaveTour => true,
-            Show(screen) => screen == Screen::Review,
-            Enter | Confirm | History | WhatIf => !self.hides_labels(),
-            _ => false,
-        };
-        self.is_blind() && !is_safe
-    }
-
-    pub fn refuses_while_blind(&mut self, action: Action) -> bool {
-        let refuses = self.is_hidden(action);
-        if refuses && matches!(action, Action::Enter | Action::Confirm) {
-            self.tell("In blind mode there is no label to confirm; give one with its digit.");
-        } else if refuses {
-            let [blind, back] = [Action::Blind, Action::Back].map(keymap::key);
-            self.tell(format!(
-                "Blind mode hides that. {blind} turns it off, and {back} leaves the queue."
-            ));
-        }
-        refuses
-    }
-
-    /// This annotator's, on the open dataset.
-    pub fn own_assignments(&self) -> impl Iterator<Item = (&Assignment, usize)> {
-        let name = self.subject.as_ref().map(|subject| &subject.dataset.info.name);
-        let here = self.assignments.iter().filter(move |given| Some(&given.dataset) == name);
-        here.filter_map(|given| Some((given, given.work.get(self.workspace.annotator())?.len())))
+    /// Whether a tweet of a queue is on screen.
+    pub fn is_reviewing(&self) -> bool {
+        self.screen == Screen::Review && self.review.row().is_some()
     }
 
     pub fn queues(&self) -> &'static [Queue] {
-        &Queue::ALL[usize::from(self.own_assignments().next().is_none())..]
+        &Queue::ALL[usize::from(self.share.rows.is_empty())..]
     }
 
     pub fn choose_queue(&mut self, queue: Queue) {
         let Some(survey) = &self.survey else { return };
         let is_blind = match queue {
-            Queue::Assigned => self.own_assignments().any(|(given, _)| given.blind),
+            Queue::Assigned => self.share.blind_work.is_some(),
             other => other == Queue::Random,
         };
         let query = if queue == Queue::Query { survey.filter.clone() } else { String::new() };
@@ -153,10 +109,10 @@ impl App {
     pub fn leave_queue(&mut self) {
         self.jobs.cancel(Job::Rank);
         // The other screens could now show it.
-        let current = self.review.row();
-        let Review { menu, mut exposed, .. } = std::mem::take(&mut self.review);
-        exposed.extend(current);
-        self.review = Review { menu, exposed, ..Review::default() };
+        if let Some(row) = self.review.row() {
+            self.exposure.show(row);
+        }
+        self.review = Review { menu: std::mem::take(&mut self.review.menu), ..Review::default() };
         self.show(Screen::Review);
     }
 
@@ -179,18 +135,21 @@ impl App {
         let work = move |progress: &Progress| {
             let study = Study::new(subject.clone(), &ledger()?, Gold::Corrected)?
                 .filtered(&mark.query, progress)?;
-            let (workspace, own) = (&subject.workspace, subject.workspace.annotator());
+            let workspace = &subject.workspace;
             let (rows, is_sample) = match mark.queue {
-                Queue::Assigned => workspace.own_rows(&subject.dataset.data)?,
+                Queue::Assigned => {
+                    let share = workspace.own_share(&subject.dataset.data)?;
+                    (share.rows, share.is_sample)
+                }
                 Queue::Query => (study.rows(&order, progress)?, false),
                 queue => (study.rows(&Order::default(), progress)?, queue == Queue::Random),
             };
             let Ranking { mut rows, predictions } =
                 study.rank(mark.queue, rows, mark.retrains_every.is_some(), progress)?;
             let is_done =
-                |row: usize| mark.queue != Queue::Disputed && study.has_said(own, row, &aspect);
+                |row: usize| mark.queue != Queue::Disputed && study.has_said(row, &aspect);
             rows.sort_by_cached_key(|&row| {
-                (!is_done(row), !is_done(row) && study.has_said(own, row, &Aspect::Skip))
+                (!is_done(row), !is_done(row) && study.has_said(row, &Aspect::Skip))
             });
             let guidelines =
                 workspace.guidelines(Some(&subject.dataset.info.name))?.unwrap_or_default();
@@ -240,14 +199,20 @@ impl App {
             return;
         };
         let Some(row) = self.review.row() else {
-            let is_left = |&row: &usize| {
-                !survey.has_said(self.workspace.annotator(), row, &self.review.aspect())
-            };
+            let is_left = |&row: &usize| !survey.has_said(row, &self.review.aspect());
             return match rows.iter().position(is_left) {
                 Some(place) => self.review.go_to(place),
+                None if self.share.blind_work.is_some() => self.send_work(),
                 None => self.leave_queue(),
             };
         };
+        if self.hides_labels() {
+            return match survey.has_said(row, &Aspect::Label) {
+                true => self.review.go_to(self.review.at + 1),
+                false => self
+                    .tell("In blind mode there is no label to confirm; give one with its digit."),
+            };
+        }
         match self.label_to_confirm(row) {
             Some(label) => self.label_in_review(label),
             None => self.tell("There is no label to confirm; press a digit."),
@@ -259,17 +224,18 @@ impl App {
         self.review.predictions.as_ref().or_else(own)
     }
 
-    /// One's own label, or else the tweet's, or else the prediction.
+    /// One's own label, or else the tweet's, or else the prediction. In a dispute, it is the label
+    /// that leads among the annotators.
     pub fn label_to_confirm(&self, row: usize) -> Option<Label> {
         let survey = self.survey.as_ref()?;
-        let mut votes =
-            survey.corrected.ledger.votes(&survey.subject.dataset.data, row).into_iter();
-        let own = votes.find(|vote| {
-            vote.0.annotator == self.workspace.annotator() && self.review.aspect() == Aspect::Label
-        });
-        own.map(|vote| vote.1)
-            .or(survey.corrected.labels[row])
-            .or(self.suggestions().map(|all| all.labels()[row]))
+        let (data, aspect) = (&survey.subject.dataset.data, self.review.aspect());
+        let mut given = survey.corrected.ledger.labels_of(data, row);
+        let own = given.find(|remark| remark.is_own && *remark.aspect == aspect);
+        let own = own.and_then(|remark| data.labels().find(remark.value?));
+        if aspect == Aspect::Ruling {
+            return own.or(survey.leading_label(row));
+        }
+        own.or(survey.corrected.labels[row]).or(self.suggestions().map(|all| all.labels()[row]))
     }
 
     pub fn label_in_review(&mut self, label: Label) {
@@ -285,16 +251,13 @@ impl App {
             Aspect::Ruling => dataset.ruling(row, label, ledger),
             aspect => dataset.say(row, aspect, Some(&name(label))),
         };
-        let is_unseen = self.hides_labels() && !review.exposed.contains(&row) && !review.is_telling;
+        let is_blind = self.hides_labels()
+            && !review.is_telling
+            && self.exposure.counts_as_blind(&dataset.data, row, ledger, self.share.blind_work);
         step.basis = Basis {
             queue: Some(queue.name().into()),
-            blind: is_unseen
-                && !ledger.has_touched(
-                    self.workspace.annotator(),
-                    dataset.data.key(row),
-                    &Aspect::Label,
-                ),
-            sampled: (is_unseen && review.is_sample).then(|| name(label)),
+            blind: is_blind,
+            sampled: (is_blind && review.is_sample).then(|| name(label)),
             ..step.basis
         };
         let prediction = self.suggestions().map(|all| name(all.labels()[row]));
@@ -303,11 +266,9 @@ impl App {
             model: prediction.as_ref().map(|_| self.suggester()),
             prediction,
         };
-        let others = ledger
-            .votes(&dataset.data, row)
-            .into_iter()
-            .filter(|vote| vote.0.annotator != self.workspace.annotator());
+        let others = ledger.votes(&dataset.data, row).into_iter().filter(|vote| !vote.0.is_own);
         let said = match (self.hides_labels(), &seen.gold) {
+            (true, _) if !self.shows_feedback() => name(label),
             (true, _) => {
                 let known = [
                     ("imported", dataset.data.gold()[row].map(name)),
@@ -315,7 +276,7 @@ impl App {
                 ];
                 let known = known
                     .into_iter()
-                    .chain(others.map(|(remark, label)| (remark.annotator, Some(name(label)))));
+                    .chain(others.map(|(remark, label)| (remark.annotator, Some(label.into()))));
                 let each = known.filter_map(|(who, label)| Some(format!(" · {who}: {}", label?)));
                 name(label) + &each.collect::<String>()
             }
@@ -417,7 +378,6 @@ impl App {
             }
             Some(mark) => {
                 mark.is_blind ^= true;
-                self.review.go_to(self.review.at);
                 self.remember();
             }
             None => self.tell("Choose a queue with Enter first."),

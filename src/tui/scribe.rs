@@ -11,7 +11,13 @@ use super::jobs::{Message, without_panic};
 use crate::annotation::{Annotations, Ledger};
 use crate::workspace::Workspace;
 
-type Request = Box<dyn FnOnce(Result<&mut Annotations>) + Send>;
+type Service = Box<dyn FnOnce(Result<&mut Annotations>) + Send>;
+
+enum Request {
+    Serve(Service),
+    /// Later edits are by this workspace's annotator.
+    Switch(Workspace),
+}
 
 pub struct Scribe {
     /// Both are taken on drop.
@@ -20,23 +26,37 @@ pub struct Scribe {
     app: Sender<Message>,
 }
 
+/// Asks for everyone's labels, and returns a function that waits for them.
+fn ask_for_ledger(requests: Option<&Sender<Request>>) -> impl FnOnce() -> Result<Ledger> + use<> {
+    let (reply, answer) = mpsc::channel();
+    let serve = move |annotations: Result<&mut Annotations>| {
+        reply.send(without_panic(|| annotations?.refresh().cloned())).ok();
+    };
+    requests.map(|requests| requests.send(Request::Serve(Box::new(serve))));
+    move || answer.recv()?
+}
+
 impl Scribe {
-    pub fn new(workspace: Workspace, app: Sender<Message>) -> Self {
+    pub fn new(mut workspace: Workspace, app: Sender<Message>) -> Self {
         let (requests, queue) = mpsc::channel::<Request>();
         let thread = thread::spawn(move || {
             let mut held: Option<Annotations> = None;
             for request in queue {
-                let opened =
-                    held.take().map_or_else(|| without_panic(|| workspace.annotations()), Ok);
-                request(opened.map(|annotations| held.insert(annotations)));
+                match request {
+                    Request::Switch(other) => (workspace, held) = (other, None),
+                    Request::Serve(serve) => {
+                        let open = || without_panic(|| workspace.annotations());
+                        let opened = held.take().map_or_else(open, Ok);
+                        serve(opened.map(|annotations| held.insert(annotations)));
+                    }
+                }
             }
         });
         Self { requests: Some(requests), thread: Some(thread), app }
     }
 
-    /// One for another annotator or workspace, which reports to the same app.
-    pub fn successor(&self, workspace: Workspace) -> Self {
-        Self::new(workspace, self.app.clone())
+    pub fn switch_to(&self, workspace: Workspace) {
+        self.send(Request::Switch(workspace));
     }
 
     /// Makes an edit, and calls `done` once it is on disk.
@@ -46,29 +66,30 @@ impl Scribe {
         done: impl FnOnce(&mut App, T) + Send + 'static,
     ) {
         let app = self.app.clone();
-        self.ask(move |annotations| {
+        self.send(Request::Serve(Box::new(move |annotations| {
             let result = without_panic(|| edit(annotations?));
             let update = |app: &mut App| match result {
                 Ok(event) => done(app, event),
                 Err(error) => app.fail(&error),
             };
             app.send(Message::Update(Box::new(update))).ok();
-        });
+        })));
     }
 
     /// Asks for everyone's labels. A job calls the result to wait for them.
     pub fn ledger(&self) -> impl FnOnce() -> Result<Ledger> + use<> {
-        let (reply, answer) = mpsc::channel();
-        self.ask(move |annotations| {
-            let fresh = |annotations: &mut Annotations| annotations.refresh().cloned();
-            reply.send(without_panic(|| fresh(annotations?))).ok();
-        });
-        move || answer.recv()?
+        ask_for_ledger(self.requests.as_ref())
     }
 
-    fn ask(&self, request: impl FnOnce(Result<&mut Annotations>) + Send + 'static) {
+    /// The same, but as they are when the result is called, so that a task sees what earlier ones merged.
+    pub fn later_ledger(&self) -> impl FnOnce() -> Result<Ledger> + use<> {
+        let requests = self.requests.clone();
+        move || ask_for_ledger(requests.as_ref())()
+    }
+
+    fn send(&self, request: Request) {
         if let Some(requests) = &self.requests {
-            requests.send(Box::new(request)).ok();
+            requests.send(request).ok();
         }
     }
 }

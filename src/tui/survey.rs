@@ -31,8 +31,7 @@ impl Deref for Survey {
 
 impl Survey {
     fn new(study: Study, (queue, aspect): &(Option<Arc<Vec<usize>>>, Aspect)) -> Self {
-        let is_done =
-            |row: &&usize| study.has_said(study.subject.workspace.annotator(), **row, aspect);
+        let is_done = |row: &&usize| study.has_said(**row, aspect);
         let evaluate = |rows: &RowSet| {
             let outcome = study.subject.outcome()?;
             Some(Gold::BOTH.map(|gold| {
@@ -65,7 +64,7 @@ impl App {
         let models: Vec<String> = self.models.list.iter().map(|(name, _)| name.clone()).collect();
         let datasets: Vec<String> = self.datasets.iter().map(|info| info.name.clone()).collect();
         let queue = (self.review.rows.clone(), self.review.aspect());
-        let work = move |progress: &Progress| {
+        let work = move |progress: &Progress| -> anyhow::Result<_> {
             let ledger = ledger()?;
             progress.check()?;
             let whole = Study::new(subject, &ledger, gold)?;
@@ -88,7 +87,15 @@ impl App {
             let completions = study.complete(&typed, [&models, &datasets]);
             Ok((Survey::new(study, &queue), Some((rows, mistake, completions))))
         };
-        self.jobs.start(Job::Survey, work, |app, (survey, listing)| {
+        let work = move |progress: &Progress| {
+            let (survey, listing) = work(progress)?;
+            let has_changed = survey.subject.workspace.has_changed(&survey.subject.dataset)?;
+            Ok((survey, listing, has_changed))
+        };
+        self.jobs.start(Job::Survey, work, |app, (survey, listing, has_changed)| {
+            if has_changed {
+                app.reopen_changed_dataset();
+            }
             app.survey = Some(survey);
             if let Some((rows, mistake, completions)) = listing {
                 (app.filter.mistake, app.filter.completions, app.filter.is_stale) =

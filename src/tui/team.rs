@@ -11,22 +11,25 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::markdown;
 use super::menus::{Choice, item, run};
+use super::survey::Survey;
+use crate::annotation::{Aspect, Merged};
 use crate::base::display::{counted, some_of};
 use crate::base::progress::Progress;
-use crate::workspace::{AssignRequest, Queue, free_path};
+use crate::workspace::{AssignRequest, Merge, Queue, SendOptions, Unplaced, Workspace, free_path};
 
 impl App {
     pub fn pick_team_task(&mut self) {
         let tasks = [
             ("send my work", "one file, for whoever merges it", Action::Send),
+            ("say who is labelling", "the name that edits go under", Action::SignIn),
             ("merge colleagues' work", "their files, in any order", Action::Merge),
             ("assign the listed tweets", "a share for each annotator", Action::Assign),
             ("add guidelines", "from a Markdown file", Action::AddGuidelines),
             ("define the labels", "of this dataset", Action::DefineLabels),
             ("show agreement", "kappa and alpha", Action::ShowView(View::Agreement)),
-            ("show progress", "and the share of wrong labels", Action::ShowView(View::Team)),
+            ("show progress", "and the disagreement with the gold", Action::ShowView(View::Team)),
             ("back up", "the whole workspace, as one file", Action::Backup),
-            ("restore a backup", "it replaces nothing", Action::Restore),
+            ("restore a backup", "it replaces only what is damaged", Action::Restore),
         ];
         let tasks = tasks.into_iter().filter(|task| !self.is_hidden(task.2));
         let items =
@@ -34,65 +37,115 @@ impl App {
         self.offer(&format!("Teamwork, as {}", self.workspace.annotator()), items, "");
     }
 
-    /// Runs a job once every edit is on disk, and tells what it says.
-    fn run_errand(
+    /// Queues a task that starts once every edit is on disk, and tells what it says.
+    fn queue_telling(
         &mut self,
-        job: impl FnOnce(&crate::workspace::Workspace, &Progress) -> anyhow::Result<String>
-        + Send
-        + 'static,
+        title: &str,
+        work: impl FnOnce(&Workspace, &Progress) -> anyhow::Result<String> + Send + 'static,
     ) {
-        let (workspace, written) = (self.workspace.clone(), self.scribe.ledger());
-        self.jobs.start(
-            Job::Errand,
-            move |progress| written().and_then(|_| job(&workspace, progress)),
-            |app, news| {
-                app.tell(news);
-                app.catch_up();
-            },
-        );
+        let (workspace, written) = (self.workspace.clone(), self.scribe.later_ledger());
+        let work = move |progress: &Progress| written().and_then(|_| work(&workspace, progress));
+        self.tasks.queue(title, work, |app, news| {
+            app.tell(news);
+            app.catch_up();
+        });
     }
 
+    /// Unfinished blind work may be sent as it stands, or handed in for good.
     pub fn send_work(&mut self) {
-        self.run_errand(|workspace, _| {
-            let (path, events) = workspace.send(None, false)?;
+        let is_left = |survey: &Survey| {
+            let is_done = |row: usize| {
+                survey.has_said(row, &Aspect::Label) || survey.has_said(row, &Aspect::Skip)
+            };
+            !self.share.rows.iter().all(|&row| is_done(row))
+        };
+        if self.share.blind_work.is_none() || !self.survey.as_ref().is_some_and(is_left) {
+            return self.send(false);
+        }
+        let items = [
+            item("send it so far", "and go on labelling blind", run(|app| app.send(false))),
+            item("hand it in", "no later label counts as blind", run(|app| app.send(true))),
+        ];
+        self.offer("Your blind work is not finished", items.into(), "");
+    }
+
+    fn send(&mut self, is_finished: bool) {
+        self.queue_telling("Sending your work", move |workspace, progress| {
+            let sent =
+                workspace.send(&SendOptions { is_finished, ..SendOptions::default() }, progress)?;
             Ok(format!(
                 "Wrote {} to {}, in this folder. Give it to your lead.",
-                counted(events, "edit"),
-                path.display()
+                counted(sent.events, "edit"),
+                sent.path.display()
             ))
         });
     }
 
     pub fn merge_work(&mut self, path: PathBuf) {
-        self.run_errand(|workspace, _| {
-            Ok(crate::annotation::Merged::summary(&workspace.merge(&[path])?.0))
-        });
+        let workspace = self.workspace.clone();
+        self.tasks.queue("Merging", move |_| workspace.merge(&[path]), Self::show_merge);
+    }
+
+    pub fn show_merge(&mut self, merge: Merge) {
+        self.tell([vec![Merged::summary(&merge.annotators)], merge.notes].concat().join(" "));
+        self.catch_up();
+        self.ask_about_unplaced(merge.unplaced);
+    }
+
+    /// Asks, of each question that no dataset here is known to ask, whether one does.
+    fn ask_about_unplaced(&mut self, mut all: Vec<Unplaced>) {
+        let Some(unplaced) = all.pop() else { return };
+        if unplaced.candidates.is_empty() {
+            self.reports.push(unplaced.to_string());
+            return self.ask_about_unplaced(all);
+        }
+        let rest = all.clone();
+        let mut items = vec![item(
+            "no dataset here",
+            "they are kept apart",
+            run(move |app| app.ask_about_unplaced(rest.clone())),
+        )];
+        for dataset in &unplaced.candidates {
+            let (name, question, rest) = (dataset.clone(), unplaced.question.clone(), all.clone());
+            let link = move |app: &mut App| {
+                let (name, question) = (name.clone(), question.clone());
+                app.change(move |workspace, ledger| {
+                    workspace.link_question(&name, &question, ledger)?;
+                    Ok((format!("The labels given in {question} now count in {name}."), Some(name)))
+                });
+                app.ask_about_unplaced(rest.clone());
+            };
+            items.push(item(dataset, "it asks the same question", run(link)));
+        }
+        let title = format!(
+            "{} given in “{}” count in",
+            counted(unplaced.labels, "label"),
+            unplaced.question
+        );
+        self.offer(&title, items, "");
     }
 
     pub fn back_up(&mut self) {
-        self.run_errand(|workspace, progress| {
+        self.queue_telling("Backing up", |workspace, progress| {
             let name =
                 format!("{}-{}", workspace.name(), jiff::Timestamp::now().strftime("%Y-%m-%d"));
             let path = free_path(Path::new(""), &name, "zip");
-            workspace
-                .back_up(&path, progress)
-                .map(|_| format!("Wrote {}, in the current folder.", path.display()))
+            workspace.back_up(&path, progress)?.check(&path)?;
+            Ok(format!("Wrote {}, in the current folder.", path.display()))
         });
     }
 
     pub fn restore(&mut self, path: PathBuf) {
-        self.run_errand(move |workspace, progress| {
+        self.queue_telling("Restoring", move |workspace, progress| {
             Ok(workspace.restore(&path, progress)?.summary())
         });
     }
 
     pub fn add_guidelines(&mut self, path: PathBuf) {
-        let (workspace, dataset) = (
-            self.workspace.clone(),
-            self.subject.as_ref().map(|subject| subject.dataset.info.name.clone()),
-        );
-        self.jobs.start(
-            Job::Errand,
+        let workspace = self.workspace.clone();
+        let dataset = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone());
+        self.tasks.queue(
+            "Adding guidelines",
             move |_| workspace.set_guidelines(dataset.as_deref(), &path, None),
             |app, _| app.show_guidelines(),
         );
@@ -135,10 +188,11 @@ impl App {
                     size: None,
                     overlap: overlap.into(),
                     blind: true,
+                    feedback: false,
                 };
                 request.check()?;
                 let way = |packs: bool, request: AssignRequest| {
-                    run(move |app| app.assign(request.clone(), packs))
+                    run(move |app| app.ask_about_feedback(&request, packs))
                 };
                 let items = [
                     item(
@@ -159,9 +213,21 @@ impl App {
         });
     }
 
+    fn ask_about_feedback(&mut self, request: &AssignRequest, packs: bool) {
+        let way = |feedback: bool| {
+            let request = AssignRequest { feedback, ..request.clone() };
+            run(move |app| app.assign(request.clone(), packs))
+        };
+        let items = [
+            item("once they hand it in", "keeps their labels independent", way(false)),
+            item("after each label", "for training new annotators", way(true)),
+        ];
+        self.offer("They may see the other answers", items.into(), "");
+    }
+
     fn assign(&mut self, request: AssignRequest, packs: bool) {
         let Some(study) = self.survey.as_ref().map(|survey| survey.study.clone()) else { return };
-        self.run_errand(move |workspace, progress| {
+        self.queue_telling("Assigning", move |workspace, progress| {
             let assignment = study.assign(&request, progress)?;
             if !packs {
                 return Ok(format!(

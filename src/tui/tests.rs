@@ -16,14 +16,17 @@ use super::app::App;
 use super::jobs::Message;
 use super::view;
 use crate::annotation::Aspect;
+use crate::base::progress::Progress;
 use crate::cli::Launch;
 use crate::model::Device;
-use crate::workspace::Workspace;
+use crate::workspace::{AssignRequest, Queue, Workspace};
 
 struct Session {
     app: App,
     messages: Receiver<Message>,
     folder: TempDir,
+    /// Whether each key waits for all that it has started.
+    is_patient: bool,
 }
 
 impl Session {
@@ -36,6 +39,8 @@ impl Session {
             workspace,
             device: Device::Cpu,
             imports: Vec::new(),
+            package_for: None,
+            merged: None,
             unclear: None,
             model: Some(model),
             looks: Default::default(),
@@ -43,21 +48,36 @@ impl Session {
             news: None,
         };
         let (sender, messages) = mpsc::channel();
-        let mut session = Self { app: App::new(launch, sender).unwrap(), messages, folder };
+        let mut session =
+            Self { app: App::new(launch, sender).unwrap(), messages, folder, is_patient: true };
         session.settle();
         session
     }
 
     fn settle(&mut self) {
-        while !self.app.jobs.is_idle() {
+        while !self.app.is_idle() {
             self.app.receive(self.messages.recv_timeout(Duration::from_secs(120)).unwrap());
         }
     }
 
     fn send(&mut self, event: Event) -> &mut Self {
         self.app.receive(Message::Input(event));
+        if self.is_patient {
+            self.settle();
+        }
+        self
+    }
+
+    /// Does something with no pause for any job or task, and only then waits for them.
+    fn hurriedly(&mut self, act: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        self.is_patient = false;
+        act(self).is_patient = true;
         self.settle();
         self
+    }
+
+    fn as_annotator(&self, name: &str) -> Workspace {
+        Workspace::at(self.app.workspace.root().into(), Some(name)).unwrap()
     }
 
     /// Types each character; `\n`, `\t`, `\x1b` and the arrows stand for their keys, and `»` for Ctrl-n.
@@ -325,7 +345,7 @@ fn blind_mode_shows_the_same_screen_whatever_the_labels_are() {
             "id,label,text,rating\n1,{gold},what a day,{gold}\n2,{gold},and a night,{gold}\n"
         );
         session.open("days.csv", &text);
-        let bob = Workspace::at(session.app.workspace.root().into(), Some("bob")).unwrap();
+        let bob = session.as_annotator("bob");
         let dataset = bob.dataset("days").unwrap();
         for row in 0..2 {
             bob.annotations().unwrap().record(dataset.say(row, Aspect::Label, Some(gold))).unwrap();
@@ -335,7 +355,8 @@ fn blind_mode_shows_the_same_screen_whatever_the_labels_are() {
         for keys in ["c", "\x1b\n", "\t", "H", "y", "e", "a", "w", "/", "C", "F"] {
             screens.push(session.keys(keys).screen());
         }
-        session.keys("\x1b2").shows(&format!("Saved: neutral · imported: {gold}")).shows("bob");
+        screens.push(session.keys("\x1b2").shows("Saved: neutral").screen());
+        screens.push(session.keys("←H").screen());
         let ledger = bob.ledger().unwrap();
         let votes = (0..2).flat_map(|row| ledger.votes(&dataset.data, row));
         assert_eq!(
@@ -354,7 +375,7 @@ fn blind_mode_shows_the_same_screen_whatever_the_labels_are() {
 #[test]
 fn a_disagreement_is_settled_side_by_side() {
     let mut session = Session::new();
-    let bob = Workspace::at(session.app.workspace.root().into(), Some("bob")).unwrap();
+    let bob = session.as_annotator("bob");
     let dataset = bob.dataset("demo-test").unwrap();
     for (row, label) in [(0, "negative"), (1, "positive"), (2, "neutral")] {
         bob.annotations().unwrap().record(dataset.say(row, Aspect::Label, Some(label))).unwrap();
@@ -578,4 +599,97 @@ fn every_screen_draws_at_every_size() {
             assert_eq!(screen.contains("Make the window"), width == 49, "{keys:?}\n{screen}");
         }
     }
+}
+
+fn assign_to_ann(session: &mut Session, feedback: bool) {
+    let request = AssignRequest {
+        annotators: vec!["ann".into()],
+        queue: Queue::Random,
+        size: Some(3),
+        overlap: "0".into(),
+        blind: true,
+        feedback,
+    };
+    session.app.survey.as_ref().unwrap().assign(&request, &Progress::default()).unwrap();
+    session.send(Event::FocusGained).shows("BLIND").shows("1 of 3");
+}
+
+fn own_blind_labels(session: &Session) -> Vec<String> {
+    let survey = session.app.survey.as_ref().unwrap();
+    let votes = session
+        .app
+        .share
+        .rows
+        .iter()
+        .flat_map(|&row| survey.corrected.ledger.votes(&survey.subject.dataset.data, row));
+    votes.filter_map(|(vote, _)| vote.basis.blind_answer(vote.value).map(String::from)).collect()
+}
+
+#[test]
+fn blind_work_keeps_every_other_screen_closed_and_a_change_stays_blind() {
+    let mut session = Session::new();
+    assign_to_ann(&mut session, false);
+    assert_snapshot!("blind_work", session.keys("1←").screen());
+    for keys in ["\x1b", "\t", "b", "r", "H", "e", "y", "w", "/", "p", "N", "X", "P", "m"] {
+        session.keys(keys).shows("BLIND").shows("until you hand it in");
+        assert!(!session.screen().contains("imported"));
+    }
+    session.keys("2s3").shows("You passed over 1 tweet").keys("\n").shows("2 of 3").keys("1→").shows("Enter hands in");
+    assert_eq!(own_blind_labels(&session), ["neutral", "negative", "positive"]);
+    session.keys("ddemo-train\n\x1b").shows("[Tweets]").keys("ddemo-test\n").shows("BLIND");
+}
+
+#[test]
+fn with_feedback_a_label_that_is_changed_in_sight_keeps_its_blind_one() {
+    let mut session = Session::new();
+    assign_to_ann(&mut session, true);
+    session.keys("1").shows("Saved: negative · imported").keys("u2");
+    assert_eq!(own_blind_labels(&session), ["negative"]);
+}
+
+#[test]
+fn enter_settles_a_dispute_only_on_a_label_that_somebody_chose() {
+    let mut session = Session::new();
+    for (name, label) in [("bob", "neutral"), ("cy", "positive"), ("di", "positive")] {
+        session.keys("\x1b");
+        let colleague = session.as_annotator(name);
+        let step = colleague.dataset("demo-test").unwrap().say(0, Aspect::Label, Some(label));
+        colleague.annotations().unwrap().record(step).unwrap();
+        if name == "cy" {
+            session.keys("rjj\n\n").shows("no label to confirm");
+        }
+    }
+    session.keys("r\n\n").shows("settled as positive");
+}
+
+#[test]
+fn tasks_that_are_asked_for_at_once_all_run_and_all_report() {
+    let mut session = Session::new();
+    session.hurriedly(|session| session.open("one.txt", "a day\n").open("two.txt", "a night\n"));
+    session.shows("Opened one").shows("Opened two").shows("a night");
+
+    let unclear = "question,reply,mark\nhow is it,very well,1\nwhat now,not much,0\n";
+    session.hurriedly(|session| session.open("three.csv", unclear).open("four.txt", "noon\n"));
+    session.shows("question").keys("\x1b").shows("Opened four");
+}
+
+#[test]
+fn quitting_asks_about_a_task_and_can_wait_for_it() {
+    let mut session = Session::new();
+    session.hurriedly(|session| {
+        session.open("one.txt", "a day\n").keys("q").shows("Not finished: Opening one.txt");
+        assert!(!session.keys("\n").app.is_quitting);
+        session
+    });
+    assert!(session.app.is_quitting && session.app.workspace.dataset("one").is_ok());
+}
+
+#[test]
+fn a_pasted_note_is_saved_whole_or_refused() {
+    let (mut session, note) = (Session::new(), "very long ".repeat(500) + "note");
+    session.keys("n").send(Event::Paste("x".repeat(70_000))).shows("none of it was pasted");
+    session.keys("\n").send(Event::Paste(note.clone())).keys("\n");
+    let survey = session.app.survey.as_ref().unwrap();
+    let saved = survey.corrected.ledger.remarks(&survey.subject.dataset.data, 0).next().unwrap();
+    assert_eq!(saved.value, Some(note.as_str()));
 }

@@ -246,10 +246,8 @@ impl App {
     }
 
     pub fn cancel_training(&mut self) {
-        if !self.jobs.is_running(Job::Train)
-            && self.jobs.cancel(Job::Add) | self.jobs.cancel(Job::Errand)
-        {
-            return self.tell("Cancelled.");
+        if !self.jobs.is_running(Job::Train) && self.tasks.cancel() {
+            return;
         }
         let was_running = self.jobs.cancel(Job::Train);
         self.tell(if was_running {

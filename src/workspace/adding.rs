@@ -1,22 +1,26 @@
 //! Tells what kind of thing each of a user's paths is, and adds it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::packages::is_work_package;
-use super::{ImportOptions, Imported, Workspace, is_model_file};
-use crate::annotation::{Merged, is_journal};
+use super::{ImportOptions, Imported, Merge, Workspace, is_model_file};
+use crate::annotation::is_journal;
 use crate::base::progress::Progress;
 use crate::model::pretrained;
 
+/// What some paths turned out to hold.
 #[derive(Default)]
 pub struct Added {
     pub imports: Vec<Imported>,
     pub model: Option<String>,
-    pub merged: Vec<Merged>,
+    pub merged: Option<Merge>,
     /// Whose work package was among the files.
-    pub annotator: Option<String>,
+    pub package_for: Option<String>,
+    /// The workspace under that name, if it was new and so is taken to be theirs.
+    pub signed_in: Option<Workspace>,
 }
 
 impl Workspace {
@@ -28,6 +32,7 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Added> {
         let mut tweets = paths.to_vec();
+        let is_new = !self.is_name_chosen() && self.all_datasets()?.is_empty();
         let [folders, models, packages, journals] =
             [pretrained::is_folder, is_model_file, is_work_package, is_journal].map(|is_kind| {
                 tweets.extract_if(.., |path| is_kind(path)).collect::<Vec<PathBuf>>()
@@ -41,13 +46,18 @@ impl Workspace {
         for path in models {
             added.model = Some(self.add_model(&path, None)?);
         }
+        let mut owners = BTreeSet::new();
         for path in packages {
             let (import, annotator) = self.open_package(&path)?;
             added.imports.push(import);
-            added.annotator = Some(annotator);
+            owners.insert(annotator);
         }
+        if let Some(owner) = owners.first().filter(|_| is_new && owners.len() == 1) {
+            added.signed_in = Some(self.signed_in(owner)?);
+        }
+        added.package_for = owners.take(self.annotator()).or(owners.pop_first());
         if !journals.is_empty() {
-            added.merged = self.merge(&journals)?.0;
+            added.merged = Some(self.merge(&journals)?);
         }
         Ok(added)
     }

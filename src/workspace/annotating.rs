@@ -6,7 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::{OpenDataset, Study, Workspace};
 use crate::analysis::query::Ground;
-use crate::annotation::{Action, Annotations, Aspect, Basis, Event, Journals, Ledger, Step};
+use crate::annotation::{
+    Action, Annotations, Aspect, Basis, Event, Journals, Ledger, Step, shown_names,
+};
 use crate::base::display::{counted, grouped};
 use crate::base::sheet::{Cell, Row, Sheet};
 use crate::corpus::{LONGEST_TEXT, Label};
@@ -44,12 +46,8 @@ impl OpenDataset {
 }
 
 impl Workspace {
-    pub fn annotator(&self) -> &str {
-        &self.annotator
-    }
-
     pub fn annotations(&self) -> Result<Annotations> {
-        Annotations::open(&self.root, &self.annotator, None)
+        Annotations::open(&self.location(), None)
     }
 
     /// What everyone now says. Reading it makes no workspace where there is none.
@@ -70,8 +68,7 @@ impl Workspace {
         step: impl FnOnce(usize, &Ledger) -> Result<Step>,
     ) -> Result<Event> {
         let row = dataset.data.find(id)?;
-        let mut annotations =
-            Annotations::open(&self.root, &self.annotator, Some(dataset.data.key(row)))?;
+        let mut annotations = Annotations::open(&self.location(), Some(dataset.data.key(row)))?;
         annotations.record(step(row, annotations.ledger())?)
     }
 
@@ -83,18 +80,21 @@ impl Workspace {
         let imported = data.gold()[row]
             .map_or("with no label".into(), |label| format!("as {}", data.labels().name(label)));
         let mut sheet = Sheet::new("history", format!("History of {}", data.id(row)), &columns);
-        for (event, size) in self.journals().history(data.key(row))? {
+        let events = self.journals().history(data.key(row), &data.question, &self.aliases()?)?;
+        let names = shown_names(events.iter().map(|(event, _)| &event.annotator));
+        for (event, size) in &events {
             let (what, basis) = (event.summary(), &event.change.basis);
             let ways = [
                 (event.action != Action::Label)
                     .then(|| format!("{:?}", event.action).to_lowercase()),
                 basis.queue.clone().filter(|_| event.action == Action::Label),
                 basis.blind.then(|| "blind".into()),
-                (size > 1).then(|| format!("1 of {}", grouped(size))),
+                (*size > 1).then(|| format!("1 of {}", grouped(*size))),
+                event.change.recovers.map(|_| "recovered".into()),
             ];
             let cells = [
                 event.time.strftime("%Y-%m-%d %H:%M").to_string(),
-                event.annotator,
+                names[&event.annotator].clone(),
                 what.clone(),
                 ways.into_iter().flatten().collect::<Vec<_>>().join(", "),
             ];
@@ -123,12 +123,17 @@ impl Event {
 }
 
 impl Study {
-    /// Gives one label to every tweet of the scope that lacks it: the step, and what it would do.
+    /// Gives this annotator's label to every tweet of the scope: the step, and what it would do. A
+    /// tweet that already has the label gets it too, since their agreeing is an answer like any other.
     pub fn relabelling(&self, label: Label) -> (Step, Sheet) {
         let (data, corrected) = (self.dataset(), &self.corrected);
-        let (name, own) = (data.labels().name(label), self.subject.workspace.annotator());
+        let name = data.labels().name(label);
+        let is_said = |row: usize| {
+            let votes = corrected.ledger.votes(data, row);
+            votes.iter().any(|(remark, given)| remark.is_own && *given == name)
+        };
         let mut groups: BTreeMap<Option<Label>, Vec<usize>> = BTreeMap::new();
-        for row in self.scope.iter().filter(|&row| corrected.labels[row] != Some(label)) {
+        for row in self.scope.iter().filter(|&row| !is_said(row)) {
             groups.entry(corrected.labels[row]).or_default().push(row);
         }
         let mut step = self.subject.dataset.step();
@@ -153,18 +158,21 @@ impl Study {
         let is_contested = |&row: &usize| {
             let mut others = corrected.ledger.labels_of(data, row);
             others.any(|other| {
-                other.value != Some(name)
-                    && (other.annotator, other.aspect) != (own, &Aspect::Label)
+                other.value != Some(name) && !(other.is_own && *other.aspect == Aspect::Label)
             })
         };
-        let (contested, already) =
-            (rows().filter(is_contested).count(), self.scope.count() - rows().count());
-        let verb = if already == 1 { "is" } else { "are" };
+        let contested = rows().filter(is_contested).count();
+        let confirmed = groups.get(&Some(label)).map_or(0, Vec::len);
+        let changed = step.changes.len() - confirmed;
         let mut note = format!(
-            "{} of the {} {verb} already {name}.",
-            grouped(already),
-            counted(self.scope.count(), "tweet")
+            "It changes {}, and confirms {} as {name}.",
+            counted(changed, "label"),
+            grouped(confirmed)
         );
+        let repeated = self.scope.count() - step.changes.len();
+        if repeated > 0 {
+            note += &format!(" You have already labelled {} so.", grouped(repeated));
+        }
         if contested > 0 {
             note += &format!(
                 " {} would be disputed, since a colleague says otherwise.",
@@ -172,7 +180,8 @@ impl Study {
             );
         }
         sheet.facts.extend([
-            ("changes".into(), step.changes.len().into()),
+            ("changes".into(), changed.into()),
+            ("confirmed".into(), confirmed.into()),
             ("disputed".into(), contested.into()),
         ]);
         (step, sheet.noting(note))

@@ -5,21 +5,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Queue, Study, Workspace};
+use super::{BlindWork, Queue, Study, Workspace};
 use crate::analysis::query::Ground;
 use crate::base::progress::Progress;
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::storage::{Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, TweetKey};
 
-const FORMAT: Format = Format { kind: "assignment", version: 1 };
+const FORMAT: Format = Format { kind: "assignment", version: 2 };
 
+/// Some tweets of a dataset, shared out among annotators.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Assignment {
     pub name: String,
     pub dataset: String,
+    /// In version 1 this is missing, and the dataset's name stands for it.
+    #[serde(default)]
+    pub question: String,
     pub labels: LabelSet,
     pub queue: Queue,
     pub blind: bool,
+    /// Whether a blind annotator sees a tweet's other answers once they have labelled it.
+    #[serde(default)]
+    pub feedback: bool,
     /// Whether the tweets are the whole dataset's random order, from its start.
     pub is_sample: bool,
     /// Each annotator's tweets, in order.
@@ -34,6 +41,7 @@ pub struct AssignRequest {
     /// The tweets that everyone gets: `10%`, `0.1` or `200`.
     pub overlap: String,
     pub blind: bool,
+    pub feedback: bool,
 }
 
 fn overlap_among(typed: &str, tweets: usize) -> Result<usize> {
@@ -95,14 +103,17 @@ impl Study {
             takers.for_each(|(_, tweets)| tweets.push(self.dataset().key(row)));
         }
         let info = &self.subject.dataset.info;
-        let hash =
-            content_hash(serde_json::to_string(&(&work, request.blind, &info.labels))?.as_bytes());
+        let question = self.dataset().question.clone();
+        let identity = (&work, request.blind, request.feedback, &info.labels, &question);
+        let hash = content_hash(serde_json::to_string(&identity)?.as_bytes());
         let assignment = Assignment {
             name: hash[..12].into(),
             dataset: info.name.clone(),
             labels: info.labels.clone(),
             queue: request.queue,
             blind: request.blind,
+            feedback: request.feedback,
+            question,
             is_sample: request.queue == Queue::Random && self.scope.count() == info.rows,
             work,
         };
@@ -111,12 +122,31 @@ impl Study {
     }
 }
 
+/// One annotator's tweets in a dataset, from all of their assignments.
+#[derive(Clone, Default)]
+pub struct Share {
+    pub rows: Vec<usize>,
+    /// Whether they are all part of a random sample.
+    pub is_sample: bool,
+    pub blind_work: Option<BlindWork>,
+    /// The rows of blind work that has been handed in, whose answers may have been seen since.
+    pub handed_in: Vec<usize>,
+}
+
 /// Each annotator's rows.
 type Shares = BTreeMap<String, Vec<usize>>;
 
 impl Workspace {
     pub fn assignments(&self) -> Result<Vec<Assignment>> {
-        self.records("assignments", &FORMAT)
+        Ok(self.named_assignments()?.into_iter().map(|(_, assignment)| assignment).collect())
+    }
+
+    fn named_assignments(&self) -> Result<Vec<(String, Assignment)>> {
+        let mut all: Vec<(String, Assignment)> = self.named_records("assignments", &FORMAT)?;
+        for (_, assignment) in all.iter_mut().filter(|(_, own)| own.question.is_empty()) {
+            assignment.question = assignment.dataset.clone();
+        }
+        Ok(all)
     }
 
     pub(super) fn put_assignment(&self, name: &str, assignment: &Assignment) -> Result<()> {
@@ -124,20 +154,18 @@ impl Workspace {
     }
 
     pub(super) fn move_assignments(&self, old: &str, new: &str) -> Result<()> {
-        let names = storage::list(&self.root.join("assignments"), "json")?
-            .into_iter()
-            .map(|(name, _)| name);
-        let mut moved =
-            names.zip(self.assignments()?).filter(|(_, assignment)| assignment.dataset == old);
-        moved.try_for_each(|(name, assignment)| {
-            self.put_assignment(&name, &Assignment { dataset: new.into(), ..assignment })
-        })
+        for (name, assignment) in self.named_assignments()? {
+            if assignment.dataset == old {
+                self.put_assignment(&name, &Assignment { dataset: new.into(), ..assignment })?;
+            }
+        }
+        Ok(())
     }
 
     /// Each assignment that has tweets of this dataset, with each annotator's rows.
     pub fn assigned_rows(&self, data: &Dataset) -> Result<Vec<(Assignment, Shares)>> {
-        let mut all = self.assignments()?;
-        all.retain(|assignment| assignment.labels.same_as(data.labels()));
+        let (mut all, aliases) = (self.assignments()?, self.aliases()?);
+        all.retain(|assignment| aliases.question(&assignment.question) == data.question);
         let rows = if all.is_empty() { Default::default() } else { data.rows_by_key() };
         let place = |assignment: Assignment| {
             let found = |tweets: &[TweetKey]| {
@@ -150,16 +178,20 @@ impl Workspace {
         Ok(all.into_iter().filter_map(place).collect())
     }
 
-    /// This annotator's rows, and whether they are all part of a random sample.
-    pub fn own_rows(&self, data: &Dataset) -> Result<(Vec<usize>, bool)> {
-        let (mut rows, mut met, mut is_sample) = (Vec::new(), BTreeSet::new(), true);
+    /// What this annotator has been given of a dataset.
+    pub fn own_share(&self, data: &Dataset) -> Result<Share> {
+        let mut share = Share { is_sample: true, ..Share::default() };
+        let mut met = BTreeSet::new();
         for (assignment, mut work) in self.assigned_rows(data)? {
-            if let Some(own) = work.remove(&self.annotator) {
-                rows.extend(own.into_iter().filter(|&row| met.insert(row)));
-                is_sample &= assignment.is_sample;
+            let Some(own) = work.remove(self.annotator()) else { continue };
+            if self.has_handed_in(&assignment) {
+                share.handed_in.extend(&own);
             }
+            share.rows.extend(own.into_iter().filter(|&row| met.insert(row)));
+            share.is_sample &= assignment.is_sample;
         }
-        Ok((rows, is_sample))
+        share.blind_work = self.blind_work(data)?;
+        Ok(share)
     }
 }
 

@@ -7,21 +7,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use foldhash::HashSet;
 use serde::Serialize;
+use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::Workspace;
+use crate::annotation::ALIASES;
 use crate::base::display::{counted, some_of};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format};
 use crate::base::unpacking;
 
-const FORMAT: Format = Format { kind: "backup", version: 1 };
+const FORMAT: Format = Format { kind: "backup", version: 2 };
 const MANIFEST: &str = "misread-backup.json";
 /// Zip's checksums leave out the names, so a damaged one would lose its file unnoticed.
 const CONTENTS: &str = "misread-contents.json";
 /// A record comes before the parts that it names, and so never names one that is missed.
-const FOLDERS: [&str; 10] = [
+const FOLDERS: [&str; 11] = [
     "datasets",
     "removed",
     "models",
@@ -31,10 +33,47 @@ const FOLDERS: [&str; 10] = [
     "assignments",
     "guidelines",
     "annotators",
+    ALIASES,
     "parts",
 ];
 const FILES: [&str; 2] = ["behaviour.toml", "guidelines.md"];
 
+/// A backup that has been written.
+pub struct BackedUp {
+    pub files: usize,
+    /// The workspace's files that were left out because they are damaged.
+    pub damaged: Vec<String>,
+}
+
+impl BackedUp {
+    /// Fails if the backup at `path` is not of the whole workspace.
+    pub fn check(&self, path: &Path) -> Result<()> {
+        ensure!(
+            self.damaged.is_empty(),
+            "{} has every annotation, but lacks {} that the workspace has only in a damaged form: {}. \
+             Restore an earlier backup, or import or train again, to mend that",
+            path.display(),
+            counted(self.damaged.len(), "file"),
+            some_of(&self.damaged)
+        );
+        Ok(())
+    }
+}
+
+/// Whether one of a workspace's files is as it was written, so far as can be told. `name` is its path
+/// within the workspace.
+fn is_whole(name: &Path, file: &Path) -> bool {
+    if name.starts_with("parts") {
+        return storage::file_hash(file).is_ok_and(|hash| name.ends_with(hash));
+    }
+    let Ok(bytes) = fs::read(file) else { return false };
+    match name.extension().is_some_and(|extension| extension == "json") {
+        true => serde_json::from_slice::<Value>(&bytes).is_ok_and(|json| json["format"].is_u64()),
+        false => !bytes.contains(&0),
+    }
+}
+
+/// What restoring a backup has done.
 #[derive(Default, Serialize)]
 pub struct Restored {
     pub files: usize,
@@ -42,6 +81,8 @@ pub struct Restored {
     pub merged_events: usize,
     /// What the workspace already had in another form, and keeps.
     pub kept: Vec<String>,
+    /// The backup's files that were left out because they were damaged when it was made.
+    pub damaged: Vec<String>,
 }
 
 impl Restored {
@@ -50,18 +91,22 @@ impl Restored {
             .then(|| format!(", and merged {}", counted(self.merged_events, "event")));
         let kept = (!self.kept.is_empty())
             .then(|| format!(" Kept the workspace's own {}.", some_of(&self.kept)));
+        let damaged = (!self.damaged.is_empty()).then(|| {
+            format!(" Left out {}, which the backup has damaged.", some_of(&self.damaged))
+        });
         format!(
-            "Restored {}{}.{}",
+            "Restored {}{}.{}{}",
             counted(self.files, "file"),
             merged.unwrap_or_default(),
-            kept.unwrap_or_default()
+            kept.unwrap_or_default(),
+            damaged.unwrap_or_default()
         )
     }
 }
 
 impl Workspace {
-    /// Returns how many files it holds. The app may be open meanwhile.
-    pub fn back_up(&self, path: &Path, progress: &Progress) -> Result<usize> {
+    /// Damaged files are left out, and then no earlier backup is replaced. The app may be open meanwhile.
+    pub fn back_up(&self, path: &Path, progress: &Progress) -> Result<BackedUp> {
         ensure!(
             !self.datasets()?.is_empty() || self.root.join("journals").exists(),
             "{} has nothing to back up",
@@ -77,7 +122,20 @@ impl Workspace {
             }
         }
         names.retain(|name| self.root.join(name).is_file());
-        progress.begin("Backing up", names.len());
+        progress.begin("Backing up", 2 * names.len());
+        self.location().repair_journals(true, progress)?;
+        let mut damaged = Vec::new();
+        for name in std::mem::take(&mut names) {
+            let is_whole = is_whole(Path::new(&name), &self.root.join(&name));
+            if is_whole { &mut names } else { &mut damaged }.push(name);
+            progress.advance(1)?;
+        }
+        ensure!(
+            damaged.is_empty() || !path.is_file(),
+            "{} is kept as it is, since the workspace has damaged files ({}); restore it to mend them, or back up under another name",
+            path.display(),
+            some_of(&damaged)
+        );
         let mut added = Vec::new();
         storage::write_with(path, |output| {
             let mut zip = ZipWriter::new_stream(output);
@@ -109,10 +167,10 @@ impl Workspace {
             put(CONTENTS, &mut &serde_json::to_vec(&added)?[..])?;
             Ok(zip.finish().map(drop)?)
         })?;
-        Ok(added.len())
+        Ok(BackedUp { files: added.len(), damaged })
     }
 
-    /// Adds what the workspace lacks, and replaces nothing but damaged parts. A bad backup changes nothing.
+    /// Adds what the workspace lacks, and replaces nothing but damaged files. A bad backup changes nothing.
     pub fn restore(&self, path: &Path, progress: &Progress) -> Result<Restored> {
         progress.begin("Restoring", 1);
         storage::make_folder(&self.root)?;
@@ -123,17 +181,20 @@ impl Workspace {
         for name in names.iter().rev() {
             let (staged, target) = (staging.path().join(name), self.root.join(name));
             let is_same = || fs::read(&target).ok() == fs::read(&staged).ok();
-            if !target.exists() || name.starts_with("parts") && !is_same() {
+            if name.starts_with("journals") && target.exists() {
+                journals.push(staged);
+            } else if !name.starts_with("journals") && !is_whole(name, &staged) {
+                restored.damaged.push(name.display().to_string());
+            } else if !is_whole(name, &target) {
                 storage::copy(&staged, &target)?;
                 restored.files += 1;
-            } else if name.starts_with("journals") {
-                journals.extend(crate::annotation::is_journal(&staged).then_some(staged));
-            } else if !is_same() {
+            } else if !name.starts_with("parts") && !is_same() {
                 restored.kept.push(name.display().to_string());
             }
         }
-        restored.merged_events =
-            self.journals().merge(&journals)?.iter().map(|merged| merged.new).sum();
+        restored.merged_events = self.journals().merge_journals(&journals)?;
+        self.upgrade()?;
+        self.place_annotations()?;
         Ok(restored)
     }
 }

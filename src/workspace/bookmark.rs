@@ -30,13 +30,13 @@ pub struct ReviewMark {
 impl Workspace {
     pub fn bookmark(&self) -> Bookmark {
         let bytes =
-            storage::read(&self.cache_path("bookmark", &self.annotator)).unwrap_or_default();
+            storage::read(&self.cache_path("bookmark", self.annotator())).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
     pub fn keep_bookmark(&self, bookmark: &Bookmark) -> Result<()> {
         storage::write(
-            &self.cache_path("bookmark", &self.annotator),
+            &self.cache_path("bookmark", self.annotator()),
             &serde_json::to_vec(bookmark)?,
         )
     }

@@ -10,13 +10,23 @@ use crate::base::display::grouped;
 use crate::base::storage::{Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, Preview, Role, Source};
 
-pub(super) const FORMAT: Format = Format { kind: "dataset", version: 1 };
+/// The format of a dataset's record.
+pub(super) const FORMAT: Format = Format { kind: "dataset", version: 3 };
+/// The format of its rows.
+const ROWS: Format = Format { version: 1, ..FORMAT };
 /// Rows that have other columns are followed by them.
 const WITH_COLUMNS: Format = Format { version: 2, ..FORMAT };
 
+/// A dataset's record: all that is known of it without opening its rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DatasetInfo {
     pub name: String,
+    /// What its labels answer. It is empty in a version 1 record; see [`Self::own_question`].
+    #[serde(default)]
+    pub question: String,
+    /// Whether its texts' entities were decoded before they were stored.
+    #[serde(default)]
+    pub unescaped: bool,
     pub role: Role,
     pub rows: usize,
     pub labels: LabelSet,
@@ -64,6 +74,16 @@ impl OpenDataset {
 }
 
 impl DatasetInfo {
+    /// Its question, before any alias is applied.
+    pub(super) fn own_question(&self) -> &str {
+        if self.question.is_empty() { &self.name } else { &self.question }
+    }
+
+    /// The same record, made fit to be stored under any name.
+    pub(super) fn with_question(&self) -> Self {
+        Self { question: self.own_question().into(), ..self.clone() }
+    }
+
     /// `3 negative, 5 positive, 2 unlabelled`.
     pub fn label_summary(&self) -> String {
         let unlabelled = self.rows.saturating_sub(self.label_counts.iter().sum());
@@ -87,7 +107,7 @@ impl DatasetInfo {
 
 impl Workspace {
     pub(super) fn put_dataset(&self, info: &DatasetInfo) -> Result<()> {
-        self.put_record("datasets", &info.name, &FORMAT, info)
+        self.put_record("datasets", &info.name, &FORMAT, &info.with_question())
     }
 
     /// The first rows of the file that a dataset came from, and the columns that were taken.
@@ -97,7 +117,10 @@ impl Workspace {
 
     /// Test sets first, then development, training and distant ones.
     pub fn datasets(&self) -> Result<Vec<DatasetInfo>> {
-        let mut datasets: Vec<DatasetInfo> = self.records("datasets", &FORMAT)?;
+        // A rename moves the file first, so its name is the one that counts.
+        let named = |(name, info): (String, DatasetInfo)| DatasetInfo { name, ..info };
+        let mut datasets: Vec<DatasetInfo> =
+            self.named_records("datasets", &FORMAT)?.into_iter().map(named).collect();
         datasets.sort_by_key(|info| info.role);
         Ok(datasets)
     }
@@ -125,25 +148,52 @@ impl Workspace {
     }
 
     pub(super) fn open_dataset(&self, info: DatasetInfo) -> Result<OpenDataset> {
-        let data = self.part(&info.content).and_then(|bytes| decode(&bytes));
-        let data = data.with_context(|| {
-            format!("cannot open {}; importing its file again will mend it", info.name)
-        })?;
+        let mut data = self.stored_rows(&info)?;
+        if !info.unescaped {
+            data = self.unescape(&info, data)?;
+        }
+        self.attach_question(&mut data, &info)?;
         Ok(OpenDataset { info, data, is_narrowed: false, unanswered: 0 })
+    }
+
+    /// Tells some rows which answers are theirs, and what became of any label that was mapped.
+    pub(super) fn attach_question(&self, data: &mut Dataset, info: &DatasetInfo) -> Result<()> {
+        data.question = self.aliases()?.question(info.own_question()).into();
+        data.codes = info.codes.clone();
+        Ok(())
+    }
+
+    /// Whether a dataset has been imported again, or given other labels, since it was opened.
+    pub fn has_changed(&self, open: &OpenDataset) -> Result<bool> {
+        let stored = self.datasets()?.into_iter().find(|info| info.name == open.info.name);
+        let Some(now) = stored else { return Ok(false) };
+        let is_whole = !open.is_narrowed && open.unanswered == 0;
+        Ok(now.labels != open.info.labels
+            || is_whole && now.content != open.info.content
+            || self.aliases()?.question(now.own_question()) != open.data.question)
+    }
+
+    pub(super) fn stored_rows(&self, info: &DatasetInfo) -> Result<Dataset> {
+        self.part(&info.content).and_then(|bytes| decode(&bytes)).with_context(|| {
+            format!(
+                "cannot open {}; restoring a backup or importing its file again will mend it",
+                info.name
+            )
+        })
     }
 }
 
 pub(super) fn encode(data: &Dataset) -> Result<Vec<u8>> {
     if data.columns.is_empty() {
-        FORMAT.encode(data)
+        ROWS.encode(data)
     } else {
         WITH_COLUMNS.encode(&(data, &data.columns))
     }
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Dataset> {
-    if bytes.starts_with(FORMAT.header().as_bytes()) {
-        return FORMAT.decode(bytes);
+    if bytes.starts_with(ROWS.header().as_bytes()) {
+        return ROWS.decode(bytes);
     }
     let (mut data, columns): (Dataset, _) = WITH_COLUMNS.decode(bytes)?;
     data.columns = columns;

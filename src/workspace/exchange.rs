@@ -1,58 +1,115 @@
 //! Sends annotations to a colleague, and takes in theirs.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Workspace, free_path};
+use super::questions::foreign_label_note;
+use super::{Unplaced, Workspace, free_path};
 use crate::annotation::{Merged, is_journal};
+use crate::base::display::counted;
+use crate::base::progress::Progress;
 use crate::base::storage;
 
+/// What to put in a file for a colleague.
+#[derive(Clone, Default)]
+pub struct SendOptions {
+    pub path: Option<PathBuf>,
+    pub is_for_everyone: bool,
+    /// Whether to hand in blind work although some of its tweets are left.
+    pub is_finished: bool,
+}
+
+/// A file of annotations that has been written.
+pub struct Sent {
+    pub path: PathBuf,
+    pub events: usize,
+    /// The tweets that keep this annotator's blind work from being handed in.
+    pub left: usize,
+}
+
+/// What colleagues' files have brought.
+#[derive(Default)]
+pub struct Merge {
+    pub annotators: Vec<Merged>,
+    pub unplaced: Vec<Unplaced>,
+    /// Sentences about damaged lines, shared names, and labels that a dataset lacks.
+    pub notes: Vec<String>,
+}
+
 impl Workspace {
-    /// Writes this annotator's events, or everyone's. Returns the file, and how many there are.
-    pub fn send(&self, path: Option<PathBuf>, is_everyone: bool) -> Result<(PathBuf, usize)> {
-        let name = if is_everyone { "team" } else { &self.annotator };
-        let path =
-            path.unwrap_or_else(|| free_path(Path::new(""), &format!("{name}-journal"), "jsonl"));
+    pub fn send(&self, options: &SendOptions, progress: &Progress) -> Result<Sent> {
+        let name = if options.is_for_everyone { "team" } else { self.annotator() };
+        let usual = || free_path(Path::new(""), &format!("{name}-journal"), "jsonl");
+        let path = options.path.clone().unwrap_or_else(usual);
         self.check_not_a_source(&path)?;
+        self.location().repair_journals(options.is_for_everyone, progress)?;
+        let own = self.user.annotator(&self.root).unwrap_or_default();
         let mut events = 0;
         storage::write_with(&path, |output| {
-            events = self.journals().export((!is_everyone).then_some(name), output)?;
-            ensure!(events > 0, "{name} has made no annotation here; say whose with --annotator");
+            events = self.journals().export((!options.is_for_everyone).then_some(&own), output)?;
+            ensure!(
+                events > 0 || options.is_finished,
+                "{name} has made no annotation here; say whose with --annotator"
+            );
             Ok(())
         })?;
-        Ok((path, events))
+        let left = self.hand_in(&self.ledger()?, options.is_finished)?;
+        Ok(Sent { path, events, left })
     }
 
-    /// Takes in journals, folders of them and other workspaces. Warns of damaged lines, and of events
-    /// for datasets that are not here.
-    pub fn merge(&self, paths: &[PathBuf]) -> Result<(Vec<Merged>, Vec<String>)> {
+    /// Takes in journals, folders of them and other workspaces.
+    pub fn merge(&self, paths: &[PathBuf]) -> Result<Merge> {
         let mut files = Vec::new();
         for path in paths {
             let found = if path.is_dir() { journals_under(path)? } else { vec![path.clone()] };
             ensure!(!found.is_empty(), "{} holds no journal", path.display());
             files.extend(found);
         }
-        let (merged, known) = (self.journals().merge(&files)?, self.datasets()?);
-        let named: BTreeSet<&String> = merged.iter().flat_map(|merged| &merged.datasets).collect();
-        let strays = named.into_iter().filter(|name| known.iter().all(|info| info.name != **name)).map(|name| {
-            format!("Some were made in '{name}', which is not here; they count wherever the same tweets are.")
-        });
-        let strays = merged.iter().filter_map(Merged::warning).chain(strays).collect();
-        Ok((merged, strays))
+        let mut annotators = self.journals().merge(&files)?;
+        let ledger = self.place_annotations()?;
+        let mut notes: Vec<String> = annotators.iter().filter_map(Merged::warning).collect();
+        for merged in &mut annotators {
+            merged.annotator = ledger.name_of(&merged.sender).into();
+        }
+        let renamed = annotators.iter().filter(|merged| merged.annotator != merged.sender.name);
+        if let Some(first) = renamed.clone().next() {
+            notes.push(format!(
+                "Several people have the login name {}, so {} shown with an id after it.",
+                first.sender.name,
+                if renamed.count() == 1 { "this one is" } else { "each is" }
+            ));
+        }
+        for info in self.datasets()? {
+            let is_labelled = ledger.has_question(self.aliases()?.question(info.own_question()));
+            if is_labelled && let Ok(dataset) = self.open_dataset(info) {
+                notes.extend(foreign_label_note(&dataset.info.name, &dataset.data, &ledger));
+            }
+        }
+        Ok(Merge { annotators, unplaced: self.unplaced(&ledger)?, notes })
+    }
+}
+
+impl Sent {
+    /// Says that blind work goes on, if it does.
+    pub fn note(&self) -> Option<String> {
+        (self.left > 0)
+            .then(|| format!("Your blind work goes on, with {} left.", counted(self.left, "tweet")))
     }
 }
 
 fn journals_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let inner =
-        [folder.join(super::FOLDER).join("journals"), folder.join("journals"), folder.into()];
-    let folder = inner.iter().find(|inner| inner.is_dir()).map_or(folder, PathBuf::as_path);
-    let folders =
-        storage::list(folder, "")?.into_iter().map(|(_, path)| path).filter(|path| path.is_dir());
-    let files = folders
-        .chain([folder.into()])
-        .map(|folder| storage::list(&folder, "jsonl"))
-        .collect::<Result<Vec<_>>>()?;
-    Ok(files.into_iter().flatten().map(|(_, path)| path).filter(|path| is_journal(path)).collect())
+    let inner = [folder.join(super::FOLDER).join("journals"), folder.join("journals")];
+    let own = inner.iter().find(|inner| inner.is_dir());
+    let folder = own.map_or(folder, PathBuf::as_path);
+    let mut files = storage::list(folder, "jsonl")?;
+    for (_, inner) in storage::list(folder, "")?.iter().filter(|(_, path)| path.is_dir()) {
+        files.extend(storage::list(inner, "jsonl")?);
+    }
+    // A workspace's journal is one even if its start is damaged.
+    let is_wanted = |path: &PathBuf| match own {
+        Some(_) => path.metadata().is_ok_and(|file| file.len() > 0),
+        None => is_journal(path),
+    };
+    Ok(files.into_iter().map(|(_, path)| path).filter(is_wanted).collect())
 }

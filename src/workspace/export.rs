@@ -122,13 +122,13 @@ impl<'s> Export<'s> {
                 .ledger
                 .votes(data, row)
                 .into_iter()
-                .map(|(vote, label)| (vote.annotator, labels.name(label)))
+                .map(|(vote, label)| (vote.annotator, label))
                 .collect(),
             notes: notes.filter_map(|remark| Some((remark.annotator, remark.value?))).collect(),
             columns: cells
                 .filter(|(name, cell)| !(cell.is_empty() || *name == SPANS && imported.is_some()))
                 .collect(),
-            spans: self.corrected_spans(key, imported.unwrap_or_default()),
+            spans: self.corrected_spans(row, imported.unwrap_or_default()),
             prediction: predictions.map(|all| labels.name(all.labels()[row])),
             probs: predictions
                 .filter(|all| all.has_probabilities)
@@ -138,8 +138,9 @@ impl<'s> Export<'s> {
     }
 
     /// The imported spans, with the expressions that users have added to this tweet or rejected in it.
-    fn corrected_spans(&self, tweet: TweetKey, mut spans: Vec<TextSpan>) -> Vec<TextSpan> {
-        for (target, value) in self.study.corrected.ledger.fixes_of(tweet) {
+    fn corrected_spans(&self, row: usize, mut spans: Vec<TextSpan>) -> Vec<TextSpan> {
+        let data = self.study.dataset();
+        for (target, value) in self.study.corrected.ledger.fixes_in(data.key(row), data.text(row)) {
             match value.filter(|_| target.kind == FixKind::Mwe).as_deref() {
                 Some(REJECTED) => spans.retain(|span| span.ranges != target.ranges),
                 Some(_) if spans.iter().all(|span| span.ranges != target.ranges) => {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::OpenDataset;
-use crate::annotation::{Aspect, Ledger, Step};
+use crate::annotation::{Aspect, Ledger, Step, located};
 use crate::corpus::TweetKey;
 use crate::lexicon::LEXICON;
 use crate::text::{
@@ -20,6 +20,16 @@ pub enum Wish {
     /// A word's first token, and a WordNet sense key.
     Sense(usize, String),
     Spelling(usize, String),
+}
+
+/// A correction that someone has made and not withdrawn.
+pub struct StandingFix {
+    pub annotator: String,
+    pub is_own: bool,
+    /// [`TweetKey::EVERY`] if it is for everywhere.
+    pub tweet: TweetKey,
+    pub target: FixTarget,
+    pub value: String,
 }
 
 /// The tokens that some words name, as close together as they come.
@@ -115,7 +125,7 @@ impl OpenDataset {
         &self,
         (row, wish, is_for_everywhere): (usize, &Wish, bool),
         pipeline: &Pipeline,
-        (ledger, annotator): (&Ledger, &str),
+        ledger: &Ledger,
     ) -> Result<Step> {
         let ([here, everywhere], value) = wish.resolve(self.data.text(row), pipeline)?;
         let (tweet, target) = match is_for_everywhere {
@@ -123,10 +133,8 @@ impl OpenDataset {
             false => (self.data.key(row), here.clone()),
         };
         let mut step = self.step().with(tweet, Aspect::Fix(target.clone()), Some(&value));
-        for remark in
-            ledger.about(self.data.key(row)).filter(|remark| remark.annotator == annotator)
-        {
-            if matches!(remark.aspect, Aspect::Fix(other) if other.overlaps(&here) && *other != target)
+        for remark in ledger.about(self.data.key(row)).filter(|remark| remark.is_own) {
+            if matches!(remark.aspect, Aspect::Fix(other) if located(other, self.data.text(row)).overlaps(&here) && *other != target)
             {
                 step = step.with(remark.tweet, remark.aspect.clone(), None);
             }
@@ -134,13 +142,8 @@ impl OpenDataset {
         Ok(step)
     }
 
-    /// The corrections that bear on a row: whose they are, where they apply, what of, and their value.
-    pub fn fixes_at(
-        &self,
-        row: usize,
-        pipeline: &Pipeline,
-        ledger: &Ledger,
-    ) -> Vec<(String, TweetKey, FixTarget, String)> {
+    /// The corrections that bear on a row.
+    pub fn fixes_at(&self, row: usize, pipeline: &Pipeline, ledger: &Ledger) -> Vec<StandingFix> {
         let reading = pipeline.analyse(self.data.text(row), &Overrides::default());
         let is_typed = |target: &FixTarget| {
             (0..reading.tokens.len()).any(|at| lower_case(reading.typed(at)) == target.words)
@@ -149,9 +152,16 @@ impl OpenDataset {
         remarks
             .filter_map(|remark| match (remark.aspect, remark.value) {
                 (Aspect::Fix(target), Some(value))
-                    if is_typed(target) || !target.places(&reading, value).is_empty() =>
+                    if is_typed(target)
+                        || !located(target, reading.text).places(&reading, value).is_empty() =>
                 {
-                    Some((remark.annotator.into(), remark.tweet, target.clone(), value.into()))
+                    Some(StandingFix {
+                        annotator: remark.annotator.into(),
+                        is_own: remark.is_own,
+                        tweet: remark.tweet,
+                        target: target.clone(),
+                        value: value.into(),
+                    })
                 }
                 _ => None,
             })

@@ -78,8 +78,30 @@ impl Workspace {
         folder: &str,
         format: &Format,
     ) -> Result<Vec<T>> {
-        let read = |(_, path): (String, PathBuf)| read_record(&path, format);
-        storage::list(&self.root.join(folder), "json")?.into_iter().map(read).collect()
+        Ok(self.named_records(folder, format)?.into_iter().map(|(_, record)| record).collect())
+    }
+
+    /// Each with its file's name. A damaged one is left out and reported, and blocks nothing else.
+    pub(super) fn named_records<T: DeserializeOwned>(
+        &self,
+        folder: &str,
+        format: &Format,
+    ) -> Result<Vec<(String, T)>> {
+        let mut records = Vec::new();
+        for (name, path) in storage::list(&self.root.join(folder), "json")? {
+            match format.read_record(&path) {
+                Ok(Some(record)) => records.push((name, record)),
+                Ok(None) => self.notify(format!(
+                    "The {} {name} is left out, since {} is damaged. Restore a backup, add it again, or delete that file.",
+                    format.kind,
+                    path.display()
+                )),
+                // Another process has just renamed or removed it.
+                Err(_) if !path.exists() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(records)
     }
 
     /// While this is held, no other process takes a name or removes a part.

@@ -11,9 +11,7 @@ use super::revision::Revision;
 use super::{DatasetInfo, Workspace, free_name};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, content_hash};
-use crate::corpus::{
-    Dataset, DatasetBuilder, LabelSet, NO_COLUMN, Notes, ReadOptions, Role, Source, Texts,
-};
+use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Notes, ReadOptions, Role, Source, Texts};
 
 #[derive(Clone, Default)]
 pub struct ImportOptions {
@@ -82,6 +80,8 @@ impl Imported {
         let (label_counts, content) =
             (labels.tally(data.gold().iter().copied()), content_hash(&encoded));
         let info = DatasetInfo {
+            question: name.clone(),
+            unescaped: true,
             name,
             role,
             rows: data.rows().len(),
@@ -104,7 +104,8 @@ impl Imported {
     ) -> Result<Self> {
         let mut import = Self::of(name, role, data)?;
         let DatasetInfo { sources, codes, originals, .. } = earlier.clone();
-        import.info = DatasetInfo { sources, codes, originals, ..import.info };
+        let question = earlier.own_question().into();
+        import.info = DatasetInfo { question, sources, codes, originals, ..import.info };
         Ok(import)
     }
 
@@ -140,17 +141,28 @@ impl Workspace {
             let mut import = self.read_group(group, options, &known, progress)?;
             self.record_path("datasets", &import.info.name)?;
             settle(&mut import, &known, options)?;
-            let earlier = known
-                .iter()
-                .find(|info| info.name == import.info.name && info.content != import.info.content);
-            if let Some(old) = earlier.and_then(|info| self.open_dataset(info.clone()).ok()) {
-                import.revision =
-                    Some(Revision::between(&old.data, &decode(&import.encoded)?, &self.ledger()?));
+            let earlier = known.iter().rfind(|info| info.name == import.info.name);
+            import.info.question = match earlier {
+                Some(earlier) => earlier.own_question().into(),
+                None => self.new_question(&import.info, &known)?,
+            };
+            let changed = earlier.filter(|info| info.content != import.info.content);
+            if let Some(old) = changed.and_then(|info| self.open_dataset(info.clone()).ok()) {
+                let mut new = decode(&import.encoded)?;
+                self.attach_question(&mut new, &import.info)?;
+                let ledger = self.ledger()?;
+                if options.reading.label.is_some() && !options.update {
+                    self.check_same_question(&old, group, &ledger)?;
+                }
+                import.revision = Some(Revision::between(&old.data, &new, &ledger)?);
             }
             known.push(import.info.clone());
             imports.push(import);
         }
         self.store_datasets(&imports)?;
+        if imports.iter().any(|import| import.status != ImportStatus::Unchanged) {
+            self.place_annotations()?;
+        }
         // Opening what was stored can then use the same memory.
         Ok(imports.into_iter().map(|import| Imported { encoded: Vec::new(), ..import }).collect())
     }
@@ -212,36 +224,16 @@ impl Workspace {
             source.options = source.options.or(&ReadOptions { codes, ..original.options });
             source.texts = source.texts.take().or(original.texts.filter(|texts| !texts.is_by_line));
         }
-        let read = |group: &[Source]| {
-            let sizes = group.iter().flat_map(|source| source.file.metadata());
-            let mut rows = DatasetBuilder::for_bytes(sizes.map(|file| file.len()).sum());
-            group.iter().try_for_each(|source| rows.read(source.open()?, progress))?;
-            rows.finish(labels).map(|data| (data, rows))
-        };
-        let (mut data, mut rows) = read(&group)?;
-        // An earlier misread may have taken other ids from this file, and the annotations hang on those.
-        let old = earlier.filter(|info| info.originals.is_empty() && options.reading.id.is_none());
-        if let Some(old) = old
-            .and_then(|info| self.open_dataset(info.clone()).ok())
-            .map(|old| old.data.rows_by_key())
-        {
-            let is_akin =
-                |data: &Dataset| data.keyed_texts().any(|(key, _)| old.contains_key(&key));
-            for id in [NO_COLUMN, "1"] {
-                let mut other = group.clone();
-                other.iter_mut().for_each(|source| source.options.id = Some(id.into()));
-                if let Some(again) = (!is_akin(&data))
-                    .then(|| read(&other).ok())
-                    .flatten()
-                    .filter(|again| is_akin(&again.0))
-                {
-                    ((data, rows), group) = (again, other);
-                }
-            }
+        let sizes = group.iter().flat_map(|source| source.file.metadata());
+        let mut rows = DatasetBuilder::for_bytes(sizes.map(|file| file.len()).sum());
+        for source in &group {
+            rows.read(source.open()?, progress)?;
         }
-        let has_topics = data.column("topic").is_some();
+        let mut data = rows.finish(labels)?;
+        // Annotations, assignments and predictions hang on the keys that the tweets had before.
+        let set_aside = || self.removed_datasets().ok()?.into_iter().find(|info| info.name == name);
         if let Some(Ok(old)) =
-            earlier.filter(|_| has_topics).map(|info| self.open_dataset(info.clone()))
+            earlier.cloned().or_else(set_aside).map(|info| self.open_dataset(info))
         {
             data.inherit_keys(&old.data);
         }
@@ -312,7 +304,7 @@ fn settle(import: &mut Imported, known: &[DatasetInfo], options: &ImportOptions)
         import.status = ImportStatus::Unchanged;
         match is_same_file {
             true => info.name = earlier.name.clone(),
-            false => (*info, import.copies) = (earlier.clone(), Vec::new()),
+            false => (*info, import.copies) = (earlier.with_question(), Vec::new()),
         }
     } else if earlier.content == info.content || is_same_file {
         (info.name, import.status) = (earlier.name.clone(), ImportStatus::Updated);

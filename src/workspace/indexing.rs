@@ -13,7 +13,7 @@ use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
 use crate::text::{Overrides, PIPELINE_VERSION, Reading, TokenKind};
 
-const FORMAT: Format = Format { kind: "index", version: 1 };
+const FORMAT: Format = Format { kind: "index", version: 2 };
 /// Few enough that a key's own work never waits long for a core.
 const TWEETS_PER_PASS: usize = 256;
 

@@ -1,4 +1,4 @@
-//! Renames and removes datasets and models. None of it touches an annotation.
+//! Changes and removes datasets and models. None of it touches an annotation.
 
 use std::fs;
 
@@ -23,20 +23,6 @@ impl Workspace {
         Ok(())
     }
 
-    pub fn rename_dataset(&self, old: &str, new: &str) -> Result<DatasetInfo> {
-        let (_lock, old) = (self.lock_names()?, self.dataset_info(old)?);
-        self.check_dataset_name(new, &old.name)?;
-        // Moved first, since two names may be one file where case does not count.
-        fs::rename(self.record_path("datasets", &old.name)?, self.record_path("datasets", new)?)?;
-        let info = DatasetInfo { name: new.into(), ..old.clone() };
-        self.put_dataset(&info)?;
-        let guidelines = self.guidelines_path(Some(&old.name))?;
-        if guidelines.exists() {
-            fs::rename(guidelines, self.guidelines_path(Some(new))?)?;
-        }
-        self.move_assignments(&old.name, new).map(|()| info)
-    }
-
     pub fn set_role(&self, name: &str, role: Role) -> Result<DatasetInfo> {
         let info = DatasetInfo { role, ..self.dataset_info(name)? };
         self.put_dataset(&info).map(|()| info)
@@ -51,7 +37,8 @@ impl Workspace {
     ) -> Result<DatasetInfo> {
         let OpenDataset { info, data, .. } = self.dataset(name)?;
         let is_lost = |remark: &crate::annotation::Remark| {
-            labels.find(remark.value.unwrap_or_default()).is_none()
+            let given = remark.value.unwrap_or_default();
+            labels.find(given).is_none() && data.labels().find(given).is_some()
         };
         if let Some(lost) = data.rows().flat_map(|row| ledger.labels_of(&data, row)).find(is_lost) {
             bail!(
@@ -70,24 +57,29 @@ impl Workspace {
         let _lock = self.lock_names()?;
         let earlier = self.removed_datasets()?;
         let name = free_name(&info.name, |name| {
-            earlier.iter().any(|other| other.name == name && other.content != info.content)
+            let differs = |other: &DatasetInfo| {
+                other.content != info.content || other.own_question() != info.own_question()
+            };
+            earlier.iter().any(|other| other.name == name && differs(other))
         });
         self.put_record(
             "removed",
             &name,
             &FORMAT,
-            &DatasetInfo { name: name.clone(), ..info.clone() },
+            &DatasetInfo { name: name.clone(), ..info.with_question() },
         )?;
         self.remove_record("dataset", &info.name).map(|()| name)
     }
 
-    /// One with annotations is only set aside, since they are nothing without its tweets. Returns the name to restore it by.
+    /// One that has annotations, or has been assigned, is only set aside, since they are nothing
+    /// without its tweets. Returns the name to restore it by.
     pub fn remove_dataset(&self, name: &str, ledger: &Ledger) -> Result<Option<String>> {
         let info = self.dataset_info(name)?;
-        let is_annotated = |open: OpenDataset| {
-            open.data.keyed_texts().any(|(key, _)| ledger.about(key).next().is_some())
+        let is_unused = |open: OpenDataset| {
+            open.data.rows().all(|row| ledger.remarks(&open.data, row).next().is_none())
+                && self.assigned_rows(&open.data).is_ok_and(|assigned| assigned.is_empty())
         };
-        if self.open_dataset(info.clone()).is_ok_and(is_annotated) {
+        if !self.open_dataset(info.clone()).is_ok_and(is_unused) {
             return self.set_aside(&info).map(Some);
         }
         let files = info.originals.iter().flat_map(|source| {
@@ -113,14 +105,14 @@ impl Workspace {
         })?;
         let info = DatasetInfo {
             name: free_name(name, |name| self.check_dataset_name(name, "").is_err()),
-            ..info.clone()
+            ..info.with_question()
         };
         self.put_dataset(&info)?;
         fs::remove_file(self.record_path("removed", name)?)?;
         Ok(info)
     }
 
-    fn own_model(&self, name: &str) -> Result<crate::model::Manifest> {
+    pub(super) fn own_model(&self, name: &str) -> Result<crate::model::Manifest> {
         ensure!(name != STARTER, "the starter is built in, and stays as it is");
         let found = self.models()?.into_iter().find(|(other, _)| other == name);
         Ok(found
@@ -128,22 +120,6 @@ impl Workspace {
                 format!("there is no model '{name}'; `misread model list` names them")
             })?
             .1)
-    }
-
-    pub fn rename_model(&self, old: &str, new: &str) -> Result<()> {
-        self.own_model(old)?;
-        let _lock = self.lock_names()?;
-        self.check_model_name(new)?;
-        fs::rename(self.record_path("models", old)?, self.record_path("models", new)?)?;
-        for (name, mut manifest) in self
-            .models()?
-            .into_iter()
-            .filter(|(_, manifest)| manifest.card.parent.as_deref() == Some(old))
-        {
-            manifest.card.parent = Some(new.into());
-            self.put_record("models", &name, &crate::model::FORMAT, &manifest)?;
-        }
-        Ok(())
     }
 
     pub fn remove_model(&self, name: &str) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -32,10 +32,7 @@ pub fn is_model_file(path: &Path) -> bool {
 impl Workspace {
     /// The starter, then the workspace's own models, oldest first.
     pub fn models(&self) -> Result<Vec<(String, Manifest)>> {
-        let read = |(name, path): (String, PathBuf)| Ok((name, read_record(&path, &FORMAT)?));
-        let records = storage::list(&self.root.join("models"), "json")?;
-        let mut models: Vec<(String, Manifest)> =
-            records.into_iter().map(read).collect::<Result<_>>()?;
+        let mut models: Vec<(String, Manifest)> = self.named_records("models", &FORMAT)?;
         models.sort_by_key(|(_, manifest)| manifest.card.created);
         models.insert(0, (STARTER.into(), Package::starter()?.manifest.clone()));
         Ok(models)

@@ -8,12 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::read_record;
 use super::{Assignment, Imported, OpenDataset, Workspace, free_name, free_path};
-use crate::annotation::installation;
 use crate::base::storage::{self, Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, Record, Role, TweetKey};
 
-const PACKAGE: Format = Format { kind: "work package", version: 1 };
-const PACKAGE_START: &str = "{\"format\":1,\"work_package_for\":";
+const PACKAGE: Format = Format { kind: "work package", version: 2 };
 const PACKAGE_EXTENSION: &str = "work";
 
 /// All that one annotator needs. A blind one holds no label, nor any column that might hint at one.
@@ -28,9 +26,9 @@ struct WorkPackage {
 
 pub fn is_work_package(path: &Path) -> bool {
     let mut start = String::new();
-    let read =
-        |file: std::fs::File| file.take(PACKAGE_START.len() as u64).read_to_string(&mut start);
-    path.is_file() && std::fs::File::open(path).and_then(read).is_ok() && start == PACKAGE_START
+    let read = |file: std::fs::File| file.take(31).read_to_string(&mut start);
+    let is_read = path.is_file() && std::fs::File::open(path).and_then(read).is_ok();
+    is_read && start.starts_with("{\"format\":") && start.contains(",\"work_package_for\"")
         || path.extension().is_some_and(|extension| extension == PACKAGE_EXTENSION)
 }
 
@@ -78,7 +76,7 @@ impl Workspace {
         assignment.work.iter().map(write).collect()
     }
 
-    /// Returns the dataset, and whose work it is. A new package makes that this installation's annotator.
+    /// Returns the dataset, and whose work it is.
     pub(super) fn open_package(&self, path: &Path) -> Result<(Imported, String)> {
         let WorkPackage { work_package_for: annotator, mut assignment, role, guidelines, tweets } =
             read_record(path, &PACKAGE)?;
@@ -93,21 +91,21 @@ impl Workspace {
             return Ok((Imported::unchanged(info.clone()), annotator));
         }
         let is_taken = |name: &str| known.iter().any(|info| info.name.eq_ignore_ascii_case(name));
+        let is_version_1 = assignment.question.is_empty();
+        if is_version_1 {
+            assignment.question = assignment.dataset.clone();
+        }
         assignment.dataset = free_name(&assignment.dataset, is_taken);
         let guidelines_path = self.guidelines_path(Some(&assignment.dataset))?;
         let data = Dataset::of_keyed(LabelSet::new(assignment.labels.names())?, &tweets)?;
         ensure!(!data.rows().is_empty(), "{} has no tweets in it", path.display());
-        let import = Imported::of(assignment.dataset.clone(), role, &data)?;
+        let mut import = Imported::of(assignment.dataset.clone(), role, &data)?;
+        import.info.question = assignment.question.clone();
+        import.info.unescaped = !is_version_1;
         let record = format!("{}-{}", assignment.name, &content_hash(annotator.as_bytes())[..6]);
         self.put_assignment(&record, &assignment)?;
         guidelines.map(|text| storage::write(&guidelines_path, text.as_bytes())).transpose()?;
-        storage::write(&annotator_path(&self.root), annotator.as_bytes())?;
         self.store_datasets(std::slice::from_ref(&import))?;
         Ok((import, annotator))
     }
-}
-
-/// Holds the name that a work package gave to whoever opened it here.
-pub(super) fn annotator_path(root: &Path) -> PathBuf {
-    root.join("annotators").join(installation())
 }

@@ -8,6 +8,7 @@ use crate::analysis::query::Ground;
 use crate::analysis::{Predictions, queues};
 use crate::annotation::{Aspect, Edit};
 use crate::base::progress::Progress;
+use crate::corpus::Label;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -59,12 +60,11 @@ impl Study {
         relearns: bool,
         progress: &Progress,
     ) -> Result<Ranking> {
-        let (data, corrected, own) =
-            (self.dataset(), &self.corrected, self.subject.workspace.annotator());
+        let (data, corrected) = (self.dataset(), &self.corrected);
         // Two people need not check one label, unless they were asked to.
         let is_open = |row: &usize| {
             let mut labels = corrected.ledger.labels_of(data, *row);
-            corrected.edits[*row] == Edit::None || labels.any(|remark| remark.annotator == own)
+            corrected.edits[*row] == Edit::None || labels.any(|remark| remark.is_own)
         };
         let relearns = relearns || queue == Queue::Uncertain && !self.subject.can_predict();
         let mut predictions = match queue {
@@ -98,14 +98,22 @@ impl Study {
     }
 
     /// Whether this annotator has said something of one aspect of a row.
-    pub fn has_said(&self, annotator: &str, row: usize, aspect: &Aspect) -> bool {
-        let (data, ledger) = (self.dataset(), &self.corrected.ledger);
-        let is_own = |remark: crate::annotation::Remark| {
-            remark.annotator == annotator && remark.aspect == aspect
-        };
-        match aspect.is_label() {
-            true => ledger.labels_of(data, row).any(is_own),
-            false => ledger.about(data.key(row)).any(is_own),
+    pub fn has_said(&self, row: usize, aspect: &Aspect) -> bool {
+        self.corrected.ledger.has_own(self.dataset(), row, aspect)
+    }
+
+    /// The label that a ruling is most likely to give: the one that most annotators chose, or of
+    /// several such the imported one. It is never a label that nobody chose.
+    pub fn leading_label(&self, row: usize) -> Option<Label> {
+        let data = self.dataset();
+        let votes = self.corrected.ledger.votes(data, row);
+        let counts = data.labels().tally(votes.iter().map(|(_, name)| data.labels().find(name)));
+        let most = counts.iter().copied().max().filter(|&most| most > 0)?;
+        let leaders: Vec<Label> =
+            data.labels().labels().filter(|&label| counts[usize::from(label)] == most).collect();
+        match leaders[..] {
+            [only] => Some(only),
+            _ => data.gold()[row].filter(|imported| leaders.contains(imported)),
         }
     }
 }

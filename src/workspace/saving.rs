@@ -149,7 +149,13 @@ impl Workspace {
         let is_inside = |root: PathBuf| {
             RECORDS
                 .iter()
-                .chain(&["journals", "parts"])
+                .chain(&[
+                    "journals",
+                    "parts",
+                    "assignments",
+                    "annotators",
+                    crate::annotation::ALIASES,
+                ])
                 .any(|folder| Path::new(&target).starts_with(root.join(folder)))
         };
         ensure!(

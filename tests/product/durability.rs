@@ -250,3 +250,103 @@ fn a_backup_restores_everything_and_replaces_nothing() {
     }
     assert_eq!(sandbox.path().join("empty").read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn send_and_backup_hold_every_edit_whatever_has_happened_to_the_journal() {
+    let damages: [fn(&mut Vec<u8>); 5] = [
+        |bytes| bytes[700] = 0,
+        |bytes| bytes[512..1024].fill(0),
+        |bytes| bytes[..512].fill(0),
+        |bytes| bytes.truncate(900),
+        Vec::clear,
+    ];
+    for (damage, command) in
+        damages.iter().flat_map(|damage| [(damage, "send -o"), (damage, "backup")])
+    {
+        let sandbox = Sandbox::with_demo();
+        for (id, label) in
+            [361, 362, 361, 363, 361, 364, 365, 366].into_iter().zip(LABELS.iter().cycle())
+        {
+            sandbox.ok(&format!("--annotator ann label demo-test d{id} {label}"));
+            if id == 362 {
+                sandbox.ok("--annotator ann send -o early.jsonl");
+            }
+        }
+        let (before, path) = (edits(&sandbox), journal(&sandbox));
+        let (mut bytes, time) =
+            (fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap());
+        damage(&mut bytes);
+        fs::write(&path, &bytes).unwrap();
+        // A failing disk leaves a file's time as it was.
+        fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+        if bytes.is_empty() {
+            fs::remove_dir_all(path.parent().unwrap()).unwrap();
+        }
+        let is_backup = command == "backup";
+        sandbox
+            .ok(&format!("--annotator {} {command} out", if is_backup { "lead" } else { "ann" }));
+        fs::remove_dir_all(sandbox.path().join(".misread")).unwrap();
+        sandbox.ok("import demo-test.tsv");
+        sandbox.ok("merge early.jsonl");
+        sandbox.ok(if is_backup { "restore out" } else { "merge out" });
+        assert_eq!(edits(&sandbox), before);
+        assert!(sandbox.rows("export demo-test --query is:disputed").is_empty());
+    }
+}
+
+#[test]
+fn a_damaged_file_is_neither_backed_up_nor_restored_and_blocks_nothing_else() {
+    let sandbox = Sandbox::with_demo();
+    sandbox.ok("backup good.zip");
+    let part =
+        format!(".misread/parts/{}", sandbox.rows("datasets")[0]["content"].as_str().unwrap());
+    let (good, rows) = (sandbox.read("good.zip"), sandbox.read(&part));
+    sandbox.write(&part, &rows[..100]);
+    sandbox.write(".misread/datasets/demo-train.json", "");
+    assert!(sandbox.messages("datasets").contains("demo-train is left out"));
+    sandbox.refuses("backup good.zip", "is kept as it is");
+    sandbox.refuses("backup partial.zip", "lacks 2 files");
+    assert_eq!(sandbox.read("good.zip"), good);
+    assert_eq!(sandbox.json("restore good.zip")["files"], 2);
+
+    // An earlier release packed damaged parts.
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in [
+        ("misread-backup.json", &b"{\"format\":1}"[..]),
+        (&part[".misread/".len()..], &rows[..100]),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    sandbox.write("old.zip", zip.finish().unwrap().into_inner());
+    assert!(sandbox.ok("restore old.zip").contains("which the backup has damaged"));
+    for name in ["demo-test", "demo-train"] {
+        sandbox.ok(&format!("export {name}"));
+    }
+}
+
+#[test]
+fn a_rename_that_was_cut_short_is_finished_by_the_next_command() {
+    for has_moved in [false, true] {
+        let sandbox = Sandbox::with_demo();
+        sandbox.write("rules.md", "Be fair.");
+        for line in [
+            "guidelines rules.md --dataset demo-test",
+            "assign demo-test --to ann",
+            "label demo-test d361 neutral",
+        ] {
+            sandbox.ok(line);
+        }
+        sandbox.write(
+            ".misread/rename.json",
+            r#"{"format":1,"kind":"dataset","old":"demo-test","new":"gold"}"#,
+        );
+        let datasets = sandbox.path().join(".misread/datasets");
+        if has_moved {
+            fs::rename(datasets.join("demo-test.json"), datasets.join("gold.json")).unwrap();
+        }
+        assert_eq!(sandbox.ok("guidelines --dataset gold").trim(), "Be fair.");
+        assert_eq!(sandbox.rows("export gold --query edited").len(), 1);
+        assert_eq!(sandbox.json("team gold")["rows"][0]["assigned"], 240);
+    }
+}

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::questions::answers;
 use crate::sandbox::{Sandbox, in_project};
 
 fn copy_folder(from: &Path, to: &Path) {
@@ -25,9 +26,17 @@ fn version(number: u32) -> Sandbox {
     sandbox
 }
 
+fn release() -> Sandbox {
+    let sandbox = Sandbox::new();
+    copy_folder(&in_project("tests/fixtures/6340dba"), sandbox.path());
+    sandbox
+}
+
 #[track_caller]
 fn assert_predicts_as_recorded(sandbox: &Sandbox, model: &str, record: &str) {
-    let now = sandbox.rows(&format!("--workspace workspace predict tweets.tsv --model {model}"));
+    let tweets =
+        if sandbox.path().join("tweets.tsv").exists() { "tweets.tsv" } else { "tweets.txt" };
+    let now = sandbox.rows(&format!("--workspace workspace predict {tweets} --model {model}"));
     let record = String::from_utf8(sandbox.read(record)).unwrap();
     assert_eq!(now.len(), record.lines().count());
     for (now, then) in now.iter().zip(record.lines()) {
@@ -78,7 +87,7 @@ fn version_3_keeps_a_teams_work_in_its_workspace_and_in_its_backup() {
     sandbox.ok("--workspace restored restore backup.zip");
     for workspace in ["workspace", "restored"].map(|name| format!("--workspace {name}")) {
         let rows = sandbox.rows(&format!("{workspace} export tweets"));
-        assert_eq!(rows[0]["annotators"], serde_json::json!({ "a1": "negative", "a2": "neutral" }));
+        assert_eq!(rows[0]["annotators"], json!({ "a1": "negative", "a2": "neutral" }));
         assert_eq!([&rows[0]["label"], &rows[4]["label"]], ["neutral", "positive"]);
         assert_eq!(rows[1]["notes"]["a1"], "an idiom");
         let original = sandbox.ok(&format!("{workspace} export tweets --format original"));
@@ -93,4 +102,75 @@ fn version_3_keeps_a_teams_work_in_its_workspace_and_in_its_backup() {
         "fan oven"
     );
     assert_eq!(sandbox.json("--workspace laptop import a3.work")["rows"], 5);
+}
+
+#[track_caller]
+fn assert_each_answer_is_in_its_own_question(sandbox: &Sandbox, workspace: &str) {
+    let [yes, no] = ["yes", "no"].map(|label| json!({ "ann": label }));
+    let none = Value::Null;
+    let irony = answers(sandbox, &format!("--workspace {workspace} export irony"));
+    assert_eq!(irony, [yes.clone(), no.clone(), yes.clone(), none.clone(), none.clone()]);
+    let offence = answers(sandbox, &format!("--workspace {workspace} export offence"));
+    assert_eq!(offence, [no, yes, none.clone(), json!({ "bob": "yes" }), none]);
+}
+
+#[test]
+fn answers_from_before_there_were_questions_find_theirs() {
+    let sandbox = release();
+    assert_each_answer_is_in_its_own_question(&sandbox, "workspace");
+    assert_predicts_as_recorded(&sandbox, "continued", "continued.jsonl");
+
+    // These were given before the dataset was renamed and split.
+    let rows = sandbox.rows("--workspace workspace export diner-test");
+    assert_eq!([&rows[0]["text"], &rows[0]["label"]], ["fish & chips were spot on", "neutral"]);
+    assert_eq!(
+        [&rows[0]["notes"], &rows[1]["annotators"]],
+        [&json!({ "ann": "ampersand" }), &json!({ "ann": "positive" })]
+    );
+    let rows = sandbox.rows("--workspace workspace export diner-train");
+    assert_eq!(rows[0]["text"], "salt & vinegar gone & they called the order off");
+    assert_eq!(rows[0]["spans"][0]["ranges"], json!([[27, 33], [44, 47]]));
+    assert_eq!([&rows[2]["text"], &rows[2]["label"]], ["cold soup again 😭", "neutral"]);
+
+    sandbox.ok("--workspace workspace import posts.csv --name irony --update");
+    assert_each_answer_is_in_its_own_question(&sandbox, "workspace");
+    sandbox.ok("--workspace workspace --annotator ann label irony 3 no");
+    assert_eq!(answers(&sandbox, "--workspace workspace export irony")[2], json!({ "ann": "no" }));
+    let original = sandbox.ok("--workspace workspace export irony --format original");
+    assert!(original.contains("3,tea &amp; cake with my sister,no,no"));
+}
+
+#[test]
+fn older_journals_and_packages_reach_a_fresh_import_of_tweets_with_entities() {
+    let sandbox = release();
+    for name in ["irony", "offence"] {
+        sandbox
+            .ok(&format!("--workspace fresh import posts.csv --name {name} --label-column {name}"));
+    }
+    sandbox.ok("--workspace fresh merge bob-journal.jsonl ann-journal.jsonl");
+    assert_each_answer_is_in_its_own_question(&sandbox, "fresh");
+
+    sandbox.ok("--workspace laptop import cy.work");
+    sandbox.ok("--workspace laptop label offence 3 yes");
+    assert_eq!(
+        sandbox.json("--workspace laptop export offence --query id:3")["text"],
+        "tea & cake with my sister"
+    );
+    for workspace in ["fresh", "workspace"] {
+        sandbox.ok(&format!("--workspace {workspace} merge laptop"));
+        assert_eq!(
+            answers(&sandbox, &format!("--workspace {workspace} export offence"))[2],
+            json!({ "cy": "yes" })
+        );
+    }
+}
+
+#[test]
+fn a_version_2_store_gives_back_what_its_journal_has_lost() {
+    let sandbox = release();
+    let journal = "workspace/journals/ann-3dd441ab/b82f2ff9ec5d.jsonl";
+    let whole = String::from_utf8(sandbox.read(journal)).unwrap();
+    sandbox.write(journal, whole.lines().take(8).flat_map(|line| [line, "\n"]).collect::<String>());
+    let rows = sandbox.rows("--workspace workspace --annotator ann export diner-test");
+    assert_eq!([&rows[0]["label"], &rows[0]["notes"]["ann"]], ["neutral", "ampersand"]);
 }

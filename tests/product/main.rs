@@ -1,6 +1,7 @@
 //! The real binary, used as people and scripts use it.
 
 mod analysis;
+mod annotators;
 mod answers;
 mod commands;
 mod docs;
@@ -10,6 +11,7 @@ mod files;
 mod formats;
 mod language;
 mod layers;
+mod questions;
 mod real_data;
 mod sandbox;
 mod server;

@@ -76,7 +76,7 @@ fn packages_go_out_blind_and_journals_come_back_to_be_settled() {
     assert!((agreement["krippendorff_alpha"].as_f64().unwrap() + 0.4).abs() < 1e-9);
     let team = sandbox.json("team demo-test");
     assert_eq!(
-        [&team["disputed"], &team["label_errors"]["n"], &team["rows"][0]["left"]],
+        [&team["disputed"], &team["disagreement"]["n"], &team["rows"][0]["left"]],
         [3, 8, 0]
     );
 

@@ -11,13 +11,15 @@ impl Selector<'_> {
     pub(super) fn annotated(self, state: &str, among: &RowSet) -> RowSet {
         let (data, ledger) = (self.ground.dataset(), &self.ground.corrected().ledger);
         let has = |row: usize, aspect: Aspect| {
-            ledger.about(data.key(row)).any(|remark| *remark.aspect == aspect)
+            ledger.remarks(data, row).any(|remark| *remark.aspect == aspect)
         };
         among.filtered(|row| match state {
-            "split" => ledger.votes(data, row).array_windows().any(|[a, b]| a.1 != b.1),
+            "split" => ledger.independent_votes(data, row).array_windows().any(|[a, b]| a.1 != b.1),
             "disputed" => ledger.verdict(data, row) == Verdict::Disputed,
             "settled" => matches!(ledger.verdict(data, row), Verdict::Settled(_)),
-            "blind" => ledger.labels_of(data, row).any(|remark| remark.basis.blind),
+            "blind" => ledger
+                .labels_of(data, row)
+                .any(|remark| remark.basis.blind_answer(remark.value).is_some()),
             "sampled" => ledger.labels_of(data, row).any(|remark| remark.basis.sampled.is_some()),
             "noted" => has(row, Aspect::Note),
             _ => has(row, Aspect::Skip) && ledger.verdict(data, row) == Verdict::Unlabelled,
@@ -48,11 +50,14 @@ impl Selector<'_> {
                     value.split_once('+').context("name two annotators, as in differ:ann+bob")?;
                 let [first, second] = [annotator(pair.0)?, annotator(pair.1)?];
                 among.filtered(|row| {
-                    vote(row, first).zip(vote(row, second)).is_some_and(|(a, b)| a != b)
+                    let votes = ledger.independent_votes(data, row);
+                    let by = |name: &str| votes.iter().find(|(remark, _)| remark.annotator == name);
+                    by(first).zip(by(second)).is_some_and(|(a, b)| a.1 != b.1)
                 })
             }
             (_, Some((name, label))) => {
-                let (name, label) = (annotator(name)?, Some(self.label(label)?));
+                let (name, label) =
+                    (annotator(name)?, Some(data.labels().name(self.label(label)?)));
                 among.filtered(|row| vote(row, name) == label)
             }
             (_, None) => {

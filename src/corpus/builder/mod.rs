@@ -129,7 +129,17 @@ impl DatasetBuilder {
             Keys::of_all(take(&mut self.pairs)),
             take(&mut self.columns),
         );
-        Ok(Dataset { labels, ids, texts, gold, keys, columns, absent_labels: Vec::new() })
+        Ok(Dataset {
+            labels,
+            ids,
+            texts,
+            gold,
+            keys,
+            columns,
+            absent_labels: Vec::new(),
+            question: String::new(),
+            codes: Vec::new(),
+        })
     }
 }
 

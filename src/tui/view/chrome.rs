@@ -9,7 +9,7 @@ use super::canvas::{Canvas, take_right};
 use super::curves::sparkline;
 use super::filter_bar;
 use super::hints::hints;
-use super::text::{clipped, plain, tinted};
+use super::text::{clipped, plain, tinted, wrapped};
 use crate::analysis::{Gold, Metric};
 use crate::base::display::{clock, counted, points};
 use crate::base::progress::Status;
@@ -17,6 +17,8 @@ use crate::model::DeviceKind;
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::jobs::Job;
 use crate::tui::keymap::{self, Action, Screen};
+
+const MAX_REPORT_LINES: usize = 4;
 
 pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     if area.is_empty() {
@@ -80,8 +82,28 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     }
 }
 
+/// What tasks have reported, in lines that fit a footer. The newest are kept if there are too many.
+fn report_lines(app: &App, width: u16) -> Vec<String> {
+    let width = usize::from(width.saturating_sub(2));
+    let lines: Vec<String> = app.reports.iter().flat_map(|report| wrapped(report, width)).collect();
+    lines[lines.len().saturating_sub(MAX_REPORT_LINES)..].into()
+}
+
+pub fn footer_height(app: &App, width: u16) -> u16 {
+    report_lines(app, width).len() as u16 + 1
+}
+
 pub fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
+    let reports = report_lines(app, area.width);
     let mut area = area.inner(Margin::new(1, 0));
+    // In the smallest window, the newest report takes the place of the keys.
+    let room = usize::from(area.height).saturating_sub(1).max(1);
+    for line in &reports[reports.len().saturating_sub(room)..] {
+        canvas.line(&mut area, tinted(line, canvas.theme.accent));
+    }
+    if area.is_empty() {
+        return;
+    }
     if let Some(activity) = activity(canvas, app) {
         let activity = clipped(activity, usize::from(area.width) * 2 / 3);
         let mut place = take_right(&mut area, activity.width());
@@ -129,19 +151,17 @@ fn activity(canvas: &Canvas, app: &App) -> Option<Line<'static>> {
     }
     let is_slow =
         |status: &Status| status.started.is_some_and(|started| started.elapsed().as_millis() > 200);
-    if let Some(status) = [
-        Job::Add,
-        Job::Errand,
-        Job::Rank,
-        Job::Predict,
-        Job::Index,
-        Job::Compare,
-        Job::Nearest,
-        Job::Find,
-    ]
-    .into_iter()
-    .filter_map(|job| app.jobs.status(job))
-    .find(is_slow)
+    if let Some((title, status, waiting)) = app.tasks.status() {
+        let done = (status.total > 0).then(|| format!(" {:.0}%", status.fraction() * 100.0));
+        let more = (waiting > 0).then(|| format!(" · {waiting} waiting"));
+        let text = format!("{title}{}{}", done.unwrap_or("…".into()), more.unwrap_or_default());
+        return Some(tinted(text, theme.accent).into());
+    }
+    if let Some(status) =
+        [Job::Rank, Job::Predict, Job::Index, Job::Compare, Job::Nearest, Job::Find]
+            .into_iter()
+            .filter_map(|job| app.jobs.status(job))
+            .find(is_slow)
     {
         return Some(
             tinted(format!("{} {:.0}%", status.stage, status.fraction() * 100.0), theme.accent)

@@ -96,9 +96,9 @@ fn causes(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize, det
 /// Who gave which label where there are several, their notes and corrections, and the imported spans.
 fn remarks(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize) {
     let (data, ledger) = (&survey.subject.dataset.data, &survey.corrected.ledger);
-    let is_shared = ledger
-        .labels_of(data, row)
-        .any(|remark| remark.annotator != survey.subject.workspace.annotator());
+    let is_shared = ledger.labels_of(data, row).any(|remark| {
+        !remark.is_own || data.labels().find(remark.value.unwrap_or_default()).is_none()
+    });
     let labels = ledger.labels_of(data, row).filter(|_| is_shared);
     let others = ledger
         .about(data.key(row))

@@ -128,8 +128,10 @@ pub fn hints(app: &App) -> Vec<(Action, String)> {
         () if app.is_blind() => &everywhere[2..],
         () => &everywhere,
     };
-    let is_of_use =
-        |hint: &&(Action, &str)| hint.0 != Action::Blind || app.review.aspect() == Aspect::Label;
+    let is_of_use = |(action, _): &&(Action, &str)| {
+        !app.is_hidden(*action)
+            && (*action != Action::Blind || app.review.aspect() == Aspect::Label)
+    };
     hints.extend(
         own.iter().filter(is_of_use).chain(everywhere).map(|&(action, what)| (action, what.into())),
     );

@@ -68,7 +68,9 @@ fn draw_screen(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
     let [header, body, footer] = area.layout(&Layout::vertical([
         Constraint::Length(u16::from(!app.is_presenting)),
         Constraint::Fill(1),
-        Constraint::Length(1),
+        Constraint::Length(
+            chrome::footer_height(app, area.width).min(area.height + 1 - SMALLEST.1),
+        ),
     ]));
     chrome::header(&mut canvas, header, app);
     chrome::footer(&mut canvas, footer, app);
@@ -100,7 +102,9 @@ fn draw_screen(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
 
 fn nothing_open(app: &App) -> String {
     let workspace = app.workspace.name();
-    if [Job::Add, Job::Load, Job::Survey].iter().any(|job| app.jobs.is_running(*job)) {
+    if app.tasks.is_running()
+        || [Job::Load, Job::Survey].iter().any(|job| app.jobs.is_running(*job))
+    {
         "Opening…".into()
     } else if app.datasets.is_empty() {
         format!(

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, take_right, take_top};
 use super::guidelines;
-use super::text::{bar, chance, fitted, plain, tinted, widest, wrapped};
+use super::text::{bar, chance, clipped, fitted, plain, tinted, widest, wrapped};
 use crate::analysis::query::Ground;
 use crate::annotation::{Aspect, Edit, Remark};
 use crate::base::display::{counted, grouped};
@@ -83,16 +83,15 @@ fn menu(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
         canvas.theme.faint,
     );
     take_top(&mut area, 1);
-    let assigned = app.own_assignments().map(|(_, tweets)| tweets);
     let disputed = survey.corrected.count(Edit::Disputed);
     let counts =
-        [Some(assigned.sum()), None, None, Some(disputed), None, Some(survey.scope.count())];
+        [Some(app.share.rows.len()), None, None, Some(disputed), None, Some(survey.scope.count())];
     let about = [
         "the tweets that you were given",
         "labels that are likely to be wrong, worst first",
         "varied tweets that the model is least sure of",
         "annotators disagree: settle them side by side",
-        "blind, to estimate how many labels are wrong",
+        "blind, to check a fair sample of the labels",
         if survey.filter.is_empty() {
             "every tweet in order, or what a filter lists"
         } else {
@@ -125,6 +124,10 @@ fn status(
     [done, total]: [usize; 2],
 ) {
     let (theme, review) = (canvas.theme, &app.review);
+    let name =
+        clipped(vec![canvas.faint("  as "), plain(app.workspace.annotator()).bold()].into(), 24);
+    let mut corner = take_right(&mut area, name.width());
+    canvas.line(&mut corner, name);
     let mut spans = vec![plain(format!("{} ", mark.queue.name())).bold()];
     spans.extend(
         mark.is_blind
@@ -164,6 +167,9 @@ fn end(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, total: usize
         (_, _, left @ 1..) => {
             format!("You passed over {}. Enter goes back to them.", counted(left, "tweet"))
         }
+        _ if app.share.blind_work.is_some() => {
+            format!("All {} are done. Enter hands in your work.", grouped(total))
+        }
         (Some(Queue::Assigned), ..) => {
             format!("All {} are done. Press {team} to send your work.", grouped(total))
         }
@@ -183,9 +189,8 @@ fn tweet(
     height: usize,
 ) -> Lines {
     let (data, ledger, theme) = (survey.dataset(), &survey.corrected.ledger, canvas.theme);
-    let is_visible =
-        |remark: &Remark| !app.hides_labels() || remark.annotator == app.workspace.annotator();
-    let remarks: Vec<Remark> = ledger.about(data.key(row)).filter(is_visible).collect();
+    let is_visible = |remark: &Remark| !app.hides_labels() || remark.is_own;
+    let remarks: Vec<Remark> = ledger.remarks(data, row).filter(is_visible).collect();
     let mut text: Vec<Line> =
         wrapped(data.text(row), width).into_iter().map(|line| line.bold().into()).collect();
     // The labels stay where they are from tweet to tweet.

@@ -53,7 +53,7 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let mut area = canvas.pane(
         area,
         &format!("{} · {} set{only}", info.name, info.role),
-        &format!("workspace {}", app.workspace.name()),
+        &format!("as {} in {}", app.workspace.annotator(), app.workspace.name()),
     );
     if tweets.rows.is_empty() {
         let why = match app.filter.is_stale {

@@ -1,5 +1,6 @@
 //! What a study finds, as sheets that the app, the command line and the report all show.
 
+mod agreement;
 mod behaviour;
 mod causes;
 mod comparison;
