@@ -8,8 +8,8 @@ use clap::{Parser, ValueEnum};
 use misread::internal::gold::{self, GoldText, Spacing};
 use misread::internal::learning::{DIMENSIONS, Lessons, SpellingList, Taggers, WordVectors};
 use misread::internal::{
-    Dictionaries, Embeddings, Fingerprint, FingerprintSet, LEXICON, Manner, Method, Pipeline,
-    Preset, Progress, Role, Source, Tweet, data_files, find_collocations, storage, tokenise,
+    CopyIndex, Dictionaries, Embeddings, LEXICON, Manner, Method, Pipeline, Preset, Progress, Role,
+    Source, Tweet, data_files, find_collocations, storage, tokenise,
 };
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -102,9 +102,8 @@ fn tweets(data: &Path) -> Result<Vec<String>> {
             texts.push(record?.text);
         }
     }
-    let print = |text: &String| Fingerprint::of(text);
-    let in_test: FingerprintSet = in_test.iter().map(print).collect();
-    kept.retain(|text| !in_test.contains(print(text)));
+    let in_test = CopyIndex::of(in_test.iter().map(String::as_str));
+    kept.retain(|text| !in_test.contains(text));
     Ok(kept)
 }
 

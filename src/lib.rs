@@ -45,7 +45,8 @@ pub mod internal {
     pub use crate::annotation::Aspect;
     pub use crate::base::progress::Progress;
     pub use crate::base::{Random, storage};
-    pub use crate::corpus::{Fingerprint, FingerprintSet, LabelSet, Role, Source, data_files};
+    pub use crate::corpus::fingerprint::CopyIndex;
+    pub use crate::corpus::{LabelSet, Role, Source, data_files};
     pub use crate::embedding::{Embeddings, Method, Tweet};
     pub use crate::lexicon::{LEXICON, compile};
     pub use crate::model::{Device, Preset, STARTER};

@@ -4,63 +4,58 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::row_set::RowSet;
+use crate::corpus::fingerprint::CopyIndex;
 use crate::corpus::{Dataset, Fingerprint, Label};
 
 /// A dataset's texts, as copies of a tweet are recognised.
 pub struct Copies {
-    prints: Vec<Fingerprint>,
-    /// The first row with each text, and how many have it.
-    firsts: HashMap<Fingerprint, (usize, usize)>,
+    index: CopyIndex,
+    /// For each row, the fingerprint of its text's fullest copy.
+    originals: Vec<Fingerprint>,
 }
 
 impl Copies {
     pub fn of(dataset: &Dataset) -> Self {
-        let prints: Vec<Fingerprint> =
-            dataset.rows().into_par_iter().map(|row| Fingerprint::of(dataset.text(row))).collect();
-        let mut firsts = HashMap::with_capacity_and_hasher(prints.len(), Default::default());
-        prints
-            .iter()
-            .enumerate()
-            .for_each(|(row, &print)| firsts.entry(print).or_insert((row, 0)).1 += 1);
-        Self { prints, firsts }
-    }
-
-    fn rows_where(&self, wanted: impl Fn(usize, &Fingerprint) -> bool) -> RowSet {
-        let rows = self.prints.iter().enumerate().filter(|(row, print)| wanted(*row, print));
-        RowSet::of(self.prints.len(), rows.map(|(row, _)| row))
+        let index = CopyIndex::of(dataset.rows().map(|row| dataset.text(row)));
+        Self { originals: index.originals(), index }
     }
 
     /// How many different texts some rows have.
     pub fn distinct(&self, rows: &RowSet) -> usize {
-        rows.iter().map(|row| self.prints[row]).collect::<foldhash::HashSet<_>>().len()
+        rows.iter().map(|row| self.originals[row]).collect::<foldhash::HashSet<_>>().len()
     }
 
     /// Every row whose text another has too.
     pub fn duplicates(&self) -> RowSet {
-        self.rows_where(|_, print| self.firsts[print].1 > 1)
+        let groups = self.index.groups();
+        let mut sizes: HashMap<Fingerprint, usize> = HashMap::default();
+        for &group in &groups {
+            *sizes.entry(group).or_default() += 1;
+        }
+        RowSet::all(groups.len()).filtered(|row| sizes[&groups[row]] > 1)
     }
 
     /// Every row of a text that has more than one label.
     pub fn conflicts(&self, gold: &[Option<Label>]) -> RowSet {
         let mut labels: HashMap<Fingerprint, (Label, bool)> = HashMap::default();
-        for (print, label) in
-            self.duplicates().iter().filter_map(|row| Some((self.prints[row], gold[row]?)))
-        {
-            let (first, differs) = labels.entry(print).or_insert((label, false));
-            *differs |= *first != label;
+        for (&original, &label) in self.originals.iter().zip(gold) {
+            if let Some(label) = label {
+                let (first, differs) = labels.entry(original).or_insert((label, false));
+                *differs |= *first != label;
+            }
         }
-        self.rows_where(|_, print| labels.get(print).is_some_and(|found| found.1))
+        let differs = |row: usize| labels.get(&self.originals[row]).is_some_and(|found| found.1);
+        RowSet::all(self.originals.len()).filtered(differs)
     }
 
-    /// The rows whose text is also in another dataset, each with its first row there.
-    pub fn shared_with<'c>(
-        &'c self,
-        other: &'c Self,
-    ) -> impl Iterator<Item = (usize, usize)> + Clone {
-        self.prints
-            .iter()
-            .enumerate()
-            .filter_map(|(row, print)| Some((row, other.firsts.get(print)?.0)))
+    /// The rows whose text is also in another dataset, each with a row that has it there.
+    pub fn shared_with(
+        &self,
+        other: &Self,
+    ) -> impl Iterator<Item = (usize, usize)> + Clone + use<> {
+        let keys = self.index.keys().par_iter();
+        let pairs = keys.filter_map(|(key, row)| Some((*row, other.index.find(key)?)));
+        pairs.collect::<Vec<_>>().into_iter()
     }
 }
 

@@ -12,6 +12,7 @@ mod ensemble;
 mod explaining;
 mod explanation;
 mod floats;
+mod learned;
 mod losses;
 mod neighbours;
 mod optimiser;
@@ -40,6 +41,7 @@ pub use encoder::Encoder;
 pub use explanation::{
     ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, SenseUse, TokenUse,
 };
+pub use learned::LearnedTexts;
 pub use package::{Card, FORMAT, Manifest, Package, STARTER};
 pub use parts::Parts;
 pub use preset::Preset;
@@ -49,7 +51,7 @@ pub use svm::Lexicons;
 pub use transformer::{Transformer, pretrained};
 
 use crate::base::storage;
-use crate::corpus::{FingerprintSet, LabelSet};
+use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use ensemble::Ensemble;
 use svm::Svm;
@@ -127,18 +129,18 @@ pub fn train(
 pub struct Model {
     pub manifest: Manifest,
     /// Every text that it, its embeddings or its ancestors learned from.
-    pub learned: FingerprintSet,
+    pub learned: LearnedTexts,
     classifier: Box<dyn Classifier>,
 }
 
 impl Model {
     pub fn package(
         card: Card,
-        learned: &FingerprintSet,
+        learned: &LearnedTexts,
         classifier: &dyn Classifier,
     ) -> Result<Package<'static>> {
         let mut parts = Parts::default();
-        parts.put("learned", learned)?;
+        learned.store(&mut parts)?;
         classifier.store(&mut parts)?;
         Ok(Package::new(card, parts))
     }
@@ -153,7 +155,7 @@ impl Model {
             System::Transformer => Box::new(Transformer::load(parts, classes)?),
             System::Predictions => Box::new(answers::Recorded::load(parts, classes)?),
         };
-        Ok(Self { learned: parts.get("learned")?, classifier, manifest: manifest.clone() })
+        Ok(Self { learned: LearnedTexts::load(parts)?, classifier, manifest: manifest.clone() })
     }
 
     /// Opens an exported model.

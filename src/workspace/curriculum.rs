@@ -10,8 +10,9 @@ use serde::Serialize;
 use super::{DatasetInfo, OpenDataset, TrainRequest, Workspace};
 use crate::annotation::{Corrected, Edit, Ledger};
 use crate::base::Random;
-use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet, Role, TweetKey};
-use crate::model::Lesson;
+use crate::corpus::fingerprint::CopyIndex;
+use crate::corpus::{Label, LabelSet, Role, TweetKey};
+use crate::model::{LearnedTexts, Lesson};
 use crate::text::Fixes;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +28,8 @@ enum Use {
 struct Material {
     dataset: OpenDataset,
     corrected: Corrected,
-    fingerprints: Vec<Fingerprint>,
+    /// For each row, whether a test set that is held out has a copy of its text.
+    in_test: Vec<bool>,
     used_to: Use,
     is_distant: bool,
     /// Whether a teacher, if there is one, labels its texts.
@@ -161,23 +163,29 @@ impl Workspace {
             let is_distant = is_distant && wants_distant;
             if used_to != Use::Texts || info.role == Role::Test || is_distant || is_taught {
                 let dataset = self.open_dataset(info)?;
-                let fingerprints = dataset
-                    .data
-                    .rows()
-                    .into_par_iter()
-                    .map(|row| Fingerprint::of(dataset.data.text(row)))
-                    .collect();
                 datasets.push(Material {
                     corrected: ledger.apply_to(&dataset.data),
                     dataset,
-                    fingerprints,
+                    in_test: Vec::new(),
                     used_to,
                     is_distant,
                     is_taught,
                 });
             }
         }
+        mark_test_copies(&mut datasets);
         Ok(Materials { labels, datasets, ledger: ledger.clone() })
+    }
+}
+
+fn mark_test_copies(datasets: &mut [Material]) {
+    let held_out = datasets.iter().filter(|m| m.has_role(Role::Test) && m.used_to != Use::Learn);
+    let test_texts = held_out.flat_map(|m| m.dataset.data.keyed_texts()).map(|(_, text)| text);
+    let test = CopyIndex::of(test_texts);
+    for material in datasets {
+        let data = &material.dataset.data;
+        material.in_test =
+            data.rows().into_par_iter().map(|row| test.contains(data.text(row))).collect();
     }
 }
 
@@ -224,11 +232,12 @@ impl Material {
 }
 
 impl Materials {
-    /// Those of test tweets are left out, like their labels.
+    /// Those of test tweets and their copies are left out, like their labels.
     pub fn fixes(&self, request: &TrainRequest) -> Fixes {
-        let open =
-            self.datasets.iter().filter(|m| request.learn_from_test || !m.has_role(Role::Test));
-        self.ledger.fixes(open.flat_map(|material| material.dataset.data.keyed_texts()))
+        let tweets =
+            self.datasets.iter().flat_map(|m| m.dataset.data.keyed_texts().zip(&m.in_test));
+        let open = tweets.filter(|(_, is_test)| request.learn_from_test || !**is_test);
+        self.ledger.fixes(open.map(|(tweet, _)| tweet))
     }
 
     /// `known` is what the parent model has learned from, if it has the same labels.
@@ -236,12 +245,8 @@ impl Materials {
         &self,
         request: &TrainRequest,
         min_words: usize,
-        known: Option<&FingerprintSet>,
+        known: Option<&LearnedTexts>,
     ) -> Curriculum<'_> {
-        let held_out =
-            self.datasets.iter().filter(|m| m.has_role(Role::Test) && m.used_to != Use::Learn);
-        let in_test: HashSet<Fingerprint> =
-            held_out.flat_map(|m| m.fingerprints.iter().copied()).collect();
         let mut plan = Curriculum::default();
         let mut edited_keys = HashSet::default();
         let two_way = LabelSet::two_way();
@@ -251,8 +256,8 @@ impl Materials {
                 (plan.edits.len() + plan.lessons.len() + plan.untaught.len(), plan.distant.len())
             };
             let before = counts(&plan);
-            for (row, fingerprint) in material.fingerprints.iter().enumerate() {
-                let (text, is_test) = (data.text(row), in_test.contains(fingerprint));
+            for (row, &is_test) in material.in_test.iter().enumerate() {
+                let text = data.text(row);
                 if material.is_taught && !is_test {
                     plan.untaught.push((data.key(row), text));
                 }
@@ -306,44 +311,60 @@ impl<'a> Curriculum<'a> {
     }
 
     /// Sets apart what the parent knows, and makes sure of a development set that nothing learns from.
-    fn separate(&mut self, known: Option<&FingerprintSet>, seed: u64) {
-        let print = |lesson: &Lesson| Fingerprint::of(lesson.text);
-        let is_known = |lesson: &Lesson| known.is_some_and(|known| known.contains(print(lesson)));
+    fn separate(&mut self, known: Option<&LearnedTexts>, seed: u64) {
+        let known_among = |lessons: &[Lesson]| match known {
+            Some(known) => known.marks(&texts_of(lessons).collect::<Vec<_>>()),
+            None => vec![false; lessons.len()],
+        };
         // A copy of a corrected tweet must not teach its old label back.
-        let edited: HashSet<Fingerprint> = self.edits.iter().map(print).collect();
-        self.lessons.retain(|lesson| !edited.contains(&print(lesson)));
+        let edited = CopyIndex::of(texts_of(&self.edits));
+        self.lessons.retain(|lesson| !edited.contains(lesson.text));
         // With nothing new at all, continuing means another pass over the training tweets.
-        if self.untaught.is_empty()
-            && (!self.edits.is_empty() || !self.lessons.iter().all(is_known))
-        {
-            self.familiar = self
-                .lessons
-                .extract_if(.., |lesson| is_known(lesson))
-                .map(|lesson| lesson.text)
-                .collect();
+        let is_known = known_among(&self.lessons);
+        if self.untaught.is_empty() && (!self.edits.is_empty() || is_known.contains(&false)) {
+            for (lesson, is_known) in std::mem::take(&mut self.lessons).into_iter().zip(is_known) {
+                if is_known {
+                    self.familiar.push(lesson.text);
+                } else {
+                    self.lessons.push(lesson);
+                }
+            }
         }
         if self.development.is_empty() {
             self.lessons.shuffle(&mut Random::seed_from_u64(seed));
             self.development = self.lessons.split_off(self.lessons.len() - self.lessons.len() / 10);
         }
         // A teacher labels each text once, and neither overrules a user nor sees what judges it.
-        let mut closed: HashSet<Fingerprint> = self.development.iter().map(print).collect();
-        closed.extend(&edited);
-        self.untaught.retain(|(_, text)| closed.insert(Fingerprint::of(text)));
-        let learned: HashSet<Fingerprint> = self.lessons.iter().map(print).chain(edited).collect();
-        self.development.retain(|lesson| !learned.contains(&print(lesson)) && !is_known(lesson));
+        let closed = CopyIndex::of(texts_of(&self.development).chain(texts_of(&self.edits)));
+        let originals = CopyIndex::of(self.untaught.iter().map(|&(_, text)| text)).originals();
+        let mut taught = HashSet::default();
+        for ((key, text), original) in std::mem::take(&mut self.untaught).into_iter().zip(originals)
+        {
+            if !closed.contains(text) && taught.insert(original) {
+                self.untaught.push((key, text));
+            }
+        }
+        let learned = CopyIndex::of(texts_of(&self.lessons).chain(texts_of(&self.edits)));
+        let is_known = known_among(&self.development);
+        for (lesson, is_known) in std::mem::take(&mut self.development).into_iter().zip(is_known) {
+            if !is_known && !learned.contains(lesson.text) {
+                self.development.push(lesson);
+            }
+        }
         self.tally.examples = self.lessons.len();
         self.tally.development = self.development.len();
         self.tally.distant = self.distant.len();
     }
 
     /// Every text that the run learns from.
-    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
-        let labelled = self.edits.iter().chain(&self.lessons).map(|lesson| lesson.text);
+    pub fn texts(&self) -> Vec<&'a str> {
+        let labelled = texts_of(&self.edits).chain(texts_of(&self.lessons));
+        let distant = self.distant.iter().map(|&(text, _)| text);
         let untaught = self.untaught.iter().map(|&(_, text)| text);
-        labelled
-            .chain(self.distant.iter().map(|&(text, _)| text))
-            .chain(untaught)
-            .map(Fingerprint::of)
+        labelled.chain(distant).chain(untaught).collect()
     }
+}
+
+fn texts_of<'a>(lessons: &[Lesson<'a>]) -> impl Iterator<Item = &'a str> {
+    lessons.iter().map(|lesson| lesson.text)
 }

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::filling::Filling;
 use super::{NamedModel, OpenDataset, Workspace};
 use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, Format};
-use crate::corpus::{Fingerprint, LabelSet};
+use crate::corpus::LabelSet;
 use crate::model::{Classifier, Device};
 use crate::text::PIPELINE_VERSION;
 
-const PREDICTIONS: Format = Format { kind: "predictions", version: 1 };
+/// It holds which tweets the model learned from, so its version rises when the rule for copies changes.
+const PREDICTIONS: Format = Format { kind: "predictions", version: 2 };
 const LABEL_MAP: Format = Format { kind: "label map", version: 1 };
 const TWEETS_PER_PASS: usize = 4096;
 
@@ -93,15 +93,13 @@ impl Workspace {
         );
         let (probabilities, learned) = self.kept(&PREDICTIONS, &key, || {
             let texts: Vec<&str> = dataset.data.keyed_texts().map(|(_, text)| text).collect();
-            let learned =
-                texts.par_iter().map(|text| model.model.learned.contains(Fingerprint::of(text)));
             let (classifier, path) =
                 (model.model.classifier(), self.cache_path("unfinished", &key));
             let probabilities = match classifier.reads_pieces() {
                 true => filling.fill((classifier, device), &texts, &path, progress)?,
                 false => predict(classifier, &texts, device, progress)?,
             };
-            Ok((probabilities, learned.collect::<Vec<bool>>()))
+            Ok((probabilities, model.model.learned.marks(&texts)))
         })?;
         Ok(Outcome { predictions: Predictions::new(&probabilities, own, wanted, &map), learned })
     }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::{DatasetInfo, NamedModel, OpenDataset, Workspace};
 use crate::analysis::{Facet, Index, Term};
 use crate::base::progress::Progress;
-use crate::corpus::{Fingerprint, Role};
+use crate::corpus::Role;
 use crate::model::Explanation;
 use crate::text::TokenKind;
 
@@ -86,7 +86,7 @@ impl TrainingSets {
         // Some training sets repeat others, and one annotation serves every copy.
         nearest.dedup_by_key(|(_, dataset, row)| dataset.data.key(*row));
         let near = |(likeness, dataset, row): (f32, &Arc<OpenDataset>, usize)| {
-            let is_learned = model.model.learned.contains(Fingerprint::of(dataset.data.text(row)));
+            let is_learned = model.model.learned.marks(&[dataset.data.text(row)])[0];
             Near { dataset: dataset.clone(), row, likeness, is_learned }
         };
         nearest.into_iter().take(NEAREST).map(near).collect()

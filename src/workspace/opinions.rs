@@ -7,7 +7,7 @@ use crate::analysis::query::Ground;
 use crate::analysis::{LabelMap, Predictions};
 use crate::annotation::Edit;
 use crate::base::progress::Progress;
-use crate::corpus::{Fingerprint, Label};
+use crate::corpus::Label;
 use crate::model::probe::{self, Opinion, Probe};
 use crate::model::{Course, Lesson, Preset, Revision, STARTER, System};
 
@@ -52,9 +52,7 @@ impl Study {
                 && names.len() < vouched.len() + MOST_CONSULTED
             {
                 let learned = subject.workspace.model(&name)?.model.learned;
-                let seen: Vec<bool> =
-                    texts.iter().map(|text| learned.contains(Fingerprint::of(text))).collect();
-                names.extend(probe::qualifies(&seen).then_some(name));
+                names.extend(probe::qualifies(&learned.marks(&texts)).then_some(name));
             }
         }
         names.retain(|name| name != STARTER);

@@ -8,8 +8,8 @@ use super::answers::from_and_to;
 use super::{TrainRequest, Workspace};
 use crate::base::hub::Repository;
 use crate::base::progress::Progress;
-use crate::corpus::{FingerprintSet, LabelSet, dataset_name};
-use crate::model::{Card, Model, System, Transformer, pretrained};
+use crate::corpus::{LabelSet, dataset_name};
+use crate::model::{Card, LearnedTexts, Model, System, Transformer, pretrained};
 
 /// Whether `source` is a Hugging Face folder, or a model's id on the hub.
 pub fn is_pretrained(source: &Path) -> bool {
@@ -79,7 +79,7 @@ impl Workspace {
             source: Some(source.into()),
             ..Card::imported(labels.clone(), System::Transformer)
         };
-        let package = Model::package(card, &FingerprintSet::default(), &classifier)?;
+        let package = Model::package(card, &LearnedTexts::default(), &classifier)?;
         progress.check()?;
         let own_name = Path::new(source).canonicalize().unwrap_or(source.into());
         Ok((self.store_once(name, &dataset_name(&own_name), &package)?, labels))

@@ -9,6 +9,7 @@ use rand::seq::SliceRandom;
 use super::{DatasetInfo, Imported, OpenDataset, Workspace};
 use crate::annotation::Ledger;
 use crate::base::Random;
+use crate::corpus::fingerprint::CopyIndex;
 use crate::corpus::{Fingerprint, Label, Role};
 
 /// The training, development and test sets' shares, from `80,10,10` or `0.9/0.1`. Two are for training and test.
@@ -42,8 +43,10 @@ impl Workspace {
     ) -> Result<Vec<DatasetInfo>> {
         let OpenDataset { info, data, .. } = self.dataset(name)?;
         let mut copies: BTreeMap<Fingerprint, Vec<usize>> = BTreeMap::new();
-        data.rows()
-            .for_each(|row| copies.entry(Fingerprint::of(data.text(row))).or_default().push(row));
+        let groups = CopyIndex::of(data.rows().map(|row| data.text(row))).groups();
+        for (row, group) in groups.into_iter().enumerate() {
+            copies.entry(group).or_default().push(row);
+        }
         let mut strata: BTreeMap<Option<Label>, Vec<Vec<usize>>> = BTreeMap::new();
         copies
             .into_values()

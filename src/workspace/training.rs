@@ -13,12 +13,12 @@ use super::{NamedModel, TrainRequest, Workspace, pretrained};
 use crate::analysis::Confusion;
 use crate::annotation::Ledger;
 use crate::base::progress::Progress;
-use crate::corpus::{FingerprintSet, Label, LabelSet};
+use crate::corpus::{Label, LabelSet};
 use crate::embedding::{Tweet, choose_vocabulary};
 use crate::lexicon::ResourceKind;
 use crate::model::{
-    self, Channel, Course, Device, Ingredients, Lesson, Model, Revision, Speed, System, Taught,
-    Transformer, is_lemma,
+    self, Channel, Course, Device, Ingredients, LearnedTexts, Lesson, Model, Revision, Speed,
+    System, Taught, Transformer, is_lemma,
 };
 use crate::text::Depth;
 
@@ -56,8 +56,8 @@ impl Workspace {
         let (Taught { classifier, speed }, dev_score) =
             self.teach(&setup, &mut plan, request.seed, device, progress)?;
         let elders = setup.parent.iter().chain(&setup.teacher);
-        let inherited = elders.flat_map(|elder| elder.model.learned.iter());
-        let learned: FingerprintSet = plan.fingerprints().chain(inherited).collect();
+        let inherited: Vec<&LearnedTexts> = elders.map(|elder| &elder.model.learned).collect();
+        let learned = LearnedTexts::new(&plan.texts(), &inherited);
         let package = Model::package(setup.card(request, &plan)?, &learned, &*classifier)?;
         progress.check()?;
         let name = self.store_model(&request.name, &package)?;

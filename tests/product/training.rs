@@ -79,3 +79,60 @@ fn a_preset_with_a_slip_in_it_is_refused_by_name() {
         sandbox.refuses("train --name m --preset mine.toml", cause);
     }
 }
+
+/// Invented tweets that are long enough to be truncated, and that all begin alike.
+fn long_tweets(numbers: std::ops::Range<usize>) -> Vec<String> {
+    let tweet = |n| {
+        format!(
+            "The night train to the coast was late again, by {n} minutes & {n} seconds, so we had tea"
+        )
+    };
+    numbers.map(tweet).collect()
+}
+
+fn truncated_retweet(tweet: &str) -> String {
+    format!("RT @ann: {}… http://t.co/a", &tweet.replace('&', "&amp;")[..78])
+}
+
+fn write_tweets(sandbox: &Sandbox, file: &str, tweets: &[String]) {
+    let mut rows = String::from("label,text\n");
+    for (tweet, label) in tweets.iter().zip(["negative", "neutral", "positive"].iter().cycle()) {
+        rows += &format!("{label},\"{tweet}\"\n");
+    }
+    sandbox.write(file, rows);
+}
+
+#[test]
+fn a_truncated_retweet_is_a_copy_whichever_set_has_it() {
+    let whole = long_tweets(10..22);
+    let cut: Vec<String> = whole.iter().map(|tweet| truncated_retweet(tweet)).collect();
+    for (train, test) in [(&whole, &cut), (&cut, &whole)] {
+        let sandbox = Sandbox::new();
+        write_tweets(&sandbox, "a-train.csv", &[&train[..], &long_tweets(30..60)].concat());
+        write_tweets(&sandbox, "a-dev.csv", &long_tweets(60..66));
+        write_tweets(&sandbox, "holdout.csv", &[&test[..], &long_tweets(70..76)].concat());
+        sandbox.ok("import a-train.csv a-dev.csv");
+        sandbox.ok("train --name before --preset tiny.toml");
+        sandbox.ok("import holdout.csv");
+        assert_eq!(sandbox.number("eval holdout --model before", "learned_from"), 12.0);
+        assert_eq!(sandbox.rows("export holdout --query in:a-train").len(), 12);
+        assert!(sandbox.ok("health holdout").contains("12 of 18"));
+
+        let trained = sandbox.json("train --name after --preset tiny.toml");
+        assert_eq!([&trained["repeated_in_test"], &trained["examples"]], [12, 30]);
+        assert_eq!(sandbox.number("eval holdout --model after", "learned_from"), 0.0);
+    }
+}
+
+#[test]
+fn a_split_keeps_a_tweet_with_its_retweets() {
+    let sandbox = Sandbox::new();
+    let mut tweets = long_tweets(10..50);
+    tweets.extend(long_tweets(10..40).iter().map(|tweet| truncated_retweet(tweet)));
+    write_tweets(&sandbox, "all.csv", &tweets);
+    sandbox.ok("import all.csv");
+    assert_eq!(sandbox.rows("export all --query is:duplicate").len(), 60);
+    sandbox.ok("dataset split all");
+    let duplicates = |part| sandbox.rows(&format!("export all-{part} --query is:duplicate")).len();
+    assert_eq!(["train", "dev", "test"].map(duplicates).iter().sum::<usize>(), 60);
+}

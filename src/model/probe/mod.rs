@@ -8,10 +8,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::cnn::Cnn;
-use super::{Classifier, Package};
+use super::{Classifier, LearnedTexts, Package};
 use crate::base::kernel::{add_scaled, centre_rows};
 use crate::base::progress::Progress;
-use crate::corpus::{Fingerprint, FingerprintSet, Label, LabelSet};
+use crate::corpus::fingerprint::CopyIndex;
+use crate::corpus::{Label, LabelSet};
 use regression::Row;
 
 /// Larger datasets are cut into blocks of about this size, so memory stays level.
@@ -31,7 +32,7 @@ pub struct Opinion<'a> {
 pub struct Probe {
     starter: Cnn,
     starter_labels: LabelSet,
-    starter_learned: FingerprintSet,
+    starter_learned: LearnedTexts,
 }
 
 /// A model is consulted if it has learned from fewer than half of the tweets.
@@ -43,8 +44,10 @@ impl Probe {
     pub fn new() -> Result<Self> {
         let Package { manifest, parts } = Package::starter()?;
         let starter_labels = manifest.card.labels.clone();
-        let (starter, starter_learned) =
-            rayon::join(|| Cnn::load(parts, "", starter_labels.count()), || parts.get("learned"));
+        let (starter, starter_learned) = rayon::join(
+            || Cnn::load(parts, "", starter_labels.count()),
+            || LearnedTexts::load(parts),
+        );
         Ok(Self { starter: starter?, starter_learned: starter_learned?, starter_labels })
     }
 
@@ -55,21 +58,20 @@ impl Probe {
         opinions: &[Opinion],
         progress: &Progress,
     ) -> Result<Vec<f32>> {
-        let prints: Vec<Fingerprint> = texts.par_iter().map(|text| Fingerprint::of(text)).collect();
+        let groups = CopyIndex::of(texts.iter().copied()).groups();
         let (blocks, classes) = (texts.len().div_ceil(BLOCK) as u64, labels.count());
         let mut probabilities = vec![0.0; texts.len() * classes];
         progress.begin("Looking for doubtful labels", 2 * texts.len());
         for block in 0..blocks {
             let places: Vec<usize> =
-                (0..texts.len()).filter(|&at| (prints[at].0 >> 16) % blocks == block).collect();
+                (0..texts.len()).filter(|&at| (groups[at].0 >> 16) % blocks == block).collect();
             let own_texts: Vec<&str> = places.iter().map(|&at| texts[at]).collect();
             let (mut rows, features, starter) = self.rows(&own_texts, classes);
             for (row, &at) in rows.iter_mut().zip(&places) {
-                (row.label, row.group) = (given[at], prints[at].0);
+                (row.label, row.group) = (given[at], groups[at].0);
             }
             progress.advance(places.len())?;
-            let learned: Vec<bool> =
-                places.iter().map(|&at| self.starter_learned.contains(prints[at])).collect();
+            let learned = self.starter_learned.marks(&own_texts);
             let mut witnesses = Vec::from_iter(qualifies(&learned).then(|| {
                 let (activations, logits) = starter.into_iter().map(|[a, b]| (a, b)).unzip();
                 Witness { labels: &self.starter_labels, logits, activations, learned }

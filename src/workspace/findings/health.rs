@@ -104,7 +104,7 @@ impl Study {
             );
         }
         Ok(sheet.noting(format!(
-            "{} of {} are in both a test set and data to learn from, among the workspace's {}. Copies may differ in case, spacing, quotation marks and links.",
+            "{} of {} are in both a test set and data to learn from, among the workspace's {}. Copies include retweets and truncated texts, and may differ in case, spacing, quotes and links.",
             grouped(leaks.shared(&self.scope)), counted(self.scope.count(), "tweet"), counted(others.len() + 1, "dataset")
         )))
     }

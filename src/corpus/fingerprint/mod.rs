@@ -1,25 +1,30 @@
-//! Recognises a text that a model has learned from, without keeping the text.
+//! Recognises the copies of a tweet: repeats, retweets and truncations.
+
+mod index;
+mod legacy;
+mod normalise;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A 48-bit hash that ignores what differs between copies of a tweet: case, spacing, quotation
-/// marks and links, which Twitter shortens anew for each post.
+pub use index::CopyIndex;
+pub use legacy::legacy_fingerprints;
+pub use normalise::{CopyKey, MIN_TRUNCATED};
+
+/// A 48-bit hash of a text's [`CopyKey`]. A truncated copy has another, and takes a [`CopyIndex`]
+/// to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fingerprint(pub(crate) u64);
 
 impl Fingerprint {
     pub fn of(text: &str) -> Self {
-        let mut core = String::with_capacity(text.len());
-        for word in text.split_whitespace() {
-            if !word.starts_with("http://") && !word.starts_with("https://") {
-                core.extend(
-                    word.chars().filter(|c| !matches!(c, '"' | '\'' | '‘' | '’' | '“' | '”')),
-                );
-            }
-        }
-        let core = if core.is_empty() { text } else { &core };
-        Self(xxh3_64(core.to_lowercase().as_bytes()) >> 16)
+        Self::of_key(&CopyKey::of(text))
+    }
+
+    pub fn of_key(key: &CopyKey) -> Self {
+        Self(xxh3_64(&key.bytes) >> 16)
     }
 }
 
@@ -62,18 +67,5 @@ impl From<FingerprintSet> for Vec<u64> {
     fn from(set: FingerprintSet) -> Self {
         let mut last = 0;
         set.iter().map(|Fingerprint(hash)| hash - std::mem::replace(&mut last, hash)).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn copies_match_and_other_tweets_do_not() {
-        let tweet = Fingerprint::of("It’s \"on\" :) http://t.co/a");
-        assert_eq!(tweet, Fingerprint::of("it's  on :) https://t.co/b "));
-        assert_ne!(tweet, Fingerprint::of("it's on :("));
-        assert_ne!(Fingerprint::of("http://t.co/a"), Fingerprint::of("http://t.co/b"));
     }
 }
