@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::tweeteval;
 
 const EXTENSIONS: [&str; 8] = ["tsv", "csv", "txt", "jsonl", "ndjson", "tab", "json", "xlsx"];
+/// The shared tasks whose names end in "Eval", as in `SemEval`.
+const EVAL_TASKS: [&str; 6] = ["sem", "tweet", "hat", "offens", "germ", "abus"];
 
 /// What a dataset is for.
 #[derive(
@@ -33,6 +35,7 @@ impl Role {
             Self::Dev
         } else if has(&["test", "tests", "testset", "testdata", "testing"])
             || stem(path).contains("2014sarcasm")
+            || is_held_out(&words)
         {
             Self::Test
         } else if has(&["distant", "noemoticon"]) || in_sentiment140 {
@@ -47,6 +50,30 @@ impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
     }
+}
+
+/// Whether a name that does not say "test" still says that its tweets are kept for scoring.
+fn is_held_out(words: &[String]) -> bool {
+    let mut says_held_out = false;
+    let mut says_scoring = false;
+    let mut says_training = false;
+    let mut previous = "";
+    for word in words {
+        let ends = ["dataset", "set", "data", "s"];
+        let stem = ends.iter().find_map(|end| word.strip_suffix(end)).unwrap_or(word);
+        match (previous, stem) {
+            ("hold" | "held", "out" | "back") => says_held_out = true,
+            (_, "holdout" | "heldout" | "holdback" | "heldback" | "tst") => says_held_out = true,
+            (task, "eval") if EVAL_TASKS.contains(&task) => {}
+            (_, "eval" | "evaluation" | "evaluate" | "benchmark" | "unseen") => says_scoring = true,
+            (_, "gold" | "golden" | "goldstandard" | "goldlabel") => says_scoring = true,
+            (_, "train" | "training" | "distant" | "noemoticon") => says_training = true,
+            _ => {}
+        }
+        previous = word;
+    }
+    // A training set has gold labels too, as in `train_gold.csv`.
+    says_held_out || says_scoring && !says_training
 }
 
 /// Whole words only, so that `protests.csv` is no test set and `myTest.csv` is one.
@@ -147,6 +174,20 @@ mod tests {
         ] {
             assert_eq!(dataset_name(Path::new(path)), name);
             assert_eq!(Role::of(Path::new(path)), role, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_kept_for_scoring_is_no_training_set() {
+        let held_out = "holdout heldout held-out hold_out HeldOut2 holdoutset train_holdout eval \
+            myEval evalset evaluation_data gold gold-standard goldlabels SemEval2017-gold";
+        let training = "train_gold GoldTraining SemEval2017 TweetEval FooEval-train medieval \
+            marigold household-outings";
+        let roles = [(held_out, Role::Test), (training, Role::Train), ("dev_gold", Role::Dev)];
+        for (names, role) in roles {
+            for name in names.split(' ') {
+                assert_eq!(Role::of(Path::new(&format!("{name}.csv"))), role, "{name}");
+            }
         }
     }
 }
