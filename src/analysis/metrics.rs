@@ -1,4 +1,5 @@
-//! The confusion matrix and the scores that follow from it. Anything over zero is zero.
+//! The confusion matrix and the scores that follow from it. Anything over zero is zero. As in
+//! scikit-learn, a mean over classes leaves out those that have neither examples nor predictions.
 
 use serde::{Deserialize, Serialize};
 
@@ -140,21 +141,34 @@ impl Confusion {
         }
     }
 
-    /// `None` for F1-PN where the labels are not polar.
+    /// Whether any tweet has this label, as its gold or as its prediction.
+    pub fn has_class(&self, label: Label) -> bool {
+        self.count(Some(label), None) + self.count(None, Some(label)) > 0
+    }
+
+    /// The mean of a score over those of some classes that occur, if any does.
+    fn macro_average(
+        &self,
+        labels: impl Iterator<Item = Label>,
+        score: fn(ClassScores) -> f64,
+    ) -> Option<f64> {
+        let present = labels.filter(|&label| self.has_class(label));
+        let scores: Vec<f64> = present.map(|label| score(self.class(label))).collect();
+        (!scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+    }
+
+    /// `None` for F1-PN where neither a positive nor a negative class occurs.
     pub fn score(&self, metric: Metric) -> Option<f64> {
-        let mean = |score: fn(ClassScores) -> f64| {
-            self.labels.labels().map(|label| score(self.class(label))).sum::<f64>()
-                / self.labels.count() as f64
-        };
-        Some(match metric {
+        let of_all = |score| self.macro_average(self.labels.labels(), score).unwrap_or(0.0);
+        match metric {
             Metric::F1PN => {
                 let (negative, positive) = self.labels.poles()?;
-                (self.class(negative).f1 + self.class(positive).f1) / 2.0
+                self.macro_average([negative, positive].into_iter(), |class| class.f1)
             }
-            Metric::MacroF1 => mean(|class| class.f1),
-            Metric::AverageRecall => mean(|class| class.recall),
-            Metric::Accuracy => ratio(self.total() - self.wrong(), self.total()),
-        })
+            Metric::MacroF1 => Some(of_all(|class| class.f1)),
+            Metric::AverageRecall => Some(of_all(|class| class.recall)),
+            Metric::Accuracy => Some(ratio(self.total() - self.wrong(), self.total())),
+        }
     }
 
     /// SemEval's measure for five points: the mean over the gold labels of their tweets' mean distance
@@ -174,8 +188,9 @@ impl Confusion {
             .then(|| errors.iter().sum::<f64>() / errors.len() as f64)
     }
 
+    /// Macro-F1 stands in where there is no F1-PN.
     pub fn headline(&self) -> f64 {
-        self.score(Metric::headline(&self.labels)).unwrap_or(0.0)
+        self.score(Metric::headline(&self.labels)).or(self.score(Metric::MacroF1)).unwrap_or(0.0)
     }
 }
 
@@ -206,9 +221,23 @@ mod tests {
         );
     }
 
+    /// The values are from scikit-learn 1.9: `f1_score` and `recall_score` with `average="macro"`,
+    /// and for F1-PN with `labels=[0, 2], zero_division=nan`.
     #[test]
-    fn an_empty_class_or_matrix_scores_zero() {
-        assert_eq!(scores([[0; 3]; 3]), [0.0; 4]);
-        assert_eq!(scores([[0, 0, 0], [0, 0, 0], [0, 0, 4]]), [0.5, 0.3333, 0.3333, 1.0]);
+    fn a_class_with_neither_examples_nor_predictions_is_in_no_average() {
+        assert_eq!(scores([[50, 0, 0], [0, 0, 0], [0, 0, 49]]), [1.0; 4]);
+        assert_eq!(scores([[40, 0, 10], [0, 0, 0], [4, 0, 45]]), [0.8582, 0.8582, 0.8592, 0.8586]);
+        assert_eq!(scores([[0, 0, 0], [0, 7, 3], [0, 2, 8]]), [0.7619, 0.7494, 0.75, 0.75]);
+        // A class that has only predictions, or only examples, scores zero and counts.
+        assert_eq!(scores([[40, 6, 4], [0, 0, 0], [4, 0, 45]]), [0.8847, 0.5898, 0.5728, 0.8586]);
+        assert_eq!(scores([[0, 5, 0], [0, 7, 3], [0, 2, 8]]), [0.381, 0.4484, 0.5, 0.6]);
+    }
+
+    #[test]
+    fn there_is_no_f1_pn_without_a_polar_tweet_or_prediction() {
+        let labels = LabelSet::three_way();
+        let neutral = Confusion::new(&labels, [(Some(1), 1)].into_iter());
+        assert_eq!((neutral.score(Metric::F1PN), neutral.headline()), (None, 1.0));
+        assert_eq!(Confusion::new(&labels, std::iter::empty()).headline(), 0.0);
     }
 }

@@ -246,6 +246,8 @@ fn scores(
     let first = (app.matrix.gold.at.min(labels.count() - 1) + 1).saturating_sub(area.height.into());
     for label in labels.labels().skip(first).take(area.height.into()) {
         let class = shown.confusion.class(label);
+        let points =
+            |score| if shown.confusion.has_class(label) { points(score) } else { "–".into() };
         let scores = format!(
             "{:>10}{:>10}{:>8}{:>10}",
             points(class.precision),

@@ -71,11 +71,10 @@ impl Study {
             let cells = [Cell::text(labels.name(label))]
                 .into_iter()
                 .chain(counts.iter().copied().map(Cell::count));
-            matrix.rows.push(Row::new(
-                cells
-                    .chain([class.precision, class.recall, class.f1].map(Cell::points))
-                    .collect::<Vec<_>>(),
-            ));
+            let cell =
+                |score| if confusion.has_class(label) { Cell::points(score) } else { Cell::none() };
+            let class_scores = [class.precision, class.recall, class.f1].map(cell);
+            matrix.rows.push(Row::new(cells.chain(class_scores).collect::<Vec<_>>()));
         }
         Ok([scores, Sheet { chart: Some(Chart::Heat), ..matrix }])
     }
