@@ -69,6 +69,34 @@ fn every_row_of_every_finding_opens_the_tweets_that_it_counts() {
 }
 
 #[test]
+fn on_a_filter_of_errors_each_row_counts_the_tweets_and_errors_that_it_opens() {
+    let sandbox = Sandbox::new();
+    let unlabelled = b"x1\t\tnot a day for the #beach\n";
+    sandbox.write("some-test.tsv", [&sandbox.read("demo-test.tsv")[..], unlabelled].concat());
+    sandbox.ok("import some-test.tsv");
+    sandbox.ok("slice save errors 'wrong len>6'");
+    let count = |query: &str| sandbox.rows(&format!("export some-test --query '{query}'")).len();
+    assert_eq!(count("is:unlabelled"), 1);
+    for (filter, population) in [
+        ("", "-is:unlabelled"),
+        ("wrong", "-is:unlabelled"),
+        ("wrong word:the", "word:the -is:unlabelled"),
+        ("slice:errors", "len>6 -is:unlabelled"),
+        ("gold:neg pred:pos", "gold:neg -pred:neu"),
+    ] {
+        let mut rows = sandbox.rows(&format!("causes some-test --query '{filter}'"));
+        rows.retain(|row| row["cause"] == "negation");
+        assert_eq!(rows[0]["tweets"], count(&format!("{population} has:negation")), "{filter}");
+        rows.extend(sandbox.rows(&format!("slices some-test --saved --query '{filter}'")));
+        for row in rows {
+            let query = row["query"].as_str().unwrap();
+            assert_eq!(row["tweets"], count(query), "{row}");
+            assert_eq!(row["wrong"], count(&format!("{query} wrong")), "{row}");
+        }
+    }
+}
+
+#[test]
 fn a_slice_planted_in_anyones_predictions_is_found() {
     let sandbox = Sandbox::with_demo();
     let spoil = |row: &Value| match (

@@ -2,6 +2,7 @@
 
 mod completion;
 mod fields;
+mod relaxing;
 mod syntax;
 mod team;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use anyhow::{Result, bail};
 use regex::RegexBuilder;
 
 pub use completion::{Completions, complete};
+pub use relaxing::Relaxation;
 pub use syntax::{Mistake, both, quoted};
 
 use super::health::Copies;

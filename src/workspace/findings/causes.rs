@@ -32,7 +32,9 @@ fn against_overall(errors: Errors, overall: Errors) -> Cell {
 impl Study {
     /// Rates come from detection alone, since people tag the errors and not the right answers.
     pub fn causes(&self, progress: &Progress) -> Result<Sheet> {
-        let (Basis { frame, summary }, index) = (self.basis(progress)?, self.index(progress)?);
+        let basis = self.basis(progress)?;
+        let Basis { frame, summary, .. } = &basis;
+        let index = self.index(progress)?;
         let (overall, tags) = (frame.overall(), &self.corrected.tags);
         let more = [("against_overall", "vs all"), ("tagged", "tagged")];
         let mut sheet = rate_sheet(
@@ -43,7 +45,7 @@ impl Study {
         );
         let tagged = |name: &str, is_on: bool| {
             let rows = tags.get(name).into_iter().flatten();
-            rows.filter(|(row, state)| **state == is_on && self.scope.contains(**row)).count()
+            rows.filter(|(row, state)| **state == is_on && frame.population.contains(**row)).count()
         };
         let errors_of =
             |cause: Trait| frame.errors(&index.rows_with([&Term::new(Facet::Trait, cause.name())]));
@@ -53,7 +55,7 @@ impl Study {
         for (cause, errors) in causes {
             let name = cause.name();
             let field = if tags.contains_key(name) { "has" } else { "cause" };
-            let mut row = self.rate_row(cause.title(), errors, overall, &format!("{field}:{name}"));
+            let mut row = basis.rate_row(cause.title(), errors, &format!("{field}:{name}"));
             row.cells.push(against_overall(errors, overall));
             row.cells.extend((!tags.is_empty()).then(|| Cell::count(tagged(name, true))));
             row.remark = format!(
@@ -79,7 +81,7 @@ impl Study {
                 "A tag has a count and no rate, since only some tweets have been looked at.".into();
             sheet.rows.push(Row {
                 remark,
-                ..Row::new(cells).opening(both(&self.filter, &format!("tag:{}", quoted(name))))
+                ..Row::new(cells).opening(both(&basis.query, &format!("tag:{}", quoted(name))))
             });
         }
         Ok(sheet
@@ -87,7 +89,8 @@ impl Study {
     }
 
     pub fn saved_slice_rates(&self, progress: &Progress) -> Result<Sheet> {
-        let Basis { frame, summary } = self.basis(progress)?;
+        let basis = self.basis(progress)?;
+        let frame = &basis.frame;
         let mut sheet = rate_sheet(
             "saved-slices",
             "Saved slices",
@@ -101,7 +104,7 @@ impl Study {
                 Err(error) => (RowSet::of(self.gold().len(), []), format!("{query}: {error}")),
             };
             let errors = frame.errors(&rows);
-            let mut row = self.rate_row(name, errors, frame.overall(), &format!("slice:{name}"));
+            let mut row = basis.rate_row(name, errors, &format!("slice:{name}"));
             row.cells.push(against_overall(errors, frame.overall()));
             sheet.rows.push(Row { remark, ..row });
         }
@@ -109,7 +112,7 @@ impl Study {
         Ok(sheet.noting(if self.saved.is_empty() {
             "No query has been saved as a slice yet.".into()
         } else {
-            summary
+            basis.summary
         }))
     }
 
@@ -170,7 +173,7 @@ impl Study {
         );
         let overall = basis.frame.overall();
         for Slice { query, errors, q_value } in &slices {
-            let mut row = self.rate_row(query, *errors, overall, query);
+            let mut row = basis.rate_row(query, *errors, query);
             row.cells.push(Cell::Number(
                 if *q_value < 0.001 { "<.001".into() } else { format!("{q_value:.3}")[1..].into() },
                 (*q_value).into(),

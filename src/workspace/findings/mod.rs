@@ -16,7 +16,7 @@ pub use report::ReportFormat;
 use anyhow::{Result, ensure};
 
 use super::Study;
-use crate::analysis::query::{Ground, both};
+use crate::analysis::query::{Ground, Relaxation, both};
 use crate::analysis::slices::Frame;
 use crate::analysis::statistics::Errors;
 use crate::analysis::{Outcome, RowSet};
@@ -27,10 +27,19 @@ use crate::base::sheet::{Cell, Gauge, Row};
 const RATE_COLUMNS: [(&str, &str); 4] =
     [("tweets", "tweets"), ("wrong", "wrong"), ("error_rate", "rate"), ("interval", "95%")];
 
-/// Whose errors are counted, and in a sentence.
+/// The tweets among which errors are counted.
 struct Basis {
     frame: Frame,
+    /// It selects exactly the frame's population.
+    query: String,
     summary: String,
+}
+
+impl Basis {
+    /// A row that gives the error rate of the tweets that `query` selects, and opens them.
+    fn rate_row(&self, name: &str, errors: Errors, query: &str) -> Row {
+        rates(name, errors, self.frame.overall().rate()).opening(both(&self.query, query))
+    }
 }
 
 impl Study {
@@ -55,48 +64,65 @@ impl Study {
         Ok(rows)
     }
 
+    /// The filter, narrowed to the tweets that have a label.
+    fn scored_filter(&self) -> String {
+        match self.labelled(&self.scope) == *self.scope {
+            true => self.filter.clone(),
+            false => both(&self.filter, "-is:unlabelled"),
+        }
+    }
+
     /// A filter that leaves only errors, such as a cell of the matrix, has no right answers to set them
-    /// against. They are then counted among all the tweets that have their gold labels.
+    /// against. The right answers that match the rest of the filter then join them.
     fn basis(&self, progress: &Progress) -> Result<Basis> {
-        let (outcome, mut population) = (self.outcome(None, progress)?, self.scored()?);
-        let (wrong, gold, labels) =
-            (self.wrong(&population, &outcome), self.gold(), self.dataset().labels());
-        let mut kind = "tweet".to_owned();
-        let is_all_wrong = wrong == population && !self.filter.is_empty();
-        if is_all_wrong {
-            let counts = labels.tally(wrong.iter().map(|row| gold[row]));
-            population = RowSet::all(gold.len())
-                .filtered(|row| gold[row].is_some_and(|label| counts[usize::from(label)] > 0));
-            let present: Vec<&str> = labels
-                .labels()
-                .filter(|&label| counts[usize::from(label)] > 0)
-                .map(|label| labels.name(label))
-                .collect();
-            if present.len() < labels.count() {
-                kind = format!("{} tweet", present.join(" or "));
+        let outcome = self.outcome(None, progress)?;
+        let mut population = self.scored()?;
+        let wrong = self.wrong(&population, &outcome);
+        let mut query = self.scored_filter();
+        let mut opening =
+            String::from(if self.filter.is_empty() { "Overall" } else { "Within the filter" });
+        if wrong == population
+            && let Some(rest) = self.rest_of_filter(progress)?
+        {
+            let right = both(&rest, "right");
+            population = population.or(&self.select(&right, progress)?);
+            if self.select(&rest, progress)? == population {
+                opening = if rest.is_empty() { "Overall".into() } else { format!("Within {rest}") };
+                query = rest;
+            } else {
+                let place = if rest.is_empty() { "the dataset" } else { &rest };
+                opening = format!("Among the filter's errors and the right answers in {place}");
+                query = format!("{query} or {right}");
             }
         }
         let learned = population.iter().filter(|&row| outcome.learned[row]).count();
         let frame = Frame { population, wrong };
         let overall = frame.overall();
-        let (errors, tweets, rate) =
-            (grouped(overall.wrong), counted(overall.tweets, &kind), points(overall.rate()));
-        let mut summary = match is_all_wrong {
-            true => format!("The filter's {errors} errors are {rate}% of the {tweets}."),
-            false if self.filter.is_empty() => {
-                format!("Overall, {errors} of {tweets} are wrong: {rate}%.")
-            }
-            false => format!("Within the filter, {errors} of {tweets} are wrong: {rate}%."),
-        };
+        let mut summary = format!(
+            "{opening}, {} of {} are wrong: {}%.",
+            grouped(overall.wrong),
+            counted(overall.tweets, "tweet"),
+            points(overall.rate())
+        );
         if learned > 0 {
             summary += &format!(" The model learned from {} of them.", grouped(learned));
         }
-        Ok(Basis { frame, summary })
+        Ok(Basis { frame, query, summary })
     }
 
-    /// A row that gives some tweets' error rate, and opens them.
-    fn rate_row(&self, name: &str, errors: Errors, overall: Errors, query: &str) -> Row {
-        rates(name, errors, overall.rate()).opening(both(&self.filter, query))
+    /// The filter without `wrong`, and without `pred:` too if that is what it takes to reach some
+    /// right answers. None if there are none either way.
+    fn rest_of_filter(&self, progress: &Progress) -> Result<Option<String>> {
+        for drops_predictions in [false, true] {
+            let model = &self.subject.model.name;
+            let relaxation = Relaxation { model, drops_predictions, saved_slices: &self.saved };
+            let rest = relaxation.apply(&self.filter);
+            // Expanding saved slices may nest more brackets than a query is allowed.
+            if self.select(&both(&rest, "right"), progress).is_ok_and(|rows| rows.count() > 0) {
+                return Ok(Some(rest));
+            }
+        }
+        progress.check().map(|()| None)
     }
 }
 

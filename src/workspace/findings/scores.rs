@@ -87,6 +87,7 @@ impl Study {
             "these predictions came without probabilities, so they have no calibration"
         );
         let rows = self.scored()?;
+        let filter = self.scored_filter();
         let reliability = Reliability::of(rows.iter().map(|row| {
             (predictions.confidence(row), gold[row] == Some(predictions.labels()[row]))
         }));
@@ -124,7 +125,7 @@ impl Study {
                     points(confidence),
                     points(accuracy)
                 ),
-                ..Row::new(cells).opening(both(&self.filter, &format!("conf>{low} conf<={high}")))
+                ..Row::new(cells).opening(both(&filter, &format!("conf>{low} conf<={high}")))
             });
         }
         let (error, excess) = (reliability.error(), reliability.overconfidence());
