@@ -20,6 +20,9 @@ const REPLACEMENTS: usize = 8;
 /// The near misses that get another edit.
 const BEAM: usize = 4;
 const COMMON_WORDS: usize = 4000;
+/// Each candidate is predicted whole, so a round tries only as many as fit in this many bytes.
+/// That is all of them for a tweet, and two for the longest text.
+const BYTES_PER_ROUND: usize = 128_000;
 
 #[derive(Clone, Serialize)]
 pub struct Flip {
@@ -34,6 +37,12 @@ struct Edit {
     /// In order: some bytes, and what takes their place.
     changes: Vec<(Range<usize>, String)>,
     description: String,
+}
+
+impl Edit {
+    fn is_drop(&self) -> bool {
+        self.changes[0].1.is_empty()
+    }
 }
 
 fn edits(text: &str, explanation: &Explanation) -> Vec<Edit> {
@@ -103,6 +112,7 @@ pub fn smallest_flips(
 ) -> Result<Vec<Flip>> {
     let (edits, predicted) = (edits(text, explanation), usize::from(explanation.label));
     let target = target.map(usize::from).filter(|&target| target != predicted);
+    let max_tries = (BYTES_PER_ROUND / text.len().max(1)).max(1);
     let mut beam: Vec<Vec<usize>> = vec![Vec::new()];
     for _ in 0..MOST_EDITS {
         progress.check()?;
@@ -118,6 +128,11 @@ pub fn smallest_flips(
                 tries.push(chosen);
             }
         }
+        if tries.len() > max_tries {
+            // The sort is stable, so the weightiest phrases stay first. Dropping one is the surest edit.
+            tries.sort_by_key(|places| places.iter().filter(|&&at| !edits[at].is_drop()).count());
+            tries.truncate(max_tries);
+        }
         let chosen = |places: &[usize]| places.iter().map(|&at| &edits[at]).collect::<Vec<_>>();
         let texts: Vec<String> = tries.iter().map(|places| apply(text, &chosen(places))).collect();
         let answers = classifier
@@ -132,9 +147,7 @@ pub fn smallest_flips(
         };
         let mut found: Vec<usize> = order.iter().copied().filter(flips).collect();
         // Dropping a word is the smaller change.
-        found.sort_by_key(|&at| {
-            chosen(&tries[at]).iter().filter(|edit| !edit.changes[0].1.is_empty()).count()
-        });
+        found.sort_by_key(|&at| chosen(&tries[at]).iter().filter(|edit| !edit.is_drop()).count());
         if !found.is_empty() {
             let flip = |at: usize| Flip {
                 edits: chosen(&tries[at]).iter().map(|edit| edit.description.clone()).collect(),
@@ -146,4 +159,57 @@ pub fn smallest_flips(
         beam = order.into_iter().take(BEAM).map(|at| tries[at].clone()).collect();
     }
     Ok(Vec::new())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::corpus::LabelSet;
+    use crate::model::{Course, Encoder, Lesson, Model, Package, Parts, Reasons, Revision, Taught};
+    use crate::text::Overrides;
+
+    /// Always gives the same answer, and counts the bytes that it is asked to predict.
+    struct Constant {
+        probabilities: Vec<f32>,
+        bytes: AtomicUsize,
+    }
+
+    impl Classifier for Constant {
+        fn predict(&self, texts: &[&str], _: &Device) -> Result<Vec<f32>> {
+            self.bytes.fetch_add(texts.concat().len(), Ordering::Relaxed);
+            Ok(self.probabilities.repeat(texts.len()))
+        }
+        fn encoder(&self) -> &Encoder {
+            unreachable!()
+        }
+        fn explain(&self, _: &str, _: &Overrides) -> Result<Explanation> {
+            unreachable!()
+        }
+        fn reasons(&self, _: &str, _: &Overrides) -> Result<Reasons> {
+            unreachable!()
+        }
+        fn sharpen(&mut self, _: f32) {}
+        fn store(&self, _: &mut Parts) -> Result<()> {
+            unreachable!()
+        }
+        fn revise(&self, _: &Revision, _: &Course) -> Result<Taught> {
+            unreachable!()
+        }
+        fn transfer(&self, _: &LabelSet, _: &[Lesson], _: &Course) -> Result<Taught> {
+            unreachable!()
+        }
+    }
+
+    #[test]
+    fn a_long_text_is_predicted_only_a_few_times() {
+        let text = "a lovely day and a dull film, ".repeat(2000);
+        let starter = Model::unpack(Package::starter().unwrap()).unwrap();
+        let explanation = starter.classifier().explain(&text, &Overrides::default()).unwrap();
+        let model = Constant { probabilities: explanation.probabilities.clone(), bytes: 0.into() };
+        let flips = smallest_flips((&text, &explanation), &model, (None, 5), &Progress::default());
+        assert!(flips.unwrap().is_empty());
+        assert!((text.len()..10 * text.len()).contains(&model.bytes.into_inner()));
+    }
 }

@@ -166,7 +166,7 @@ impl App {
                 }
             });
         }
-        let read = move |_: &Progress| {
+        let read = move |progress: &Progress| {
             let model = subject.fixed_model(&ledger)?;
             let analysis = Analysis::new(usize::MAX, (&text, &overrides), &model)?;
             let token =
@@ -183,6 +183,7 @@ impl App {
                 )
             });
             let trial = |(description, overrides): (String, Overrides)| {
+                progress.check()?;
                 let probabilities =
                     model.model.classifier().explain(&text, &overrides)?.probabilities;
                 Ok(Trial { description, text: text.clone(), overrides, probabilities })
