@@ -26,7 +26,7 @@ pub mod traits;
 
 pub use comparison::{Comparison, shown_change};
 pub use index::{Facet, Index, IndexBuilder, Occurrence, Term};
-pub use metrics::{Confusion, Gold, MACRO_MAE, Metric};
+pub use metrics::{ClassScores, Confusion, Gold, MACRO_MAE, Metric};
 pub use order::{COLUMNS, Order};
 pub use predictions::{Evaluation, LabelMap, Outcome, Predictions};
 pub use row_set::RowSet;

@@ -106,7 +106,7 @@ pub fn report(context: &mut Context, arguments: Report) -> Result<()> {
     let format =
         format.or_else(|| ReportFormat::of(output.as_ref()?)).unwrap_or(ReportFormat::Html);
     let study = context.study(&selection, &choice.model)?;
-    let report = watched(|progress| study.report(against.as_deref(), progress))?;
+    let report = watched(|progress| study.report_by_own_gold(against.as_deref(), progress))?;
     let Some(path) = output else {
         return Ok(context.output.stdout.write_all(report.text(format)?.as_bytes())?);
     };

@@ -12,7 +12,7 @@ use super::arguments::{Eval, Predict};
 use super::output::{json_line, watched};
 use crate::analysis::{Evaluation, Metric};
 use crate::base::kernel::argmax;
-use crate::corpus::{Label, Record};
+use crate::corpus::{Label, LabelSet, Record};
 use crate::workspace::{LabelProbabilities, in_batches};
 
 #[derive(Serialize)]
@@ -54,12 +54,21 @@ pub fn eval(context: &mut Context, arguments: Eval) -> Result<()> {
         let lines = [scores.plain_text(), vec![String::new()], matrix.plain_table()];
         return lines.iter().flatten().try_for_each(|line| output.line(line));
     }
-    let Evaluation { confusion, learned } = watched(|progress| study.evaluate(progress))?;
+    let mut json = scores_json(&watched(|progress| study.evaluate(progress))?, labels);
+    json["dataset"] = json!(subject.dataset.info.name);
+    json["model"] = json!(subject.model.name);
+    json["gold"] = json!(study.gold);
+    for other in study.golds().into_iter().filter(|gold| *gold != study.gold) {
+        let evaluation = watched(|progress| study.against(other).evaluate(progress))?;
+        json[other.name()] = scores_json(&evaluation, labels);
+    }
+    output.json(&json)
+}
+
+fn scores_json(evaluation: &Evaluation, labels: &LabelSet) -> Value {
+    let Evaluation { confusion, learned } = evaluation;
     let class = |label: Label| (labels.name(label).to_owned(), json!(confusion.class(label)));
-    output.json(&json!({
-        "dataset": subject.dataset.info.name,
-        "model": subject.model.name,
-        "gold": study.gold,
+    json!({
         "n": confusion.total(),
         "learned_from": learned,
         "accuracy": confusion.score(Metric::Accuracy),
@@ -70,5 +79,5 @@ pub fn eval(context: &mut Context, arguments: Eval) -> Result<()> {
         "labels": labels,
         "confusion": confusion.counts(),
         "per_class": labels.labels().map(class).collect::<Map<String, Value>>(),
-    }))
+    })
 }

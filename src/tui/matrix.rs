@@ -42,8 +42,7 @@ impl App {
 
     pub fn switch_gold(&mut self) {
         self.gold = if self.gold == Gold::Original { Gold::Corrected } else { Gold::Original };
-        self.tell(format!("The matrix and the filter now use the {} gold.", self.gold.name()));
+        self.tell(format!("The filter and the findings now use the {} gold.", self.gold.name()));
         self.refilter();
-        self.compare();
     }
 }

@@ -31,8 +31,9 @@ pub struct Contest {
 pub struct Results {
     /// Indexed by [`Gold`].
     pub comparisons: [Comparison; 2],
-    /// The gold that the verdict is by, and whether the other would score any tweet otherwise.
+    /// The gold that leads: the original, unless it has no tweet to compare on.
     pub gold: Gold,
+    /// Whether the two would score any tweet differently.
     pub golds_differ: bool,
     /// Rows with a corrected label, learned from or not, and how many each model gets right.
     pub corrections: usize,
@@ -52,13 +53,15 @@ impl Results {
                 .filter(|&row| corrected.labels[row] == Some(outcome.predictions.labels()[row]))
                 .count()
         };
+        let [by_original, by_corrected] = &comparisons;
+        let compared = by_original.fair.or(&by_corrected.fair);
+        let original = study.labels_in(Gold::Original);
+        let has_only_corrected = by_original.fair.count() == 0 && compared.count() > 0;
         Self {
-            golds_differ: comparisons
-                .iter()
-                .any(|comparison| comparison.fair.shared(&corrections) > 0),
+            golds_differ: compared.iter().any(|row| original[row] != corrected.labels[row]),
             corrections: corrections.count(),
             corrections_right: outcomes.map(right),
-            gold: study.gold,
+            gold: if has_only_corrected { Gold::Corrected } else { Gold::Original },
             comparisons,
         }
     }
@@ -121,10 +124,10 @@ impl App {
         else {
             return;
         };
-        let (ledger, gold) = (self.scribe.ledger(), self.gold);
+        let ledger = self.scribe.ledger();
         let work = move |progress: &Progress| {
             let [new, old] = [&name, &rival].map(|name| subject.outcome_of(name, progress).ok());
-            let study = Study::new(subject, &ledger()?, gold)?;
+            let study = Study::new(subject, &ledger()?, Gold::Original)?;
             let results = new
                 .as_deref()
                 .map(|new| Results::new(&study, [old.as_deref().unwrap_or(new), new]));

@@ -172,6 +172,31 @@ fn a_tweet_corrected_to_a_label_that_is_left_out_is_not_scored_by_its_old_one() 
 }
 
 #[test]
+fn the_original_gold_leads_and_the_corrected_stands_beside_it() {
+    let sandbox = Sandbox::with_demo();
+    sandbox.ok("train --name m --preset tiny.toml");
+    let before = sandbox.json("eval demo-test");
+    assert!(before.get("corrected").is_none());
+    sandbox.ok("relabel demo-test positive --query 'wrong pred:positive' --yes");
+    let original = sandbox.json("eval demo-test");
+    let corrected = sandbox.json("eval demo-test --gold corrected");
+    assert_eq!([&original["f1_pn"], &corrected["original"]["f1_pn"]], [&before["f1_pn"]; 2]);
+    assert_eq!(original["corrected"]["f1_pn"], corrected["f1_pn"]);
+
+    let [first, second] =
+        [&original, &corrected].map(|own| format!("{:.1}", 100.0 * own["f1_pn"].as_f64().unwrap()));
+    assert_ne!(first, second);
+    for gold in ["original", "corrected"] {
+        for command in
+            ["eval demo-test", "report demo-test --format md", "compare demo-test starter m"]
+        {
+            let text = sandbox.ok(&format!("{command} --gold {gold}"));
+            assert!(text.find(&first).unwrap() < text.find(&second).unwrap(), "{text}");
+        }
+    }
+}
+
+#[test]
 fn training_calibrates_on_development_data_and_compares_with_the_parent() {
     let sandbox = Sandbox::new();
     sandbox.ok("import demo-train.tsv");

@@ -28,7 +28,9 @@ fn a_correction_is_exported_beside_the_gold_and_scored_apart() {
         [&edited["label"], &edited["original_label"]],
         [&wrong["prediction"], &wrong["label"]]
     );
-    assert_eq!(sandbox.json("eval demo-test"), before);
+    let mut after = sandbox.json("eval demo-test");
+    assert!(after.as_object_mut().unwrap().remove("corrected").is_some());
+    assert_eq!(after, before);
     let gain = sandbox.number("eval demo-test --gold corrected", "accuracy")
         - before["accuracy"].as_f64().unwrap();
     assert!((gain * before["n"].as_f64().unwrap() - 1.0).abs() < 1e-6);

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::canvas::{Canvas, take_top};
 use super::no_predictions;
 use super::text::{fitted, plain, tinted, widest};
-use crate::analysis::{Confusion, Evaluation, Gold, MACRO_MAE, Metric};
+use crate::analysis::{ClassScores, Confusion, Evaluation, Gold, MACRO_MAE, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::corpus::{Label, LabelSet};
 use crate::tui::app::{App, Click};
@@ -17,6 +17,30 @@ use crate::tui::survey::Survey;
 
 const CLASS_SCORES: &str =
     "precision: its guesses that are right · recall: its tweets found · F1: both";
+
+/// The matrices that are shown: the original gold's, and then the corrected gold's where it differs.
+struct Matrices<'a>(Vec<(Gold, &'a Confusion)>);
+
+impl<'a> Matrices<'a> {
+    fn new(evaluations: &'a [Evaluation; 2]) -> Self {
+        let mut shown: Vec<(Gold, &Confusion)> =
+            Gold::BOTH.map(|gold| (gold, &evaluations[gold as usize].confusion)).into();
+        shown.retain(|(_, confusion)| confusion.total() > 0);
+        shown.dedup_by(|a, b| a.1.counts() == b.1.counts());
+        Self(shown)
+    }
+
+    /// A figure from each, as in `12→9`, or only once if they agree.
+    fn joined(&self, figure: impl Fn(&Confusion) -> String) -> String {
+        let mut figures: Vec<String> = self.0.iter().map(|(_, own)| figure(own)).collect();
+        figures.dedup();
+        figures.join("→")
+    }
+
+    fn names(&self) -> String {
+        self.0.iter().map(|(gold, _)| gold.name()).collect::<Vec<_>>().join("→")
+    }
+}
 
 pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let Some(evaluations) = &survey.evaluations else {
@@ -44,22 +68,33 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let [top, bottom] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(scores_height)]));
     let unit = if app.matrix.shows_percentages { "% of each gold label" } else { "tweets" };
+    let matrices = Matrices::new(evaluations);
     let gold =
-        if survey.edits > 0 { format!("{} gold · ", app.gold.name()) } else { String::new() };
+        if survey.edits > 0 { format!("{} gold · ", matrices.names()) } else { String::new() };
     let mut inside = canvas.pane(top, "Confusion matrix", &format!("{gold}{unit}"));
     let rows = usize::from(inside.height).saturating_sub(1 + usize::from(inside.height > 8));
-    grid(canvas, take_top(&mut inside, rows), app, &evaluation.confusion, labels);
-    let caption = caption(
+    grid(canvas, take_top(&mut inside, rows), app, &matrices, labels);
+    // It counts the tweets that the cell opens, which are those of the gold in use.
+    let mut caption = caption(
         &evaluation.confusion,
         labels,
         [app.matrix.gold.at, app.matrix.predicted.at].map(|place| label_at(place, labels)),
     );
+    if matrices.0.len() > 1 {
+        caption += &format!(", by {} gold", app.gold.name());
+    }
     canvas.line(&mut inside, Line::from(plain(caption)).centered());
     scores(canvas, bottom, app, survey, evaluations);
 }
 
-fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, labels: &LabelSet) {
+fn grid(canvas: &mut Canvas, area: Rect, app: &App, matrices: &Matrices, labels: &LabelSet) {
+    let Some(&(_, confusion)) = matrices.0.first() else { return };
     let (theme, places) = (canvas.theme, labels.count() + 1);
+    let figures = |gold: Option<Label>, predicted: Option<Label>| match app.matrix.shows_percentages
+    {
+        true => matrices.joined(|own| points(share(own, gold, predicted))) + "%",
+        false => matrices.joined(|own| grouped(own.count(gold, predicted))),
+    };
     let name = |place: usize, width: usize| match label_at(place, labels) {
         Some(label) => {
             tinted(fitted(labels.name(label), width).trim_end(), theme.label(labels, label)).bold()
@@ -71,15 +106,23 @@ fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, label
         usize::from(area.width).saturating_sub(name_width + 2),
         usize::from(area.height).saturating_sub(2),
     );
-    let (height, width) = match ((room.1 / places).clamp(1, 5) - 1) / 2 * 2 + 1 {
+    let (height, mut width) = match ((room.1 / places).clamp(1, 5) - 1) / 2 * 2 + 1 {
         _ if app.is_presenting => ((room.1 / places).clamp(1, 8), (room.0 / places).clamp(11, 32)),
         height => (height, (room.0 / places).clamp(11, 12 + 2 * height)),
     };
+    // Two figures need a wider cell, with room for the cursor's marks and a gap.
+    if matrices.0.len() > 1 {
+        for (row, column) in (0..places).flat_map(|row| (0..places).map(move |at| (row, at))) {
+            let shown = figures(label_at(row, labels), label_at(column, labels));
+            width = width.max(shown.chars().count() + 3);
+        }
+    }
     let widest_number =
         if app.matrix.shows_percentages { "100.0%".into() } else { grouped(confusion.total()) };
     let room_in_cell = Rect::new(0, 0, width as u16 - 1, height as u16);
-    let is_large =
-        app.is_presenting && canvas.fits_large(room_in_cell, &[(&widest_number, theme.text)]);
+    let is_large = app.is_presenting
+        && matrices.0.len() == 1
+        && canvas.fits_large(room_in_cell, &[(&widest_number, theme.text)]);
     let (rows, columns) = (
         app.matrix.gold.window(room.1 / height, places),
         app.matrix.predicted.window(room.0 / width, places),
@@ -116,8 +159,7 @@ fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, label
         canvas.line(&mut margin, Line::from(name(row, name_width)).right_aligned());
         for column in columns.clone() {
             let (gold, predicted) = (label_at(row, labels), label_at(column, labels));
-            let (count, share) =
-                (confusion.count(gold, predicted), share(confusion, gold, predicted));
+            let share = share(confusion, gold, predicted);
             let style = match (gold, predicted) {
                 (Some(gold), Some(predicted)) if gold == predicted => {
                     Style::new().bg(theme.right[(share * 2.99) as usize]).bold()
@@ -126,15 +168,12 @@ fn grid(canvas: &mut Canvas, area: Rect, app: &App, confusion: &Confusion, label
                     .bg(theme.wrong[usize::from(share >= 0.08) + usize::from(share >= 0.25)]),
                 _ => Style::new().fg(theme.faint),
             };
-            let number = if app.matrix.shows_percentages {
-                format!("{}%", points(share))
-            } else {
-                grouped(count)
-            };
+            let number = figures(gold, predicted);
+            let gap = if number.chars().count() + 5 > width { "" } else { " " };
             let is_selected = (row, column) == (app.matrix.gold.at, app.matrix.predicted.at);
             let (number, style) = if is_selected {
                 (
-                    if is_large { number } else { format!("▶ {number} ◀") },
+                    if is_large { number } else { format!("▶{gap}{number}{gap}◀") },
                     Style::new().fg(theme.accent).bold().reversed(),
                 )
             } else {
@@ -227,34 +266,31 @@ fn scores(
     if usize::from(area.height) > labels.count() + 2 {
         canvas.line(&mut area, "");
     }
-    let gold = if golds.len() > 1 {
-        format!("   against {} gold", app.gold.name())
-    } else {
-        String::new()
+    let matrices = Matrices::new(evaluations);
+    let widths = if matrices.0.len() > 1 { [12, 12, 12, 15] } else { [10, 10, 8, 10] };
+    let columns = |cells: [String; 4]| -> String {
+        cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).collect()
     };
-    canvas.line(
-        &mut area,
-        canvas.faint(format!(
-            "{:15}{:>10}{:>10}{:>8}{:>10}{gold}",
-            "class", "precision", "recall", "F1", "tweets"
-        )),
-    );
+    let headings = columns(["precision", "recall", "F1", "tweets"].map(String::from));
+    canvas.line(&mut area, canvas.faint(format!("{:15}{headings}", "class")));
     if usize::from(area.height) > labels.count() {
         let mut last = Rect { y: area.y + labels.count() as u16, height: 1, ..area };
         canvas.line(&mut last, canvas.faint(CLASS_SCORES));
     }
     let first = (app.matrix.gold.at.min(labels.count() - 1) + 1).saturating_sub(area.height.into());
     for label in labels.labels().skip(first).take(area.height.into()) {
-        let class = shown.confusion.class(label);
-        let points =
-            |score| if shown.confusion.has_class(label) { points(score) } else { "–".into() };
-        let scores = format!(
-            "{:>10}{:>10}{:>8}{:>10}",
-            points(class.precision),
-            points(class.recall),
-            points(class.f1),
-            grouped(class.support)
-        );
+        let score = |pick: fn(ClassScores) -> f64| {
+            matrices.joined(|own| match own.has_class(label) {
+                true => points(pick(own.class(label))),
+                false => "–".into(),
+            })
+        };
+        let scores = columns([
+            score(|class| class.precision),
+            score(|class| class.recall),
+            score(|class| class.f1),
+            matrices.joined(|own| grouped(own.class(label).support)),
+        ]);
         canvas.line(
             &mut area,
             vec![

@@ -160,6 +160,11 @@ fn scores(canvas: &mut Canvas, area: Rect, contest: &Contest, metric: &str) {
         );
         canvas.paragraph(&mut area, &format!("{}.", comparison.evidence()), canvas.theme.faint);
     }
+    if golds.len() > 1 {
+        let verdict = results.comparisons[Gold::Corrected as usize].verdict();
+        let text = format!("{metric} by corrected gold: {verdict}.");
+        canvas.paragraph(&mut area, &text, canvas.theme.text);
+    }
     if results.corrections > 0 {
         let [before, after] = results.corrections_right.map(grouped);
         let corrections = counted(results.corrections, "corrected tweet");

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::analysis::query::{Ground, both, for_cell, quoted};
 use crate::analysis::slices::Frame;
@@ -44,11 +44,26 @@ impl Workspace {
             let study = Study::new(subject, ledger, Gold::Original)?;
             let comparison = study.compare(models, progress)?;
             if comparison.fair.count() > 0 {
-                return Ok(Some(study.summary(models, &comparison)));
+                return study.summary(models, &comparison, progress).map(Some);
             }
         }
         Ok(None)
     }
+}
+
+/// The two scores, the verdict with its evidence, and the tweets that it rests on.
+fn describe(comparison: &Comparison) -> String {
+    let [old, new] = comparison.confusions.each_ref().map(|confusion| points(confusion.headline()));
+    let unseen = match comparison.left_out {
+        0 => String::new(),
+        left_out => format!(" that neither learned from ({} left out)", grouped(left_out)),
+    };
+    format!(
+        "{old} → {new}: {} ({}), on {}{unseen}",
+        comparison.verdict(),
+        comparison.evidence(),
+        counted(comparison.fair.count(), "tweet")
+    )
 }
 
 impl Study {
@@ -58,10 +73,14 @@ impl Study {
         Ok(Comparison::new(self.dataset().labels(), self.gold(), &self.scope, [&old, &new]))
     }
 
-    /// The comparison's note and facts, with no rows.
-    fn summary(&self, models @ [old, new]: [&str; 2], comparison: &Comparison) -> Sheet {
-        let (Comparison { fair, left_out, confusions, fixed, broken, .. }, labels) =
-            (comparison, self.dataset().labels());
+    /// The note and facts of a comparison by the gold in use, with no rows. Where the two golds
+    /// differ, the note gives both verdicts, with the original first.
+    fn summary(
+        &self,
+        models @ [old, new]: [&str; 2],
+        comparison: &Comparison,
+        progress: &Progress,
+    ) -> Result<Sheet> {
         let columns = [
             ("part", "errors in"),
             ("tweets", "tweets"),
@@ -70,6 +89,29 @@ impl Study {
             ("change", "change"),
         ];
         let mut sheet = Sheet::new("comparison", format!("From {old} to {new}"), &columns);
+        sheet.facts = self.comparison_facts(models, comparison);
+        let metric = Metric::headline(self.dataset().labels()).name();
+        sheet.note = format!("{metric} {}.", describe(comparison));
+        let Some(other_gold) = self.golds().into_iter().find(|gold| *gold != self.gold) else {
+            return Ok(sheet);
+        };
+        let other_study = self.against(other_gold);
+        let other = other_study.compare(models, progress)?;
+        if other.fair.count() == 0 {
+            return Ok(sheet);
+        }
+        let other_facts = other_study.comparison_facts(models, &other);
+        sheet.facts.insert(other_gold.name().into(), other_facts.into());
+        let [original, corrected] = match self.gold {
+            Gold::Original => [comparison, &other].map(describe),
+            Gold::Corrected => [&other, comparison].map(describe),
+        };
+        Ok(sheet.noting(format!("{metric} {original}. By the corrected gold, {corrected}.")))
+    }
+
+    fn comparison_facts(&self, models: [&str; 2], comparison: &Comparison) -> Map<String, Value> {
+        let Comparison { fair, left_out, confusions, fixed, broken, .. } = comparison;
+        let labels = self.dataset().labels();
         let scores = confusions.each_ref().map(|confusion| confusion.headline());
         let metric = Metric::headline(labels).name();
         let facts = json!({
@@ -79,20 +121,7 @@ impl Study {
             "fixed": fixed, "broken": broken, "mcnemar_p": comparison.p_value, "labels": labels,
             "confusions": confusions.each_ref().map(|confusion| confusion.counts()),
         });
-        sheet.facts = facts.as_object().cloned().unwrap_or_default();
-        let unseen = if *left_out > 0 {
-            format!(" that neither learned from ({} left out)", grouped(*left_out))
-        } else {
-            String::new()
-        };
-        sheet.noting(format!(
-            "{metric} {} → {}: {} ({}), on {}{unseen}.",
-            points(scores[0]),
-            points(scores[1]),
-            comparison.verdict(),
-            comparison.evidence(),
-            counted(fair.count(), "tweet")
-        ))
+        facts.as_object().cloned().unwrap_or_default()
     }
 
     pub fn comparison(&self, models @ [old, new]: [&str; 2], progress: &Progress) -> Result<Sheet> {
@@ -103,7 +132,10 @@ impl Study {
             "{} has no labelled tweet that neither model learned from; choose a test set",
             self.subject.dataset.info.name
         );
-        let mut sheet = self.summary(models, &comparison);
+        let mut sheet = self.summary(models, &comparison, progress)?;
+        if self.golds().len() > 1 {
+            sheet.note += &format!(" The rows are by the {} gold.", self.gold.name());
+        }
         let filter = if *left_out > 0 {
             both(&self.filter, &format!("-seen@{old} -seen@{new}"))
         } else {

@@ -6,6 +6,7 @@ mod causes;
 mod comparison;
 mod examples;
 mod filters;
+mod golds;
 mod health;
 mod report;
 mod scores;

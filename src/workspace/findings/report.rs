@@ -48,8 +48,14 @@ impl ReportFormat {
 }
 
 impl Study {
-    /// With a `rival`, it has the change from that model to this one.
+    /// The report by the original gold, whichever is in use. With a `rival`, it has the change from
+    /// that model to this one.
     pub fn report(&self, rival: Option<&str>, progress: &Progress) -> Result<Report> {
+        self.by_original_gold(progress)?.report_by_own_gold(rival, progress)
+    }
+
+    /// The report by the gold in use. Its scores still begin with the original.
+    pub fn report_by_own_gold(&self, rival: Option<&str>, progress: &Progress) -> Result<Report> {
         let (model, dataset) = (&self.subject.model, &self.subject.dataset.info.name);
         let mut sheets = Vec::from(self.scores(progress)?);
         sheets.extend(

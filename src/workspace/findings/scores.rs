@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use crate::analysis::calibration::{BINS, Reliability};
 use crate::analysis::query::{Ground, both};
 use crate::analysis::statistics::wilson;
-use crate::analysis::{Evaluation, MACRO_MAE, Metric};
+use crate::analysis::{Confusion, Evaluation, Gold, MACRO_MAE, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
 use crate::base::sheet::{Cell, Chart, Gauge, Row, Sheet};
@@ -22,42 +22,65 @@ impl Study {
 
     /// The scores, and the matrix.
     pub fn scores(&self, progress: &Progress) -> Result<[Sheet; 2]> {
-        let (Evaluation { confusion, learned }, subject) =
-            (self.evaluate(progress)?, &self.subject);
-        let title = format!(
-            "{} on {}: {}, {} gold",
-            subject.model.name,
-            subject.dataset.info.name,
-            counted(confusion.total(), "tweet"),
-            self.gold.name()
-        );
-        let mut scores = Sheet::new(
-            "scores",
-            title,
-            &[("measure", "measure"), ("score", "score"), ("meaning", "")],
-        );
-        if learned > 0 {
-            scores.note =
-                format!("The model learned from {} of them, which flatters it.", grouped(learned));
+        let confusion = self.evaluate(progress)?.confusion;
+        Ok([self.score_sheet(progress)?, self.matrix_sheet(&confusion)])
+    }
+
+    /// The sheet has a column for each gold. The one in use has the key `score`.
+    fn score_sheet(&self, progress: &Progress) -> Result<Sheet> {
+        let golds = self.golds();
+        let mut evaluations = Vec::new();
+        let mut columns = vec![("measure", "measure")];
+        for &gold in &golds {
+            evaluations.push(self.against(gold).evaluate(progress)?);
+            let key = if gold == self.gold { "score" } else { gold.name() };
+            columns.push((key, if golds.len() > 1 { gold.name() } else { "score" }));
         }
-        let row = |metric: Metric| {
-            Some(Row::new([
-                Cell::text(metric.name()),
-                Cell::points(confusion.score(metric)?),
-                Cell::text(metric.meaning()),
-            ]))
+        columns.push(("meaning", ""));
+        let Evaluation { confusion: leading, learned } = &evaluations[0];
+        let mut title = format!(
+            "{} on {}: {}, {} gold",
+            self.subject.model.name,
+            self.subject.dataset.info.name,
+            counted(leading.total(), "tweet"),
+            golds[0].name()
+        );
+        if let Some(corrected) = evaluations.get(1) {
+            title += &match corrected.confusion.total() {
+                same if same == leading.total() => ", and corrected".into(),
+                tweets => format!("; {}, corrected", grouped(tweets)),
+            };
+        }
+        let mut sheet = Sheet::new("scores", title, &columns);
+        if *learned > 0 {
+            sheet.note =
+                format!("The model learned from {} of them, which flatters it.", grouped(*learned));
+        }
+        let mut add = |[name, meaning]: [&str; 2], score: &dyn Fn(&Confusion) -> Option<Cell>| {
+            let scores: Vec<Option<Cell>> =
+                evaluations.iter().map(|evaluation| score(&evaluation.confusion)).collect();
+            if scores.iter().any(Option::is_some) {
+                let mut cells = vec![Cell::text(name)];
+                cells.extend(scores.into_iter().map(|score| score.unwrap_or(Cell::none())));
+                cells.push(Cell::text(meaning));
+                sheet.rows.push(Row::new(cells));
+            }
         };
-        scores.rows.extend(Metric::ALL.into_iter().filter_map(row));
-        let distance = |error: f64| {
-            Row::new([
-                Cell::text(MACRO_MAE[0]),
-                Cell::Number(format!("{error:.3}"), error.into()),
-                Cell::text(MACRO_MAE[1]),
-            ])
+        for metric in Metric::ALL {
+            add([metric.name(), metric.meaning()], &|own| own.score(metric).map(Cell::points));
+        }
+        let distance = |error: f64| Cell::Number(format!("{error:.3}"), error.into());
+        add(MACRO_MAE, &|own| own.macro_mae().map(distance));
+        Ok(sheet)
+    }
+
+    fn matrix_sheet(&self, confusion: &Confusion) -> Sheet {
+        let labels = self.subject.labels();
+        let corner = match self.gold {
+            Gold::Original => "gold \\ predicted",
+            Gold::Corrected => "corrected gold \\ predicted",
         };
-        scores.rows.extend(confusion.macro_mae().map(distance));
-        let labels = subject.labels();
-        let headings = ["gold \\ predicted"]
+        let headings = [corner]
             .into_iter()
             .chain(labels.names().iter().map(String::as_str))
             .chain(["precision", "recall", "F1"]);
@@ -76,7 +99,8 @@ impl Study {
             let class_scores = [class.precision, class.recall, class.f1].map(cell);
             matrix.rows.push(Row::new(cells.chain(class_scores).collect::<Vec<_>>()));
         }
-        Ok([scores, Sheet { chart: Some(Chart::Heat), ..matrix }])
+        matrix.columns[0].0 = "gold \\ predicted".into();
+        Sheet { chart: Some(Chart::Heat), ..matrix }
     }
 
     pub fn calibration(&self, progress: &Progress) -> Result<Sheet> {
