@@ -27,6 +27,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable --no-self-update
       - run: cargo build --release --locked
+      - run: .github/smoke-test.sh target/release/misread
       - run: .ci/archive target/release/misread "misread-${{ matrix.system }}"
       - uses: actions/upload-artifact@v4
         with:
