@@ -33,18 +33,24 @@ pub fn restore(word: &str) -> String {
         return word.into();
     }
     // Each candidate has the number of stretches that it reads as a double letter.
-    let mut candidates = vec![(String::new(), 0)];
+    let mut candidates = vec![(String::new(), 0_u32)];
     for (letter, length) in runs {
         let kept = match length {
             _ if !letter.is_ascii_alphabetic() => length..=length,
             2.. if candidates.len() < 1 << MOST_STRETCHES => 1..=2,
             _ => length.min(2)..=length.min(2),
         };
-        let extend = |(start, doubles): &(String, u32), kept: usize| {
-            (format!("{start}{}", letter.to_string().repeat(kept)), doubles + u32::from(kept == 2))
-        };
-        candidates =
-            kept.flat_map(|kept| candidates.iter().map(move |c| extend(c, kept))).collect();
+        let mut extended = Vec::new();
+        for count in kept.clone() {
+            // The last choice takes the candidates themselves, or each letter would copy them all.
+            let is_last = count == *kept.end();
+            let starts = if is_last { std::mem::take(&mut candidates) } else { candidates.clone() };
+            for (mut spelling, doubles) in starts {
+                spelling.extend(std::iter::repeat_n(letter, count));
+                extended.push((spelling, doubles + u32::from(count == 2)));
+            }
+        }
+        candidates = extended;
     }
     let likelihood = |(spelling, doubles): &(String, u32)| {
         let count = LEXICON.words.count(spelling);
