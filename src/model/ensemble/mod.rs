@@ -25,6 +25,10 @@ use forest::{Forest, Sample};
 const LEAST_TO_SPLIT: usize = 1000;
 /// A longer text loses several units at a time.
 const MOST_OCCLUSIONS: usize = 100;
+/// Each occlusion reads the whole text again, so a very long one gets fewer: as many as fit in so
+/// many units, and at least the minimum.
+const MAX_UNITS_READ: usize = 50_000;
+const MIN_OCCLUSIONS: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -120,7 +124,9 @@ impl Ensemble {
 
     /// A forest has no parts that add up, so each unit's is what the logits lose without it.
     fn verdict(&self, sentence: &[Column]) -> Result<Verdict> {
-        let stretch = sentence.len().div_ceil(MOST_OCCLUSIONS).max(1);
+        let affordable = MAX_UNITS_READ / sentence.len().max(1);
+        let occlusions = affordable.clamp(MIN_OCCLUSIONS, MOST_OCCLUSIONS);
+        let stretch = sentence.len().div_ceil(occlusions).max(1);
         let without = |start: usize| {
             [&sentence[..start], &sentence[sentence.len().min(start + stretch)..]].concat()
         };
