@@ -634,7 +634,13 @@ fn blind_work_keeps_every_other_screen_closed_and_a_change_stays_blind() {
         session.keys(keys).shows("BLIND").shows("until you hand it in");
         assert!(!session.screen().contains("imported"));
     }
-    session.keys("2s3").shows("You passed over 1 tweet").keys("\n").shows("2 of 3").keys("1→").shows("Enter hands in");
+    session
+        .keys("2s3")
+        .shows("You passed over 1 tweet")
+        .keys("\n")
+        .shows("2 of 3")
+        .keys("1→")
+        .shows("Enter hands in");
     assert_eq!(own_blind_labels(&session), ["neutral", "negative", "positive"]);
     session.keys("ddemo-train\n\x1b").shows("[Tweets]").keys("ddemo-test\n").shows("BLIND");
 }

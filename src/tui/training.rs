@@ -83,6 +83,7 @@ impl App {
             subject.dataset.is_narrowed && subject.labels().same_as(&LabelSet::two_way());
         let request = TrainRequest {
             labels: Some(subject.labels().clone()),
+            question: Some(subject.dataset.data.question.clone()),
             changes: Vec::from_iter(is_two_way.then(|| "two_way=true".into())),
             ..TrainRequest::new("default")
         };

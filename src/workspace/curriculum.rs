@@ -143,6 +143,7 @@ impl Workspace {
             );
         }
 
+        let rivals = self.rival_datasets(request, &train, &all, &labels)?;
         let mut datasets = Vec::new();
         for info in all {
             let is_in = |named: &[DatasetInfo]| named.iter().any(|other| other.name == info.name);
@@ -150,6 +151,7 @@ impl Workspace {
                 _ if !fits(&info) => Use::Texts,
                 _ if is_in(&train) => Use::Learn,
                 _ if is_in(&dev) => Use::Judge,
+                _ if rivals.contains(&info.name) => Use::Texts,
                 Role::Train if train.is_empty() => Use::Learn,
                 Role::Dev if dev.is_empty() => Use::Judge,
                 Role::Test | Role::Dev if train.is_empty() || info.role == Role::Test => Use::Edits,

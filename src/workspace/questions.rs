@@ -5,13 +5,14 @@ use std::fmt;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use foldhash::HashSet;
 use regex::Regex;
 
-use super::{DatasetInfo, Workspace, free_name};
+use super::{DatasetInfo, TrainRequest, Workspace, free_name};
 use crate::annotation::{Aliases, Ledger};
 use crate::base::display::{counted, some_of};
-use crate::corpus::{Dataset, LabelSet, TweetKey};
+use crate::corpus::{Dataset, LabelSet, Role, TweetKey};
 
 /// The question that all of SemEval's message-polarity files ask. No dataset can have this name.
 pub(super) const SEMEVAL: &str = "SemEval sentiment";
@@ -130,6 +131,53 @@ impl Workspace {
     fn question_named(&self, name: &str) -> Result<String> {
         let dataset = self.datasets()?.into_iter().find(|info| info.name == name);
         Ok(dataset.as_ref().map_or(name, DatasetInfo::own_question).into())
+    }
+
+    /// The datasets that have a run's labels but ask something else of its tweets, as `offence` does
+    /// beside `irony` when both are yes or no. Polarities mean the same whatever a dataset is called.
+    pub(super) fn rival_datasets(
+        &self,
+        request: &TrainRequest,
+        named: &[DatasetInfo],
+        all: &[DatasetInfo],
+        labels: &LabelSet,
+    ) -> Result<Vec<String>> {
+        let aliases = self.aliases()?;
+        let question = |info: &DatasetInfo| aliases.question(info.own_question()).to_owned();
+        let alike: Vec<&DatasetInfo> =
+            all.iter().filter(|info| info.labels.same_as(labels)).collect();
+        if labels.ranks().is_some() || alike.iter().all(|info| question(info) == question(alike[0]))
+        {
+            return Ok(Vec::new());
+        }
+        let mut tweets: BTreeMap<String, HashSet<TweetKey>> = BTreeMap::new();
+        for info in &alike {
+            let data = self.stored_rows(info)?;
+            tweets.entry(question(info)).or_default().extend(data.rows().map(|row| data.key(row)));
+        }
+        // Splits that were made by hand may have a few tweets in common.
+        let are_rivals = |a: &String, b: &String| {
+            let (first, second) = (&tweets[a], &tweets[b]);
+            a != b && 2 * first.intersection(second).count() > first.len().max(second.len())
+        };
+        let training = alike.iter().filter(|info| info.role == Role::Train);
+        let mut learned: Vec<String> = match named {
+            [] => training.map(|info| question(info)).collect(),
+            _ => named.iter().map(question).filter(|own| tweets.contains_key(own)).collect(),
+        };
+        if let Some(wanted) = request.question.as_ref().filter(|own| learned.contains(own)) {
+            learned.retain(|other| !are_rivals(wanted, other));
+        }
+        for (place, first) in learned.iter().enumerate().filter(|_| named.is_empty()) {
+            if let Some(second) = learned[..place].iter().find(|second| are_rivals(first, second)) {
+                bail!(
+                    "{second} and {first} ask different questions of the same tweets; choose the training sets with --train A,B"
+                );
+            }
+        }
+        let is_rival =
+            |info: &&&DatasetInfo| learned.iter().any(|own| are_rivals(own, &question(info)));
+        Ok(alike.iter().filter(is_rival).map(|info| info.name.clone()).collect())
     }
 
     /// The labels whose question no dataset here asks.

@@ -29,6 +29,8 @@ pub struct TrainRequest {
     pub distant: Vec<String>,
     /// Which label set to learn, where the workspace has several.
     pub labels: Option<LabelSet>,
+    /// Which question to learn, where the same tweets have been asked several with those labels.
+    pub question: Option<String>,
     pub seed: u64,
     pub learn_from_test: bool,
     /// Whether the user has agreed to download a preset's pretrained encoder.
