@@ -6,7 +6,7 @@ use std::process::Stdio;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, in_project};
 
 const AWKWARD: [&str; 10] = [
     "👍🏽 cut it out",
@@ -458,4 +458,66 @@ fn a_label_with_a_stray_mark_is_pointed_out() {
         sandbox.json("import moods.csv --map joy.=joy")["label_counts"].as_array().unwrap().len(),
         2
     );
+}
+
+fn with_case(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(name, std::fs::read(in_project("tests/fixtures/cases").join(name)).unwrap());
+    sandbox
+}
+
+#[test]
+fn entities_are_decoded_once_from_any_file_and_exported_as_they_came() {
+    let sandbox = with_case("entities.csv");
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write_column(0, 0, ["text", "fish &amp; chips &amp;lt;3"]).unwrap();
+    sandbox.write("book.xlsx", book.save_to_buffer().unwrap());
+    sandbox.write("labels.csv", "id,label\n7.0,positive\n");
+    sandbox.write("texts.csv", "id,text\n7,fish &amp; chips &amp;lt;3\n");
+    sandbox.ok("import entities.csv book.xlsx");
+    sandbox.ok("import labels.csv --texts texts.csv");
+    let texts = |name: &str| fields(&sandbox.rows(&format!("export {name}")), &["text"]).concat();
+    assert_eq!(texts("entities"), ["that test 😭😭", "fish & chips <3"]);
+    assert_eq!([texts("book"), texts("labels")].concat(), ["fish & chips &lt;3"; 2]);
+    sandbox.ok("label entities 2 neutral");
+    let original = String::from_utf8(sandbox.read("entities.csv")).unwrap();
+    assert_eq!(
+        sandbox.ok("export entities --format original"),
+        original.replace("positive", "neutral")
+    );
+}
+
+#[test]
+fn a_data_frame_keeps_its_index_as_its_ids() {
+    let sandbox = with_case("pandas-index.csv");
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet().write_row(0, 1, ["text", "label"]).unwrap();
+    for row in 0..6 {
+        sheet.write(row + 1, 0, row).unwrap().write_row(row + 1, 1, ["so good", "pos"]).unwrap();
+    }
+    sandbox.write("book.xlsx", book.save_to_buffer().unwrap());
+    sandbox.ok("import pandas-index.csv book.xlsx");
+    for name in ["pandas-index", "book"] {
+        let ids = fields(&sandbox.rows(&format!("export {name}")), &["id"]).concat();
+        assert_eq!(ids, ["0", "1", "2", "3", "4", "5"]);
+    }
+}
+
+#[test]
+fn minus_one_with_no_other_number_is_a_hidden_label() {
+    let sandbox = with_case("hidden-labels.jsonl");
+    let counts = |line: &str| sandbox.json(&format!("import {line}"))["label_counts"].clone();
+    assert_eq!(counts("hidden-labels.jsonl"), json!([0, 0, 0]));
+    sandbox.ok("label hidden-labels 0 positive");
+    sandbox.ok("export hidden-labels --format original -o begun.jsonl");
+    assert_eq!(counts("begun.jsonl"), json!([0, 0, 1]));
+    for (name, labels) in [("a", "-1.0 -1.0"), ("b", "-1 0 1"), ("c", "-1 0 1 2")] {
+        let rows: String = labels.split(' ').map(|label| format!("a tweet,{label}\n")).collect();
+        sandbox.write(&format!("{name}.csv"), format!("text,label\n{rows}"));
+    }
+    assert_eq!(counts("a.csv"), json!([0, 0, 0]));
+    assert_eq!(counts("a.csv --map -1=negative"), json!([2, 0, 0]));
+    assert_eq!(counts("b.csv"), json!([1, 1, 1]));
+    sandbox.refuses("import c.csv", "--map -1=,0=A,1=B,2=C");
+    assert_eq!(counts("c.csv --map 0=neg,1=neu,2=pos"), json!([1, 1, 1]));
 }

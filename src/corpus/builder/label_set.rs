@@ -26,6 +26,9 @@ const NO_LABEL: [&str; 12] = [
     "off topic",
 ];
 
+/// What Hugging Face's datasets have in place of a label that is withheld.
+const HIDDEN_LABEL: &str = "-1";
+
 /// A label as first met in the files. An empty name stands for none.
 pub(super) struct SeenLabel {
     name: String,
@@ -66,6 +69,7 @@ impl DatasetBuilder {
         &mut self,
         declared: Option<&LabelSet>,
     ) -> Result<(LabelSet, Vec<Option<Label>>)> {
+        self.drop_hidden_label(declared);
         let is_polar = self.is_five_point
             || self.rows_where(|name| polarity(name).is_some()) * 2
                 >= self.rows_where(|name| !NO_LABEL.contains(&name));
@@ -99,6 +103,24 @@ impl DatasetBuilder {
         };
         let places = self.seen.iter().map(place_of).collect::<Result<Vec<Option<Label>>>>()?;
         Ok((labels, places))
+    }
+
+    /// −1 is no label where the declared labels lack it, or where no other label is a number.
+    fn drop_hidden_label(&mut self, declared: Option<&LabelSet>) {
+        let is_other_number = |name: &str| name != HIDDEN_LABEL && name.parse::<f64>().is_ok();
+        let is_hidden = match declared {
+            Some(labels) => labels.find(HIDDEN_LABEL).is_none(),
+            None => self.rows_where(is_other_number) == 0,
+        };
+        let hidden = self.seen.iter_mut().find(|seen| seen.name == HIDDEN_LABEL);
+        if let Some(seen) = hidden.filter(|_| is_hidden) {
+            seen.name.clear();
+            let remark = format!(
+                "“-1” is taken for a hidden label, and so none, on {} of the rows; --map says otherwise",
+                grouped(seen.rows)
+            );
+            self.notes.remark(None, &remark);
+        }
     }
 
     /// Labels that differ only in their marks, such as `joy` and `joy.`, are likely one.
@@ -173,9 +195,8 @@ impl DatasetBuilder {
         let is_within = |all: &[&str]| numbers.iter().all(|number| all.contains(&number.as_str()));
         let has = |number: &str| numbers.iter().any(|own| own == number);
         let codes = match () {
-            _ if is_within(&FIVE_POINTS)
-                && (self.is_five_point || has("-2") || has("-1") && has("2")) =>
-            {
+            // Without −2, a −1 beside 2 may as well be a hidden label beside three classes.
+            _ if is_within(&FIVE_POINTS) && (self.is_five_point || has("-2")) => {
                 return Ok(Some(LabelSet::five_point()));
             }
             _ if is_within(&["-1", "0", "1"]) && has("-1") => {
@@ -183,10 +204,11 @@ impl DatasetBuilder {
             }
             _ if is_within(&["0", "2", "4"]) && has("0") && has("4") => SENTIMENT140_CODES,
             _ => {
+                let may_be_hidden = numbers[0] == HIDDEN_LABEL;
+                let names = &["", "A", "B", "C"][usize::from(!may_be_hidden)..];
                 let example: Vec<String> = numbers
                     .iter()
-                    .take(3)
-                    .zip(["A", "B", "C"])
+                    .zip(names)
                     .map(|(number, name)| format!("{number}={name}"))
                     .collect();
                 let message = format!(
