@@ -296,6 +296,38 @@ pub struct Train {
     pub download: bool,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "For a file of predictions")]
+pub struct PredictionChoice {
+    /// Go on with the tweets that match, if some ids are missing or surplus
+    #[arg(long, requires = "dataset")]
+    pub partial: bool,
+    /// Match the rows to the tweets by their order, whatever they then score
+    #[arg(long, requires = "dataset", conflicts_with_all = ["count_from", "id_column"])]
+    pub in_order: bool,
+    /// The file's ids are the numbers of the dataset's rows, counted from 0 or 1
+    #[arg(long, value_name = "N", requires = "dataset", value_parser = clap::value_parser!(u8).range(0..=1))]
+    pub count_from: Option<u8>,
+    /// The predictions' column, by its heading or its number; none takes the highest score
+    #[arg(long, value_name = "COLUMN", requires = "dataset")]
+    pub label_column: Option<String>,
+    /// The ids' column, or none
+    #[arg(long, value_name = "COLUMN", requires = "dataset")]
+    pub id_column: Option<String>,
+    /// The tweets' column, or none
+    #[arg(long, value_name = "COLUMN", requires = "dataset")]
+    pub text_column: Option<String>,
+    /// The first row names the columns
+    #[arg(long, requires = "dataset")]
+    pub header: bool,
+    /// The first row is a prediction
+    #[arg(long, requires = "dataset", conflicts_with = "header")]
+    pub no_header: bool,
+    /// A spreadsheet's sheet, by its name or its number
+    #[arg(long, value_name = "SHEET", requires = "dataset")]
+    pub sheet: Option<String>,
+}
+
 #[derive(Subcommand)]
 pub enum ModelCommand {
     /// Add a model file, a Hugging Face classifier, or a file of any model's predictions
@@ -314,9 +346,8 @@ pub enum ModelCommand {
         /// Count a label in the file as one of the dataset's, or rename a classifier's
         #[arg(long, value_name = "FROM=TO", value_delimiter = ',', allow_hyphen_values = true)]
         map: Vec<String>,
-        /// Go on with the tweets that match, if some ids are missing or surplus
-        #[arg(long, requires = "dataset")]
-        partial: bool,
+        #[command(flatten)]
+        predictions: Box<PredictionChoice>,
     },
     /// Write a model as one file
     Export { model: String, file: PathBuf },

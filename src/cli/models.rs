@@ -5,11 +5,11 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Context;
-use super::arguments::{ModelCommand, Train};
+use super::arguments::{ModelCommand, PredictionChoice, Train};
 use super::output::{tell, watched};
 use crate::analysis::Metric;
 use crate::base::display::{counted, grouped, points};
-use crate::corpus::LabelSet;
+use crate::corpus::{LabelSet, ReadOptions};
 use crate::model::Preset;
 use crate::workspace::answers::{AddedAnswers, AnswerOptions};
 use crate::workspace::{Shortfall, TrainRequest, Trained, is_model_file, is_pretrained};
@@ -135,6 +135,23 @@ pub fn presets(context: &mut Context, chosen: Option<String>) -> Result<()> {
     })
 }
 
+fn answer_options(choice: PredictionChoice) -> AnswerOptions {
+    AnswerOptions {
+        is_partial: choice.partial,
+        is_in_order: choice.in_order,
+        count_from: choice.count_from.map(usize::from),
+        reading: ReadOptions {
+            text: choice.text_column,
+            label: choice.label_column,
+            id: choice.id_column,
+            header: (choice.header || choice.no_header).then_some(choice.header),
+            sheet: choice.sheet,
+            ..ReadOptions::default()
+        },
+        ..AnswerOptions::default()
+    }
+}
+
 pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
     let Context { workspace, output, common, .. } = context;
     match command {
@@ -150,20 +167,23 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
             let added = format!("Added the model {name}, which predicts {labels}");
             output.either(&json!({ "name": name, "labels": labels }), &added)
         }
-        ModelCommand::Add { source, name, dataset: Some(dataset), labels, map, partial }
+        ModelCommand::Add { source, name, dataset: Some(dataset), labels, map, predictions }
             if !is_model_file(&source) =>
         {
             let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
-            let options =
-                AnswerOptions { labels, name, map, is_partial: partial, encoding: common.encoding };
-            let AddedAnswers { name, tweets, mismatch } =
-                workspace.add_answers(&source, &workspace.dataset(&dataset)?, &options)?;
-            mismatch.inspect(|mismatch| tell(&format!("Left out {mismatch}.")));
-            let added = format!(
-                "Added the model {name}: predictions for {} of {dataset}",
-                counted(tweets, "tweet")
+            let mut options = AnswerOptions { labels, name, map, ..answer_options(*predictions) };
+            options.reading.encoding = common.encoding.map(|own| own.name().into());
+            let added = workspace.add_answers(&source, &workspace.dataset(&dataset)?, &options)?;
+            let AddedAnswers { name, summary } = &added;
+            for note in &summary.notes {
+                tell(&format!("{note}."));
+            }
+            let sentence = format!(
+                "Added the model {name}: predictions for {} of {dataset}, {}",
+                counted(summary.tweets, "tweet"),
+                summary.description
             );
-            output.either(&json!({ "name": name, "tweets": tweets }), &added)
+            output.either(&json!(added), &sentence)
         }
         ModelCommand::Add { source, name, map, .. } => {
             ensure!(

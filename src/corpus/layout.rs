@@ -1,7 +1,8 @@
 //! Finds the table in a text file's first lines: what separates its cells, and where it starts.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::json;
 use super::roles::{Brief, Columns, Dialect, has_labels, is_header};
 use crate::base::csv::{CsvSplitter, is_blank_row};
 use crate::base::lines::Lines;
@@ -12,6 +13,8 @@ const SAMPLED_BYTES: usize = 1 << 20;
 /// A title and its notes take up no more rows than this.
 pub const MOST_TITLES: usize = 8;
 const DELIMITERS: [u8; 4] = *b"\t,;|";
+/// A comma between probabilities that have semicolons too is a decimal mark.
+const PREDICTION_DELIMITERS: [u8; 4] = *b"\t;,|";
 
 /// A table's first rows, from its header on.
 pub struct Sample {
@@ -35,6 +38,23 @@ pub fn first_lines(lines: &mut Lines, is_pipe: bool) -> Result<Vec<(usize, Strin
         sample.extend((!is_blank_row(&line)).then_some((place + 1, line)));
     }
     Ok(sample)
+}
+
+/// The start of a file's first lines.
+pub fn opening(lines: &[(usize, String)]) -> String {
+    lines.iter().take(4).flat_map(|(_, line)| line.chars().take(200)).collect()
+}
+
+/// Whether a file is JSON, and not lines of text. It is an error if it is neither.
+pub fn is_json(lines: &[(usize, String)], extension: &str) -> Result<bool> {
+    let start = opening(lines);
+    let is_spreadsheet = start.starts_with("PK\x03\x04")
+        || ["xls", "xlsx", "ods", "numbers"].contains(&extension) && start.contains('\0');
+    ensure!(
+        !is_spreadsheet,
+        "this is no text, nor a whole xlsx file; save it as xlsx or CSV, and give the file's name"
+    );
+    Ok(json::is_start(&start) || ["json", "jsonl", "ndjson"].contains(&extension))
 }
 
 fn grid(lines: &[(usize, String)], delimiter: u8) -> Vec<Vec<String>> {
@@ -72,7 +92,7 @@ pub fn is_start(
     // Any tweet may have commas in it, so it takes more to call an unnamed stream CSV.
     let is_likely = is_table || is_tabbed;
     let is_known = |pattern: Columns| is_likely || pattern.dialect == Dialect::Sentiment140;
-    if is_header(first, brief.options, is_likely) {
+    if is_header(first, brief, is_likely) {
         return titles.is_empty()
             || (is_table || regularity(rows) > 0.5)
                 && titles.iter().all(|title| filled(title) <= filled(first).max(2));
@@ -92,9 +112,10 @@ pub fn find_table(lines: &[(usize, String)], extension: &str, brief: Brief) -> O
         || options.label.is_some()
         || brief.has_texts;
     let is_table = matches!(extension, "csv" | "tsv" | "tab") || is_told;
+    let delimiters = if brief.predictions.is_some() { PREDICTION_DELIMITERS } else { DELIMITERS };
     let starts = || {
         (0..lines.len().min(MOST_TITLES + 1))
-            .flat_map(|start| DELIMITERS.map(|delimiter| (start, delimiter)))
+            .flat_map(move |start| delimiters.map(|delimiter| (start, delimiter)))
     };
     let sample = |(start, delimiter): (usize, u8)| Sample {
         delimiter,
@@ -127,9 +148,15 @@ pub fn find_table(lines: &[(usize, String)], extension: &str, brief: Brief) -> O
             && sample((start, delimiter))
                 .rows
                 .first()
-                .is_some_and(|first| first.len() == 1 && is_header(first, options, true))
+                .is_some_and(|first| first.len() == 1 && is_header(first, brief, true))
     };
     let (known, regular) = (starts().find(is_known), starts().find(is_regular));
+    // Rows of predictions are so short that a title with a comma in it looks like one.
+    if let Some(table) = known.filter(|_| brief.predictions.is_some()).map(sample)
+        && table.rows.first().is_some_and(|first| is_header(first, brief, true))
+    {
+        return Some(table);
+    }
     // A header that we do not know comes before the first row that we do.
     let found = known
         .zip(regular)

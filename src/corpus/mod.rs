@@ -1,6 +1,5 @@
 //! Tweets, label sets and the files that they come in.
 
-pub mod answer_file;
 mod builder;
 mod columns;
 mod dataset;
@@ -14,6 +13,7 @@ mod layout;
 mod naming;
 mod notes;
 mod patterns;
+pub mod predictions;
 mod profile;
 mod reader;
 mod relabelling;

@@ -13,7 +13,7 @@ use super::escapes::Escapes;
 use super::ids::{is_rounded, plain_id};
 use super::json::{self, JsonRows};
 use super::labels::{NEGATIVE, NEUTRAL, POSITIVE, canonical};
-use super::layout::{find_table, first_lines};
+use super::layout::{find_table, first_lines, is_json, opening};
 use super::naming::extension;
 use super::notes::Notes;
 use super::roles::{Brief, Columns, Dialect};
@@ -93,7 +93,12 @@ impl Source {
     fn read(&self, needs_labels: bool) -> Result<Reader> {
         let path =
             if self.path == Path::new("-") { Path::new("standard input") } else { &self.path };
-        let brief = Brief { options: &self.options, needs_labels, has_texts: self.texts.is_some() };
+        let brief = Brief {
+            options: &self.options,
+            needs_labels,
+            has_texts: self.texts.is_some(),
+            predictions: None,
+        };
         let lines_of =
             |file: &Path| anyhow::Ok(Lines::new(lines::open(file)?, self.options.encoding()?));
         let mut reader = match &self.texts {
@@ -170,7 +175,12 @@ impl Reader {
             path,
             input,
             false,
-            Brief { options: &ReadOptions::default(), needs_labels: true, has_texts: false },
+            Brief {
+                options: &ReadOptions::default(),
+                needs_labels: true,
+                has_texts: false,
+                predictions: None,
+            },
         )
     }
 
@@ -185,23 +195,14 @@ impl Reader {
         let first = first_lines(&mut lines, is_pipe).context(path.display().to_string())?;
         let mut line = first.first().map_or(1, |(line, _)| *line);
         let find = || {
-            let start: String =
-                first.iter().take(4).flat_map(|(_, line)| line.chars().take(200)).collect();
-            if start.starts_with("PK\x03\x04")
-                || ["xls", "xlsx", "ods", "numbers"].contains(&&*extension) && start.contains('\0')
-            {
-                bail!(
-                    "this is no text, nor a whole xlsx file; save it as xlsx or CSV, and give the file's name"
-                );
-            }
-            if json::is_start(&start) || ["json", "jsonl", "ndjson"].contains(&&*extension) {
+            if is_json(&first, &extension)? {
                 let rows = JsonRows::new(lines.into_rest(), is_pipe, brief)?;
                 let preview = rows.preview.clone();
                 return Ok((Rows::Json(rows.into()), preview));
             }
             // The bytes of UTF-16 with no mark would otherwise be taken for columns.
             let Some(table) =
-                find_table(&first, &extension, brief).filter(|_| !start.contains('\0'))
+                find_table(&first, &extension, brief).filter(|_| !opening(&first).contains('\0'))
             else {
                 return Ok((Rows::Plain(lines), Preview::default()));
             };

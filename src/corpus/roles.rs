@@ -1,9 +1,10 @@
 //! Decides which column of a table is the text, which the label and which the id: by what the user
 //! says, by their names, by the layouts of the public datasets, and then by what they hold.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use super::ids::INDEX_NAMES;
+use super::predictions::{self, LabelNames};
 use super::profile::{Profile, is_id, is_number, is_polarity, is_twitters_id, is_word};
 use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 
@@ -67,6 +68,8 @@ pub struct Brief<'a> {
     pub needs_labels: bool,
     /// Whether the texts come from another file.
     pub has_texts: bool,
+    /// The labels that it predicts, if it is a file of predictions.
+    pub predictions: Option<&'a LabelNames<'a>>,
 }
 
 /// A heading as a query would name it.
@@ -89,35 +92,59 @@ pub fn has_labels(rows: &[Vec<String>]) -> bool {
 }
 
 /// Whether a row is surely a header. `alone` allows one that names nothing but its text.
-pub fn is_header(row: &[String], options: &ReadOptions, alone: bool) -> bool {
+pub fn is_header(row: &[String], brief: Brief, alone: bool) -> bool {
     let names: Vec<String> = row.iter().map(|cell| column_name(cell)).collect();
     let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.as_str()));
-    let asked = options.columns().into_iter().flatten().map(|name| column_name(name));
+    let asked = brief.options.columns().into_iter().flatten().map(|name| column_name(name));
     let is_asked_for =
         asked.into_iter().any(|name| !is_number(&name) && name != NO_COLUMN && has(&[&name]));
+    if let Some(labels) = brief.predictions {
+        return is_asked_for || predictions::is_header(row, labels);
+    }
     let kinds = USUAL_NAMES.map(has);
     is_asked_for
         || !row.iter().any(|cell| is_polarity(cell))
             && (alone && kinds[0] || kinds.iter().filter(|&&has| has).count() > 1)
 }
 
+/// Whether a heading such as `textID` could be over the tweets' own ids.
+pub fn is_id_heading(name: &str) -> bool {
+    let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
+    (has_word(&["id"]) || name.ends_with("id")) && !has_word(&["user", "author", "reply"])
+}
+
+/// R numbers its rows, and gives that column no heading. `rows` start with the header.
+pub fn has_row_names(rows: &[Vec<String>]) -> bool {
+    let Some((header, body)) = rows.split_first() else { return false };
+    let count = header.len();
+    let is_numbered = |row: &Vec<String>| {
+        row.len() == count + 1 && is_number(row[0].trim_matches('"')) && !row[count].is_empty()
+    };
+    !body.is_empty() && body.iter().all(is_numbered) && header[0].starts_with('"')
+}
+
+/// The column that the user means among those with these `names`, which an error gives as `listed`.
+pub fn find_column(typed: &str, names: &[String], listed: &str) -> Result<Option<usize>> {
+    let is_named =
+        |name: &String| !name.is_empty() && !typed.starts_with('#') && *name == column_name(typed);
+    let number = typed.trim_start_matches('#').parse::<usize>().ok();
+    let numbered = number.filter(|number| (1..=names.len()).contains(number));
+    let found = names.iter().position(is_named).or(numbered.map(|number| number - 1));
+    ensure!(
+        found.is_some() || typed == NO_COLUMN,
+        "there is no column '{typed}'; the columns are {listed}"
+    );
+    Ok(found)
+}
+
 impl Columns {
     /// `rows` are the table's first, with any header.
     pub fn choose(rows: &[Vec<String>], is_tabbed: bool, brief: Brief) -> Result<Self> {
         let options = brief.options;
-        let has_header = options
-            .header
-            .unwrap_or_else(|| is_header(&rows[0], options, true) || stands_out(rows));
+        let has_header =
+            options.header.unwrap_or_else(|| is_header(&rows[0], brief, true) || stands_out(rows));
         let (count, body) = (rows[0].len(), &rows[usize::from(has_header)..]);
-        // R numbers its rows, and gives that column no heading.
-        let is_numbered = |row: &Vec<String>| {
-            row.len() == count + 1 && is_number(row[0].trim_matches('"')) && !row[count].is_empty()
-        };
-        if has_header
-            && body.iter().all(is_numbered)
-            && !body.is_empty()
-            && rows[0][0].starts_with('"')
-        {
+        if has_header && has_row_names(rows) {
             let header = [&[String::new()], &rows[0][..]].concat();
             let columns = Self::choose(&[&[header], body].concat(), is_tabbed, brief)?;
             return Ok(Self { header: Some(rows[0].clone()), ..columns });
@@ -133,24 +160,7 @@ impl Columns {
             columns.iter().map(name).collect::<Vec<String>>().join(", ")
         };
         let every: Vec<usize> = (0..count).collect();
-        let asked = |typed: &String| {
-            let numbered = typed
-                .trim_start_matches('#')
-                .parse::<usize>()
-                .ok()
-                .filter(|number| (1..=count).contains(number))
-                .map(|number| number - 1);
-            let found = names
-                .iter()
-                .position(|name| {
-                    !name.is_empty() && !typed.starts_with('#') && *name == column_name(typed)
-                })
-                .or(numbered);
-            let found = found.map(Some).or((typed == NO_COLUMN).then_some(None));
-            found.with_context(|| {
-                format!("there is no column '{typed}'; the columns are {}", list(&every))
-            })
-        };
+        let asked = |typed: &String| find_column(typed, &names, &list(&every));
         let mut given = [None; 3];
         for (given, typed) in given.iter_mut().zip(options.columns()) {
             *given = typed.as_ref().map(asked).transpose()?;
@@ -204,7 +214,7 @@ impl Columns {
                 );
                 return Err(Unclear(Question::Columns(preview), message).into());
             }
-            _ => anyhow::ensure!(
+            _ => ensure!(
                 !brief.has_texts || id.is_some(),
                 "joining it to its texts needs ids; choose among {} with --id-column",
                 list(&every)
@@ -354,11 +364,7 @@ impl Table<'_> {
                 }),
             ],
             _ => vec![
-                those(&|at, own| {
-                    (has_word(at, &["id"]) || self.names[at].ends_with("id"))
-                        && own.is_unique()
-                        && !has_word(at, &["user", "author", "reply"])
-                }),
+                those(&|at, own| is_id_heading(&self.names[at]) && own.is_unique()),
                 those(&|at, own| {
                     own.is_unique()
                         && (!self.has_header || at == 0 && own.is_mostly(is_twitters_id))

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Dataset;
-use super::escapes::unescaped_offset;
+use super::{Dataset, unescaped_offset};
 
 /// The column in which a dataset keeps the spans that it was imported with.
 pub const SPANS: &str = "spans";

@@ -17,6 +17,8 @@ use super::writing::unguarded;
 use crate::base::csv::{CsvSplitter, is_blank_row};
 use crate::base::lines::Lines;
 
+pub const BLANK_ROW: &str = "with nothing in it";
+
 /// A quoted cell of a tab-separated file runs over no more lines than this.
 const LONGEST_CELL: usize = 100;
 
@@ -90,10 +92,7 @@ impl TextTable {
             *line = self.lines.number + 1;
             let Some(text) = self.lines.read()? else { return Ok(None) };
             if is_blank_row(&text) || *line < self.start {
-                notes.skip(
-                    *line,
-                    if is_blank_row(&text) { "with nothing in it" } else { "above the table" },
-                );
+                notes.skip(*line, if is_blank_row(&text) { BLANK_ROW } else { "above the table" });
                 continue;
             }
             let record =

@@ -1,51 +1,87 @@
 //! Adds a file of predictions, and asks whatever has to be asked about it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::app::App;
+use super::app::{App, Overlay};
 use super::keymap::Screen;
 use super::menus::{Choice, item, run};
+use super::prompt::Notice;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::workspace::answers::{AnswerOptions, Mismatch};
+use crate::base::sheet::Sheet;
+use crate::corpus::{Question, Unclear};
+use crate::workspace::answers::{AddedAnswers, Ambiguity, AnswerOptions};
+
+/// A choice that reads the file again, with other options.
+fn again(path: &Path, options: AnswerOptions) -> Choice {
+    let path = path.to_owned();
+    run(move |app| app.match_predictions(path.clone(), options.clone()))
+}
 
 impl App {
-    /// For the open dataset. Where only some rows match, it says which, and then offers to go on.
+    /// For the open dataset. Where the file could be read in several ways, it says why, and offers each.
     pub fn add_predictions(&mut self, path: PathBuf) {
-        self.match_predictions(path, false);
+        self.match_predictions(path, AnswerOptions::default());
     }
 
-    fn match_predictions(&mut self, path: PathBuf, is_partial: bool) {
+    fn match_predictions(&mut self, path: PathBuf, options: AnswerOptions) {
         let Some(name) = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone())
         else {
             return;
         };
-        let workspace = self.workspace.clone();
-        let same_path = path.clone();
-        let again = run(move |app| app.match_predictions(same_path.clone(), true));
-        let work = move |_: &Progress| {
-            let options = AnswerOptions { is_partial, ..AnswerOptions::default() };
-            let added = workspace.add_answers(&path, &workspace.dataset(&name)?, &options);
-            added.map(Ok).or_else(|error| error.downcast::<Mismatch>().map(Err))
+        let work = {
+            let workspace = self.workspace.clone();
+            let path = path.clone();
+            let options = options.clone();
+            move |_: &Progress| {
+                Ok(workspace.add_answers(&path, &workspace.dataset(&name)?, &options))
+            }
         };
-        self.tasks.queue("Adding predictions", work, |app, added| match added {
-            Ok(added) => {
-                app.tell(format!(
-                    "Opened {}: predictions for {}.",
-                    added.name,
-                    counted(added.tweets, "tweet")
-                ));
-                app.open(None, Some(added.name));
-                app.show(Screen::Tweets);
-            }
-            Err(Mismatch(which)) => {
-                let items = [
-                    item("add nothing", "mend the file first", Choice::Nothing),
-                    item("go on", "study only the tweets that match", again),
-                ];
-                app.offer("Some rows do not match", items.into(), "");
-                app.problem = Some(which);
-            }
+        self.tasks.queue("Adding predictions", work, move |app, added| match added {
+            Ok(added) => app.show_predictions(added),
+            Err(error) => app.ask_about_predictions(&path, &options, &error),
         });
+    }
+
+    fn show_predictions(&mut self, AddedAnswers { name, summary }: AddedAnswers) {
+        let tweets = counted(summary.tweets, "tweet");
+        let mut notice = format!("Opened {name}: {tweets} {}.", summary.description);
+        for note in &summary.notes {
+            notice += &format!(" {note}.");
+        }
+        // The status line is too short to be sure of showing a guess.
+        if summary.has_guess {
+            let sheet = Sheet::new("predictions", "What was read", &[]).noting(notice);
+            self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
+        } else {
+            self.tell(notice);
+        }
+        self.open(None, Some(name));
+        self.show(Screen::Tweets);
+    }
+
+    fn ask_about_predictions(
+        &mut self,
+        path: &Path,
+        options: &AnswerOptions,
+        error: &anyhow::Error,
+    ) {
+        if let Some(Ambiguity { title, cause, choices, .. }) = error.downcast_ref() {
+            let mut items = vec![item("add nothing", "mend the file first", Choice::Nothing)];
+            for choice in choices {
+                items.push(item(&choice.name, &choice.detail, again(path, choice.options.clone())));
+            }
+            self.offer(title, items, "");
+            self.problem = Some(cause.clone());
+        } else if let Some(Unclear(Question::Sheet(names), _)) = error.downcast_ref() {
+            let offer = |name: &String| {
+                let mut options = options.clone();
+                options.reading.sheet = Some(name.clone());
+                item(name, "", again(path, options))
+            };
+            self.offer("The sheet that has the predictions", names.iter().map(offer).collect(), "");
+        } else {
+            self.fail(error);
+        }
     }
 }

@@ -53,7 +53,13 @@ fn standard(json: &str) -> Cow<'_, str> {
     })
 }
 
-fn scalar(value: &Value) -> Option<String> {
+pub fn parsed(json: &str) -> Result<Value> {
+    serde_json::from_str(json)
+        .or_else(|_| serde_json::from_str(&standard(json)))
+        .map_err(|_| malformed())
+}
+
+pub fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::Null => Some(String::new()),
         Value::String(text) => Some(text.clone()),
@@ -87,9 +93,7 @@ impl Flat {
     /// `None` for the notices in Twitter's stream. If it `has_questions`, each of Label Studio's is a
     /// field of its own name, and else the only one is the label.
     pub fn of(json: &str, has_questions: bool) -> Result<Option<Self>> {
-        let whole: Value = serde_json::from_str(json)
-            .or_else(|_| serde_json::from_str(&standard(json)))
-            .map_err(|_| malformed())?;
+        let whole = parsed(json)?;
         let mut flat = Self::default();
         let Some(object) = whole.as_object() else {
             flat.add(None, "text", scalar(&whole).unwrap_or_default());

@@ -2,6 +2,7 @@
 
 mod editing;
 mod fields;
+mod predictions;
 mod splitting;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -19,6 +20,7 @@ use super::roles::{Brief, Columns, USUAL_NAMES};
 use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
 use super::spans::SPANS;
 use fields::Flat;
+pub use predictions::read_predictions;
 use splitting::{Element, Splitter};
 
 pub const LOST_SPAN: &str = "with a span that does not fit its text, and is left out";

@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::value::RawValue;
 
 use crate::base::lines::NotUtf8;
+use crate::corpus::predictions::is_prediction;
 use crate::corpus::roles::{ID_NAMES, LABEL_NAMES, TEXT_NAMES, column_name};
 
 /// A wrapper is read whole. Lines and a bare array are not, and have no limit.
@@ -32,6 +33,8 @@ pub struct Splitter {
     /// Whether each value so far has had a line of its own, so that a line's end is the value's.
     is_by_line: Option<bool>,
     unwrapped: VecDeque<(usize, Element)>,
+    /// Whether the rows are predictions, which need not have texts.
+    pub has_predictions: bool,
 }
 
 pub fn members(json: &str) -> Option<BTreeMap<String, &RawValue>> {
@@ -62,6 +65,7 @@ impl Splitter {
             is_in_array: false,
             is_by_line: None,
             unwrapped: VecDeque::new(),
+            has_predictions: false,
         }
     }
 
@@ -137,7 +141,7 @@ impl Splitter {
             let is_row = self.is_in_array
                 || element.text.starts_with('"')
                 || !element.text[1..].contains(['[', '{']);
-            match (!is_row).then(|| rows_in(&element, self.line)).flatten() {
+            match (!is_row).then(|| rows_in(&element, self.line, self.has_predictions)).flatten() {
                 Some(rows) => self.unwrapped = rows,
                 None => return Ok(Some(element)),
             }
@@ -160,6 +164,7 @@ fn index_of(column: &str) -> Option<Vec<Box<RawValue>>> {
 fn rows_in(
     Element { text: whole, bytes }: &Element,
     mut line: usize,
+    has_predictions: bool,
 ) -> Option<VecDeque<(usize, Element)>> {
     let members = members(whole)?;
     let named = |names: &[&str]| {
@@ -172,7 +177,12 @@ fn rows_in(
         let own = place_in(whole, part);
         bytes.start + own.start..bytes.start + own.end
     };
-    let text = named(&TEXT_NAMES);
+    let predictions = || {
+        let own = members.iter().find(|(key, _)| is_prediction(&column_name(key)));
+        own.map(|(_, value)| value.get()).or_else(|| named(&LABEL_NAMES))
+    };
+    // In a file of predictions with no texts, their column shows how many rows there are.
+    let text = named(&TEXT_NAMES).or_else(|| has_predictions.then(predictions).flatten());
     if text.is_some_and(|text| text.starts_with('"')) {
         return None;
     }

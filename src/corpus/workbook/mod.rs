@@ -102,7 +102,7 @@ fn read_sheet(
     sheet.start = wide
         .filter(|&wide| {
             known.is_none_or(|known| {
-                wide + 1 == known && !super::roles::is_header(&sample[known], brief.options, true)
+                wide + 1 == known && !super::roles::is_header(&sample[known], brief, true)
             })
         })
         .or(known)
