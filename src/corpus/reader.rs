@@ -341,10 +341,7 @@ impl Reader {
     /// Every format's texts are decoded here, and nowhere else.
     fn decode_text(&mut self, record: &mut Record) {
         let earlier = self.earlier_escapes();
-        // Tab-separated files are decoded as they always were, so their tweets keep their keys.
-        let is_tabbed = matches!(&self.rows, Rows::Table(table) if table.delimiter == b'\t');
-        let escapes = if is_tabbed { earlier } else { Escapes::All };
-        let Cow::Owned(text) = escapes.decode(&record.text) else { return };
+        let Cow::Owned(text) = Escapes::All.decode(&record.text) else { return };
         let raw = std::mem::replace(&mut record.text, text);
         if let Some((_, cell)) = record.columns.iter_mut().find(|(name, _)| name == SPANS)
             && let Some((moved, is_any_lost)) = unescaped_spans(cell, &raw)
@@ -354,7 +351,7 @@ impl Reader {
                 self.notes.remark(Some(self.line), json::LOST_SPAN);
             }
         }
-        if earlier != escapes {
+        if earlier != Escapes::All {
             let written = if earlier == Escapes::None { raw } else { earlier.decode(&raw).into() };
             record.written_text = Some(written).filter(|written| *written != record.text);
         }
