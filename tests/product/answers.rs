@@ -247,7 +247,7 @@ fn rows_are_matched_by_id_else_by_text_else_by_order() {
         ("own", ",status,pred\n", "$zero,$id,$model", "id"),
         ("own", "id|tweet_id|pred\n", "$one|$id|$model", "id"),
         ("own", "sentence;pred\n", "$text;$model", "text"),
-        ("own", "input\tpred\n", "RT: $text\t$model", "refused"),
+        ("own", "input\tpred\n", "Classify: $text\t$model", "refused"),
         ("own", "id,input,pred\n", "9$id,$text,$model", "text"),
         ("own", ",pred\n", "$zero,$model", "row_number"),
         ("none", "id,pred\n", "$zero,$model", "row_number"),

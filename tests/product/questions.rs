@@ -183,7 +183,7 @@ fn annotations_follow_a_tweet_into_another_format_and_to_other_ids() {
 fn a_model_never_learns_two_questions_about_the_same_tweets_unasked() {
     let sandbox = with_posts();
     sandbox.refuses("train --name m --preset tiny.toml", "ask different questions");
-    sandbox.ok("train --name m --preset tiny.toml --train irony");
+    sandbox.ok("train --name m --from starter --train irony");
     let mut app = App::start(&sandbox, &[]);
     app.press("", "predicts").press("t", "It will learn from 3 ");
 }
