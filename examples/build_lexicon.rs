@@ -8,7 +8,7 @@ use clap::Parser;
 use misread::internal::{Role, Source, TokenKind, compile, data_files, storage, tokenise};
 
 /// Rarer words say nothing about which spelling is the likelier.
-const LEAST_COUNT: u64 = 5;
+const MIN_COUNT: u64 = 5;
 
 #[derive(Parser)]
 struct Arguments {
@@ -31,6 +31,6 @@ fn main() -> Result<()> {
             }
         }
     }
-    counts.retain(|_, count| *count >= LEAST_COUNT);
+    counts.retain(|_, count| *count >= MIN_COUNT);
     storage::write(&arguments.output, &compile(&arguments.nltk_data, &counts)?)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use misread::internal::gold::{self, GoldText, Spacing};
-use misread::internal::learning::{DIMENSIONS, Lessons, SpellingList, Taggers, WordVectors};
+use misread::internal::learning::{DIMENSIONS, SpellingList, Taggers, TrainingData, WordVectors};
 use misread::internal::{
     CopyIndex, Dictionaries, Embeddings, LEXICON, Manner, Method, Pipeline, Preset, Progress, Role,
     Source, Tweet, data_files, find_collocations, storage, tokenise,
@@ -59,7 +59,7 @@ fn main() -> Result<()> {
         list.retain(|pair| typed.contains(&pair.0));
         anyhow::Ok(list)
     };
-    let lessons = Lessons {
+    let examples = TrainingData {
         dictionaries: Dictionaries::default().with_collocations(collocations),
         spellings: gold::read(&data.join("normalisation/lexnorm2015-train.json"), Spacing::Apart)?,
         spelling_lists: vec![in_use("emnlp_dict.txt")?, in_use("acronym.txt")?],
@@ -73,17 +73,17 @@ fn main() -> Result<()> {
         sense_check: gold::read(&data.join("senses/semeval2007.data.xml"), Spacing::Natural)?,
     };
     let mut taggers = match wants(Stage::Usage) {
-        true => Taggers::from_tweets(&tweets, &vectors(&tweets, &lessons.semcor, &pipeline)?)?,
+        true => Taggers::from_tweets(&tweets, &vectors(&tweets, &examples.semcor, &pipeline)?)?,
         false => Taggers::decode(storage::read(&output)?.leak())?,
     };
-    type Learn = fn(&mut Taggers, &Lessons);
+    type Learn = fn(&mut Taggers, &TrainingData);
     let stages: [(Stage, Learn); 3] = [
         (Stage::Spelling, Taggers::learn_spelling),
         (Stage::Expressions, Taggers::learn_expressions),
         (Stage::Senses, Taggers::learn_senses),
     ];
     for (_, learn) in stages.into_iter().filter(|(stage, _)| wants(*stage)) {
-        learn(&mut taggers, &lessons);
+        learn(&mut taggers, &examples);
     }
     for score in &taggers.scores {
         println!("{}", serde_json::to_string(score)?);

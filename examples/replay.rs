@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use misread::internal::{
-    Aspect, Confusion, Device, Gold, Ground, ImportOptions, LabelSet, Progress, Queue, Random,
-    STARTER, Study, Workspace,
+    AnnotationKind, Confusion, Device, Gold, ImportOptions, LabelSet, Progress, QueryContext,
+    Queue, Random, STARTER, Selection, Workspace,
 };
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -33,7 +33,7 @@ fn replay(
         &ImportOptions { labels: Some(labels.clone()), ..Default::default() },
         &progress,
     )?;
-    let subject = workspace.subject(
+    let eval = workspace.eval(
         workspace.dataset("pool")?.into(),
         workspace.model(STARTER)?.into(),
         None,
@@ -43,17 +43,21 @@ fn replay(
         (workspace.annotations()?, Vec::new(), tweets.len() / 3);
     let mut waiting: Vec<usize> = (held_out..tweets.len()).collect();
     for _ in 0..=most / step {
-        let study = Study::new(subject.clone(), annotations.ledger(), Gold::Corrected)?;
-        let ranking = study.rank(queue, waiting, true, &progress)?;
+        let selection = Selection::new(eval.clone(), annotations.ledger(), Gold::Corrected)?;
+        let ranking = selection.rank(queue, waiting, true, &progress)?;
         if let Some(predictions) = ranking.predictions {
             let pairs =
                 (0..held_out).map(|row| (labels.find(&tweets[row].1), predictions.labels()[row]));
             scores.push(Confusion::new(labels, pairs).headline());
         }
         waiting = ranking.rows;
-        let mut answers = subject.dataset.step();
+        let mut answers = eval.dataset.step();
         for row in waiting.drain(..step.min(waiting.len())) {
-            answers = answers.with(study.dataset().key(row), Aspect::Label, Some(&tweets[row].1));
+            answers = answers.with(
+                selection.dataset().key(row),
+                AnnotationKind::Label,
+                Some(&tweets[row].1),
+            );
         }
         annotations.record(answers)?;
     }

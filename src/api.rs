@@ -40,9 +40,9 @@ impl Model {
     /// are quickest.
     pub fn predict<S: AsRef<str>>(&self, texts: &[S]) -> Result<Vec<Prediction>> {
         let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
-        let answer = |chances: &[f32]| Prediction {
-            label: self.labels()[argmax(chances)].clone(),
-            probabilities: chances.into(),
+        let answer = |probs: &[f32]| Prediction {
+            label: self.labels()[argmax(probs)].clone(),
+            probabilities: probs.into(),
         };
         let all = self.0.classifier().predict(&texts, &Device::Cpu)?;
         Ok(all.chunks(self.labels().len()).map(answer).collect())

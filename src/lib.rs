@@ -40,9 +40,9 @@ pub use api::{Model, Prediction};
 /// What `main` and the programs in `examples/` are made of. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::analysis::query::Ground;
+    pub use crate::analysis::query::QueryContext;
     pub use crate::analysis::{Confusion, Gold};
-    pub use crate::annotation::Aspect;
+    pub use crate::annotation::AnnotationKind;
     pub use crate::base::progress::Progress;
     pub use crate::base::{Random, storage};
     pub use crate::corpus::fingerprint::CopyIndex;
@@ -53,7 +53,7 @@ pub mod internal {
     pub use crate::text::{
         Dictionaries, Manner, Pipeline, TokenKind, find_collocations, gold, learning, tokenise,
     };
-    pub use crate::workspace::{ImportOptions, Queue, Study, Workspace};
+    pub use crate::workspace::{ImportOptions, Queue, Selection, Workspace};
 
     pub fn main() -> std::process::ExitCode {
         crate::cli::run(crate::cli::App { open: crate::tui::run, keys: crate::tui::keys })

@@ -14,7 +14,7 @@ use crate::base::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
 
 pub const BUILT_IN: &str = include_str!("../../data/behaviour.toml");
-const MOST_CASES: usize = 300;
+const MAX_CASES: usize = 300;
 /// A probability that falls by less has not weakened.
 const TOLERANCE: f32 = 0.05;
 
@@ -47,7 +47,7 @@ pub struct Test {
 #[derive(Clone, Copy)]
 pub enum Expectation {
     Same,
-    Flips,
+    Counterfactuals,
     NoWeaker,
     Is(Label),
 }
@@ -108,7 +108,7 @@ impl Suite {
         let mut random = Random::seed_from_u64(1);
         if let Some(pattern) = test.replace.as_deref().map(Regex::new).transpose()? {
             let matching: Vec<&str> = tweets.filter(|tweet| pattern.is_match(tweet)).collect();
-            let sample: Vec<&&str> = matching.sample(&mut random, MOST_CASES).collect();
+            let sample: Vec<&&str> = matching.sample(&mut random, MAX_CASES).collect();
             let change = |tweet: &&str| {
                 let [with] = self.fill([&test.with], &mut random);
                 [(*tweet).into(), pattern.replace_all(tweet, NoExpand(&with)).into()]
@@ -116,9 +116,9 @@ impl Suite {
             return Ok(sample.into_iter().map(change).collect());
         }
         let (mut cases, mut seen) = (Vec::new(), foldhash::HashSet::default());
-        let draws = test.cases.iter().cycle().take(test.cases.len().max(10 * MOST_CASES));
+        let draws = test.cases.iter().cycle().take(test.cases.len().max(10 * MAX_CASES));
         for case in draws.map(|case| self.fill([&case[0], &case[case.len() - 1]], &mut random)) {
-            if cases.len() < MOST_CASES.max(test.cases.len()) && seen.insert(case.clone()) {
+            if cases.len() < MAX_CASES.max(test.cases.len()) && seen.insert(case.clone()) {
                 cases.push(case);
             }
         }
@@ -130,7 +130,7 @@ impl Test {
     pub fn expectation(&self, labels: &LabelSet) -> Result<Expectation> {
         Ok(match self.expect.as_str() {
             "same" => Expectation::Same,
-            "flips" => Expectation::Flips,
+            "flips" => Expectation::Counterfactuals,
             "no weaker" => Expectation::NoWeaker,
             label => Expectation::Is(labels.parse(label).ok().with_context(|| {
                 format!("`expect` must be same, flips, no weaker, or one of the model's labels ({labels})")
@@ -146,7 +146,7 @@ impl Expectation {
         let is_polar = labels.poles().is_none() || labels.sign(old as Label) != 0;
         match self {
             Self::Same => Some(old == new),
-            Self::Flips => is_polar.then_some(old != new),
+            Self::Counterfactuals => is_polar.then_some(old != new),
             Self::NoWeaker => is_polar.then_some(after[old] >= before[old] - TOLERANCE),
             Self::Is(label) => Some(new == usize::from(label)),
         }

@@ -19,8 +19,8 @@ pub enum Facet {
     Mwe,
     /// A WordNet sense key, or an AdaGram sense as `word#2`.
     Sense,
-    /// The name of a [`super::Trait`].
-    Trait,
+    /// The name of a [`super::TextAttribute`].
+    TextAttribute,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

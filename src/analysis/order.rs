@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::query::Ground;
+use super::query::QueryContext;
 use crate::base::progress::Progress;
 
 /// A dataset's own columns come after these.
@@ -23,10 +23,16 @@ impl Default for Order {
 
 impl Order {
     /// Sorts rows that are in import order. Ties stay in it.
-    pub fn sort(&self, rows: &mut [usize], ground: &dyn Ground, progress: &Progress) -> Result<()> {
-        let (data, gold, edits) = (ground.dataset(), ground.gold(), &ground.corrected().edits);
+    pub fn sort(
+        &self,
+        rows: &mut [usize],
+        query_context: &dyn QueryContext,
+        progress: &Progress,
+    ) -> Result<()> {
+        let (data, gold, edits) =
+            (query_context.dataset(), query_context.gold(), &query_context.corrected().edits);
         let outcome = matches!(&*self.column, "pred" | "conf")
-            .then(|| ground.outcome(None, progress))
+            .then(|| query_context.outcome(None, progress))
             .transpose()?;
         let predictions = outcome.as_ref().map(|outcome| &outcome.predictions);
         let known =

@@ -6,7 +6,7 @@ const ROUNDS: usize = 300;
 
 /// Each vector's place, and the share of their variance that the plane keeps. The first vector lies
 /// up and to the right, so that two maps of the same words face the same way.
-pub fn principal_plane(vectors: &[Vec<f32>]) -> (Vec<[f32; 2]>, f32) {
+pub fn project_by_pca(vectors: &[Vec<f32>]) -> (Vec<[f32; 2]>, f32) {
     let Some(width) = vectors.first().map(Vec::len) else { return (Vec::new(), 0.0) };
     let mut values = vectors.concat();
     centre_rows(&mut values, vectors.len());
@@ -43,13 +43,13 @@ mod tests {
     fn a_tilted_rectangle_is_laid_flat_with_its_long_side_across() {
         let corner = |[long, short]: [f32; 2]| vec![0.6 * long + 5.0, 0.8 * long, short];
         let corners = [[3.0, 1.0], [3.0, -1.0], [-3.0, 1.0], [-3.0, -1.0]];
-        let (places, kept) = principal_plane(&corners.map(corner));
+        let (places, kept) = project_by_pca(&corners.map(corner));
         let pairs = places.as_flattened().iter().zip(corners.as_flattened());
         assert!(
             pairs.into_iter().all(|(place, corner)| (place - corner).abs() < 1e-3),
             "{places:?}"
         );
         assert!((kept - 1.0).abs() < 1e-4);
-        assert_eq!(principal_plane(&[vec![1.0, 2.0]]).0, [[0.0; 2]]);
+        assert_eq!(project_by_pca(&[vec![1.0, 2.0]]).0, [[0.0; 2]]);
     }
 }

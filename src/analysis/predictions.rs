@@ -132,7 +132,7 @@ impl Predictions {
         };
         let all: Vec<f32> = answers
             .iter()
-            .flat_map(|(label, chances)| chances.clone().unwrap_or_else(|| certain(*label)))
+            .flat_map(|(label, probs)| probs.clone().unwrap_or_else(|| certain(*label)))
             .collect();
         let mut predictions = Self::new(&all, model, dataset, map);
         for (label, (own, _)) in predictions.labels.iter_mut().zip(answers) {

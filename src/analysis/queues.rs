@@ -21,7 +21,7 @@ pub fn sort_by_uncertainty(rows: &mut [usize], data: &Dataset, predictions: &Pre
     let doubt = |row: usize| {
         let own = usize::from(predictions.labels()[row]);
         let others = predictions.probabilities(row).iter().enumerate().filter(|(at, _)| *at != own);
-        1.0 - predictions.confidence(row) + others.map(|(_, chance)| *chance).fold(0.0, f32::max)
+        1.0 - predictions.confidence(row) + others.map(|(_, prob)| *prob).fold(0.0, f32::max)
     };
     shuffle(rows, data);
     rows.par_sort_by_cached_key(|&row| std::cmp::Reverse((doubt(row) * 1e6) as u32));

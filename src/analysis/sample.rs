@@ -34,7 +34,7 @@ struct Evidence {
 fn evidence(data: &Dataset, row: usize, ledger: &Ledger) -> Option<Evidence> {
     let gold = data.labels().name(data.gold()[row]?);
     let votes = ledger.votes(data, row);
-    let sampled = votes.iter().filter_map(|(remark, _)| remark.basis.sampled.as_deref());
+    let sampled = votes.iter().filter_map(|(remark, _)| remark.provenance.sampled.as_deref());
     let mut given: Vec<&str> = sampled.map(|label| data.current_name(label)).collect();
     let is_sampled = !given.is_empty();
     if !is_sampled {
@@ -63,8 +63,9 @@ impl Sample {
     pub fn of(data: &Dataset, ledger: &Ledger) -> Self {
         let mut rows: Vec<usize> = data.rows().filter(|&row| data.gold()[row].is_some()).collect();
         shuffle(&mut rows, data);
-        let is_sampled =
-            |&row: &usize| ledger.labels_of(data, row).any(|remark| remark.basis.sampled.is_some());
+        let is_sampled = |&row: &usize| {
+            ledger.labels_of(data, row).any(|remark| remark.provenance.sampled.is_some())
+        };
         rows.truncate(rows.iter().rposition(is_sampled).map_or(0, |last| last + 1));
         let all: Vec<Evidence> =
             rows.iter().filter_map(|&row| evidence(data, row, ledger)).collect();

@@ -8,10 +8,10 @@ use crate::base::progress::Progress;
 
 pub const FALSE_DISCOVERY_RATE: f64 = 0.05;
 /// Only the commonest so many terms are paired.
-const MOST_PAIRED: usize = 1500;
-const MOST_SLICES: usize = 100;
+const MAX_PAIRED: usize = 1500;
+const MAX_SLICES: usize = 100;
 /// Below this many standard deviations a test cannot pass, so it is not worked out.
-const LEAST_EXCESS: f64 = 2.0;
+const MIN_EXCESS: f64 = 2.0;
 /// A slice is news if those of its tweets that are in no better slice pass this test alone.
 const NEWS_LEVEL: f64 = 0.01;
 
@@ -79,15 +79,15 @@ impl Frame {
         // A pair must be worse than the whole, and than each of its terms. The weakest test is its own.
         let mut test = |pair: [usize; 2], errors: Errors, wholes: &[Errors]| {
             tests += 1;
-            if wholes.iter().all(|&whole| errors.excess_over(whole) >= LEAST_EXCESS) {
-                let chance =
-                    wholes.iter().map(|&whole| errors.chance_within(whole)).fold(0.0, f64::max);
-                candidates.push((chance, pair, errors));
+            if wholes.iter().all(|&whole| errors.excess_over(whole) >= MIN_EXCESS) {
+                let prob =
+                    wholes.iter().map(|&whole| errors.fisher_exact_p(whole)).fold(0.0, f64::max);
+                candidates.push((prob, pair, errors));
             }
         };
         own.iter().enumerate().for_each(|(at, &errors)| test([at, at], errors, &[overall]));
         self.visit_pairs(
-            &features[..features.len().min(MOST_PAIRED)],
+            &features[..features.len().min(MAX_PAIRED)],
             progress,
             |[a, b], errors| {
                 if errors.tweets >= least && errors.tweets < own[a].tweets.min(own[b].tweets) {
@@ -101,7 +101,7 @@ impl Frame {
         let mut chosen: Vec<(Slice, RowSet)> = Vec::new();
         let mut sets: Vec<Option<RowSet>> = vec![None; features.len()];
         for ((_, [a, b], errors), q_value) in candidates.into_iter().zip(q_values) {
-            if q_value > FALSE_DISCOVERY_RATE || chosen.len() == MOST_SLICES {
+            if q_value > FALSE_DISCOVERY_RATE || chosen.len() == MAX_SLICES {
                 break;
             }
             let is_in = |rows: &RowSet, row: &u32| rows.contains(*row as usize);
@@ -120,7 +120,7 @@ impl Frame {
                     .copied()
                     .filter(|row| !earlier.iter().any(|other| is_in(&other.1, row))),
             );
-            if 2 * rest.tweets > rows.len() && rest.chance_within(overall) <= NEWS_LEVEL {
+            if 2 * rest.tweets > rows.len() && rest.fisher_exact_p(overall) <= NEWS_LEVEL {
                 let query = if a == b {
                     features[a].query.clone()
                 } else {

@@ -52,7 +52,7 @@ impl Errors {
     }
 
     /// Fisher's exact test, one-sided: the chance that a random part of `whole` has as many errors.
-    pub fn chance_within(self, whole: Self) -> f64 {
+    pub fn fisher_exact_p(self, whole: Self) -> f64 {
         let draws =
             Hypergeometric::new(whole.tweets as u64, whole.wrong as u64, self.tweets as u64);
         let fewer = (self.wrong as u64).checked_sub(1);

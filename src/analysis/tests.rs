@@ -34,7 +34,7 @@ fn intervals_and_tests_match_scipy() {
     );
     // fisher_exact(table, alternative="greater")
     let within = |wrong, tweets, all_wrong, all| {
-        Errors { wrong, tweets }.chance_within(Errors { wrong: all_wrong, tweets: all })
+        Errors { wrong, tweets }.fisher_exact_p(Errors { wrong: all_wrong, tweets: all })
     };
     assert_near(
         [within(3, 4, 4, 8), within(150, 250, 7150, 20632)],
@@ -52,11 +52,11 @@ fn intervals_and_tests_match_scipy() {
 
 fn outcome(labels: impl Iterator<Item = usize>) -> Outcome {
     let three = LabelSet::three_way();
-    let chances: Vec<f32> =
+    let probs: Vec<f32> =
         labels.flat_map(|label| [0, 1, 2].map(|class| f32::from(class == label))).collect();
     let predictions =
-        Predictions::new(&chances, &three, &three, &LabelMap::between(&three, &three).unwrap());
-    Outcome { learned: vec![false; chances.len() / 3], predictions }
+        Predictions::new(&probs, &three, &three, &LabelMap::between(&three, &three).unwrap());
+    Outcome { learned: vec![false; probs.len() / 3], predictions }
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn the_calibration_error_matches_scikit_learns_curve() {
 fn empty_counts_have_defined_answers() {
     let none = Errors::default();
     assert_eq!(
-        (none.rate(), none.interval(), none.chance_within(none), mcnemar(0, 0)),
+        (none.rate(), none.interval(), none.fisher_exact_p(none), mcnemar(0, 0)),
         (0.0, [0.0, 1.0], 1.0, 1.0)
     );
 }
@@ -162,8 +162,9 @@ fn causes_are_told_from_the_text_alone() {
         ("I love being ignored", &["opposing", "sarcasm"]),
     ] {
         let found = traits::find(&pipeline.read(text), |_| false);
-        let causes = Trait::causes().filter(|cause| found.iter().any(|(other, _)| other == cause));
-        assert_eq!(causes.map(Trait::name).collect::<Vec<_>>(), wanted, "{text}");
+        let causes =
+            TextAttribute::causes().filter(|cause| found.iter().any(|(other, _)| other == cause));
+        assert_eq!(causes.map(TextAttribute::name).collect::<Vec<_>>(), wanted, "{text}");
     }
 }
 
@@ -182,7 +183,7 @@ fn behaviour_tests_fill_their_slots_alike_and_name_their_faults() {
     let judge = |wanted: Expectation, before: [f32; 3], after: [f32; 3]| {
         wanted.is_met([&before, &after], &LabelSet::three_way())
     };
-    assert_eq!(judge(Expectation::Flips, [0.1, 0.1, 0.8], [0.3, 0.4, 0.3]), Some(true));
-    assert_eq!(judge(Expectation::Flips, [0.1, 0.8, 0.1], [0.8, 0.1, 0.1]), None);
+    assert_eq!(judge(Expectation::Counterfactuals, [0.1, 0.1, 0.8], [0.3, 0.4, 0.3]), Some(true));
+    assert_eq!(judge(Expectation::Counterfactuals, [0.1, 0.8, 0.1], [0.8, 0.1, 0.1]), None);
     assert_eq!(judge(Expectation::NoWeaker, [0.1, 0.1, 0.8], [0.1, 0.2, 0.7]), Some(false));
 }

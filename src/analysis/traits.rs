@@ -5,10 +5,10 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use crate::annotation::Tags;
-use crate::text::{MweKind, Negation, Reading, Tag, TokenKind};
+use crate::text::{Doc, MweKind, Negation, Tag, TokenKind};
 
 /// A word with a weaker score in the lexicons takes no side.
-const LEAST_POLARITY: f32 = 0.3;
+const MIN_POLARITY: f32 = 0.3;
 
 const SARCASM_TAGS: [&str; 9] = [
     "#sarcasm",
@@ -35,7 +35,7 @@ const PRAISE: [&str; 13] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trait {
+pub enum TextAttribute {
     Opposing,
     Unseen,
     Spelling,
@@ -54,7 +54,7 @@ pub enum Trait {
     Name,
 }
 
-impl Trait {
+impl TextAttribute {
     #[rustfmt::skip]
     pub const ALL: [Self; 16] = [
         Self::Opposing, Self::Unseen, Self::Spelling, Self::Hashtag, Self::Negation, Self::Idiom,
@@ -141,34 +141,39 @@ impl Trait {
 }
 
 /// Each trait that a tweet has, with the tokens that show it. One may come more than once.
-pub fn find(reading: &Reading, is_unseen: impl Fn(usize) -> bool) -> Vec<(Trait, Range<usize>)> {
+pub fn find(
+    reading: &Doc,
+    is_unseen: impl Fn(usize) -> bool,
+) -> Vec<(TextAttribute, Range<usize>)> {
     let (negations, mut found) = (reading.negations(), Vec::new());
     for (at, token) in reading.tokens.iter().enumerate() {
         let (typed, is_mark) = (reading.typed(at), token.kind == TokenKind::Punctuation);
         let is_shouted = || typed.len() > 2 && typed.bytes().all(|byte| byte.is_ascii_uppercase());
         let tests = [
-            (Trait::Unseen, is_unseen(at)),
-            (Trait::Spelling, reading.is_respelled(at)),
-            (Trait::Hashtag, token.kind == TokenKind::Hashtag),
-            (Trait::Negation, negations[at] == Negation::Cue),
-            (Trait::Emoji, token.kind == TokenKind::Emoji),
-            (Trait::Emoticon, token.kind == TokenKind::Emoticon),
-            (Trait::Mention, token.kind == TokenKind::Mention),
-            (Trait::Link, token.kind == TokenKind::Link),
-            (Trait::Question, is_mark && typed.contains('?')),
-            (Trait::Exclamation, is_mark && typed.contains('!')),
-            (Trait::Capitals, token.tag != Tag::Name && is_shouted()),
-            (Trait::Name, token.tag == Tag::Name && token.kind == TokenKind::Word),
+            (TextAttribute::Unseen, is_unseen(at)),
+            (TextAttribute::Spelling, reading.is_respelled(at)),
+            (TextAttribute::Hashtag, token.kind == TokenKind::Hashtag),
+            (TextAttribute::Negation, negations[at] == Negation::Cue),
+            (TextAttribute::Emoji, token.kind == TokenKind::Emoji),
+            (TextAttribute::Emoticon, token.kind == TokenKind::Emoticon),
+            (TextAttribute::Mention, token.kind == TokenKind::Mention),
+            (TextAttribute::Link, token.kind == TokenKind::Link),
+            (TextAttribute::Question, is_mark && typed.contains('?')),
+            (TextAttribute::Exclamation, is_mark && typed.contains('!')),
+            (TextAttribute::Capitals, token.tag != Tag::Name && is_shouted()),
+            (TextAttribute::Name, token.tag == Tag::Name && token.kind == TokenKind::Word),
         ];
         found.extend(tests.into_iter().filter(|test| test.1).map(|(shown, _)| (shown, at..at + 1)));
     }
     for mwe in reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1) {
-        found.push((Trait::Mwe, mwe.tokens.extent()));
-        found.extend((mwe.kind == MweKind::Idiom).then(|| (Trait::Idiom, mwe.tokens.extent())));
+        found.push((TextAttribute::Mwe, mwe.tokens.extent()));
+        found.extend(
+            (mwe.kind == MweKind::Idiom).then(|| (TextAttribute::Idiom, mwe.tokens.extent())),
+        );
     }
     let side = |at: usize| {
         let polarity = if reading.tokens[at].tag == Tag::Name { 0.0 } else { reading.polarity(at) };
-        let side = i8::from(polarity >= LEAST_POLARITY) - i8::from(polarity <= -LEAST_POLARITY);
+        let side = i8::from(polarity >= MIN_POLARITY) - i8::from(polarity <= -MIN_POLARITY);
         match negations[at] {
             Negation::Cue if reading.tokens[at].kind == TokenKind::Word => 0,
             Negation::None => side,
@@ -178,13 +183,13 @@ pub fn find(reading: &Reading, is_unseen: impl Fn(usize) -> bool) -> Vec<(Trait,
     let sides: Vec<i8> = (0..reading.tokens.len()).map(side).collect();
     if let [Some(a), Some(b)] = [1, -1].map(|wanted| sides.iter().position(|&side| side == wanted))
     {
-        found.extend([a.min(b), a.max(b)].map(|at| (Trait::Opposing, at..at + 1)));
+        found.extend([a.min(b), a.max(b)].map(|at| (TextAttribute::Opposing, at..at + 1)));
     }
-    found.extend(sarcasm(reading, &sides).map(|tokens| (Trait::Sarcasm, tokens)));
+    found.extend(sarcasm(reading, &sides).map(|tokens| (TextAttribute::Sarcasm, tokens)));
     found
 }
 
-fn sarcasm(reading: &Reading, sides: &[i8]) -> Option<Range<usize>> {
+fn sarcasm(reading: &Doc, sides: &[i8]) -> Option<Range<usize>> {
     let words: Vec<&str> = (0..sides.len()).map(|at| reading.normalized(at)).collect();
     let tag = words.iter().position(|word| SARCASM_TAGS.contains(word)).map(|at| at..at + 1);
     let pair = || words.array_windows().position(|pair| SARCASTIC_PAIRS.contains(pair));

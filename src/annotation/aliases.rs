@@ -96,7 +96,7 @@ impl Aliases {
         change: &'a Change,
         tweet: TweetKey,
     ) -> &'a str {
-        if !change.aspect.is_answer() {
+        if !change.kind.is_answer() {
             return "";
         }
         if let Some(question) = &change.question {

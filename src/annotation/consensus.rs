@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Aspect, Ledger, Remark, located};
+use super::{Annotation, AnnotationKind, Ledger, located};
 use crate::corpus::{Dataset, Label, TweetKey};
 use crate::text::{FixList, Fixes};
 
@@ -41,7 +41,7 @@ pub struct Corrected {
     pub ledger: Ledger,
 }
 
-fn unanimous<'l>(mut remarks: impl Iterator<Item = Remark<'l>>) -> Option<&'l str> {
+fn unanimous<'l>(mut remarks: impl Iterator<Item = Annotation<'l>>) -> Option<&'l str> {
     let first = remarks.next()?.value;
     first.filter(|_| remarks.all(|other| other.value == first))
 }
@@ -52,9 +52,9 @@ impl Ledger {
         &'l self,
         dataset: &'l Dataset,
         row: usize,
-    ) -> impl Iterator<Item = Remark<'l>> + Clone {
+    ) -> impl Iterator<Item = Annotation<'l>> + Clone {
         self.about(dataset.key(row))
-            .filter(|remark| !remark.aspect.is_answer() || remark.question == dataset.question)
+            .filter(|remark| !remark.kind.is_answer() || remark.question == dataset.question)
     }
 
     /// A row's labels and rulings, by today's names. One may be a label that the dataset lacks.
@@ -62,19 +62,19 @@ impl Ledger {
         &'l self,
         dataset: &'l Dataset,
         row: usize,
-    ) -> impl Iterator<Item = Remark<'l>> + Clone {
-        self.remarks(dataset, row).filter(|remark| remark.aspect.is_label()).map(|remark| Remark {
-            value: remark.value.map(|name| dataset.current_name(name)),
-            ..remark
+    ) -> impl Iterator<Item = Annotation<'l>> + Clone {
+        self.remarks(dataset, row).filter(|remark| remark.kind.is_label()).map(|remark| {
+            Annotation { value: remark.value.map(|name| dataset.current_name(name)), ..remark }
         })
     }
 
     /// Each annotator's label for a row, in order of name. Someone who gave two, on two machines, has none.
-    pub fn votes<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Vec<(Remark<'l>, &'l str)> {
-        let given = self.labels_of(dataset, row).filter(|remark| *remark.aspect == Aspect::Label);
-        let mut given: Vec<Remark> = given.collect();
+    pub fn votes<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Vec<(Annotation<'l>, &'l str)> {
+        let given =
+            self.labels_of(dataset, row).filter(|remark| *remark.kind == AnnotationKind::Label);
+        let mut given: Vec<Annotation> = given.collect();
         given.sort_by_key(|remark| (remark.annotator, remark.event));
-        let vote = |own: &[Remark<'l>]| Some((own[0], unanimous(own.iter().copied())?));
+        let vote = |own: &[Annotation<'l>]| Some((own[0], unanimous(own.iter().copied())?));
         given.chunk_by(|a, b| a.annotator == b.annotator).filter_map(vote).collect()
     }
 
@@ -83,10 +83,10 @@ impl Ledger {
         &'l self,
         dataset: &'l Dataset,
         row: usize,
-    ) -> Vec<(Remark<'l>, &'l str)> {
+    ) -> Vec<(Annotation<'l>, &'l str)> {
         let mut votes = self.votes(dataset, row);
         for (remark, label) in &mut votes {
-            if let Some(blind) = remark.basis.blind_answer(remark.value) {
+            if let Some(blind) = remark.provenance.blind_answer(remark.value) {
                 *label = dataset.current_name(blind);
             }
         }
@@ -94,14 +94,16 @@ impl Ledger {
     }
 
     /// Whether the annotator who has the ledger open now says something of one aspect of a row.
-    pub fn has_own(&self, dataset: &Dataset, row: usize, aspect: &Aspect) -> bool {
-        self.remarks(dataset, row).any(|remark| remark.is_own && remark.aspect == aspect)
+    pub fn has_own(&self, dataset: &Dataset, row: usize, kind: &AnnotationKind) -> bool {
+        self.remarks(dataset, row).any(|remark| remark.is_own && remark.kind == kind)
     }
 
     /// Whether they have ever labelled a row, even if they have since withdrawn the label.
     pub fn has_ever_labelled(&self, dataset: &Dataset, row: usize) -> bool {
         self.standing(dataset.key(row)).any(|remark| {
-            remark.is_own && *remark.aspect == Aspect::Label && remark.question == dataset.question
+            remark.is_own
+                && *remark.kind == AnnotationKind::Label
+                && remark.question == dataset.question
         })
     }
 
@@ -109,12 +111,12 @@ impl Ledger {
     /// a label counts when everyone who gave the tweet one agrees. Either must be a label of the dataset.
     pub fn verdict<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Verdict<'l> {
         let all = self.labels_of(dataset, row);
-        let holds = |ruling: &Remark| {
-            let is_answered = |other: Remark| {
-                other.value == ruling.value
-                    || ruling.basis.weighed.binary_search(&other.event).is_ok()
+        let holds = |adjudication: &Annotation| {
+            let is_answered = |other: Annotation| {
+                other.value == adjudication.value
+                    || adjudication.provenance.weighed.binary_search(&other.event).is_ok()
             };
-            *ruling.aspect == Aspect::Ruling && all.clone().all(is_answered)
+            *adjudication.kind == AnnotationKind::Adjudication && all.clone().all(is_answered)
         };
         let is_known = |label: &&str| dataset.all_label_names().any(|own| own == *label);
         let settled = unanimous(all.clone().filter(holds)).filter(is_known);
@@ -142,10 +144,10 @@ impl Ledger {
         let rows = dataset.rows().into_par_iter().with_min_len(1 << 16);
         let (labels, edits) = rows.map(|row| self.label(dataset, row)).unzip();
         let mut tags = Tags::new();
-        let has_tags = self.aspects.values.iter().any(|aspect| matches!(aspect, Aspect::Tag(_)));
+        let has_tags = self.kinds.values.iter().any(|kind| matches!(kind, AnnotationKind::Tag(_)));
         for row in dataset.rows().filter(|_| has_tags) {
             for remark in self.about(dataset.key(row)) {
-                if let Aspect::Tag(tag) = remark.aspect {
+                if let AnnotationKind::Tag(tag) = remark.kind {
                     // A tag is on if anyone has it on.
                     let is_on = tags.entry(tag.clone()).or_default().entry(row).or_default();
                     *is_on |= remark.value == Some(ON);
@@ -157,9 +159,9 @@ impl Ledger {
 
     /// The corrections to how a tweet is read. One counts unless someone contradicts it.
     pub fn fixes_of(&self, tweet: TweetKey) -> FixList {
-        let agreed = |remark: Remark| {
-            let Aspect::Fix(target) = remark.aspect else { return None };
-            let rivals = self.about(tweet).filter(|other| other.aspect == remark.aspect);
+        let agreed = |remark: Annotation| {
+            let AnnotationKind::Fix(target) = remark.kind else { return None };
+            let rivals = self.about(tweet).filter(|other| other.kind == remark.kind);
             Some((target.clone(), unanimous(rivals).map(String::from)))
         };
         self.standing(tweet).filter_map(agreed).collect()
@@ -177,7 +179,7 @@ impl Ledger {
     /// The corrections for everywhere, and those for some tweets.
     pub fn fixes<'t>(&self, tweets: impl Iterator<Item = (TweetKey, &'t str)>) -> Fixes {
         let mut fixes = Fixes::default();
-        if self.aspects.values.iter().any(|aspect| matches!(aspect, Aspect::Fix(_))) {
+        if self.kinds.values.iter().any(|kind| matches!(kind, AnnotationKind::Fix(_))) {
             fixes.add(None, self.fixes_of(TweetKey::EVERY));
             tweets.for_each(|(tweet, text)| fixes.add(Some(text), self.fixes_in(tweet, text)));
         }

@@ -41,32 +41,33 @@ impl From<EventId> for String {
 /// What is being said of a tweet.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Aspect {
+pub enum AnnotationKind {
     #[default]
     Label,
     /// The label that settles a disagreement.
-    Ruling,
+    #[serde(rename = "ruling")]
+    Adjudication,
     Note,
     Skip,
     Tag(String),
     Fix(FixTarget),
 }
 
-impl Aspect {
+impl AnnotationKind {
     pub fn is_label(&self) -> bool {
-        matches!(self, Self::Label | Self::Ruling)
+        matches!(self, Self::Label | Self::Adjudication)
     }
 
     /// Whether it belongs to one question. Notes, tags and corrections are about the tweet itself.
     pub fn is_answer(&self) -> bool {
-        matches!(self, Self::Label | Self::Ruling | Self::Skip)
+        matches!(self, Self::Label | Self::Adjudication | Self::Skip)
     }
 }
 
 /// How a label came to be given. It stays with the label through undo and redo.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Basis {
+pub struct Provenance {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queue: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -82,7 +83,7 @@ pub struct Basis {
     pub weighed: Vec<EventId>,
 }
 
-impl Basis {
+impl Provenance {
     /// The annotator's last blind label, if they gave one. `value` is what they now say.
     pub fn blind_answer<'a>(&'a self, value: Option<&'a str>) -> Option<&'a str> {
         if self.blind { value } else { self.blind_label.as_deref() }
@@ -109,16 +110,16 @@ pub struct Change {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
     #[serde(default, rename = "about", skip_serializing_if = "is_of_the_label")]
-    pub aspect: Aspect,
+    pub kind: AnnotationKind,
     /// What the annotator says after the event; none where they have withdrawn it.
     #[serde(rename = "label")]
     pub value: Option<String>,
     pub previous: Option<String>,
     pub replaces: Vec<EventId>,
-    #[serde(default, skip_serializing_if = "Basis::is_plain")]
-    pub basis: Basis,
-    #[serde(default, skip_serializing_if = "Basis::is_plain")]
-    pub previous_basis: Basis,
+    #[serde(default, rename = "basis", skip_serializing_if = "Provenance::is_plain")]
+    pub provenance: Provenance,
+    #[serde(default, rename = "previous_basis", skip_serializing_if = "Provenance::is_plain")]
+    pub previous_provenance: Provenance,
     /// The lost event that first made this change, where it has been written again from a store.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recovers: Option<EventId>,
@@ -126,23 +127,23 @@ pub struct Change {
 
 impl Change {
     /// A change that says nothing and replaces nothing. An empty `question` stands for none.
-    pub(super) fn new(tweet: TweetKey, aspect: Aspect, question: &str) -> Self {
+    pub(super) fn new(tweet: TweetKey, kind: AnnotationKind, question: &str) -> Self {
         Self {
-            question: (aspect.is_answer() && !question.is_empty()).then(|| question.into()),
+            question: (kind.is_answer() && !question.is_empty()).then(|| question.into()),
             tweet,
-            aspect,
+            kind,
             value: None,
             previous: None,
             replaces: Vec::new(),
-            basis: Basis::default(),
-            previous_basis: Basis::default(),
+            provenance: Provenance::default(),
+            previous_provenance: Provenance::default(),
             recovers: None,
         }
     }
 }
 
-fn is_of_the_label(aspect: &Aspect) -> bool {
-    *aspect == Aspect::Label
+fn is_of_the_label(kind: &AnnotationKind) -> bool {
+    *kind == AnnotationKind::Label
 }
 
 /// Its changes are one line, so they land together and are undone together.
@@ -177,15 +178,15 @@ struct Line {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tag: Option<String>,
     #[serde(default, skip_serializing_if = "is_of_the_label")]
-    about: Aspect,
+    about: AnnotationKind,
     label: Option<String>,
     previous: Option<String>,
     replaces: Vec<EventId>,
     seen: Seen,
-    #[serde(default, skip_serializing_if = "Basis::is_plain")]
-    basis: Basis,
-    #[serde(default, skip_serializing_if = "Basis::is_plain")]
-    previous_basis: Basis,
+    #[serde(default, rename = "basis", skip_serializing_if = "Provenance::is_plain")]
+    provenance: Provenance,
+    #[serde(default, rename = "previous_basis", skip_serializing_if = "Provenance::is_plain")]
+    previous_provenance: Provenance,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     recovers: Option<EventId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -221,8 +222,8 @@ impl Event {
     pub(super) fn to_line(&self) -> Result<String> {
         let Self { id, annotator, time, action, dataset, seen, change, more, format } =
             self.clone();
-        let (tag, about) = match change.aspect {
-            Aspect::Tag(tag) => (Some(tag), Aspect::Label),
+        let (tag, about) = match change.kind {
+            AnnotationKind::Tag(tag) => (Some(tag), AnnotationKind::Label),
             other => (None, other),
         };
         let line = Line {
@@ -241,8 +242,8 @@ impl Event {
             previous: change.previous,
             replaces: change.replaces,
             seen,
-            basis: change.basis,
-            previous_basis: change.previous_basis,
+            provenance: change.provenance,
+            previous_provenance: change.previous_provenance,
             recovers: change.recovers,
             more,
         };
@@ -258,12 +259,12 @@ impl Event {
         let change = Change {
             tweet: line.tweet,
             question: line.question,
-            aspect: line.tag.map_or(line.about, Aspect::Tag),
+            kind: line.tag.map_or(line.about, AnnotationKind::Tag),
             value: line.label,
             previous: line.previous,
             replaces: line.replaces,
-            basis: line.basis,
-            previous_basis: line.previous_basis,
+            provenance: line.provenance,
+            previous_provenance: line.previous_provenance,
             recovers: line.recovers,
         };
         Ok(Some(Self {
@@ -280,11 +281,12 @@ impl Event {
     }
 }
 
-impl fmt::Display for Aspect {
+impl fmt::Display for AnnotationKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Tag(tag) => write!(f, "tag {tag}"),
             Self::Fix(target) => f.write_str(target.kind.name()),
+            Self::Adjudication => f.write_str("ruling"),
             plain => f.write_str(&format!("{plain:?}").to_lowercase()),
         }
     }

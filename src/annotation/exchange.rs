@@ -21,7 +21,7 @@ use crate::base::{lines, storage};
 use crate::corpus::TweetKey;
 
 /// A bulk edit of the largest dataset is a shorter line.
-const LONGEST_EVENT: u64 = 1 << 31;
+const MAX_EVENT_LENGTH: u64 = 1 << 31;
 
 type Visit<'v> = &'v mut (dyn FnMut(Event) -> Result<()> + Send);
 
@@ -206,7 +206,7 @@ impl Journals {
                 }
                 let more = std::mem::take(&mut event.more);
                 for change in [&event.change].into_iter().chain(&more) {
-                    let is_ours = !change.aspect.is_answer()
+                    let is_ours = !change.kind.is_answer()
                         || aliases.question_of(&event, change, tweet) == question;
                     if change.tweet == key && is_ours {
                         let size = if change.recovers.is_some() { 1 } else { more.len() + 1 };
@@ -251,7 +251,7 @@ fn read_foreign(path: &Path, visit: Visit) -> Result<(Annotator, Vec<String>)> {
     let (mut sender, mut damaged) = (None, Vec::new());
     for number in 1.. {
         line.clear();
-        if input.by_ref().take(LONGEST_EVENT).read_until(b'\n', &mut line)? == 0 {
+        if input.by_ref().take(MAX_EVENT_LENGTH).read_until(b'\n', &mut line)? == 0 {
             break;
         }
         let mut take_in = || {

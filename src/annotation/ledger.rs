@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::aliases::Aliases;
 use super::annotator::{Annotator, shown_names};
-use super::event::{Aspect, Basis, Event, EventId};
+use super::event::{AnnotationKind, Event, EventId, Provenance};
 use super::upgrade;
 use crate::corpus::TweetKey;
 
@@ -24,7 +24,7 @@ pub(super) const NOTHING: u32 = u32::MAX;
 #[repr(C)]
 pub(super) struct Key {
     pub tweet: u64,
-    pub aspect: u32,
+    pub kind: u32,
     pub annotator: u32,
     pub question: u64,
     pub event: [u64; 2],
@@ -36,7 +36,7 @@ pub(super) struct Key {
 pub(super) struct Mark {
     pub key: Key,
     pub value: u32,
-    pub basis: u32,
+    pub provenance: u32,
     /// All zeros, unless the change is an answer from a version 3 journal.
     pub chain: upgrade::Chain,
 }
@@ -81,11 +81,11 @@ impl<T: Clone + Eq + Hash> Table<T> {
 #[derive(Clone)]
 pub struct Ledger {
     pub(super) shards: Vec<Arc<Shard>>,
-    pub(super) aspects: Arc<Table<Aspect>>,
+    pub(super) kinds: Arc<Table<AnnotationKind>>,
     pub(super) annotators: Arc<Table<Annotator>>,
     pub(super) questions: Arc<Table<String>>,
     pub(super) values: Arc<Table<String>>,
-    pub(super) bases: Arc<Table<Basis>>,
+    pub(super) provenances: Arc<Table<Provenance>>,
     /// What each annotator is called. [`Self::name_annotators`] brings it up to date.
     names: Arc<Vec<String>>,
     /// The place of the annotator who has the ledger open.
@@ -94,31 +94,31 @@ pub struct Ledger {
 
 /// What one annotator now says of one aspect of a tweet.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Remark<'l> {
+pub struct Annotation<'l> {
     pub tweet: TweetKey,
     pub event: EventId,
     pub annotator: &'l str,
     /// Whether it is by the annotator who has the ledger open.
     pub is_own: bool,
-    pub aspect: &'l Aspect,
+    pub kind: &'l AnnotationKind,
     /// Empty unless the aspect is an answer.
     pub question: &'l str,
     /// Whether the question is known only from the name of the dataset that it was answered in.
     pub is_upgraded: bool,
     /// None where they have withdrawn it.
     pub value: Option<&'l str>,
-    pub basis: &'l Basis,
+    pub provenance: &'l Provenance,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
         Self {
             shards: vec![Arc::default(); SHARDS],
-            aspects: Arc::default(),
+            kinds: Arc::default(),
             annotators: Arc::default(),
             questions: Arc::default(),
             values: Arc::default(),
-            bases: Arc::default(),
+            provenances: Arc::default(),
             names: Arc::default(),
             own: None,
         }
@@ -136,7 +136,7 @@ impl Key {
 
     /// What one annotator's changes to one aspect of a tweet have in common.
     fn group(&self) -> (u64, u32, u32) {
-        (self.tweet, self.aspect, self.annotator)
+        (self.tweet, self.kind, self.annotator)
     }
 }
 
@@ -196,7 +196,7 @@ impl Ledger {
                 let question = aliases.question_of(event, change, tweet);
                 let key = Key {
                     tweet: tweet.0,
-                    aspect: self.aspects.place(&change.aspect),
+                    kind: self.kinds.place(&change.kind),
                     annotator,
                     question: self.questions.place(question).into(),
                     event: bytemuck::cast(change.recovers.unwrap_or(event.id).0),
@@ -204,10 +204,10 @@ impl Ledger {
                 let mut mark = Mark {
                     key,
                     value: change.value.as_deref().map_or(NOTHING, |own| self.values.place(own)),
-                    basis: self.place_basis(&change.basis),
+                    provenance: self.place_provenance(&change.provenance),
                     chain: upgrade::Chain::zeroed(),
                 };
-                if change.aspect.is_answer() && change.question.is_none() {
+                if change.kind.is_answer() && change.question.is_none() {
                     self.follow_chain(&mut mark, event.action, &change.replaces);
                 }
                 let shard = self.shard_mut(tweet.0);
@@ -220,13 +220,13 @@ impl Ledger {
     }
 
     /// A ruling's events are sorted, since it may have weighed thousands and is searched for each.
-    fn place_basis(&mut self, basis: &Basis) -> u32 {
-        if basis.weighed.is_sorted() {
-            return self.bases.place(basis);
+    fn place_provenance(&mut self, provenance: &Provenance) -> u32 {
+        if provenance.weighed.is_sorted() {
+            return self.provenances.place(provenance);
         }
-        let mut sorted = basis.clone();
+        let mut sorted = provenance.clone();
         sorted.weighed.sort_unstable();
-        self.bases.place(&sorted)
+        self.provenances.place(&sorted)
     }
 
     /// Call this after taking events in.
@@ -247,17 +247,17 @@ impl Ledger {
         self.values.values.get(place as usize).map(String::as_str)
     }
 
-    fn remark(&self, mark: &Mark) -> Remark<'_> {
-        Remark {
+    fn remark(&self, mark: &Mark) -> Annotation<'_> {
+        Annotation {
             tweet: TweetKey(mark.key.tweet),
             event: mark.key.event(),
             annotator: &self.names[mark.key.annotator as usize],
             is_own: Some(mark.key.annotator) == self.own,
-            aspect: &self.aspects.values[mark.key.aspect as usize],
+            kind: &self.kinds.values[mark.key.kind as usize],
             question: &self.questions.values[mark.key.question as usize],
             is_upgraded: mark.chain.exists(),
             value: self.value(mark.value),
-            basis: &self.bases.values[mark.basis as usize],
+            provenance: &self.provenances.values[mark.provenance as usize],
         }
     }
 
@@ -266,17 +266,17 @@ impl Ledger {
     }
 
     /// Every remark about a tweet under any question, even those that have been withdrawn.
-    pub(super) fn standing(&self, tweet: TweetKey) -> impl Iterator<Item = Remark<'_>> + Clone {
+    pub(super) fn standing(&self, tweet: TweetKey) -> impl Iterator<Item = Annotation<'_>> + Clone {
         self.marks_about(tweet).iter().map(|mark| self.remark(mark))
     }
 
     /// Every remark about every tweet, even those that have been withdrawn.
-    pub fn all_standing(&self) -> impl Iterator<Item = Remark<'_>> {
+    pub fn all_standing(&self) -> impl Iterator<Item = Annotation<'_>> {
         self.shards.iter().flat_map(|shard| &shard.marks).map(|mark| self.remark(mark))
     }
 
     /// What is now said of a tweet, under any question.
-    pub fn about(&self, tweet: TweetKey) -> impl Iterator<Item = Remark<'_>> + Clone {
+    pub fn about(&self, tweet: TweetKey) -> impl Iterator<Item = Annotation<'_>> + Clone {
         self.standing(tweet).filter(|remark| remark.value.is_some())
     }
 
@@ -290,6 +290,10 @@ impl Ledger {
     }
 
     pub fn queues(&self) -> BTreeSet<&str> {
-        self.bases.values.iter().filter_map(|basis| basis.queue.as_deref()).collect()
+        self.provenances
+            .values
+            .iter()
+            .filter_map(|provenance| provenance.queue.as_deref())
+            .collect()
     }
 }

@@ -22,9 +22,9 @@ use anyhow::{Context, Result};
 pub use aliases::{Aliases, FOLDER as ALIASES};
 pub use annotator::{Annotator, User, folder_name, installation, is_shared_login, shown_names};
 pub use consensus::{Corrected, Edit, OFF, ON, Tags, Verdict};
-pub use event::{Action, Aspect, Basis, Change, Event, Seen};
+pub use event::{Action, AnnotationKind, Change, Event, Provenance, Seen};
 pub use exchange::{Journals, Merged, is_journal};
-pub use ledger::{Ledger, Remark};
+pub use ledger::{Annotation, Ledger};
 pub use upgrade::located;
 
 use crate::base::progress::Progress;
@@ -64,9 +64,9 @@ pub struct Step {
     pub dataset: String,
     question: String,
     pub seen: Seen,
-    pub basis: Basis,
+    pub provenance: Provenance,
     /// A value of `None` withdraws what was said.
-    pub changes: Vec<(TweetKey, Aspect, Option<String>)>,
+    pub changes: Vec<(TweetKey, AnnotationKind, Option<String>)>,
 }
 
 impl Step {
@@ -74,8 +74,8 @@ impl Step {
         Self { dataset: name.into(), question: dataset.question.clone(), ..Self::default() }
     }
 
-    pub fn with(mut self, tweet: TweetKey, aspect: Aspect, value: Option<&str>) -> Self {
-        self.changes.push((tweet, aspect, value.map(String::from)));
+    pub fn with(mut self, tweet: TweetKey, kind: AnnotationKind, value: Option<&str>) -> Self {
+        self.changes.push((tweet, kind, value.map(String::from)));
         self
     }
 }
@@ -103,12 +103,12 @@ impl Annotations {
 
     /// Returns once the step is on disk.
     pub fn record(&mut self, step: Step) -> Result<Event> {
-        let Step { dataset, question, seen, basis, changes } = step;
+        let Step { dataset, question, seen, provenance, changes } = step;
         let event = self.write(|own, annotator, _| {
             let question = own.team.aliases.question(&question);
-            let change = |(tweet, aspect, value): (TweetKey, Aspect, Option<String>)| {
-                let basis = basis.clone();
-                own.replacing(Change { value, basis, ..Change::new(tweet, aspect, question) })
+            let change = |(tweet, kind, value): (TweetKey, AnnotationKind, Option<String>)| {
+                let provenance = provenance.clone();
+                own.replacing(Change { value, provenance, ..Change::new(tweet, kind, question) })
             };
             let changes = changes.into_iter().map(change).collect();
             Ok(Event::new(annotator, Action::Label, (dataset, seen), changes))
@@ -122,12 +122,12 @@ impl Annotations {
             let Some(step) = step_to(action, writer)? else { return Ok(None) };
             let reverse = |done: &Change| {
                 let question = own.team.aliases.question_of(&step, done, done.tweet);
-                let mut change = Change::new(done.tweet, done.aspect.clone(), question);
+                let mut change = Change::new(done.tweet, done.kind.clone(), question);
                 if let Some(previous) = own.ledger().true_previous(done.tweet, step.id) {
                     change.value = previous.map(String::from);
                 } else {
                     change.value = done.previous.clone();
-                    change.basis = done.previous_basis.clone();
+                    change.provenance = done.previous_provenance.clone();
                 }
                 own.replacing(change)
             };
@@ -139,21 +139,22 @@ impl Annotations {
     /// Makes a change replace whatever this annotator had said of the same thing.
     fn replacing(&self, mut change: Change) -> Change {
         let question = change.question.as_deref().unwrap_or_default();
-        let is_replaced = |remark: &Remark| {
-            remark.is_own && *remark.aspect == change.aspect && remark.question == question
+        let is_replaced = |remark: &Annotation| {
+            remark.is_own && *remark.kind == change.kind && remark.question == question
         };
-        let replaced: Vec<Remark> =
+        let replaced: Vec<Annotation> =
             self.ledger().standing(change.tweet).filter(is_replaced).collect();
         change.replaces = replaced.iter().map(|remark| remark.event).collect();
         if let Some(previous) = replaced.iter().find(|remark| remark.value.is_some()) {
             change.previous = previous.value.map(String::from);
-            change.previous_basis = previous.basis.clone();
+            change.previous_provenance = previous.provenance.clone();
         }
         // What was said blind outlasts any change, or withdrawal, that may have been made in sight.
-        if !change.basis.blind {
-            let blind = replaced.iter().find_map(|old| old.basis.blind_answer(old.value));
-            change.basis.blind_label = blind.map(String::from);
-            change.basis.sampled = replaced.iter().find_map(|old| old.basis.sampled.clone());
+        if !change.provenance.blind {
+            let blind = replaced.iter().find_map(|old| old.provenance.blind_answer(old.value));
+            change.provenance.blind_label = blind.map(String::from);
+            change.provenance.sampled =
+                replaced.iter().find_map(|old| old.provenance.sampled.clone());
         }
         change
     }

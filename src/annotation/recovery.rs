@@ -39,10 +39,10 @@ pub fn missing_from(stored: &Ledger, fresh: &Ledger) -> Vec<Event> {
 
 /// A mark needs saying again if it is unknown, or if a change that led up to it is.
 fn recover(stored: &Ledger, shard: &Shard, mark: &Mark, fresh: &Ledger) -> Option<Change> {
-    let aspect = &stored.aspects.values[mark.key.aspect as usize];
+    let kind = &stored.kinds.values[mark.key.kind as usize];
     let annotator = &stored.annotators.values[mark.key.annotator as usize];
     let key = Key {
-        aspect: fresh.aspects.find(aspect).unwrap_or(NOTHING),
+        kind: fresh.kinds.find(kind).unwrap_or(NOTHING),
         annotator: fresh.annotators.find(annotator).unwrap_or(NOTHING),
         ..mark.key
     };
@@ -61,8 +61,8 @@ fn recover(stored: &Ledger, shard: &Shard, mark: &Mark, fresh: &Ledger) -> Optio
     Some(Change {
         value: stored.value(mark.value).map(String::from),
         replaces: replaced.map(Key::event).collect(),
-        basis: stored.bases.values[mark.basis as usize].clone(),
+        provenance: stored.provenances.values[mark.provenance as usize].clone(),
         recovers: Some(mark.key.event()),
-        ..Change::new(TweetKey(key.tweet), aspect.clone(), question)
+        ..Change::new(TweetKey(key.tweet), kind.clone(), question)
     })
 }

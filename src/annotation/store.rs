@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::annotator::Annotator;
-use super::event::{Aspect, Basis};
+use super::event::{AnnotationKind, Provenance};
 use super::journal::Stamp;
 use super::ledger::{Ledger, SHARDS, Shard, Table};
 use super::upgrade::StoreV2;
@@ -135,11 +135,11 @@ impl Store {
             }
             let old = &store.saved;
             let entries = [
-                added(b'a', &ledger.aspects, &old.aspects)?,
+                added(b'a', &ledger.kinds, &old.kinds)?,
                 added(b'n', &ledger.annotators, &old.annotators)?,
                 added(b'q', &ledger.questions, &old.questions)?,
                 added(b'v', &ledger.values, &old.values)?,
-                added(b'b', &ledger.bases, &old.bases)?,
+                added(b'b', &ledger.provenances, &old.provenances)?,
             ];
             for (key, value) in entries.into_iter().flatten() {
                 sum = sum.wrapping_add(checksum(&value));
@@ -205,11 +205,11 @@ fn load(folder: &Path) -> Result<(sled::Db, Contents, u64)> {
         match kind {
             b'm' => Arc::make_mut(shard).marks = bytemuck::pod_collect_to_vec(&value),
             b'r' => Arc::make_mut(shard).retired = bytemuck::pod_collect_to_vec(&value),
-            b'a' => _ = ledger.aspects.place(&serde_json::from_slice::<Aspect>(&value)?),
+            b'a' => _ = ledger.kinds.place(&serde_json::from_slice::<AnnotationKind>(&value)?),
             b'n' => _ = ledger.annotators.place(&serde_json::from_slice::<Annotator>(&value)?),
             b'q' => _ = ledger.questions.place(&serde_json::from_slice::<String>(&value)?),
             b'v' => _ = ledger.values.place(&serde_json::from_slice::<String>(&value)?),
-            _ => _ = ledger.bases.place(&serde_json::from_slice::<Basis>(&value)?),
+            _ => _ = ledger.provenances.place(&serde_json::from_slice::<Provenance>(&value)?),
         }
     }
     ensure!(sum == head.checksum, "this store is damaged");

@@ -27,14 +27,16 @@ fn open(folder: &Path, annotator: &str) -> Annotations {
 
 fn label(annotations: &mut Annotations, rows: &[usize], label: &str) -> Event {
     let data = dataset_of(&LABELS);
-    let add = |step: Step, row: &usize| step.with(data.key(*row), Aspect::Label, Some(label));
+    let add =
+        |step: Step, row: &usize| step.with(data.key(*row), AnnotationKind::Label, Some(label));
     annotations.record(rows.iter().fold(Step::new("set", &data), add)).unwrap()
 }
 
 fn rule(annotations: &mut Annotations, row: usize, label: &str) {
     let data = dataset_of(&LABELS);
-    let mut step = Step::new("set", &data).with(data.key(row), Aspect::Ruling, Some(label));
-    step.basis.weighed =
+    let mut step =
+        Step::new("set", &data).with(data.key(row), AnnotationKind::Adjudication, Some(label));
+    step.provenance.weighed =
         annotations.refresh().unwrap().labels_of(&data, row).map(|remark| remark.event).collect();
     annotations.record(step).unwrap();
 }
@@ -50,7 +52,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[derive(Clone, Debug)]
-enum Deed {
+enum UserAction {
     Label(Vec<usize>, usize),
     Undo,
     Redo,
@@ -60,14 +62,14 @@ enum Deed {
     LabelElsewhere(usize, usize),
 }
 
-fn deed() -> impl Strategy<Value = Deed> {
+fn action() -> impl Strategy<Value = UserAction> {
     prop_oneof![
-        4 => (prop::sample::subsequence(vec![0, 1, 2, 3], 1..4), 0..3usize).prop_map(|(rows, label)| Deed::Label(rows, label)),
-        1 => (0..4usize, 0..3usize).prop_map(|(row, label)| Deed::LabelElsewhere(row, label)),
-        4 => Just(Deed::Undo),
-        3 => Just(Deed::Redo),
-        1 => Just(Deed::Reopen),
-        1 => Just(Deed::LoseStore),
+        4 => (prop::sample::subsequence(vec![0, 1, 2, 3], 1..4), 0..3usize).prop_map(|(rows, label)| UserAction::Label(rows, label)),
+        1 => (0..4usize, 0..3usize).prop_map(|(row, label)| UserAction::LabelElsewhere(row, label)),
+        4 => Just(UserAction::Undo),
+        3 => Just(UserAction::Redo),
+        1 => Just(UserAction::Reopen),
+        1 => Just(UserAction::LoseStore),
     ]
 }
 
@@ -75,39 +77,39 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn any_run_of_edits_matches_a_stack_of_states(deeds in prop::collection::vec(deed(), 1..30)) {
+    fn any_run_of_edits_matches_a_stack_of_states(actions in prop::collection::vec(action(), 1..30)) {
         let folder = tempfile::tempdir().unwrap();
         let mut annotations = open(folder.path(), "ann");
         let (mut states, mut now) = (vec![[None; 4]], 0);
-        for deed in deeds {
+        for action in actions {
             let mut push = |rows: &[usize], given: usize| {
                 states.truncate(now + 1);
                 states.push(states[now]);
                 now += 1;
                 rows.iter().for_each(|&row| states[now][row] = Some(LABELS[given]));
             };
-            match deed {
-                Deed::Label(rows, given) => {
+            match action {
+                UserAction::Label(rows, given) => {
                     label(&mut annotations, &rows, LABELS[given]);
                     push(&rows, given);
                 }
-                Deed::LabelElsewhere(row, given) => {
+                UserAction::LabelElsewhere(row, given) => {
                     let only = Some(TweetKey(row as u64 + 1));
                     label(&mut Annotations::open(&location(folder.path(), "ann"), only).unwrap(), &[row], LABELS[given]);
                     push(&[row], given);
                 }
-                Deed::Undo => {
+                UserAction::Undo => {
                     prop_assert_eq!(annotations.retrace(Action::Undo).unwrap().is_some(), now > 0);
                     now = now.saturating_sub(1);
                 }
-                Deed::Redo => {
+                UserAction::Redo => {
                     let can = now + 1 < states.len();
                     prop_assert_eq!(annotations.retrace(Action::Redo).unwrap().is_some(), can);
                     now += usize::from(can);
                 }
-                Deed::Reopen | Deed::LoseStore => {
+                UserAction::Reopen | UserAction::LoseStore => {
                     drop(annotations);
-                    if matches!(deed, Deed::LoseStore) {
+                    if matches!(action, UserAction::LoseStore) {
                         fs::remove_dir_all(folder.path().join("stores")).unwrap();
                     }
                     annotations = open(folder.path(), "ann");
@@ -121,12 +123,12 @@ proptest! {
 
     #[test]
     fn events_give_one_result_in_any_order_and_however_often_they_come(
-        deeds in prop::collection::vec((0..3usize, 0..3usize, 0..5usize), 4..25),
+        actions in prop::collection::vec((0..3usize, 0..3usize, 0..5usize), 4..25),
         order in prop::collection::vec(any::<prop::sample::Index>(), 30),
     ) {
         let [shared, merged] = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let mut team = ["ann", "bob", "cy"].map(|name| open(shared.path(), name));
-        for (who, row, what) in deeds {
+        for (who, row, what) in actions {
             match what {
                 3 => drop(team[who].retrace(Action::Undo).unwrap()),
                 4 => rule(&mut team[who], row, LABELS[who]),
@@ -196,7 +198,8 @@ fn a_label_for_another_task_on_the_same_tweet_replaces_nothing() {
     let (folder, moods) = (tempfile::tempdir().unwrap(), dataset_of(&["joy", "anger"]));
     let mut ann = open(folder.path(), "ann");
     label(&mut ann, &[0], "positive");
-    ann.record(Step::new("moods", &moods).with(moods.key(0), Aspect::Label, Some("joy"))).unwrap();
+    ann.record(Step::new("moods", &moods).with(moods.key(0), AnnotationKind::Label, Some("joy")))
+        .unwrap();
     assert_eq!(ann.ledger().verdict(&moods, 0), Verdict::Agreed("joy"));
     ann.retrace(Action::Undo).unwrap();
     assert_eq!(verdict(&mut ann, 0), "Agreed(positive)");

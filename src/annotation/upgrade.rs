@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::annotator::Annotator;
-use super::event::{Action, Aspect, Basis, Change, Event, EventId, Seen};
+use super::event::{Action, AnnotationKind, Change, Event, EventId, Provenance, Seen};
 use super::ledger::{Key, Ledger, Mark, NOTHING};
 use super::store::{self, checksum};
 use crate::corpus::{TextSpan, TweetKey, unescaped};
@@ -72,14 +72,16 @@ impl Ledger {
         mark.chain.previous = earlier.value;
         if action == Action::Undo && earlier.chain.crosses == 1 {
             mark.value = earlier.chain.previous;
-            mark.basis = self.bases.place(&Basis::default());
+            mark.provenance = self.provenances.place(&Provenance::default());
         } else if action == Action::Label {
-            let blind = self.bases.values[earlier.basis as usize]
+            let blind = self.provenances.values[earlier.provenance as usize]
                 .blind_answer(self.value(earlier.value))
                 .map(String::from);
-            let basis =
-                Basis { blind_label: blind, ..self.bases.values[mark.basis as usize].clone() };
-            mark.basis = self.bases.place(&basis);
+            let provenance = Provenance {
+                blind_label: blind,
+                ..self.provenances.values[mark.provenance as usize].clone()
+            };
+            mark.provenance = self.provenances.place(&provenance);
         }
     }
 
@@ -118,10 +120,10 @@ pub fn located(target: &FixTarget, text: &str) -> FixTarget {
 struct MarkV2 {
     tweet: u64,
     event: [u64; 2],
-    aspect: u32,
+    kind: u32,
     annotator: u32,
     value: u32,
-    basis: u32,
+    provenance: u32,
     unused: u64,
 }
 
@@ -131,10 +133,10 @@ pub(super) struct StoreV2 {
     marks: Vec<MarkV2>,
     /// Hashes of the changes that had been replaced.
     retired: HashSet<u64>,
-    aspects: Vec<Aspect>,
+    kinds: Vec<AnnotationKind>,
     annotators: Vec<String>,
     values: Vec<String>,
-    bases: Vec<Basis>,
+    provenances: Vec<Provenance>,
 }
 
 impl StoreV2 {
@@ -151,10 +153,10 @@ impl StoreV2 {
             match key.first() {
                 Some(b'm') => all.marks.extend(bytemuck::pod_collect_to_vec::<_, MarkV2>(&value)),
                 Some(b'r') => all.retired.extend(bytemuck::pod_collect_to_vec::<_, u64>(&value)),
-                Some(b'a') => all.aspects.push(serde_json::from_slice(&value)?),
+                Some(b'a') => all.kinds.push(serde_json::from_slice(&value)?),
                 Some(b'n') => all.annotators.push(serde_json::from_slice(&value)?),
                 Some(b'v') => all.values.push(serde_json::from_slice(&value)?),
-                Some(b'b') => all.bases.push(serde_json::from_slice(&value)?),
+                Some(b'b') => all.provenances.push(serde_json::from_slice(&value)?),
                 _ => bail!("this store is damaged"),
             }
         }
@@ -168,12 +170,12 @@ impl StoreV2 {
     }
 
     fn recover(&self, old: &MarkV2, ledger: &Ledger) -> Option<Event> {
-        let aspect = &self.aspects[old.aspect as usize];
+        let kind = &self.kinds[old.kind as usize];
         let annotator =
             Annotator { name: self.annotators[old.annotator as usize].clone(), id: None };
         let key = Key {
             tweet: old.tweet,
-            aspect: ledger.aspects.find(aspect).unwrap_or(NOTHING),
+            kind: ledger.kinds.find(kind).unwrap_or(NOTHING),
             annotator: ledger.annotators.find(&annotator).unwrap_or(NOTHING),
             question: 0,
             event: old.event,
@@ -181,7 +183,7 @@ impl StoreV2 {
         let shard = ledger.shard(old.tweet);
         let marks = &shard.marks[shard.marks_like(&key)];
         let was_replaced = |mark: &&Mark| {
-            let fields = [old.tweet, mark.key.event[0], mark.key.event[1], old.aspect.into()];
+            let fields = [old.tweet, mark.key.event[0], mark.key.event[1], old.kind.into()];
             mark.ends_its_chain() && self.retired.contains(&xxh3_64(bytemuck::bytes_of(&fields)))
         };
         let stale: Vec<&Mark> = marks.iter().filter(was_replaced).collect();
@@ -195,9 +197,9 @@ impl StoreV2 {
         let change = Change {
             value: self.values.get(old.value as usize).cloned(),
             replaces: stale.iter().map(|mark| mark.key.event()).collect(),
-            basis: self.bases[old.basis as usize].clone(),
+            provenance: self.provenances[old.provenance as usize].clone(),
             recovers: Some(key.event()),
-            ..Change::new(TweetKey(old.tweet), aspect.clone(), "")
+            ..Change::new(TweetKey(old.tweet), kind.clone(), "")
         };
         Event::new(&annotator, Action::Label, (dataset, Seen::default()), vec![change])
     }

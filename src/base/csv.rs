@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use csv_core::ReadRecordResult;
 
-use super::lines::LONGEST_ROW;
+use super::lines::MAX_ROW_LENGTH;
 
 /// Whether a table's row has nothing but separators.
 pub fn is_blank_row(line: &str) -> bool {
@@ -57,7 +57,7 @@ impl CsvSplitter {
             if state == ReadRecordResult::Record {
                 break;
             }
-            ensure!(length <= LONGEST_ROW, UNCLOSED);
+            ensure!(length <= MAX_ROW_LENGTH, UNCLOSED);
             line = more()?.context(UNCLOSED)?;
         }
         let mut start = 0;

@@ -12,8 +12,8 @@ use ureq::http::Response;
 use super::progress::Progress;
 use super::{download, storage};
 
-const MOST_BYTES: u64 = 8 << 30;
-const MOST_MOVES: usize = 5;
+const MAX_BYTES: u64 = 8 << 30;
+const MAX_MOVES: usize = 5;
 
 static ID: LazyLock<Regex> = LazyLock::new(|| {
     let name = "[0-9A-Za-z][0-9A-Za-z_.-]*";
@@ -101,7 +101,7 @@ impl Repository {
         // The hub says which commit and checksum a file has, and then sends us elsewhere for it.
         let mut address = format!("{}/{}/resolve/{}/{file}", endpoint(), self.id, self.revision);
         let mut about = ask("HEAD", &address, 0)?;
-        for _ in 0..MOST_MOVES {
+        for _ in 0..MAX_MOVES {
             let Some(path) = header(&about, "location").filter(|path| path.starts_with('/')) else {
                 break;
             };
@@ -120,7 +120,7 @@ impl Repository {
         let commit = commit.with_context(|| format!("{} is not a Hugging Face hub", endpoint()))?;
         let path = self.folder().join("snapshots").join(commit).join(file);
         if !path.is_file() {
-            let mut response = ask("GET", &address, MOST_MOVES as u32)?;
+            let mut response = ask("GET", &address, MAX_MOVES as u32)?;
             ensure!(response.status() == 200, "{} answered {}", endpoint(), response.status());
             let size = response.body().content_length().unwrap_or(0);
             progress.begin(
@@ -134,7 +134,7 @@ impl Repository {
                 let hash = download::copy(
                     &mut response.body_mut().as_reader(),
                     output,
-                    MOST_BYTES,
+                    MAX_BYTES,
                     progress,
                 )?;
                 ensure!(

@@ -13,7 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::unpacking;
 
 /// The longest row, in bytes. It bounds memory on a file that is not lines of text at all.
-pub(super) const LONGEST_ROW: usize = 1 << 20;
+pub(super) const MAX_ROW_LENGTH: usize = 1 << 20;
 
 /// A file's bytes, decompressed if it is gzipped.
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
@@ -105,7 +105,7 @@ impl Lines {
     /// Says whether there was another line to put ahead.
     fn fetch(&mut self) -> Result<bool> {
         let mut bytes = Vec::new();
-        let mut limited = self.input.by_ref().take(LONGEST_ROW as u64 + 1);
+        let mut limited = self.input.by_ref().take(MAX_ROW_LENGTH as u64 + 1);
         if limited.read_until(self.ending, &mut bytes).context("cannot read on")? == 0 {
             return Ok(false);
         }
@@ -128,7 +128,7 @@ impl Lines {
             self.fetch()?;
         }
         let Some(mut bytes) = self.ahead.pop_front() else { return Ok(None) };
-        ensure!(bytes.len() <= LONGEST_ROW, "the line is over 1 MB long; give one tweet a line");
+        ensure!(bytes.len() <= MAX_ROW_LENGTH, "the line is over 1 MB long; give one tweet a line");
         let length = without_ending(&bytes).len();
         (self.end, self.offset) = (self.offset + length, self.offset + bytes.len());
         bytes.truncate(length);

@@ -11,7 +11,7 @@ use crate::analysis::concordance::Side;
 use crate::workspace::ReportFormat;
 
 #[derive(Args)]
-pub struct Selection {
+pub struct DatasetArgs {
     /// One that `misread datasets` lists
     pub dataset: String,
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub struct LayoutChoice {
 #[derive(Args)]
 pub struct Finding {
     #[command(flatten)]
-    pub selection: Selection,
+    pub dataset_args: DatasetArgs,
     #[command(flatten)]
     pub choice: ModelChoice,
     #[command(flatten)]
@@ -70,7 +70,7 @@ pub struct Finding {
 #[derive(Args)]
 pub struct Compare {
     #[command(flatten)]
-    pub selection: Selection,
+    pub dataset_args: DatasetArgs,
     /// The model to measure from
     #[arg(value_name = "A")]
     pub before: String,

@@ -4,15 +4,15 @@ use anyhow::{Context as _, Result, bail};
 use serde_json::json;
 
 use super::Context;
-use super::analysis_arguments::{Layout, Selection};
+use super::analysis_arguments::{DatasetArgs, Layout};
 use super::output::tell;
-use super::team_arguments::{Fix, FixWish, Labelling, Tweet};
-use crate::analysis::Trait;
-use crate::annotation::{Action, Aspect, Ledger, OFF, ON, Step};
+use super::team_arguments::{CorrectionArgs, Fix, Labelling, Tweet};
+use crate::analysis::TextAttribute;
+use crate::annotation::{Action, AnnotationKind, Ledger, OFF, ON, Step};
 use crate::base::display::counted;
 use crate::model::STARTER;
 use crate::text::Overrides;
-use crate::workspace::{OpenDataset, Wish, find_words};
+use crate::workspace::{CorrectionRequest, OpenDataset, find_words};
 
 /// Records a step about one tweet, and says so.
 fn save(
@@ -26,12 +26,12 @@ fn save(
     let (change, annotator) = (&event.change, &event.annotator.name);
     let mut saved =
         json!({ "id": id, "key": change.tweet, "annotator": annotator, "event": event.id });
-    match &change.aspect {
-        Aspect::Tag(tag) => {
+    match &change.kind {
+        AnnotationKind::Tag(tag) => {
             (saved["tag"], saved["on"]) =
                 (json!(tag), json!(change.value.as_ref().map(|state| state == ON)))
         }
-        aspect => saved[if aspect.is_label() { "label" } else { "value" }] = json!(change.value),
+        kind => saved[if kind.is_label() { "label" } else { "value" }] = json!(change.value),
     }
     context.output.either(&saved, &format!("Saved by {annotator} for {id}: {}", event.summary()))
 }
@@ -39,20 +39,20 @@ fn save(
 pub fn label(context: &mut Context, Labelling { tweet, label }: Labelling) -> Result<()> {
     save(context, tweet, |dataset, row, _| {
         let labels = dataset.data.labels();
-        Ok(dataset.say(row, Aspect::Label, Some(labels.name(labels.parse(&label)?))))
+        Ok(dataset.say(row, AnnotationKind::Label, Some(labels.name(labels.parse(&label)?))))
     })
 }
 
 pub fn settle(context: &mut Context, Labelling { tweet, label }: Labelling) -> Result<()> {
     save(context, tweet, |dataset, row, ledger| {
-        Ok(dataset.ruling(row, dataset.data.labels().parse(&label)?, ledger))
+        Ok(dataset.adjudication(row, dataset.data.labels().parse(&label)?, ledger))
     })
 }
 
 pub fn tag(context: &mut Context, tweet: Tweet, tag: &str, state: Option<bool>) -> Result<()> {
     let state = state.map(|is_on| if is_on { ON } else { OFF });
     save(context, tweet, |dataset, row, _| {
-        Ok(dataset.say(row, Aspect::Tag(Trait::tag_name(tag)?), state))
+        Ok(dataset.say(row, AnnotationKind::Tag(TextAttribute::tag_name(tag)?), state))
     })
 }
 
@@ -60,7 +60,7 @@ pub fn note(context: &mut Context, tweet: Tweet, note: &str) -> Result<()> {
     save(context, tweet, |dataset, row, _| dataset.note(row, note))
 }
 
-pub fn fix(context: &mut Context, Fix { tweet, wish, everywhere }: Fix) -> Result<()> {
+pub fn fix(context: &mut Context, Fix { tweet, request, everywhere }: Fix) -> Result<()> {
     let (workspace, whole) = (context.workspace.clone(), context.workspace.ledger()?);
     save(context, tweet, |dataset, row, ledger| {
         let model = workspace.fixed_model(STARTER, &whole.fixes(dataset.data.keyed_texts()))?;
@@ -71,34 +71,34 @@ pub fn fix(context: &mut Context, Fix { tweet, wish, everywhere }: Fix) -> Resul
                 pair.split_once('=').with_context(|| format!("write '{pair}' as WORD=…"))?;
             anyhow::Ok((find_words(&reading, word)?.first(), value.to_owned()))
         };
-        let wish = match wish {
-            FixWish { mwe: Some(words), .. } => {
-                Wish::Expression(find_words(&reading, &words)?, true)
+        let request = match request {
+            CorrectionArgs { mwe: Some(words), .. } => {
+                CorrectionRequest::Expression(find_words(&reading, &words)?, true)
             }
-            FixWish { no_mwe: Some(words), .. } => {
-                Wish::Expression(find_words(&reading, &words)?, false)
+            CorrectionArgs { no_mwe: Some(words), .. } => {
+                CorrectionRequest::Expression(find_words(&reading, &words)?, false)
             }
-            FixWish { sense: Some(sense), .. } => {
-                pair(&sense).map(|(token, key)| Wish::Sense(token, key))?
+            CorrectionArgs { sense: Some(sense), .. } => {
+                pair(&sense).map(|(token, key)| CorrectionRequest::Sense(token, key))?
             }
-            FixWish { spelling, .. } => pair(&spelling.unwrap_or_default())
-                .map(|(token, word)| Wish::Spelling(token, word))?,
+            CorrectionArgs { spelling, .. } => pair(&spelling.unwrap_or_default())
+                .map(|(token, word)| CorrectionRequest::Spelling(token, word))?,
         };
-        dataset.fix((row, &wish, everywhere), pipeline, ledger)
+        dataset.fix((row, &request, everywhere), pipeline, ledger)
     })
 }
 
 pub fn relabel(
     context: &mut Context,
-    (selection, model): (&Selection, &str),
+    (dataset_args, model): (&DatasetArgs, &str),
     label: &str,
     is_sure: bool,
 ) -> Result<()> {
-    let study = match model {
-        STARTER => context.study_of_labels(selection)?,
-        other => context.study(selection, other)?,
+    let selection = match model {
+        STARTER => context.selection_of_labels(dataset_args)?,
+        other => context.selection(dataset_args, other)?,
     };
-    let (step, mut sheet) = study.relabelling(study.subject.labels().parse(label)?);
+    let (step, mut sheet) = selection.relabelling(selection.eval.labels().parse(label)?);
     let count = step.changes.len();
     if is_sure && count > 0 {
         context.workspace.annotations()?.record(step)?;

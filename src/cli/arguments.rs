@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use encoding_rs::Encoding;
 
 use super::analysis_arguments::{
-    Behaviour, Compare, Explain, Finding, Health, Report, Selection, SliceCommand, Word,
+    Behaviour, Compare, DatasetArgs, Explain, Finding, Health, Report, SliceCommand, Word,
 };
 use super::data_arguments::{ColumnChoice, DataCommand};
 use super::looks::Looks;
@@ -162,7 +162,7 @@ pub struct Predict {
 #[derive(Args)]
 pub struct Eval {
     #[command(flatten)]
-    pub selection: Selection,
+    pub dataset_args: DatasetArgs,
     #[command(flatten)]
     pub choice: ModelChoice,
 }

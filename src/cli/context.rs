@@ -5,17 +5,17 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use unicode_width::UnicodeWidthStr;
 
-use super::analysis_arguments::{Filter, Selection};
+use super::analysis_arguments::{DatasetArgs, Filter};
 use super::arguments::Common;
 use super::data_arguments::ColumnChoice;
 use super::output::{Output, tell, watched};
 use crate::analysis::LabelMap;
-use crate::analysis::query::Mistake;
+use crate::analysis::query::QueryError;
 use crate::annotation::Ledger;
 use crate::base::display::{counted, inert};
 use crate::corpus::{ReadOptions, Source};
 use crate::model::{Device, STARTER};
-use crate::workspace::{NamedModel, OpenDataset, Study, Workspace};
+use crate::workspace::{NamedModel, OpenDataset, Selection, Workspace};
 
 pub struct Context {
     pub common: Common,
@@ -46,85 +46,89 @@ impl Context {
     }
 
     /// The dataset that a selection names, as it is to be used with a model.
-    pub fn dataset(&self, selection: &Selection, model: &NamedModel) -> Result<OpenDataset> {
-        let dataset = self.workspace.dataset(&selection.dataset)?;
-        if selection.filter.own_labels {
+    pub fn dataset(&self, dataset_args: &DatasetArgs, model: &NamedModel) -> Result<OpenDataset> {
+        let dataset = self.workspace.dataset(&dataset_args.dataset)?;
+        if dataset_args.filter.own_labels {
             dataset.narrowed(model.model.labels())
         } else {
             Ok(dataset)
         }
     }
 
-    pub fn study(&self, selection: &Selection, model: &str) -> Result<Study> {
+    pub fn selection(&self, dataset_args: &DatasetArgs, model: &str) -> Result<Selection> {
         let model = self.workspace.model(model)?;
-        self.study_of(self.dataset(selection, &model)?, &selection.filter, model)
+        self.selection_of(self.dataset(dataset_args, &model)?, &dataset_args.filter, model)
     }
 
-    pub fn study_of(
+    pub fn selection_of(
         &self,
         dataset: OpenDataset,
         filter: &Filter,
         model: NamedModel,
-    ) -> Result<Study> {
+    ) -> Result<Selection> {
         let ledger = self.workspace.ledger()?;
         self.workspace.check_nothing_is_hidden(&dataset, &ledger, true)?;
-        self.unchecked_study(dataset, filter, model, &ledger)
+        self.unchecked_selection(dataset, filter, model, &ledger)
     }
 
     /// For a command that shows no prediction unless its query asks about one.
-    pub fn study_of_labels(&self, selection: &Selection) -> Result<Study> {
+    pub fn selection_of_labels(&self, dataset_args: &DatasetArgs) -> Result<Selection> {
         let (model, ledger) = (self.workspace.model(STARTER)?, self.workspace.ledger()?);
-        let dataset = self.dataset(selection, &model)?;
-        let study = self.unchecked_study(dataset, &selection.filter, model, &ledger)?;
-        let shows_predictions = study.subject.outcome().is_some();
+        let dataset = self.dataset(dataset_args, &model)?;
+        let selection = self.unchecked_selection(dataset, &dataset_args.filter, model, &ledger)?;
+        let shows_predictions = selection.eval.outcome().is_some();
         self.workspace.check_nothing_is_hidden(
-            &study.subject.dataset,
+            &selection.eval.dataset,
             &ledger,
             shows_predictions,
         )?;
-        Ok(study)
+        Ok(selection)
     }
 
     /// For a command that shows nothing of any one tweet, and so is open to someone with blind work.
-    pub fn study_of_counts(&self, selection: &Selection, model: &str) -> Result<Study> {
-        if !selection.filter.query.is_empty() {
-            return self.study(selection, model);
+    pub fn selection_of_counts(
+        &self,
+        dataset_args: &DatasetArgs,
+        model: &str,
+    ) -> Result<Selection> {
+        if !dataset_args.filter.query.is_empty() {
+            return self.selection(dataset_args, model);
         }
         let model = self.workspace.model(model)?;
-        let dataset = self.dataset(selection, &model)?;
-        self.unchecked_study(dataset, &selection.filter, model, &self.workspace.ledger()?)
+        let dataset = self.dataset(dataset_args, &model)?;
+        self.unchecked_selection(dataset, &dataset_args.filter, model, &self.workspace.ledger()?)
     }
 
-    fn unchecked_study(
+    fn unchecked_selection(
         &self,
         dataset: OpenDataset,
         filter: &Filter,
         model: NamedModel,
         ledger: &Ledger,
-    ) -> Result<Study> {
+    ) -> Result<Selection> {
         let map = LabelMap::parse(&filter.map, model.model.labels(), dataset.data.labels())?;
-        let subject = self.workspace.subject(dataset.into(), model.into(), map, &self.device);
-        if subject.dataset.unanswered > 0 {
+        let eval = self.workspace.eval(dataset.into(), model.into(), map, &self.device);
+        if eval.dataset.unanswered > 0 {
             tell(&format!(
                 "Left out {} with no prediction.",
-                counted(subject.dataset.unanswered, "tweet")
+                counted(eval.dataset.unanswered, "tweet")
             ));
         }
-        let study = Study::new(subject, ledger, filter.gold)?;
-        watched(|progress| study.filtered(&filter.query, progress)).map_err(|error| {
-            match error.downcast() {
-                Ok(Mistake { place, message }) => {
-                    let [before, wrong] =
-                        [0..place.start, place].map(|bytes| inert(&filter.query[bytes]).width());
-                    anyhow!(
-                        "{message}\n  {}\n  {}{}",
-                        inert(&filter.query),
-                        " ".repeat(before),
-                        "^".repeat(wrong)
-                    )
-                }
-                Err(other) => other,
+        let selection = Selection::new(eval, ledger, filter.gold)?;
+        watched(|progress| selection.filtered(&filter.query, progress)).map_err(|error| match error
+            .downcast()
+        {
+            Ok(QueryError { place, message }) => {
+                let [before, wrong] =
+                    [0..place.start, place].map(|bytes| inert(&filter.query[bytes]).width());
+                anyhow!(
+                    "{message}\n  {}\n  {}{}",
+                    inert(&filter.query),
+                    " ".repeat(before),
+                    "^".repeat(wrong)
+                )
             }
+            Err(other) => other,
         })
     }
 }

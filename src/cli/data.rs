@@ -159,21 +159,21 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
 }
 
 fn export(context: &mut Context, arguments: Export) -> Result<()> {
-    let Export { selection, model, format, sort, reverse, output, overwrite } = arguments;
-    let study = match &model {
-        Some(model) => context.study(&selection, model)?,
-        None => context.study_of_labels(&selection)?,
+    let Export { dataset_args, model, format, sort, reverse, output, overwrite } = arguments;
+    let selection = match &model {
+        Some(model) => context.selection(&dataset_args, model)?,
+        None => context.selection_of_labels(&dataset_args)?,
     };
     let output = output.filter(|path| path != "-");
     let format = match (format, &output) {
-        (None, Some(path)) => study.format_for(path)?,
+        (None, Some(path)) => selection.format_for(path)?,
         _ => format.unwrap_or(ExportFormat::Jsonl),
     };
     let order = Order { column: sort.to_lowercase(), is_reversed: reverse };
     // A query such as `wrong` has used the starter's predictions, which JSON then shows.
     let has_predictions =
-        model.is_some() || format == ExportFormat::Jsonl && study.subject.outcome().is_some();
-    let export = workspace::Export { study: &study, format, order, has_predictions };
+        model.is_some() || format == ExportFormat::Jsonl && selection.eval.outcome().is_some();
+    let export = workspace::Export { selection: &selection, format, order, has_predictions };
     if let Some(path) = output {
         return watched(|progress| export.save(&path, overwrite, progress))
             .map(|written| tell(&written));

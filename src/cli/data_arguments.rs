@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::analysis_arguments::Selection;
+use super::analysis_arguments::DatasetArgs;
 use crate::corpus::Role;
 use crate::workspace::ExportFormat;
 
@@ -134,7 +134,7 @@ fn pair(typed: &str) -> Result<(String, String), &'static str> {
 #[derive(Args)]
 pub struct Export {
     #[command(flatten)]
-    pub selection: Selection,
+    pub dataset_args: DatasetArgs,
     /// Add this model's predictions
     #[arg(long, value_name = "M")]
     pub model: Option<String>,

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Context;
 use super::analysis_arguments::Explain;
 use super::output::{Output, watched};
-use super::why::{Inquiry, Reasons};
-use crate::corpus::{LONGEST_TEXT, LabelSet, Record};
+use super::why::{Inquiry, WhyReport};
+use crate::corpus::{LabelSet, MAX_TEXT_LENGTH, Record};
 use crate::model::{
     Device, ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, TokenUse,
 };
@@ -28,7 +28,7 @@ struct Report<'a> {
     mwes: &'a [ExplainedMwe],
     method: Method,
     #[serde(skip_serializing_if = "Option::is_none")]
-    why: Option<Reasons>,
+    why: Option<WhyReport>,
 }
 
 #[derive(Serialize)]
@@ -72,7 +72,7 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
     classifier.predict(&[], &Device::Cpu)?;
     let text = arguments.text.unwrap_or_default();
     ensure!(
-        text.len() <= LONGEST_TEXT,
+        text.len() <= MAX_TEXT_LENGTH,
         "the text is over 64 kB long; give one tweet, or use --file"
     );
     let overrides =

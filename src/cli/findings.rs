@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::Context;
 use super::analysis_arguments::{
-    Behaviour, Compare, Finding, Health, Layout, Report, Selection, SliceCommand,
+    Behaviour, Compare, DatasetArgs, Finding, Health, Layout, Report, SliceCommand,
 };
 use super::output::{tell, watched};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Drill, Sheet};
+use crate::base::sheet::{Drill, ReportTable};
 use crate::corpus::Role;
 use crate::model::STARTER;
-use crate::workspace::{ReportFormat, Study};
+use crate::workspace::{ReportFormat, Selection};
 
 const FAILURES_SHOWN: usize = 3;
 const NO_DATASETS: &str = "there are no datasets; run `misread import FILE`";
@@ -22,22 +22,23 @@ const NO_DATASETS: &str = "there are no datasets; run `misread import FILE`";
 pub fn find(
     context: &mut Context,
     arguments: Finding,
-    sheet: fn(&Study, &Progress) -> Result<Sheet>,
+    sheet: fn(&Selection, &Progress) -> Result<ReportTable>,
 ) -> Result<()> {
-    let study = context.study(&arguments.selection, &arguments.choice.model)?;
-    context.output.sheet(&watched(|progress| sheet(&study, progress))?, arguments.layout.format)
+    let selection = context.selection(&arguments.dataset_args, &arguments.choice.model)?;
+    context.output.sheet(&watched(|progress| sheet(&selection, progress))?, arguments.layout.format)
 }
 
 pub fn compare(context: &mut Context, arguments: Compare) -> Result<()> {
-    let Compare { selection, before, after, layout } = arguments;
+    let Compare { dataset_args, before, after, layout } = arguments;
     // Either may be a file of predictions for only some of the tweets.
     let model = context.workspace.model(&after)?;
-    let dataset = context.dataset(&selection, &model)?;
+    let dataset = context.dataset(&dataset_args, &model)?;
     let dataset = dataset.answered_by(&context.workspace.model(&before)?).unwrap_or(dataset);
-    let study = context.study_of(dataset, &selection.filter, model)?;
-    context
-        .output
-        .sheet(&watched(|progress| study.comparison([&before, &after], progress))?, layout.format)
+    let selection = context.selection_of(dataset, &dataset_args.filter, model)?;
+    context.output.sheet(
+        &watched(|progress| selection.comparison([&before, &after], progress))?,
+        layout.format,
+    )
 }
 
 pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
@@ -60,7 +61,7 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
         return Ok(());
     }
     for row in sheet.rows {
-        if let Some(Drill::Sheet(mut failures)) =
+        if let Some(Drill::ReportTable(mut failures)) =
             row.drill.filter(|_| row.gauge.is_none_or(|gauge| gauge.value > 0.0))
         {
             failures.rows.truncate(FAILURES_SHOWN);
@@ -82,12 +83,12 @@ pub fn health(context: &mut Context, arguments: Health) -> Result<()> {
     anyhow::ensure!(!names.is_empty(), NO_DATASETS);
     let mut first = None;
     for (place, dataset) in names.into_iter().enumerate() {
-        let study =
-            context.study(&Selection { dataset, filter: arguments.filter.clone() }, STARTER)?;
+        let selection = context
+            .selection(&DatasetArgs { dataset, filter: arguments.filter.clone() }, STARTER)?;
         // One subject holds the other datasets' fingerprints for them all.
-        let shared = first.get_or_insert_with(|| study.subject.clone());
-        let mut sheet = watched(|progress| study.health(shared, progress))?;
-        sheet.facts.insert("dataset".into(), json!(study.subject.dataset.info.name));
+        let shared = first.get_or_insert_with(|| selection.eval.clone());
+        let mut sheet = watched(|progress| selection.health(shared, progress))?;
+        sheet.facts.insert("dataset".into(), json!(selection.eval.dataset.info.name));
         if place > 0 && !context.output.wants_json {
             context.output.line("")?;
         }
@@ -101,17 +102,17 @@ pub fn report(context: &mut Context, arguments: Report) -> Result<()> {
     let first = || {
         context.workspace.datasets()?.into_iter().next().map(|info| info.name).context(NO_DATASETS)
     };
-    let selection = Selection { dataset: dataset.map_or_else(first, Ok)?, filter };
+    let dataset_args = DatasetArgs { dataset: dataset.map_or_else(first, Ok)?, filter };
     let output = output.filter(|path| path != "-");
     let format =
         format.or_else(|| ReportFormat::of(output.as_ref()?)).unwrap_or(ReportFormat::Html);
-    let study = context.study(&selection, &choice.model)?;
-    let report = watched(|progress| study.report_by_own_gold(against.as_deref(), progress))?;
+    let selection = context.selection(&dataset_args, &choice.model)?;
+    let report = watched(|progress| selection.report_by_own_gold(against.as_deref(), progress))?;
     let Some(path) = output else {
         return Ok(context.output.stdout.write_all(report.text(format)?.as_bytes())?);
     };
     report.write(format, &path, &context.workspace)?;
-    context.output.wrote(&format!("the report on {}", selection.dataset), &path)
+    context.output.wrote(&format!("the report on {}", dataset_args.dataset), &path)
 }
 
 pub fn manage_slices(context: &mut Context, command: Option<SliceCommand>) -> Result<()> {

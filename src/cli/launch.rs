@@ -10,7 +10,7 @@ use super::data_arguments::ColumnChoice;
 use super::looks::{Looks, config_folder};
 use super::output::watched;
 use crate::base::lines::NotUtf8;
-use crate::corpus::Unclear;
+use crate::corpus::AmbiguousInput;
 use crate::model::Device;
 use crate::workspace::{Added, ImportOptions, Imported, Merge, Workspace};
 
@@ -49,7 +49,7 @@ impl Launch {
         let can_ask = |error: &anyhow::Error| {
             std::io::stdout().is_terminal()
                 && paths.iter().all(|path| path.is_file() || path.is_dir())
-                && (error.is::<Unclear>() || error.is::<NotUtf8>())
+                && (error.is::<AmbiguousInput>() || error.is::<NotUtf8>())
         };
         let (added, unclear) = match watched(|progress| workspace.add(&paths, &options, progress)) {
             Err(error) if can_ask(&error) => (Added::default(), Some((paths, options))),

@@ -32,8 +32,8 @@ pub use launch::Launch;
 pub use looks::{Colours, Looks};
 
 use crate::base::display::inert;
-use crate::base::sheet::Sheet;
-use crate::workspace::{Study, Workspace, is_model_file};
+use crate::base::sheet::ReportTable;
+use crate::workspace::{Selection, Workspace, is_model_file};
 use analysis_arguments::Layout;
 use arguments::{Arguments, Command};
 use context::Context;
@@ -43,7 +43,7 @@ use output::Output;
 pub struct App {
     pub open: fn(Launch) -> Result<()>,
     /// Its keys, as the user's folder of settings leaves them.
-    pub keys: fn(Option<&Path>) -> Result<Sheet>,
+    pub keys: fn(Option<&Path>) -> Result<ReportTable>,
 }
 
 /// Runs a command, or prepares the workspace and opens the app.
@@ -108,7 +108,7 @@ fn carry_out(command: Command, context: &mut Context, app: &App) -> Result<()> {
         }
         Command::Completions { shell } => reference::completions(shell, &mut context.output.stdout),
         Command::Man => reference::man_page(&mut context.output.stdout),
-        Command::Filters(arguments) => findings::find(context, arguments, Study::filters),
+        Command::Filters(arguments) => findings::find(context, arguments, Selection::filters),
         Command::Data(command) => data::run(context, command),
         Command::Team(command) => team::run(context, command),
         Command::Predict(arguments) => scores::predict(context, arguments),
@@ -116,16 +116,18 @@ fn carry_out(command: Command, context: &mut Context, app: &App) -> Result<()> {
         Command::Word(arguments) => language::word(context, arguments),
         Command::Taggers { files, choice } => language::taggers(context, &files, &choice.model),
         Command::Eval(arguments) => scores::eval(context, arguments),
-        Command::Causes(arguments) => findings::find(context, arguments, Study::causes),
+        Command::Causes(arguments) => findings::find(context, arguments, Selection::causes),
         Command::Slices { finding, saved: false } => {
-            findings::find(context, finding, Study::worst_slices)
+            findings::find(context, finding, Selection::worst_slices)
         }
         Command::Slices { finding, .. } => {
-            findings::find(context, finding, Study::saved_slice_rates)
+            findings::find(context, finding, Selection::saved_slice_rates)
         }
         Command::Slice { command } => findings::manage_slices(context, command),
         Command::Compare(arguments) => findings::compare(context, arguments),
-        Command::Calibration(arguments) => findings::find(context, arguments, Study::calibration),
+        Command::Calibration(arguments) => {
+            findings::find(context, arguments, Selection::calibration)
+        }
         Command::Behaviour(arguments) => findings::behaviour(context, arguments),
         Command::Health(arguments) => findings::health(context, arguments),
         Command::Report(arguments) => findings::report(context, arguments),

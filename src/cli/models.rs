@@ -12,7 +12,7 @@ use crate::base::display::{counted, grouped, points};
 use crate::corpus::{LabelSet, ReadOptions};
 use crate::model::Preset;
 use crate::workspace::answers::{AddedAnswers, AnswerOptions};
-use crate::workspace::{Shortfall, TrainRequest, Trained, is_model_file, is_pretrained};
+use crate::workspace::{MissingResource, TrainRequest, Trained, is_model_file, is_pretrained};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -26,9 +26,9 @@ struct Report<'a> {
 }
 
 /// Says what a run will have to do without, and where to get it.
-pub fn warn(shortfalls: &[Shortfall]) {
-    shortfalls.iter().for_each(|shortfall| tell(&shortfall.to_string()));
-    if !shortfalls.is_empty() {
+pub fn warn(missing_resources: &[MissingResource]) {
+    missing_resources.iter().for_each(|missing_resource| tell(&missing_resource.to_string()));
+    if !missing_resources.is_empty() {
         tell("Going on without. `misread resource add PATH` adds lexicons, lists and vectors.");
     }
 }
@@ -64,7 +64,7 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
         request.changes.extend(epochs.map(|epochs| format!("{phase}.epochs={epochs}")));
     }
     context.workspace.check_model_name(&request.name)?;
-    warn(&context.workspace.shortfalls(&request)?);
+    warn(&context.workspace.missing_resources(&request)?);
     let ledger = context.workspace.ledger()?;
     let trained =
         watched(|progress| context.workspace.train(&request, &ledger, &context.device, progress))?;

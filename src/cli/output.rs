@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::analysis_arguments::Layout;
 use crate::base::display::{clock, inert, inert_json};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Sheet, aligned};
+use crate::base::sheet::{ReportTable, aligned};
 
 /// Messages go through this, so that they never land in the middle of a progress bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -78,7 +78,7 @@ impl Output {
     }
 
     /// In JSON it is an object for each row, or one object if it has facts about the whole.
-    pub fn sheet(&mut self, sheet: &Sheet, layout: Layout) -> Result<()> {
+    pub fn sheet(&mut self, sheet: &ReportTable, layout: Layout) -> Result<()> {
         if self.wants_json && sheet.facts.is_empty() {
             return sheet.records().iter().try_for_each(|record| self.json(record));
         }

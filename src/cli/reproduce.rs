@@ -18,7 +18,7 @@ pub fn reproduce(context: &mut Context, arguments: Reproduce) -> Result<()> {
         ..TrainRequest::default()
     };
     let reproduction = context.workspace.reproduction(base, if quick { 1 } else { seeds })?;
-    warn(&reproduction.shortfalls()?);
+    warn(&reproduction.missing_resources()?);
     let total = reproduction.runs().len();
     tell("Each finished run is kept: stop with Ctrl-c, and the same command goes on from there.");
     let announce = |number: usize, Run { preset, only_2013, seed }: Run| {

@@ -47,19 +47,20 @@ pub fn predict(context: &mut Context, arguments: Predict) -> Result<()> {
 }
 
 pub fn eval(context: &mut Context, arguments: Eval) -> Result<()> {
-    let study = context.study(&arguments.selection, &arguments.choice.model)?;
-    let (output, subject, labels) = (&mut context.output, &study.subject, study.subject.labels());
+    let selection = context.selection(&arguments.dataset_args, &arguments.choice.model)?;
+    let (output, evaluated, labels) =
+        (&mut context.output, &selection.eval, selection.eval.labels());
     if !output.wants_json {
-        let [scores, matrix] = watched(|progress| study.scores(progress))?;
+        let [scores, matrix] = watched(|progress| selection.scores(progress))?;
         let lines = [scores.plain_text(), vec![String::new()], matrix.plain_table()];
         return lines.iter().flatten().try_for_each(|line| output.line(line));
     }
-    let mut json = scores_json(&watched(|progress| study.evaluate(progress))?, labels);
-    json["dataset"] = json!(subject.dataset.info.name);
-    json["model"] = json!(subject.model.name);
-    json["gold"] = json!(study.gold);
-    for other in study.golds().into_iter().filter(|gold| *gold != study.gold) {
-        let evaluation = watched(|progress| study.against(other).evaluate(progress))?;
+    let mut json = scores_json(&watched(|progress| selection.evaluate(progress))?, labels);
+    json["dataset"] = json!(evaluated.dataset.info.name);
+    json["model"] = json!(evaluated.model.name);
+    json["gold"] = json!(selection.gold);
+    for other in selection.golds().into_iter().filter(|gold| *gold != selection.gold) {
+        let evaluation = watched(|progress| selection.against(other).evaluate(progress))?;
         json[other.name()] = scores_json(&evaluation, labels);
     }
     output.json(&json)

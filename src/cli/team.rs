@@ -6,11 +6,11 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use super::analysis_arguments::{Filter, Layout, Selection};
+use super::analysis_arguments::{DatasetArgs, Filter, Layout};
 use super::output::{tell, watched};
 use super::team_arguments::{Assign, TeamCommand};
 use super::{Context, annotate};
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::annotation::Action;
 use crate::base::display::{counted, grouped};
 use crate::corpus::TweetKey;
@@ -36,8 +36,8 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
     match command {
         TeamCommand::Label(labelling) => annotate::label(context, labelling),
         TeamCommand::Settle(labelling) => annotate::settle(context, labelling),
-        TeamCommand::Relabel { selection, label, choice, yes } => {
-            annotate::relabel(context, (&selection, &choice.model), &label, yes)
+        TeamCommand::Relabel { dataset_args, label, choice, yes } => {
+            annotate::relabel(context, (&dataset_args, &choice.model), &label, yes)
         }
         TeamCommand::Tag { tweet, tag, off, clear } => {
             annotate::tag(context, tweet, &tag, (!clear).then_some(!off))
@@ -58,7 +58,7 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         }
         TeamCommand::Suspects { dataset, query, gold, model } => {
             let filter = Filter { query, gold, map: Vec::new(), own_labels: false };
-            suspects(context, &Selection { dataset, filter }, &model)
+            suspects(context, &DatasetArgs { dataset, filter }, &model)
         }
         TeamCommand::Guidelines { file, dataset } => guidelines(context, file, dataset),
         TeamCommand::Assign(arguments) => assign(context, arguments),
@@ -71,8 +71,8 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
             context.output.either(&json!({ "file": sent.path, "events": sent.events }), &said)
         }
         TeamCommand::Merge { paths } => merge(context, &paths),
-        TeamCommand::Agreement { selection, ordered, layout } => {
-            let sheet = context.study_of_labels(&selection)?.agreement(ordered);
+        TeamCommand::Agreement { dataset_args, ordered, layout } => {
+            let sheet = context.selection_of_labels(&dataset_args)?.agreement(ordered);
             context.output.sheet(&sheet, layout.format)?;
             let mut remarks: Vec<&str> =
                 sheet.rows.iter().take(3).map(|row| row.remark.as_str()).collect();
@@ -88,8 +88,8 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
             remarks.retain(|_| layout.format == Layout::Text && !context.output.wants_json);
             remarks.into_iter().try_for_each(|remark| context.output.line(remark))
         }
-        TeamCommand::Team { selection, layout } => {
-            let sheet = context.study_of_counts(&selection, STARTER)?.team()?;
+        TeamCommand::Team { dataset_args, layout } => {
+            let sheet = context.selection_of_counts(&dataset_args, STARTER)?.team()?;
             context.output.sheet(&sheet, layout.format)
         }
         TeamCommand::Backup { file } => {
@@ -119,12 +119,12 @@ struct Suspect<'a> {
     text: &'a str,
 }
 
-fn suspects(context: &mut Context, selection: &Selection, vouched: &[String]) -> Result<()> {
-    let study = context.study(selection, STARTER)?;
-    let opinion = watched(|progress| study.second_opinion(vouched, progress))?;
+fn suspects(context: &mut Context, dataset_args: &DatasetArgs, vouched: &[String]) -> Result<()> {
+    let selection = context.selection(dataset_args, STARTER)?;
+    let opinion = watched(|progress| selection.out_of_fold_predictions(vouched, progress))?;
     let (data, gold, mut rows) =
-        (study.dataset(), study.gold(), Vec::from_iter(study.scope.iter()));
-    study.sort_by_doubt(&mut rows, &opinion);
+        (selection.dataset(), selection.gold(), Vec::from_iter(selection.scope.iter()));
+    selection.sort_by_doubt(&mut rows, &opinion);
     let suspect = |&row: &usize| Suspect {
         id: data.id(row),
         score: opinion.doubt(row, gold[row]),
@@ -168,13 +168,13 @@ fn guidelines(context: &mut Context, file: Option<PathBuf>, dataset: Option<Stri
 }
 
 fn assign(context: &mut Context, arguments: Assign) -> Result<()> {
-    let Assign { selection, to, overlap, queue, size, sighted, feedback, output, choice } =
+    let Assign { dataset_args, to, overlap, queue, size, sighted, feedback, output, choice } =
         arguments;
-    let study = context.study_of_counts(&selection, &choice.model)?;
+    let selection = context.selection_of_counts(&dataset_args, &choice.model)?;
     let request = AssignRequest { annotators: to, queue, size, overlap, blind: !sighted, feedback };
-    let assignment = watched(|progress| study.assign(&request, progress))?;
+    let assignment = watched(|progress| selection.assign(&request, progress))?;
     let write = |folder: &PathBuf| {
-        context.workspace.write_packages(&assignment, &study.subject.dataset, folder)
+        context.workspace.write_packages(&assignment, &selection.eval.dataset, folder)
     };
     let files = output.as_ref().map(write).transpose()?.unwrap_or_default();
     for (place, (annotator, tweets)) in assignment.work.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::analysis_arguments::{LayoutChoice, Selection};
+use super::analysis_arguments::{DatasetArgs, LayoutChoice};
 use super::arguments::ModelChoice;
 use crate::analysis::Gold;
 use crate::workspace::Queue;
@@ -16,7 +16,7 @@ pub enum TeamCommand {
     /// Give one label to every tweet that a query selects, as one step
     Relabel {
         #[command(flatten)]
-        selection: Selection,
+        dataset_args: DatasetArgs,
         #[arg(allow_negative_numbers = true)]
         label: String,
         #[command(flatten)]
@@ -102,7 +102,7 @@ pub enum TeamCommand {
     /// Show how far annotators agree: Cohen's and Fleiss's kappa, and Krippendorff's alpha
     Agreement {
         #[command(flatten)]
-        selection: Selection,
+        dataset_args: DatasetArgs,
         /// Take your own labels, in their order, for a scale
         #[arg(long)]
         ordered: bool,
@@ -112,7 +112,7 @@ pub enum TeamCommand {
     /// Show each annotator's progress, and how often they differ from the imported labels
     Team {
         #[command(flatten)]
-        selection: Selection,
+        dataset_args: DatasetArgs,
         #[command(flatten)]
         layout: LayoutChoice,
     },
@@ -144,7 +144,7 @@ pub struct Fix {
     #[command(flatten)]
     pub tweet: Tweet,
     #[command(flatten)]
-    pub wish: FixWish,
+    pub request: CorrectionArgs,
     /// In every tweet that has these words
     #[arg(long)]
     pub everywhere: bool,
@@ -152,7 +152,7 @@ pub struct Fix {
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-pub struct FixWish {
+pub struct CorrectionArgs {
     /// These words, which may have others between them, are one expression
     #[arg(long, value_name = "WORDS")]
     pub mwe: Option<String>,
@@ -170,7 +170,7 @@ pub struct FixWish {
 #[derive(Args)]
 pub struct Assign {
     #[command(flatten)]
-    pub selection: Selection,
+    pub dataset_args: DatasetArgs,
     /// The annotators' names
     #[arg(long, required = true, value_name = "A,B", value_delimiter = ',')]
     pub to: Vec<String>,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::output::Output;
-use crate::analysis::flips::smallest_flips;
+use crate::analysis::counterfactuals::smallest_flips;
 use crate::annotation::Ledger;
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
@@ -17,12 +17,13 @@ use crate::workspace::{LabelProbabilities, NamedModel, Near, Part, TrainingSets,
 const SHOWN: usize = 5;
 
 #[derive(Serialize)]
-pub struct Reasons {
+pub struct WhyReport {
     against: String,
     #[serde(flatten)]
     why: Why,
     nearest: Vec<Value>,
-    flips: Vec<Value>,
+    #[serde(rename = "flips")]
+    counterfactuals: Vec<Value>,
 }
 
 /// What is opened once for all the tweets.
@@ -38,10 +39,10 @@ impl Inquiry<'_> {
         tweet @ (text, overrides): (&str, &Overrides),
         explanation: &Explanation,
         wanted: Option<Label>,
-    ) -> Result<Reasons> {
+    ) -> Result<WhyReport> {
         let (labels, classifier) = (self.model.model.labels(), self.model.model.classifier());
         let against = explanation.rival(wanted);
-        let flips = match *overrides == Overrides::default() {
+        let counterfactuals = match *overrides == Overrides::default() {
             true => smallest_flips(
                 (text, explanation),
                 classifier,
@@ -55,11 +56,11 @@ impl Inquiry<'_> {
             let label = self.ledger.label(data, row).0.map(|label| data.labels().name(label));
             json!({ "dataset": dataset.info.name, "id": data.id(row), "key": data.key(row), "label": label, "text": data.text(row), "likeness": likeness, "learned_from": is_learned })
         };
-        let flips = flips.iter().map(|flip| {
+        let counterfactuals = counterfactuals.iter().map(|flip| {
             let label = labels.name(argmax(&flip.probabilities) as Label);
             json!({ "edits": flip.edits, "text": flip.text, "label": label, "probs": LabelProbabilities(labels, &flip.probabilities) })
         });
-        Ok(Reasons {
+        Ok(WhyReport {
             against: labels.name(against).into(),
             why: Why::new(tweet, explanation, against, classifier)?,
             nearest: self
@@ -68,14 +69,14 @@ impl Inquiry<'_> {
                 .into_iter()
                 .map(near)
                 .collect(),
-            flips: flips.collect(),
+            counterfactuals: counterfactuals.collect(),
         })
     }
 }
 
-impl Reasons {
+impl WhyReport {
     pub fn print(&self, output: &mut Output, predicted: &str) -> Result<()> {
-        let Self { against, why, nearest, flips } = self;
+        let Self { against, why, nearest, counterfactuals } = self;
         output.line(&format!(
             "Why {predicted} and not {against}: it leads by {:+.2}, of which {:+.2} is bias",
             why.lead, why.bias
@@ -92,7 +93,7 @@ impl Reasons {
         let parts = [("words", &why.words), ("n-grams", &why.ngrams), ("channels", &why.channels)];
         let mut rows: Vec<Vec<String>> =
             parts.map(|(name, parts)| vec![name.into(), listed(parts)]).into();
-        for (place, flip) in flips.iter().enumerate() {
+        for (place, flip) in counterfactuals.iter().enumerate() {
             let edits: Vec<String> =
                 flip["edits"].as_array().into_iter().flatten().map(text).collect();
             rows.push(vec![

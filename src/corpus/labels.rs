@@ -52,14 +52,14 @@ pub fn canonical(label: &str) -> String {
 }
 
 impl LabelSet {
-    pub const MOST: usize = 256;
+    pub const MAX_LABELS: usize = 256;
 
     pub fn new<S: AsRef<str>>(names: &[S]) -> Result<Self> {
         let names: Vec<String> = names.iter().map(|name| canonical(name.as_ref())).collect();
         ensure!(
-            (2..=Self::MOST).contains(&names.len()),
+            (2..=Self::MAX_LABELS).contains(&names.len()),
             "a label set needs 2 to {} labels; list them all with --labels A,B",
-            Self::MOST
+            Self::MAX_LABELS
         );
         for (i, name) in names.iter().enumerate() {
             ensure!(!name.is_empty(), "a label cannot be empty");

@@ -11,7 +11,7 @@ use crate::base::lines::Lines;
 pub const SAMPLED_ROWS: usize = 200;
 const SAMPLED_BYTES: usize = 1 << 20;
 /// A title and its notes take up no more rows than this.
-pub const MOST_TITLES: usize = 8;
+pub const MAX_TITLES: usize = 8;
 const DELIMITERS: [u8; 4] = *b"\t,;|";
 /// A comma between probabilities that have semicolons too is a decimal mark.
 const PREDICTION_DELIMITERS: [u8; 4] = *b"\t;,|";
@@ -114,7 +114,7 @@ pub fn find_table(lines: &[(usize, String)], extension: &str, brief: Brief) -> O
     let is_table = matches!(extension, "csv" | "tsv" | "tab") || is_told;
     let delimiters = if brief.predictions.is_some() { PREDICTION_DELIMITERS } else { DELIMITERS };
     let starts = || {
-        (0..lines.len().min(MOST_TITLES + 1))
+        (0..lines.len().min(MAX_TITLES + 1))
             .flat_map(move |start| delimiters.map(|delimiter| (start, delimiter)))
     };
     let sample = |(start, delimiter): (usize, u8)| Sample {

@@ -35,8 +35,10 @@ pub use keys::TweetKey;
 pub use labels::{Label, LabelSet};
 pub use naming::{Role, data_files, dataset_name, extension, is_aside, is_data_file};
 pub use notes::Notes;
-pub use reader::{LONGEST_TEXT, Reader, Record};
+pub use reader::{MAX_TEXT_LENGTH, Reader, Record};
 pub use relabelling::relabelled;
-pub use source::{NO_COLUMN, Preview, Question, ReadOptions, Source, Texts, Unclear, encoding};
+pub use source::{
+    AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions, Source, Texts, encoding,
+};
 pub use spans::{SPANS, TextSpan};
 pub use workbook::is_workbook;

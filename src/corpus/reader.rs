@@ -20,12 +20,12 @@ use super::roles::{Brief, Columns, Dialect};
 use super::source::{Preview, ReadOptions, Source, Texts};
 use super::spans::{SPANS, unescaped_spans};
 use super::table::TextTable;
-use super::workbook::{Sheet, is_workbook};
+use super::workbook::{Worksheet, is_workbook};
 use crate::base::lines::{self, Lines};
 use crate::base::unpacking;
 
 /// The longest text, in bytes.
-pub const LONGEST_TEXT: usize = 64 << 10;
+pub const MAX_TEXT_LENGTH: usize = 64 << 10;
 
 pub(super) const SENTIMENT140_CODES: [(&str, &str); 3] =
     [("0", NEGATIVE), ("2", NEUTRAL), ("4", POSITIVE)];
@@ -65,7 +65,7 @@ pub(super) enum Rows {
     Table(Box<TextTable>),
     Json(Box<JsonRows>),
     /// With the place of the next row.
-    Workbook(Sheet, Columns, usize),
+    Workbook(Worksheet, Columns, usize),
 }
 
 pub struct Reader {
@@ -150,7 +150,7 @@ fn by_id(mut reader: Reader) -> Result<HashMap<String, Record>> {
 }
 
 fn workbook(file: &Path, brief: Brief) -> Result<(Rows, Preview)> {
-    let sheet = Sheet::read(file, brief)?;
+    let sheet = Worksheet::read(file, brief)?;
     let sample = sheet.sample();
     ensure!(!sample.is_empty(), "the sheet {} is empty", sheet.name);
     let mut columns = Columns::choose(&sample, false, brief)?;
@@ -394,7 +394,7 @@ impl Reader {
                 record.written_text = found.written_text.clone();
             }
             ensure!(
-                record.text.len() <= LONGEST_TEXT,
+                record.text.len() <= MAX_TEXT_LENGTH,
                 "the text is over 64 kB long; give one tweet a row"
             );
             let written = canonical(&record.written_label);

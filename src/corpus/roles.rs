@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use super::ids::INDEX_NAMES;
 use super::predictions::{self, LabelNames};
 use super::profile::{Profile, is_id, is_number, is_polarity, is_twitters_id, is_word};
-use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
+use super::source::{AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions};
 
 pub const TEXT_NAMES: [&str; 7] =
     ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];
@@ -202,17 +202,19 @@ impl Columns {
             chosen,
         };
         match (doubt, text, brief.has_texts) {
-            (Some(doubt), ..) => return Err(Unclear(Question::Columns(preview), doubt).into()),
+            (Some(doubt), ..) => {
+                return Err(AmbiguousInput(Question::Columns(preview), doubt).into());
+            }
             (None, None, false) if id.is_some() && label.is_some() => {
                 let message = "this file has ids and labels but no tweets; name the file that has them with --texts FILE";
-                return Err(Unclear(Question::Texts, message.into()).into());
+                return Err(AmbiguousInput(Question::Texts, message.into()).into());
             }
             (None, None, false) => {
                 let message = format!(
                     "cannot tell which column holds the tweets; choose among {} with --text-column",
                     list(&every)
                 );
-                return Err(Unclear(Question::Columns(preview), message).into());
+                return Err(AmbiguousInput(Question::Columns(preview), message).into());
             }
             _ => ensure!(
                 !brief.has_texts || id.is_some(),

@@ -136,11 +136,11 @@ pub enum Question {
 
 /// A file could be read in several ways. The message names them, and the flag that chooses.
 #[derive(Debug)]
-pub struct Unclear(pub Question, pub String);
+pub struct AmbiguousInput(pub Question, pub String);
 
-impl std::error::Error for Unclear {}
+impl std::error::Error for AmbiguousInput {}
 
-impl fmt::Display for Unclear {
+impl fmt::Display for AmbiguousInput {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.1)
     }

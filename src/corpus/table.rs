@@ -20,7 +20,7 @@ use crate::base::lines::Lines;
 pub const BLANK_ROW: &str = "with nothing in it";
 
 /// A quoted cell of a tab-separated file runs over no more lines than this.
-const LONGEST_CELL: usize = 100;
+const MAX_CELL_LENGTH: usize = 100;
 
 /// Some of SemEval's rows end with the tweet's date.
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
@@ -188,7 +188,7 @@ impl TextTable {
             let next = self
                 .lines
                 .peek(taken)?
-                .filter(|next| taken < LONGEST_CELL && !(is_row(line) && is_row(next)));
+                .filter(|next| taken < MAX_CELL_LENGTH && !(is_row(line) && is_row(next)));
             taken += 1;
             Ok(next)
         };

@@ -23,7 +23,7 @@ use crate::base::progress::Progress;
 const NEGLIGIBLE: f32 = 0.02;
 
 /// A finished model keeps the senses that have at least this share of their word's uses.
-const LEAST_SHARE: f32 = 0.08;
+const MIN_SHARE: f32 = 0.08;
 /// Caps the step of a common word's sense counts, so that they average over about a tenth of its
 /// uses. Counts that follow only the last few dozen uses lose senses by chance.
 const COUNT_MEMORY: f32 = 10.0;
@@ -199,10 +199,10 @@ impl<'s> AdaGram<'s> {
                 continue;
             }
             let prototype = &self.prototypes[sense * width..][..width];
-            for (&fork, chance) in forks.iter().zip(&mut side_chances[index * forks.len()..]) {
+            for (&fork, prob) in forks.iter().zip(&mut side_chances[index * forks.len()..]) {
                 let activation = dot(prototype, &self.forks[fork * width..][..width]);
                 let (table, [left, right]) = (Choices::table(), turns[fork]);
-                *chance = table.chance(activation);
+                *prob = table.prob(activation);
                 posterior[index] -=
                     left * table.cost(activation, 0) + right * table.cost(activation, 1);
             }
@@ -225,10 +225,10 @@ impl<'s> AdaGram<'s> {
             }
             let prototype = &mut self.prototypes[sense * width..][..width];
             let steps =
-                forks.iter().zip(&side_chances[index * forks.len()..]).map(|(&fork, chance)| {
+                forks.iter().zip(&side_chances[index * forks.len()..]).map(|(&fork, prob)| {
                     let [left, right] = turns[fork];
                     (
-                        rate * responsibility * (left - (left + right) * chance),
+                        rate * responsibility * (left - (left + right) * prob),
                         fork * width..(fork + 1) * width,
                     )
                 });
@@ -249,7 +249,7 @@ impl<'s> AdaGram<'s> {
             let count = |sense: &usize| self.sense_counts[*sense];
             let mut senses: Vec<usize> = (bounds[0]..bounds[1]).collect();
             senses.sort_by(|a, b| count(b).total_cmp(&count(a)));
-            let least = count(&senses[0]).min(LEAST_SHARE * senses.iter().map(count).sum::<f32>());
+            let least = count(&senses[0]).min(MIN_SHARE * senses.iter().map(count).sum::<f32>());
             senses.retain(|sense| count(sense) >= least);
             let total: f32 = senses.iter().map(count).sum();
             for sense in &senses {

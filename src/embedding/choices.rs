@@ -28,7 +28,7 @@ impl Choices {
 
     /// The probability of side 0.
     #[inline(always)]
-    pub fn chance(&self, activation: f32) -> f32 {
+    pub fn prob(&self, activation: f32) -> f32 {
         0.5 + (0.5 - self.0[0][Self::place(activation)]).copysign(activation)
     }
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::vocabulary::{Entry, Vocabulary};
 use crate::base::Random;
 use crate::base::progress::Progress;
-use crate::text::{Depth, Mwe, Pipeline, Reading};
+use crate::text::{Depth, Doc, Mwe, Pipeline};
 
 const TWEETS_PER_TASK: usize = 2048;
 
@@ -48,7 +48,7 @@ impl Corpus {
     ) -> Result<Self> {
         let (mut corpus, speller) = (Self::default(), pipeline.no_deeper_than(Depth::Spellings));
         let numbers = |(tweet, mwes): (&Tweet, &mut Box<[Mwe]>)| -> Vec<u32> {
-            let reading = Reading { mwes: std::mem::take(mwes).into(), ..speller.read(tweet.text) };
+            let reading = Doc { mwes: std::mem::take(mwes).into(), ..speller.read(tweet.text) };
             let units = pipeline.units(&reading, |key| vocabulary.number(key));
             units.iter().filter_map(|unit| unit.word).collect()
         };
@@ -85,7 +85,7 @@ impl Corpus {
     }
 }
 
-fn read<'t>(tweets: &[Tweet<'t>], pipeline: &Pipeline) -> impl Iterator<Item = Reading<'t>> {
+fn read<'t>(tweets: &[Tweet<'t>], pipeline: &Pipeline) -> impl Iterator<Item = Doc<'t>> {
     tweets.chunks(Pipeline::TEXTS_PER_TASK).flat_map(|task| {
         pipeline.read_all(&task.iter().map(|tweet| tweet.text).collect::<Vec<_>>())
     })
@@ -99,13 +99,13 @@ pub struct Subsampler {
 impl Subsampler {
     /// Words beyond the end of `counts` are always skipped.
     pub fn new(corpus: &Corpus, counts: &[u32], threshold: f32) -> Self {
-        let chance = |&count: &u32| (threshold * corpus.words.len() as f32 / count as f32).sqrt();
-        Self { keep_chances: counts.iter().map(chance).collect() }
+        let prob = |&count: &u32| (threshold * corpus.words.len() as f32 / count as f32).sqrt();
+        Self { keep_chances: counts.iter().map(prob).collect() }
     }
 
     pub fn thin(&self, words: &[u32], kept: &mut Vec<usize>, random: &mut Random) {
         let is_kept = |&word: &usize| {
-            self.keep_chances.get(word).is_some_and(|&chance| random.random::<f32>() < chance)
+            self.keep_chances.get(word).is_some_and(|&prob| random.random::<f32>() < prob)
         };
         kept.clear();
         kept.extend(words.iter().map(|&word| word as usize).filter(is_kept));

@@ -14,7 +14,7 @@ const WIDEST: usize = 4096;
 
 /// Without a header, a narrower row is more likely a lexicon's.
 const NARROWEST_GLOVE: usize = 8;
-const LONGEST_ROW: u64 = 1 << 18;
+const MAX_ROW_LENGTH: u64 = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum VectorFormat {
@@ -45,7 +45,7 @@ impl VectorFile {
     /// `None` if the file does not start as a file of vectors does.
     pub fn open(path: &Path) -> Result<Option<Self>> {
         let (mut start, mut rest) = (Vec::new(), lines::open(path)?);
-        let read = rest.by_ref().take(LONGEST_ROW).read_to_end(&mut start);
+        let read = rest.by_ref().take(MAX_ROW_LENGTH).read_to_end(&mut start);
         read.with_context(|| format!("cannot read {}", path.display()))?;
         let start = start.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&start).trim_ascii_start();
         let mut rows = start.split_inclusive(|&byte| byte == b'\n');
@@ -130,7 +130,7 @@ impl VectorFile {
         word.clear();
         while word.trim_ascii().is_empty() {
             word.clear();
-            if self.input.by_ref().take(LONGEST_ROW).read_until(end, word)? == 0 {
+            if self.input.by_ref().take(MAX_ROW_LENGTH).read_until(end, word)? == 0 {
                 return Ok(false);
             }
         }

@@ -11,7 +11,7 @@ use crate::base::kernel::{Matrix, softmax, vectorised};
 
 /// Costs are whole numbers of this part of a nat, so that the order of a sum never matters.
 const COST_STEPS: f32 = 256.0;
-const MOST_COST: u32 = (1 << 18) - 1;
+const MAX_COST: u32 = (1 << 18) - 1;
 /// Keeps the work on a long text in step with its length.
 const WORDS_AT_ONCE: usize = 16;
 
@@ -150,12 +150,12 @@ impl Senses {
                         *dots = std::array::from_fn(|lane| dots[lane] * scales[lane] * signed);
                     }
                 }
-                Choices::table().whole_costs(&against, COST_STEPS, MOST_COST, &mut costs[lanes..]);
+                Choices::table().whole_costs(&against, COST_STEPS, MAX_COST, &mut costs[lanes..]);
                 for (step, place) in paths.steps.iter().zip(1..) {
                     let (earlier, own) = costs.split_at_mut(place * lanes);
                     let so_far = earlier[step.after * lanes..][..lanes].as_chunks::<8>().0;
                     for (own, so_far) in own.as_chunks_mut::<8>().0.iter_mut().zip(so_far) {
-                        *own = std::array::from_fn(|lane| MOST_COST.min(own[lane] + so_far[lane]));
+                        *own = std::array::from_fn(|lane| MAX_COST.min(own[lane] + so_far[lane]));
                     }
                 }
             },

@@ -134,7 +134,7 @@ impl SkipGram {
         steps.clear();
         context.iter().for_each(|&word| dot_each(&inputs[row(word)], old_outputs, steps));
         let table = Choices::table();
-        steps.iter_mut().for_each(|step| *step = -table.chance(*step));
+        steps.iter_mut().for_each(|step| *step = -table.prob(*step));
         steps.iter_mut().step_by(targets.len()).for_each(|step| *step += 1.0);
         steps.iter_mut().for_each(|step| *step *= rate);
         let mut terms = Terms::new();

@@ -15,7 +15,7 @@ use crate::base::lines::{Lines, place};
 
 /// A file's layout is the first that fits most of so many rows.
 const ROWS_TO_JUDGE: usize = 400;
-const MOST_WORDS_IN_A_PHRASE: usize = 16;
+const MAX_WORDS_IN_A_PHRASE: usize = 16;
 
 pub struct ListFile {
     pub kind: ResourceKind,
@@ -253,6 +253,6 @@ fn slang(cells: &[&str], _: &str) -> Option<Entry> {
 fn phrase(cells: &[&str], _: &str) -> Option<Entry> {
     let words = words(cells.first()?);
     let is_phrase =
-        (2..=MOST_WORDS_IN_A_PHRASE).contains(&words.len()) && !words[0].starts_with('<');
+        (2..=MAX_WORDS_IN_A_PHRASE).contains(&words.len()) && !words[0].starts_with('<');
     is_phrase.then(|| (words.join(" "), 0.0))
 }

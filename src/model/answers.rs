@@ -5,8 +5,8 @@ use candle_core::Device;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::course::{Course, Lesson, Revision, Taught};
-use super::{Card, Classifier, Encoder, Explanation, Package, Parts, Reasons, System};
+use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::{Card, Classifier, Encoder, Explanation, LogitBreakdown, ModelKind, Package, Parts};
 use crate::corpus::{FingerprintSet, Label, LabelSet, TweetKey};
 use crate::text::Overrides;
 
@@ -15,9 +15,9 @@ const NO_INSIDES: &str = "this model is a file of predictions, so it cannot read
 type Answer = (Label, Option<Vec<f32>>);
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Answers(HashMap<TweetKey, Answer>);
+pub struct PrecomputedPredictions(HashMap<TweetKey, Answer>);
 
-impl Answers {
+impl PrecomputedPredictions {
     pub fn insert(&mut self, tweet: TweetKey, label: Label, probabilities: Option<Vec<f32>>) {
         self.0.insert(tweet, (label, probabilities));
     }
@@ -40,35 +40,35 @@ impl Answers {
         let mut parts = Parts::default();
         parts.put("learned", &FingerprintSet::default())?;
         parts.put("answers", self)?;
-        let card = Card { answers_for, ..Card::imported(labels.clone(), System::Predictions) };
+        let card = Card { answers_for, ..Card::imported(labels.clone(), ModelKind::Predictions) };
         Ok(Package::new(card, parts))
     }
 }
 
 /// Its tweets are analysed as the starter reads them.
-pub struct Recorded {
-    answers: Answers,
+pub struct PrecomputedModel {
+    answers: PrecomputedPredictions,
     classes: usize,
     encoder: Encoder,
 }
 
-impl Recorded {
+impl PrecomputedModel {
     pub fn load(parts: &Parts, classes: usize) -> Result<Self> {
-        let answers: Answers = parts.get("answers")?;
-        let fits = |(label, chances): &Answer| {
-            usize::from(*label) < classes && chances.as_ref().is_none_or(|all| all.len() == classes)
+        let answers: PrecomputedPredictions = parts.get("answers")?;
+        let fits = |(label, probs): &Answer| {
+            usize::from(*label) < classes && probs.as_ref().is_none_or(|all| all.len() == classes)
         };
         ensure!(answers.0.values().all(fits), "its parts do not fit together");
         Ok(Self { answers, classes, encoder: Encoder::load(&Package::starter()?.parts, "")? })
     }
 }
 
-impl Classifier for Recorded {
+impl Classifier for PrecomputedModel {
     fn encoder(&self) -> &Encoder {
         &self.encoder
     }
 
-    fn answers(&self) -> Option<&Answers> {
+    fn answers(&self) -> Option<&PrecomputedPredictions> {
         Some(&self.answers)
     }
 
@@ -80,21 +80,21 @@ impl Classifier for Recorded {
         Ok(Explanation::of_language(&self.encoder.pipeline.analyse(text, overrides), self.classes))
     }
 
-    fn reasons(&self, _: &str, _: &Overrides) -> Result<Reasons> {
-        Ok(Reasons::default())
+    fn reasons(&self, _: &str, _: &Overrides) -> Result<LogitBreakdown> {
+        Ok(LogitBreakdown::default())
     }
 
-    fn sharpen(&mut self, _: f32) {}
+    fn scale_logits(&mut self, _: f32) {}
 
     fn store(&self, parts: &mut Parts) -> Result<()> {
         parts.put("answers", &self.answers)
     }
 
-    fn revise(&self, _: &Revision, _: &Course) -> Result<Taught> {
+    fn fine_tune(&self, _: &FineTuneData, _: &TrainContext) -> Result<TrainOutput> {
         bail!(NO_INSIDES)
     }
 
-    fn transfer(&self, _: &LabelSet, _: &[Lesson], _: &Course) -> Result<Taught> {
+    fn transfer(&self, _: &LabelSet, _: &[Example], _: &TrainContext) -> Result<TrainOutput> {
         bail!(NO_INSIDES)
     }
 }

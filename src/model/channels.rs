@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::encoder::Encoder;
-use super::relatives::Relatives;
-use super::{Preset, System};
+use super::relatives::WneEmbeddings;
+use super::{ModelKind, Preset};
 use crate::embedding::{
     Embeddings, Entry, Method, Recipe, Table, Vectors, Vocabulary, WordVectors,
 };
@@ -77,7 +77,7 @@ pub fn depth(channels: &[Channel]) -> Depth {
 }
 
 /// All that an encoder is made from.
-pub struct Ingredients {
+pub struct EncoderParts {
     pub pipeline: Pipeline,
     /// In the order of [`recipes`].
     pub learned: Vec<(Method, Embeddings)>,
@@ -86,14 +86,14 @@ pub struct Ingredients {
     pub own_words: Vocabulary,
 }
 
-impl Ingredients {
+impl EncoderParts {
     pub fn combine(self, preset: &Preset) -> Encoder {
         let channels = &preset.channels;
         let Self { mut pipeline, learned, users_vectors, own_words } = self;
         let users_words = users_vectors.as_ref().filter(|_| channels.contains(&Channel::Word2vec));
         let first = learned.first().map(|(_, embeddings)| embeddings);
         // A word with no embedding is worth a place only if training can give it one.
-        let is_tuned = preset.system != System::Svm && preset.supervised.embedding_rate > 0.0;
+        let is_tuned = preset.system != ModelKind::Svm && preset.supervised.embedding_rate > 0.0;
         let least_own = preset.own_words_min_count * u32::from(is_tuned);
         let vocabulary =
             vocabulary(first.map(|first| &first.vocabulary), &own_words, least_own, users_words);
@@ -133,7 +133,7 @@ impl Ingredients {
             vocabulary: vocabulary.into(),
             words: Vectors::quantise(&values, width.max(1)),
             senses,
-            relatives: relatives.map(|vectors| Relatives::new(vectors).into()),
+            relatives: relatives.map(|vectors| WneEmbeddings::new(vectors).into()),
             features: std::array::from_fn(|feature| {
                 i8::from(channels.contains(&channel_of(feature))) * preset.feature_scale
             }),

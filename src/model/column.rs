@@ -5,13 +5,13 @@ use crate::text::{FEATURE_COUNT, FEATURE_STEP, Features};
 const NO_INPUT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Column {
+pub struct TokenInput {
     /// A word in one of its senses, and a synset. An unknown word has neither.
     inputs: [u32; 2],
     pub features: Features,
 }
 
-impl Column {
+impl TokenInput {
     pub fn new(inputs: [Option<u32>; 2], features: Features) -> Self {
         Self { inputs: inputs.map(|input| input.unwrap_or(NO_INPUT)), features }
     }

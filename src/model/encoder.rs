@@ -5,14 +5,14 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::column::Column;
+use super::column::TokenInput;
 use super::parts::Parts;
-use super::relatives::Relatives;
+use super::relatives::WneEmbeddings;
 use crate::base::adam::LearningTable;
 use crate::base::kernel::{LANES, add_scaled};
 use crate::embedding::{Entry, Senses, Vectors, Vocabulary};
 use crate::lexicon::LEXICON;
-use crate::text::{FEATURE_COUNT, Fixes, Manner, Pipeline, Reading, Unit, look_up_senses};
+use crate::text::{Doc, FEATURE_COUNT, Fixes, Manner, Pipeline, Unit, look_up_senses};
 
 /// The part of a model that holds users' corrections to how it reads.
 pub(super) const FIXES: &str = "fixes";
@@ -28,7 +28,7 @@ pub struct Encoder {
     /// Every channel that has one vector for a word, side by side. Training may tune it.
     pub words: Vectors,
     pub senses: Option<Arc<Senses>>,
-    pub relatives: Option<Arc<Relatives>>,
+    pub relatives: Option<Arc<WneEmbeddings>>,
     /// What each feature is multiplied by; 0 turns it off.
     pub features: [i8; FEATURE_COUNT],
 }
@@ -119,11 +119,11 @@ impl Encoder {
         self.first_synset() + self.relatives.as_ref().map_or(0, |_| LEXICON.wordnet.synset_count())
     }
 
-    pub fn units<'r>(&self, reading: &'r Reading) -> Vec<Unit<'r>> {
+    pub fn units<'r>(&self, reading: &'r Doc) -> Vec<Unit<'r>> {
         self.pipeline.units(reading, |key| self.vocabulary.number(key))
     }
 
-    pub fn columns(&self, reading: &Reading, units: &[Unit]) -> Vec<Column> {
+    pub fn columns(&self, reading: &Doc, units: &[Unit]) -> Vec<TokenInput> {
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
         let senses = self.senses.as_ref().map(|senses| senses.choose(&words));
         let mut senses = senses.unwrap_or_default().into_iter();
@@ -136,13 +136,13 @@ impl Encoder {
             let synset = chosen.map(|chosen| self.first_synset() as u32 + chosen.sense.synset);
             let features =
                 std::array::from_fn(|at| unit.features[at].saturating_mul(self.features[at]));
-            Column::new([word, synset], features)
+            TokenInput::new([word, synset], features)
         };
         units.iter().map(column).collect()
     }
 
-    pub fn encode(&self, texts: &[&str]) -> Vec<Vec<Column>> {
-        let encode = |texts: &[&str]| -> Vec<Vec<Column>> {
+    pub fn encode(&self, texts: &[&str]) -> Vec<Vec<TokenInput>> {
+        let encode = |texts: &[&str]| -> Vec<Vec<TokenInput>> {
             let readings = self.read_all(texts);
             let units: Vec<Vec<Unit>> =
                 readings.iter().map(|reading| self.units(reading)).collect();
@@ -195,10 +195,10 @@ impl Encoder {
     }
 
     /// The sentence matrix, with a row for each column.
-    pub fn matrix(&self, sentence: &[Column]) -> Vec<f32> {
+    pub fn matrix(&self, sentence: &[TokenInput]) -> Vec<f32> {
         let width = self.width();
         let vectors =
-            self.vectors(&sentence.iter().flat_map(Column::inputs).collect::<Vec<_>>(), None);
+            self.vectors(&sentence.iter().flat_map(TokenInput::inputs).collect::<Vec<_>>(), None);
         let mut vectors = vectors.chunks(width);
         let mut matrix = vec![0.0; sentence.len() * width];
         for (row, column) in matrix.chunks_mut(width).zip(sentence) {
@@ -212,11 +212,11 @@ impl Encoder {
     }
 
     /// As much of a text as this model uses.
-    pub fn read<'t>(&self, text: &'t str) -> Reading<'t> {
+    pub fn read<'t>(&self, text: &'t str) -> Doc<'t> {
         self.read_all(&[text]).swap_remove(0)
     }
 
-    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Reading<'t>> {
+    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
         let mut readings = self.pipeline.read_all(texts);
         if self.pipeline.manner == Manner::LookUp && self.relatives.is_some() {
             readings.iter_mut().for_each(|reading| reading.senses = look_up_senses(reading));
@@ -225,12 +225,12 @@ impl Encoder {
     }
 
     /// A look-up model's own reading. Any other finds its units in the taggers' analysis.
-    pub fn older_reading<'t>(&self, text: &'t str) -> Option<Reading<'t>> {
+    pub fn older_reading<'t>(&self, text: &'t str) -> Option<Doc<'t>> {
         (self.pipeline.manner == Manner::LookUp).then(|| self.read(text))
     }
 
     /// The AdaGram sense that a column has, as its number among its word's from 1.
-    pub fn induced_number(&self, column: &Column) -> Option<usize> {
+    pub fn induced_number(&self, column: &TokenInput) -> Option<usize> {
         let (senses, id) = self.sense_of(column.inputs().next()?)?;
         Some(id - senses.of(senses.word_of(id)).start + 1)
     }

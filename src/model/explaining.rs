@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::Encoder;
-use super::column::Column;
+use super::column::TokenInput;
 use super::explanation::{Explanation, InducedSense, Method, ReadUnit, SenseUse};
 use crate::lexicon::LEXICON;
-use crate::text::{Feature, Manner, Overrides, Reading, TokenKind, Unit};
+use crate::text::{Doc, Feature, Manner, Overrides, TokenKind, Unit};
 
 /// What a classifier makes of one sentence.
-pub struct Verdict {
+pub struct Attributions {
     pub logits: Vec<f32>,
     /// What each column adds to each logit.
     pub attributions: Vec<Vec<f32>>,
@@ -24,7 +24,7 @@ impl Encoder {
         &self,
         text: &str,
         overrides: &Overrides,
-        job: impl FnOnce([&Reading; 2], &[Unit], &[Column]) -> T,
+        job: impl FnOnce([&Doc; 2], &[Unit], &[TokenInput]) -> T,
     ) -> T {
         let analysis = self.pipeline.analyse(text, overrides);
         let older = self.older_reading(text);
@@ -36,7 +36,7 @@ impl Encoder {
             if let Some(input) =
                 number.zip(unit.word).and_then(|((_, n), word)| self.induced_input(word, *n))
             {
-                *column = Column::new([Some(input), column.slots()[1]], column.features);
+                *column = TokenInput::new([Some(input), column.slots()[1]], column.features);
             }
         }
         job([&analysis, reading], &units, &sentence)
@@ -47,7 +47,7 @@ impl Encoder {
         &self,
         text: &str,
         overrides: &Overrides,
-        verdict: impl FnOnce(&Reading, &[Unit], &[Column]) -> Result<Verdict>,
+        verdict: impl FnOnce(&Doc, &[Unit], &[TokenInput]) -> Result<Attributions>,
     ) -> Result<Explanation> {
         self.with_inputs(text, overrides, |readings, units, sentence| {
             Ok(self.explanation(readings, units, sentence, verdict(readings[1], units, sentence)?))
@@ -56,10 +56,10 @@ impl Encoder {
 
     fn explanation(
         &self,
-        [analysis, reading]: [&Reading; 2],
+        [analysis, reading]: [&Doc; 2],
         units: &[Unit],
-        sentence: &[Column],
-        verdict: Verdict,
+        sentence: &[TokenInput],
+        verdict: Attributions,
     ) -> Explanation {
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
         let mut places = 0..;
@@ -90,7 +90,7 @@ impl Encoder {
     }
 
     /// Whether a token is a word, or a hashtag with a word, that the model has never met.
-    pub fn lacks(&self, reading: &Reading, token: usize) -> bool {
+    pub fn lacks(&self, reading: &Doc, token: usize) -> bool {
         let is_known = |key: &str| self.vocabulary.number(key).is_some();
         let is_ignored =
             |form: &str| self.pipeline.settings.drop_stop_words && LEXICON.words.is_stop_word(form);
@@ -108,7 +108,7 @@ impl Encoder {
             _ if self.pipeline.manner == Manner::LookUp => SenseUse::Nothing,
             (false, false) => SenseUse::Nothing,
             (true, false) => SenseUse::Score,
-            (false, true) => SenseUse::Relatives,
+            (false, true) => SenseUse::WneEmbeddings,
             (true, true) => SenseUse::Both,
         }
     }
@@ -116,7 +116,7 @@ impl Encoder {
     fn induced_sense(
         &self,
         unit: &Unit,
-        column: &Column,
+        column: &TokenInput,
         words: &[u32],
         place: usize,
     ) -> Option<InducedSense> {

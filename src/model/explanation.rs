@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::kernel::{argmax, softmax};
 use crate::corpus::Label;
-use crate::text::{MweKind, MweSource, Negation, Reading, Span, Tag, TokenKind, WordSense, gloss};
+use crate::text::{Doc, MweKind, MweSource, Negation, Span, Tag, TokenKind, WordSense, gloss};
 
 pub struct Explanation {
     pub label: Label,
@@ -35,7 +35,7 @@ pub enum Method {
 pub enum SenseUse {
     Nothing,
     Score,
-    Relatives,
+    WneEmbeddings,
     Both,
 }
 
@@ -107,7 +107,7 @@ pub(super) struct ReadUnit<'r> {
 
 impl Explanation {
     /// What the taggers say of a tweet that no model has read.
-    pub fn of_language(reading: &Reading, classes: usize) -> Self {
+    pub fn of_language(reading: &Doc, classes: usize) -> Self {
         let token =
             |((index, token), negation): ((usize, &crate::text::Token), Negation)| ExplainedToken {
                 range: token.range.clone(),

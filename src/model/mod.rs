@@ -5,7 +5,6 @@ mod calibration;
 mod channels;
 mod cnn;
 mod column;
-mod course;
 mod device;
 mod encoder;
 mod ensemble;
@@ -24,6 +23,7 @@ mod reasons;
 mod rehearsal;
 mod relatives;
 mod svm;
+mod train_context;
 mod transformer;
 
 use std::path::Path;
@@ -32,10 +32,9 @@ use anyhow::{Context, Result, bail};
 pub use candle_core::Device;
 use serde::{Deserialize, Serialize};
 
-pub use answers::Answers;
-pub use channels::{Channel, Ingredients, depth, recipes};
-pub use cnn::{Anatomy, Cnn, Filter, Taste};
-pub use course::{Advice, Course, Lesson, Revision, Speed, Taught};
+pub use answers::PrecomputedPredictions;
+pub use channels::{Channel, EncoderParts, depth, recipes};
+pub use cnn::{Cnn, Filter, FilterProfile, ForwardTrace};
 pub use device::DeviceKind;
 pub use encoder::Encoder;
 pub use explanation::{
@@ -45,9 +44,10 @@ pub use learned::LearnedTexts;
 pub use package::{Card, FORMAT, Manifest, Package, STARTER};
 pub use parts::Parts;
 pub use preset::Preset;
-pub use reasons::Reasons;
+pub use reasons::LogitBreakdown;
 pub use relatives::is_lemma;
 pub use svm::Lexicons;
+pub use train_context::{Example, FineTuneData, SoftLabel, Speed, TrainContext, TrainOutput};
 pub use transformer::{Transformer, pretrained};
 
 use crate::base::storage;
@@ -65,10 +65,10 @@ pub trait Classifier: Send + Sync {
 
     fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation>;
 
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons>;
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown>;
 
     /// If it is a file of predictions.
-    fn answers(&self) -> Option<&Answers> {
+    fn answers(&self) -> Option<&PrecomputedPredictions> {
         None
     }
 
@@ -84,21 +84,30 @@ pub trait Classifier: Send + Sync {
     }
 
     /// Multiplies its logits.
-    fn sharpen(&mut self, factor: f32);
+    fn scale_logits(&mut self, factor: f32);
 
     fn store(&self, parts: &mut Parts) -> Result<()>;
 
     /// A copy that has learned more of the same task.
-    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught>;
+    fn fine_tune(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput>;
 
     /// A copy that has learned the course's labels instead of the `old` ones.
-    fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught>;
+    fn transfer(
+        &self,
+        old: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput>;
 }
 
 /// The kinds of classifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum System {
+pub enum ModelKind {
     Cnn,
     Svm,
     /// CNNs joined by a random forest.
@@ -112,15 +121,15 @@ pub enum System {
 pub fn train(
     encoder: Encoder,
     lexicons: Lexicons,
-    distant: &[Lesson],
-    lessons: &[Lesson],
-    course: &Course,
-) -> Result<Taught> {
-    Ok(match course.preset.system {
-        System::Cnn => Cnn::train(encoder, distant, lessons, course)?.into(),
-        System::Svm => Svm::train(encoder, lexicons, distant, lessons, course)?.into(),
-        System::Ensemble => Ensemble::train(&encoder, distant, lessons, course)?.into(),
-        System::Predictions | System::Transformer => {
+    distant: &[Example],
+    examples: &[Example],
+    train_context: &TrainContext,
+) -> Result<TrainOutput> {
+    Ok(match train_context.preset.system {
+        ModelKind::Cnn => Cnn::train(encoder, distant, examples, train_context)?.into(),
+        ModelKind::Svm => Svm::train(encoder, lexicons, distant, examples, train_context)?.into(),
+        ModelKind::Ensemble => Ensemble::train(&encoder, distant, examples, train_context)?.into(),
+        ModelKind::Predictions | ModelKind::Transformer => {
             bail!("a preset's system must be cnn, svm, ensemble or transformer")
         }
     })
@@ -149,11 +158,11 @@ impl Model {
         let Package { manifest, parts } = package;
         let classes = LabelSet::new(manifest.card.labels.names())?.count();
         let classifier: Box<dyn Classifier> = match manifest.card.system {
-            System::Cnn => Box::new(Cnn::load(parts, "", classes)?),
-            System::Svm => Box::new(Svm::load(parts, classes)?),
-            System::Ensemble => Box::new(Ensemble::load(parts, classes)?),
-            System::Transformer => Box::new(Transformer::load(parts, classes)?),
-            System::Predictions => Box::new(answers::Recorded::load(parts, classes)?),
+            ModelKind::Cnn => Box::new(Cnn::load(parts, "", classes)?),
+            ModelKind::Svm => Box::new(Svm::load(parts, classes)?),
+            ModelKind::Ensemble => Box::new(Ensemble::load(parts, classes)?),
+            ModelKind::Transformer => Box::new(Transformer::load(parts, classes)?),
+            ModelKind::Predictions => Box::new(answers::PrecomputedModel::load(parts, classes)?),
         };
         Ok(Self { learned: LearnedTexts::load(parts)?, classifier, manifest: manifest.clone() })
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
 use super::encoder::FIXES;
-use super::{Channel, Parts, System};
+use super::{Channel, ModelKind, Parts};
 use crate::base::display::counted;
 use crate::base::storage::{Format, content_hash};
 use crate::corpus::LabelSet;
@@ -24,7 +24,7 @@ pub const FORMAT: Format = Format { kind: "model", version: 3 };
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Card {
     pub labels: LabelSet,
-    pub system: System,
+    pub system: ModelKind,
     pub channels: Vec<Channel>,
     /// Whether it leaves the neutral tweets out of its training data.
     #[serde(default)]
@@ -55,7 +55,7 @@ pub struct Card {
 
 impl Card {
     /// For a model that was trained elsewhere.
-    pub fn imported(labels: LabelSet, system: System) -> Self {
+    pub fn imported(labels: LabelSet, system: ModelKind) -> Self {
         Self {
             labels,
             system,
@@ -80,7 +80,7 @@ impl Card {
     /// One line on how the model was made.
     pub fn origin(&self) -> String {
         let start = match &self.parent {
-            _ if self.system == System::Predictions => {
+            _ if self.system == ModelKind::Predictions => {
                 format!("predictions for {}", self.answers_for.join(", "))
             }
             Some(parent) => format!("continued from {parent}"),

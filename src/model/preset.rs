@@ -11,7 +11,7 @@ use super::cnn::{Geometry, SecondLayer};
 use super::ensemble::EnsembleSettings;
 use super::svm::SvmSettings;
 use super::transformer::TransformerSettings;
-use super::{Channel, System};
+use super::{Channel, ModelKind};
 use crate::base::storage;
 use crate::embedding::EmbeddingSettings;
 use crate::lexicon::ResourceKind;
@@ -37,7 +37,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
 #[serde(deny_unknown_fields)]
 pub struct Preset {
     pub description: String,
-    pub system: System,
+    pub system: ModelKind,
     pub channels: Vec<Channel>,
     /// The added vectors that word2vec and WNE use; empty for those added last.
     pub vectors: String,
@@ -153,9 +153,9 @@ impl Preset {
     pub fn stages(&self, has_distant_labels: bool) -> usize {
         let of_network = 1 + usize::from(has_distant_labels && self.distant.epochs > 0);
         match self.system {
-            System::Cnn => of_network,
-            System::Svm | System::Transformer | System::Predictions => 1,
-            System::Ensemble => (of_network + 1) * self.ensemble.widths.len(),
+            ModelKind::Cnn => of_network,
+            ModelKind::Svm | ModelKind::Transformer | ModelKind::Predictions => 1,
+            ModelKind::Ensemble => (of_network + 1) * self.ensemble.widths.len(),
         }
     }
 
@@ -172,8 +172,8 @@ impl Preset {
         ensure!(!(0..self.channels.len()).any(is_repeated), "channels lists one of them twice");
         ensure!(
             !self.channels.is_empty()
-                || self.system == System::Transformer
-                || self.system == System::Svm && self.svm.state_features,
+                || self.system == ModelKind::Transformer
+                || self.system == ModelKind::Svm && self.svm.state_features,
             "channels must list at least one"
         );
         for (name, value, most) in [
@@ -265,15 +265,15 @@ fn resolve(mut own: Table) -> Result<Table> {
 
 /// `KEY=VALUE`, where the words of a value need no quotation marks.
 fn parse_change(change: &str) -> Result<Table> {
-    let advice = || {
+    let soft_labels = || {
         format!("cannot read '{change}'; write it as in supervised.epochs=3 or channels=[sswe,hc]")
     };
-    let (key, value) = change.split_once('=').with_context(advice)?;
+    let (key, value) = change.split_once('=').with_context(soft_labels)?;
     let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
     let words = list.map_or(value.into(), |list| {
         Value::from(list.split(',').map(str::trim).collect::<Vec<_>>())
     });
-    change.parse().or_else(|_| format!("{key}={words}").parse()).ok().with_context(advice)
+    change.parse().or_else(|_| format!("{key}={words}").parse()).ok().with_context(soft_labels)
 }
 
 fn overlay(settings: &mut Table, changes: Table) {

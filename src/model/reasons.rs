@@ -9,7 +9,7 @@ use crate::text::{FEATURE_COUNT, Feature, Unit};
 
 /// Each part is what it adds to each class's logit.
 #[derive(Default)]
-pub struct Reasons {
+pub struct LogitBreakdown {
     /// By their first token, and the one after their last.
     pub ngrams: BTreeMap<(usize, usize), Vec<f32>>,
     pub channels: BTreeMap<&'static str, Vec<f32>>,
@@ -19,7 +19,7 @@ fn add<K: Ord>(parts: &mut BTreeMap<K, Vec<f32>>, key: K, weight: f32, more: &[f
     add_scaled(parts.entry(key).or_insert_with(|| vec![0.0; more.len()]), weight, more);
 }
 
-impl Reasons {
+impl LogitBreakdown {
     pub(super) fn add_ngram(&mut self, units: &[Unit], parts: &[f32]) {
         let ends = units.first().zip(units.iter().map(|unit| unit.tokens.last()).max());
         if let Some((first, last)) = ends {

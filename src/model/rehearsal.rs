@@ -7,21 +7,21 @@ use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::seq::IndexedRandom;
 
-use super::course::Revision;
+use super::train_context::FineTuneData;
 use crate::base::Random;
 use crate::embedding::Vocabulary;
 
 /// So many tweets: up to half of them familiar, and the rest made up.
 pub fn tweets(
     count: usize,
-    revision: &Revision,
+    revision: &FineTuneData,
     vocabulary: &Vocabulary,
     random: &mut Random,
 ) -> Result<Vec<String>> {
     let mut tweets: Vec<String> =
         revision.familiar.sample(random, count / 2).map(|&text| text.into()).collect();
-    let new = revision.corrections.iter().chain(revision.lessons).take(count);
-    let real: Vec<&str> = new.map(|lesson| lesson.text).collect();
+    let new = revision.corrections.iter().chain(revision.examples).take(count);
+    let real: Vec<&str> = new.map(|example| example.text).collect();
     tweets.extend(invent(count - tweets.len(), vocabulary, &real, random)?);
     Ok(tweets)
 }

@@ -8,7 +8,7 @@ use crate::embedding::WordVectors;
 use crate::lexicon::LEXICON;
 
 #[derive(Serialize, Deserialize)]
-pub struct Relatives {
+pub struct WneEmbeddings {
     lemmas: WordVectors,
     #[serde(skip, default = "unknown")]
     by_synset: Vec<OnceLock<Vec<f32>>>,
@@ -22,7 +22,7 @@ pub fn is_lemma(word: &str) -> bool {
     LEXICON.wordnet.senses(word).next().is_some()
 }
 
-impl Relatives {
+impl WneEmbeddings {
     pub fn new(word2vec: &WordVectors) -> Self {
         Self { lemmas: word2vec.narrowed(is_lemma), by_synset: unknown() }
     }
@@ -58,6 +58,6 @@ mod tests {
         let words = ["canine", "puppy", "corgi", "dog"].map(String::from).into();
         let vectors = Vectors::quantise(&[1.0, 2.0, 4.0, 8.0], 1);
         let dog = LEXICON.wordnet.senses("dog").next().unwrap().synset;
-        assert_eq!(Relatives::new(&WordVectors::new(words, vectors)).of(dog), [1.0, 3.0]);
+        assert_eq!(WneEmbeddings::new(&WordVectors::new(words, vectors)).of(dog), [1.0, 3.0]);
     }
 }

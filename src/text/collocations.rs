@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::pipeline::Pipeline;
-use super::reading::Reading;
+use super::reading::Doc;
 use super::tokens::TokenKind;
 use crate::base::progress::Progress;
 use crate::lexicon::{LEXICON, WordList};
@@ -55,7 +55,7 @@ impl Numbered {
         number
     }
 
-    fn add(&mut self, reading: &Reading) {
+    fn add(&mut self, reading: &Doc) {
         for (place, token) in reading.tokens.iter().enumerate() {
             if token.kind != TokenKind::Word {
                 self.stream.push(BREAK);

@@ -4,7 +4,7 @@
 use crate::lexicon::LEXICON;
 
 /// Each stretched letter doubles the spellings to try.
-const MOST_STRETCHES: usize = 6;
+const MAX_STRETCHES: usize = 6;
 
 /// People stretch a double letter sooner than a single one: `tooo` is `too`, though `to` is commoner.
 const DOUBLE_LETTER_ODDS: u64 = 20;
@@ -37,7 +37,7 @@ pub fn restore(word: &str) -> String {
     for (letter, length) in runs {
         let kept = match length {
             _ if !letter.is_ascii_alphabetic() => length..=length,
-            2.. if candidates.len() < 1 << MOST_STRETCHES => 1..=2,
+            2.. if candidates.len() < 1 << MAX_STRETCHES => 1..=2,
             _ => length.min(2)..=length.min(2),
         };
         let mut extended = Vec::new();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::pipeline::Overrides;
-use super::reading::Reading;
+use super::reading::Doc;
 use super::span::Span;
 use super::spelling::lower_case;
 use super::tokens::TokenKind;
@@ -17,7 +17,7 @@ use crate::lexicon::LEXICON;
 pub const REJECTED: &str = "off";
 /// Stands between two words of an expression that may have others between them.
 pub const GAP: &str = "…";
-const WIDEST_GAP: usize = 4;
+const MAX_GAP: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,7 +72,7 @@ impl FixTarget {
     }
 
     /// Each set of tokens that it applies to.
-    pub fn places(&self, reading: &Reading, value: &str) -> Vec<Span> {
+    pub fn places(&self, reading: &Doc, value: &str) -> Vec<Span> {
         let tokens = 0..reading.tokens.len();
         if !self.ranges.is_empty() {
             let own = tokens.filter(|&at| self.covers(reading.text, &reading.tokens[at].range));
@@ -90,7 +90,7 @@ impl FixTarget {
             let mut is_open = false;
             for word in words {
                 if word != GAP {
-                    let gap = if is_open || value == REJECTED { WIDEST_GAP } else { 0 };
+                    let gap = if is_open || value == REJECTED { MAX_GAP } else { 0 };
                     let is_reachable = |&at: &usize| {
                         at == span.last() + 1
                             || reading.tokens[at - 1].kind != TokenKind::Punctuation
@@ -185,7 +185,7 @@ impl Fixes {
 
     /// Adds the expressions and senses that `overrides` says nothing about. Returns the dictionary
     /// form of each added expression.
-    pub(super) fn apply(&self, reading: &Reading, overrides: &mut Overrides) -> Vec<(Span, &str)> {
+    pub(super) fn apply(&self, reading: &Doc, overrides: &mut Overrides) -> Vec<(Span, &str)> {
         let mut lemmas = Vec::new();
         for (target, value) in self.of(reading.text, FixKind::Mwe) {
             for span in target.places(reading, value) {

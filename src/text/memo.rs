@@ -46,7 +46,7 @@ impl Memo {
     }
 
     /// Says that a token will soon be recalled.
-    pub fn expect(&self, typed: &str) {
+    pub fn prefetch(&self, typed: &str) {
         prefetch(&self.slots(xxh3_64(typed.as_bytes()))[0]);
     }
 

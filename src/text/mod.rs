@@ -28,7 +28,7 @@ pub use first::choose_senses as look_up_senses;
 pub use fixes::{FixKind, FixList, FixTarget, Fixes, GAP, REJECTED};
 pub use negation::Negation;
 pub use pipeline::{Depth, Manner, Overrides, PIPELINE_VERSION, Pipeline, TextSettings};
-pub use reading::{Mwe, MweKind, MweSource, Reading, Token};
+pub use reading::{Doc, Mwe, MweKind, MweSource, Token};
 pub use span::Span;
 pub use spelling::lower_case;
 pub use tagging::{TAGGERS, Tag, WordSense, dictionary_form, gloss};

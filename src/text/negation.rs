@@ -1,6 +1,6 @@
 //! Which words a negation bears on: those after it, to the end of its clause.
 
-use super::reading::{MweKind, Reading};
+use super::reading::{Doc, MweKind};
 use super::tagging::Tag;
 use super::tokens::TokenKind;
 
@@ -20,7 +20,7 @@ pub enum Negation {
     Scope,
 }
 
-impl Reading<'_> {
+impl Doc<'_> {
     /// Each token's part in a negation. "Can't wait" and "not only" negate nothing.
     pub fn negations(&self) -> Vec<Negation> {
         let mut is_open = false;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dictionaries::Dictionaries;
 use super::first;
-use super::reading::Reading;
+use super::reading::Doc;
 use super::span::Span;
 use super::tagging::{TAGGERS, Taggers};
 
@@ -81,12 +81,12 @@ impl Pipeline {
     }
 
     /// As much as the model uses.
-    pub fn read<'t>(&self, text: &'t str) -> Reading<'t> {
+    pub fn read<'t>(&self, text: &'t str) -> Doc<'t> {
         self.read_all(&[text]).swap_remove(0)
     }
 
     /// Quickest for [`Self::TEXTS_PER_TASK`] at a time.
-    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Reading<'t>> {
+    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
         match self.manner {
             Manner::LookUp => {
                 texts.iter().map(|text| first::read(text, &self.dictionaries)).collect()
@@ -97,12 +97,12 @@ impl Pipeline {
         }
     }
 
-    pub fn analyse_all<'t>(&self, texts: &[&'t str]) -> Vec<Reading<'t>> {
+    pub fn analyse_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
         TAGGERS.read_all(texts, &self.dictionaries, Depth::Senses, &Overrides::default())
     }
 
     /// All that the taggers can say. A model that reads by them finds the same units in it.
-    pub fn analyse<'t>(&self, text: &'t str, overrides: &Overrides) -> Reading<'t> {
+    pub fn analyse<'t>(&self, text: &'t str, overrides: &Overrides) -> Doc<'t> {
         TAGGERS.read(text, &self.dictionaries, Depth::Senses, overrides)
     }
 }
@@ -114,7 +114,7 @@ impl Taggers {
         dictionaries: &Dictionaries,
         depth: Depth,
         overrides: &Overrides,
-    ) -> Reading<'t> {
+    ) -> Doc<'t> {
         self.read_all(&[text], dictionaries, depth, overrides).swap_remove(0)
     }
 
@@ -125,12 +125,12 @@ impl Taggers {
         dictionaries: &Dictionaries,
         depth: Depth,
         overrides: &Overrides,
-    ) -> Vec<Reading<'t>> {
+    ) -> Vec<Doc<'t>> {
         let spell = |&text: &&'t str| {
             let tokens = self.spell(text, dictionaries);
-            Reading { text, tokens, mwes: Vec::new(), senses: Vec::new() }
+            Doc { text, tokens, mwes: Vec::new(), senses: Vec::new() }
         };
-        let mut readings: Vec<Reading> = texts.iter().map(spell).collect();
+        let mut readings: Vec<Doc> = texts.iter().map(spell).collect();
         if depth < Depth::Expressions {
             return readings;
         }

@@ -12,7 +12,7 @@ use super::tagging::Tag;
 use super::tokens::TokenKind;
 use crate::lexicon::Sense;
 
-pub struct Reading<'t> {
+pub struct Doc<'t> {
     pub text: &'t str,
     pub tokens: Vec<Token>,
     /// In order, and never overlapping. An acronym for several words is one too.
@@ -107,7 +107,7 @@ impl fmt::Display for MweSource {
     }
 }
 
-impl Reading<'_> {
+impl Doc<'_> {
     pub fn typed(&self, token: usize) -> &str {
         &self.text[self.tokens[token].range.clone()]
     }

@@ -11,7 +11,7 @@ fn pipeline(preset: &str) -> Pipeline {
     Pipeline { settings, dictionaries: Default::default(), manner: Manner::Taggers(Depth::Senses) }
 }
 
-fn read(text: &str) -> Reading<'_> {
+fn read(text: &str) -> Doc<'_> {
     pipeline("default").read(text)
 }
 
@@ -176,7 +176,7 @@ fn the_lexicon_feature_is_the_chosen_senses_score() {
 fn a_model_finds_the_same_units_in_its_own_reading_as_in_the_full_one() {
     for depth in [Depth::Spellings, Depth::Expressions, Depth::PolarSenses] {
         let pipeline = pipeline("default").no_deeper_than(depth);
-        let units = |reading: &Reading| -> Vec<_> {
+        let units = |reading: &Doc| -> Vec<_> {
             let units = pipeline.units(reading, |key| (key.len() % 3 > 0).then_some(0));
             units.iter().map(|unit| (unit.key.to_owned(), unit.tokens, unit.features)).collect()
         };

@@ -2,7 +2,7 @@
 
 use super::features::{Facts, Feature, Features};
 use super::pipeline::{Depth, Manner, Pipeline};
-use super::reading::{Mwe, MweSource, PlacedWord, Reading};
+use super::reading::{Doc, Mwe, MweSource, PlacedWord};
 use super::span::Span;
 use super::spelling::{sentiwordnet_prior, strongest};
 use super::tokens::TokenKind;
@@ -32,7 +32,7 @@ impl Pipeline {
     /// so a dropped "not" still marks its neighbours.
     pub fn units<'r>(
         &self,
-        reading: &'r Reading,
+        reading: &'r Doc,
         vocabulary: impl Fn(&str) -> Option<u32>,
     ) -> Vec<Unit<'r>> {
         let words = reading.words();
@@ -127,7 +127,7 @@ fn mwe_polarity<'w>(
 
 /// SentiWordNet's score for the chosen sense, which an expression's first word carries. The words
 /// inside a hashtag or an acronym have no context to choose by, so they keep their usual score.
-fn sense_polarity<'w>(reading: &Reading, parts: impl Iterator<Item = &'w PlacedWord<'w>>) -> f32 {
+fn sense_polarity<'w>(reading: &Doc, parts: impl Iterator<Item = &'w PlacedWord<'w>>) -> f32 {
     strongest(parts.map(|PlacedWord { word, token, .. }| match reading.sense_at(*token) {
         _ if word.form == "'s" => 0.0,
         Some(chosen) if chosen.tokens.count() == 1 && word.is_stop_word => 0.0,

@@ -23,20 +23,20 @@ use super::opening::{ColumnDialog, Opening};
 use super::picker::Picker;
 use super::prompt::{Notice, Prompt};
 use super::review::Review;
-use super::scribe::Scribe;
-use super::survey::Survey;
+use super::snapshot::ViewSnapshot;
 use super::tasks::Tasks;
 use super::theme::Theme;
 use super::tour::Tour;
 use super::training::TrainDialog;
 use super::tweets::Tweets;
 use super::what_if::WhatIf;
+use super::writer::AnnotationWriter;
 use crate::analysis::{COLUMNS, Gold};
 use crate::annotation;
 use crate::cli::{Colours, Launch, Looks};
-use crate::corpus::LONGEST_TEXT;
+use crate::corpus::MAX_TEXT_LENGTH;
 use crate::model::Device;
-use crate::workspace::{DatasetInfo, Exposure, Share, Subject, Workspace};
+use crate::workspace::{DatasetInfo, EvalContext, Exposure, Share, Workspace};
 
 pub struct App {
     pub workspace: Workspace,
@@ -50,9 +50,9 @@ pub struct App {
     pub config: Option<PathBuf>,
     pub tour: Option<Tour>,
     pub jobs: Jobs,
-    /// These are dropped before the scribe, which waits for them.
+    /// These are dropped before the annotation writer, which waits for them.
     pub tasks: Tasks,
-    pub scribe: Scribe,
+    pub writer: AnnotationWriter,
     pub datasets: Vec<DatasetInfo>,
     /// What this annotator has been given of the open dataset, and has seen of it.
     pub share: Share,
@@ -60,8 +60,8 @@ pub struct App {
     /// Whether to ask who is labelling before the next edit.
     pub is_name_in_doubt: bool,
     /// What was last opened. The screens draw `survey`, which follows it.
-    pub subject: Option<Arc<Subject>>,
-    pub survey: Option<Survey>,
+    pub eval: Option<Arc<EvalContext>>,
+    pub snapshot: Option<ViewSnapshot>,
     /// The gold that the matrix and the filter mean.
     pub gold: Gold,
     /// Whether to leave out the tweets whose label the model lacks.
@@ -150,11 +150,11 @@ impl App {
         let mut app = Self {
             jobs: Jobs::new(sender.clone()),
             tasks: Tasks::new(sender.clone()),
-            scribe: Scribe::new(workspace.clone(), sender),
+            writer: AnnotationWriter::new(workspace.clone(), sender),
             datasets: workspace.datasets()?,
             models: Models::new(workspace.models()?),
-            subject: None,
-            survey: None,
+            eval: None,
+            snapshot: None,
             gold: Gold::Corrected,
             narrows: false,
             screen: Screen::Tweets,
@@ -262,7 +262,7 @@ impl App {
     fn enter(&mut self, event: &Event) {
         self.notice = None;
         self.reports.clear();
-        if matches!(event, Event::Paste(text) if text.len() > LONGEST_TEXT) {
+        if matches!(event, Event::Paste(text) if text.len() > MAX_TEXT_LENGTH) {
             return self.fail(&anyhow!("that is over 64 kB long, so none of it was pasted"));
         }
         let key = event.as_key_event();

@@ -4,7 +4,7 @@ use super::app::App;
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::review::Review;
-use crate::annotation::Aspect;
+use crate::annotation::AnnotationKind;
 use crate::workspace::{Queue, ReviewMark, Share};
 
 impl App {
@@ -19,8 +19,8 @@ impl App {
 
     /// Whether all that bears on the label of the tweet under review is to be kept off the screen.
     pub fn hides_labels(&self) -> bool {
-        let is_labelled = match (&self.survey, self.review.row()) {
-            (Some(survey), Some(row)) => survey.has_said(row, &Aspect::Label),
+        let is_labelled = match (&self.snapshot, self.review.row()) {
+            (Some(snapshot), Some(row)) => snapshot.has_said(row, &AnnotationKind::Label),
             _ => false,
         };
         self.is_blind() && !(is_labelled && self.shows_feedback())

@@ -5,8 +5,8 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::menus::{Choice, item, run};
 use super::prompt::Notice;
-use crate::analysis::query::Ground;
-use crate::annotation::{self, Aspect, Event, ON, Seen, Step};
+use crate::analysis::query::QueryContext;
+use crate::annotation::{self, AnnotationKind, Event, ON, Seen, Step};
 use crate::base::display::{counted, inert};
 use crate::base::progress::Progress;
 use crate::corpus::{Label, LabelSet};
@@ -24,7 +24,7 @@ impl App {
 
     /// Says so if there is none.
     pub fn needs_row(&mut self) -> Option<usize> {
-        let row = self.chosen_row().filter(|_| self.survey.is_some());
+        let row = self.chosen_row().filter(|_| self.snapshot.is_some());
         if row.is_none() {
             self.tell("Select a tweet on the Tweets or the Review screen first.");
         }
@@ -33,7 +33,7 @@ impl App {
 
     /// The notice follows "Saved", once the step is on disk.
     pub fn save(&mut self, step: Step, notice: String) {
-        self.scribe.edit(
+        self.writer.edit(
             move |annotations| annotations.record(step),
             move |app, _| {
                 app.tell(format!("Saved{notice}. {} undoes it.", keymap::key(Action::Undo)))
@@ -43,13 +43,13 @@ impl App {
     }
 
     fn after_edit(&mut self) {
-        self.resurvey();
+        self.refresh_snapshot();
         self.compare();
     }
 
     /// Of the selected tweet, or of the training tweet that is selected beside it.
     pub fn label(&mut self, label: Label) {
-        let Some(labels) = self.survey.as_ref().map(|survey| survey.subject.labels().clone())
+        let Some(labels) = self.snapshot.as_ref().map(|snapshot| snapshot.eval.labels().clone())
         else {
             return;
         };
@@ -59,8 +59,8 @@ impl App {
         if self.screen == Screen::Review {
             return self.label_in_review(label);
         }
-        let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
-        let (subject, new) = (&survey.subject, labels.name(label));
+        let (Some(row), Some(snapshot)) = (self.needs_row(), &self.snapshot) else { return };
+        let (eval, new) = (&snapshot.eval, labels.name(label));
         let name = |label: Label| labels.name(label).to_owned();
         let (dataset, row, seen) = match self.tweets.why.as_ref().and_then(|why| why.selected(row))
         {
@@ -70,12 +70,12 @@ impl App {
                 (&other.near.dataset, other.near.row, Seen { gold, ..Seen::default() })
             }
             None => {
-                let prediction = subject.prediction(row).map(|(all, at)| name(all.labels()[at]));
-                let model = prediction.as_ref().map(|_| subject.model.name.clone());
+                let prediction = eval.prediction(row).map(|(all, at)| name(all.labels()[at]));
+                let model = prediction.as_ref().map(|_| eval.model.name.clone());
                 (
-                    &subject.dataset,
+                    &eval.dataset,
                     row,
-                    Seen { gold: survey.corrected.labels[row].map(name), prediction, model },
+                    Seen { gold: snapshot.corrected.labels[row].map(name), prediction, model },
                 )
             }
         };
@@ -86,9 +86,9 @@ impl App {
                 dataset.data.labels()
             ));
         }
-        let place = (dataset.info.name != subject.dataset.info.name)
+        let place = (dataset.info.name != eval.dataset.info.name)
             .then(|| format!(" in {}", dataset.info.name));
-        let mut others = survey.corrected.ledger.labels_of(&dataset.data, row);
+        let mut others = snapshot.corrected.ledger.labels_of(&dataset.data, row);
         let dissenter = others.find(|other| !other.is_own && other.value != Some(new));
         let what = match (dissenter, &seen.gold) {
             (Some(other), _) => format!(
@@ -101,14 +101,14 @@ impl App {
             (_, None) => new.into(),
         };
         drop(others);
-        let mut step = dataset.say(row, Aspect::Label, Some(new));
+        let mut step = dataset.say(row, AnnotationKind::Label, Some(new));
         step.seen = seen;
         self.save(step, format!("{}: {what}", place.unwrap_or_default()));
     }
 
     pub fn pick_label(&mut self) {
-        let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
-        let labels = survey.subject.labels();
+        let (Some(row), Some(snapshot)) = (self.needs_row(), &self.snapshot) else { return };
+        let labels = snapshot.eval.labels();
         let offer = |label: Label| {
             item(
                 labels.name(label),
@@ -116,23 +116,23 @@ impl App {
                 Choice::Do(Action::Label(label)),
             )
         };
-        let current = survey.corrected.labels[row].filter(|_| !self.hides_labels());
+        let current = snapshot.corrected.labels[row].filter(|_| !self.hides_labels());
         let current = current.map_or("", |label| labels.name(label)).to_owned();
         self.offer("Label this tweet", labels.labels().map(offer).collect(), &current);
     }
 
     /// Takes the flag off, if it is one's own. In a queue, flagging moves on.
     pub fn flag(&mut self) {
-        let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
-        let (aspect, dataset) = (Aspect::Tag(FLAGGED.into()), &survey.subject.dataset);
-        if survey.has_said(row, &aspect) {
-            return self.save(dataset.say(row, aspect, None), ": your flag is off".into());
+        let (Some(row), Some(snapshot)) = (self.needs_row(), &self.snapshot) else { return };
+        let (kind, dataset) = (AnnotationKind::Tag(FLAGGED.into()), &snapshot.eval.dataset);
+        if snapshot.has_said(row, &kind) {
+            return self.save(dataset.say(row, kind, None), ": your flag is off".into());
         }
-        let step = dataset.say(row, aspect, Some(ON));
+        let step = dataset.say(row, kind, Some(ON));
         match self.screen {
             Screen::Review => self.save_and_go_on(
                 row,
-                step.with(dataset.data.key(row), Aspect::Skip, Some(ON)),
+                step.with(dataset.data.key(row), AnnotationKind::Skip, Some(ON)),
                 "flagged".into(),
             ),
             _ => self.save(step, format!(": flagged; tag:{FLAGGED} finds it")),
@@ -140,10 +140,10 @@ impl App {
     }
 
     pub fn write_note(&mut self) {
-        let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
-        let dataset = survey.subject.dataset.clone();
-        let old = (survey.corrected.ledger.about(dataset.data.key(row)))
-            .find(|remark| remark.is_own && *remark.aspect == Aspect::Note)
+        let (Some(row), Some(snapshot)) = (self.needs_row(), &self.snapshot) else { return };
+        let dataset = snapshot.eval.dataset.clone();
+        let old = (snapshot.corrected.ledger.about(dataset.data.key(row)))
+            .find(|remark| remark.is_own && *remark.kind == AnnotationKind::Note)
             .and_then(|remark| remark.value)
             .unwrap_or_default()
             .to_owned();
@@ -161,33 +161,36 @@ impl App {
     }
 
     pub fn show_history(&mut self) {
-        let (Some(row), Some(subject)) = (self.needs_row(), self.subject.clone()) else { return };
-        let written = self.scribe.ledger();
-        let work = move |_: &Progress| {
-            written().and_then(|_| subject.workspace.history(&subject.dataset, row))
-        };
+        let (Some(row), Some(eval)) = (self.needs_row(), self.eval.clone()) else { return };
+        let written = self.writer.ledger();
+        let work =
+            move |_: &Progress| written().and_then(|_| eval.workspace.history(&eval.dataset, row));
         self.jobs.start(Job::Preview, work, |app, sheet| {
             app.overlay = Some(Overlay::Notice(Notice::new(sheet, None)))
         });
     }
 
     pub fn pick_bulk_label(&mut self) {
-        let Some(survey) = self.survey.as_ref().filter(|_| self.screen == Screen::Tweets) else {
+        let Some(snapshot) = self.snapshot.as_ref().filter(|_| self.screen == Screen::Tweets)
+        else {
             return self.tell("Filter the tweets on the Tweets screen first.");
         };
-        let labels = survey.subject.labels();
+        let labels = snapshot.eval.labels();
         let offer = |label: Label| {
             item(labels.name(label), "", run(move |app| app.preview_bulk_label(label)))
         };
-        let title = format!("Label the {} listed", counted(survey.scope.count(), "tweet"));
+        let title = format!("Label the {} listed", counted(snapshot.scope.count(), "tweet"));
         self.offer(&title, labels.labels().map(offer).collect(), "");
     }
 
     fn preview_bulk_label(&mut self, label: Label) {
-        let Some(study) = self.survey.as_ref().map(|survey| survey.study.clone()) else { return };
+        let Some(selection) = self.snapshot.as_ref().map(|snapshot| snapshot.selection.clone())
+        else {
+            return;
+        };
         self.jobs.start(
             Job::Preview,
-            move |_| Ok(study.relabelling(label)),
+            move |_| Ok(selection.relabelling(label)),
             |app, (step, sheet)| {
                 let count = counted(step.changes.len(), "label");
                 let confirm = (!step.changes.is_empty()).then(|| {
@@ -202,11 +205,11 @@ impl App {
     }
 
     pub fn define_labels(&mut self) {
-        let Some(subject) = self.subject.clone() else {
+        let Some(eval) = self.eval.clone() else {
             return self.tell("Open some tweets first.");
         };
         let (name, current) =
-            (subject.dataset.info.name.clone(), subject.dataset.info.labels.to_string());
+            (eval.dataset.info.name.clone(), eval.dataset.info.labels.to_string());
         let hint = "Put commas between them, in the order of the digit keys.";
         self.ask(&format!("The labels of {name}"), hint, &current, move |app, typed| {
             let names: Vec<&str> =
@@ -216,7 +219,7 @@ impl App {
                 LabelSet::new(&names)?,
                 app.workspace.clone(),
                 name.clone(),
-                app.scribe.later_ledger(),
+                app.writer.later_ledger(),
             );
             app.tasks.queue(
                 "Defining the labels",
@@ -237,17 +240,17 @@ impl App {
                 app.tell(format!("There is nothing to {}.", format!("{action:?}").to_lowercase()))
             }
         };
-        self.scribe.edit(move |annotations| annotations.retrace(action), report);
+        self.writer.edit(move |annotations| annotations.retrace(action), report);
         self.after_edit();
     }
 
     fn show_retraced(&mut self, event: &Event) {
-        let Some(survey) = &self.survey else { return };
+        let Some(snapshot) = &self.snapshot else { return };
         let rows = match self.screen {
             Screen::Review => self.review.rows.as_deref().map_or(&[][..], Vec::as_slice),
             _ => &self.tweets.rows,
         };
-        let place = rows.iter().position(|&row| survey.dataset().key(row) == event.change.tweet);
+        let place = rows.iter().position(|&row| snapshot.dataset().key(row) == event.change.tweet);
         let which = if place.is_some() {
             "this tweet".into()
         } else {
@@ -256,13 +259,13 @@ impl App {
         let is_bulk = event
             .more
             .iter()
-            .any(|change| change.tweet != event.change.tweet && change.aspect.is_label());
-        let what = match (&event.change.aspect, &event.change.value) {
+            .any(|change| change.tweet != event.change.tweet && change.kind.is_label());
+        let what = match (&event.change.kind, &event.change.value) {
             _ if is_bulk => {
                 format!("{} in {}", counted(event.more.len() + 1, "label"), event.dataset)
             }
-            (Aspect::Label, Some(label)) => format!("{which} is labelled {label} again"),
-            (Aspect::Label, None) => format!("{which} has no label of yours"),
+            (AnnotationKind::Label, Some(label)) => format!("{which} is labelled {label} again"),
+            (AnnotationKind::Label, None) => format!("{which} has no label of yours"),
             _ => event.summary(),
         };
         self.tell(format!("{:?}ne: {what}.", event.action));

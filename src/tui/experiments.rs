@@ -11,13 +11,13 @@ use super::jobs::Job;
 use super::keymap::{Move, Screen};
 use super::picker::type_into;
 use crate::analysis::Confusion;
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::base::display::inert;
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Drill, Sheet};
+use crate::base::sheet::{Drill, ReportTable};
 use crate::model::Filter;
-use crate::workspace::{Dissection, WordMap};
+use crate::workspace::{InspectedSentence, WordMap};
 
 /// It has slang, a stretched word, an expression, a word of many senses, a negation and a hashtag.
 const FIRST_SENTENCE: &str = "my cold is back and u let me down, sooo not happy #worstday";
@@ -63,14 +63,14 @@ pub struct Experiments {
     /// Whether the text is selected, so that typing replaces it and any other key keeps it.
     pub replaces: bool,
     /// With every channel, and with those that are `off` switched off.
-    pub whole: Option<Arc<Dissection>>,
-    pub dissection: Option<Arc<Dissection>>,
+    pub whole: Option<Arc<InspectedSentence>>,
+    pub inspection: Option<Arc<InspectedSentence>>,
     pub step: Step,
     /// The row of the step, or of the list of channels.
     pub row: Cursor,
     /// The filter that slides, as a place in [`strongest_filters`].
     pub filter: usize,
-    pub filters: Option<(Sheet, Cursor)>,
+    pub filters: Option<(ReportTable, Cursor)>,
     pub map_words: Input,
     pub maps: Option<[WordMap; 2]>,
     pub off: Vec<&'static str>,
@@ -85,7 +85,7 @@ impl Default for Experiments {
             sentence: FIRST_SENTENCE.into(),
             replaces: false,
             whole: None,
-            dissection: None,
+            inspection: None,
             step: Step::Tokens,
             row: Cursor::default(),
             filter: 0,
@@ -99,10 +99,10 @@ impl Default for Experiments {
 }
 
 /// A sentence's filters, those that add most to the predicted class first.
-pub fn strongest_filters(dissection: &Dissection) -> Vec<&Filter> {
-    let predicted = argmax(&dissection.anatomy.logits);
+pub fn strongest_filters(inspection: &InspectedSentence) -> Vec<&Filter> {
+    let predicted = argmax(&inspection.forward_trace.logits);
     let strength = |filter: &Filter| filter.pooled() * filter.votes[predicted];
-    let mut filters: Vec<&Filter> = dissection.anatomy.filters.iter().collect();
+    let mut filters: Vec<&Filter> = inspection.forward_trace.filters.iter().collect();
     filters.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     filters
 }
@@ -113,15 +113,15 @@ impl Experiments {
     }
 
     fn row_count(&self) -> usize {
-        let Some(dissection) = &self.dissection else { return 0 };
+        let Some(inspection) = &self.inspection else { return 0 };
         match (self.view, self.step) {
-            (LabView::Channels, _) => dissection.specimen.channels.len(),
-            (_, Step::Senses) => dissection.ambiguous_phrases().len(),
-            (_, Step::Matrix) => dissection.anatomy.units.len(),
+            (LabView::Channels, _) => inspection.inspected_cnn.channels.len(),
+            (_, Step::Senses) => inspection.ambiguous_phrases().len(),
+            (_, Step::Matrix) => inspection.forward_trace.units.len(),
             (_, Step::Sliding) => {
-                strongest_filters(dissection).get(self.filter).map_or(0, |own| own.windows.len())
+                strongest_filters(inspection).get(self.filter).map_or(0, |own| own.windows.len())
             }
-            (_, Step::Pooling) => dissection.anatomy.filters.len(),
+            (_, Step::Pooling) => inspection.forward_trace.filters.len(),
             _ => 0,
         }
     }
@@ -139,22 +139,22 @@ impl App {
 
     /// Steps through the selected tweet, or else through the Lab's own sentence.
     pub fn step_through(&mut self) {
-        if let Some((survey, row)) = self.survey.as_ref().zip(self.chosen_row()) {
-            self.experiments.sentence = Input::new(inert(survey.dataset().text(row)).into());
-            (self.experiments.step, self.experiments.dissection) = (Step::Tokens, None);
+        if let Some((snapshot, row)) = self.snapshot.as_ref().zip(self.chosen_row()) {
+            self.experiments.sentence = Input::new(inert(snapshot.dataset().text(row)).into());
+            (self.experiments.step, self.experiments.inspection) = (Step::Tokens, None);
         }
         self.show_lab(LabView::Steps);
     }
 
     pub fn refresh_lab(&mut self) {
-        let (Some(survey), Screen::Lab) = (&self.survey, self.screen) else { return };
-        let (study, state) = (survey.study.clone(), &self.experiments);
+        let (Some(snapshot), Screen::Lab) = (&self.snapshot, self.screen) else { return };
+        let (selection, state) = (snapshot.selection.clone(), &self.experiments);
         match state.view {
             LabView::Words => self.look_up(),
-            LabView::Steps => self.dissect(),
+            LabView::Steps => self.inspect(),
             LabView::Filters => self.jobs.start(
                 Job::Experiment,
-                move |progress| study.filters(progress),
+                move |progress| selection.filters(progress),
                 |app, sheet| {
                     let cursor = app.experiments.filters.take().map(|(_, cursor)| cursor);
                     app.experiments.filters = Some((sheet, cursor.unwrap_or_default()));
@@ -163,47 +163,53 @@ impl App {
             LabView::Map => {
                 let (typed, learned) =
                     (state.map_words.value().to_owned(), self.learned_embeddings());
-                let work =
-                    move |_: &Progress| Ok(study.subject.specimen()?.maps(&typed, &learned()?));
+                let work = move |_: &Progress| {
+                    Ok(selection.eval.inspected_cnn()?.maps(&typed, &learned()?))
+                };
                 self.jobs.start(Job::LookUp, work, |app, maps| app.experiments.maps = Some(maps));
             }
             LabView::Channels => {
                 let off = state.off.clone();
                 let work = move |progress: &Progress| {
-                    let specimen = study.subject.specimen()?;
-                    let changed = specimen.confusion(&study, &off)?;
+                    let inspected_cnn = selection.eval.inspected_cnn()?;
+                    let changed = inspected_cnn.confusion(&selection, &off)?;
                     progress.check()?;
                     let whole = if off.is_empty() {
                         changed.clone()
                     } else {
-                        specimen.confusion(&study, &[])?
+                        inspected_cnn.confusion(&selection, &[])?
                     };
                     Ok(whole.zip(changed).map(<[Confusion; 2]>::from))
                 };
                 self.jobs.start(Job::Experiment, work, |app, both| {
                     app.experiments.confusions = Some(both)
                 });
-                self.dissect();
+                self.inspect();
             }
         }
     }
 
-    fn dissect(&mut self) {
-        let Some(subject) = self.subject.clone() else { return };
+    fn inspect(&mut self) {
+        let Some(eval) = self.eval.clone() else { return };
         let (text, off) =
             (self.experiments.sentence.value().to_owned(), self.experiments.off.clone());
         let work = move |_: &Progress| {
-            let specimen = subject.specimen()?;
-            let whole = Arc::new(specimen.dissect(text.clone(), &[])?);
-            let changed =
-                if off.is_empty() { whole.clone() } else { specimen.dissect(text, &off)?.into() };
+            let inspected_cnn = eval.inspected_cnn()?;
+            let whole = Arc::new(inspected_cnn.inspect(text.clone(), &[])?);
+            let changed = if off.is_empty() {
+                whole.clone()
+            } else {
+                inspected_cnn.inspect(text, &off)?.into()
+            };
             Ok((whole, changed))
         };
         self.jobs.start(Job::LookUp, work, |app, (whole, changed)| {
             let state = &mut app.experiments;
-            state.off.retain(|off| whole.specimen.channels.iter().any(|(name, _)| name == off));
-            state.filter = state.filter.min(changed.anatomy.filters.len() - 1);
-            (state.whole, state.dissection) = (Some(whole), Some(changed));
+            state
+                .off
+                .retain(|off| whole.inspected_cnn.channels.iter().any(|(name, _)| name == off));
+            state.filter = state.filter.min(changed.forward_trace.filters.len() - 1);
+            (state.whole, state.inspection) = (Some(whole), Some(changed));
             state.row.at = state.row.at.min(state.row_count().saturating_sub(1));
         });
     }
@@ -212,7 +218,7 @@ impl App {
         if self.experiments.view == LabView::Filters {
             self.show_lab(LabView::Steps);
         }
-        (self.lab.is_typing, self.experiments.replaces) = (self.survey.is_some(), true);
+        (self.lab.is_typing, self.experiments.replaces) = (self.snapshot.is_some(), true);
     }
 
     pub fn type_experiment_text(&mut self, event: &Event, code: Option<KeyCode>) {
@@ -229,7 +235,7 @@ impl App {
             self.experiments.filter = 0;
             match self.experiments.view {
                 LabView::Map => self.refresh_lab(),
-                _ => self.dissect(),
+                _ => self.inspect(),
             }
         }
     }
@@ -265,10 +271,10 @@ impl App {
 
     pub fn enter_in_experiments(&mut self) {
         let state = &mut self.experiments;
-        match (state.view, state.step, &state.dissection) {
-            (LabView::Steps, Step::Sliding, Some(dissection)) => {
+        match (state.view, state.step, &state.inspection) {
+            (LabView::Steps, Step::Sliding, Some(inspection)) => {
                 (state.filter, state.row.at) =
-                    ((state.filter + 1) % dissection.anatomy.filters.len(), 0);
+                    ((state.filter + 1) % inspection.forward_trace.filters.len(), 0);
             }
             (LabView::Steps, Step::Pooling, Some(_)) => {
                 state.filter = state.row.at;
@@ -282,8 +288,8 @@ impl App {
                     self.list_tweets(query);
                 }
             }
-            (LabView::Channels, _, Some(dissection)) => {
-                let Some(&(name, _)) = dissection.specimen.channels.get(state.row.at) else {
+            (LabView::Channels, _, Some(inspection)) => {
+                let Some(&(name, _)) = inspection.inspected_cnn.channels.get(state.row.at) else {
                     return;
                 };
                 if state.off.extract_if(.., |off| *off == name).count() == 0 {

@@ -7,14 +7,14 @@ use super::app::App;
 use super::keymap::Screen;
 use super::picker::{list_movement, type_into};
 use super::tweets::Tweets;
-use crate::analysis::query::{Completions, Mistake, both};
+use crate::analysis::query::{Completions, QueryError, both};
 
 #[derive(Default)]
 pub struct Filter {
     pub input: Input,
     pub is_typing: bool,
     /// While there is one, the last filter that made sense stays in force.
-    pub mistake: Option<Mistake>,
+    pub query_error: Option<QueryError>,
     pub completions: Completions,
     /// Whether the list has yet to follow it.
     pub is_stale: bool,
@@ -34,7 +34,7 @@ impl App {
         self.filter.input =
             Input::new(if typed.is_empty() { String::new() } else { format!("{typed} ") });
         (self.filter.is_typing, self.filter.completions) =
-            (self.survey.is_some(), Completions::default());
+            (self.snapshot.is_some(), Completions::default());
         self.close_tweet();
         if matches!(self.screen, Screen::Models | Screen::Review) {
             self.screen = Screen::Tweets;
@@ -47,7 +47,7 @@ impl App {
             (_, Some(movement)) => self.step(movement),
             (Some(KeyCode::Tab), _) if !filter.completions.choices.is_empty() => self.complete(0),
             (Some(KeyCode::Enter | KeyCode::Tab), _) => {
-                filter.is_typing = filter.mistake.is_some() && !filter.is_stale
+                filter.is_typing = filter.query_error.is_some() && !filter.is_stale
             }
             (Some(KeyCode::Esc), _) => {
                 (filter.is_typing, filter.trail) = (false, Vec::new());
@@ -72,7 +72,7 @@ impl App {
     }
 
     pub fn set_filter(&mut self, filter: String) {
-        (self.filter.input, self.filter.mistake) = (Input::new(filter), None);
+        (self.filter.input, self.filter.query_error) = (Input::new(filter), None);
         self.refilter();
     }
 

@@ -8,7 +8,7 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Move, Screen};
 use super::menus::{Choice, item};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Drill, Row, Sheet};
+use crate::base::sheet::{Drill, ReportTable, Row};
 use crate::workspace::ReportFormat;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,10 +43,10 @@ impl View {
 pub struct Findings {
     pub view: View,
     /// Or why there is none.
-    pub sheet: Option<Result<Sheet, String>>,
+    pub sheet: Option<Result<ReportTable, String>>,
     pub cursor: Cursor,
     /// What a row of it has opened.
-    pub inner: Option<(Sheet, Cursor)>,
+    pub inner: Option<(ReportTable, Cursor)>,
     /// The column that it is sorted by, and whether that is reversed.
     order: Option<(usize, bool)>,
 }
@@ -56,12 +56,12 @@ impl Findings {
         Self { view, ..Self::default() }
     }
 
-    pub fn shown(&self) -> Option<(&Sheet, &Cursor)> {
+    pub fn shown(&self) -> Option<(&ReportTable, &Cursor)> {
         let outer = || Some((self.sheet.as_ref()?.as_ref().ok()?, &self.cursor));
         self.inner.as_ref().map(|(sheet, cursor)| (sheet, cursor)).or_else(outer)
     }
 
-    fn shown_mut(&mut self) -> Option<(&mut Sheet, &mut Cursor)> {
+    fn shown_mut(&mut self) -> Option<(&mut ReportTable, &mut Cursor)> {
         match &mut self.inner {
             Some((sheet, cursor)) => Some((sheet, cursor)),
             None => Some((self.sheet.as_mut()?.as_mut().ok()?, &mut self.cursor)),
@@ -80,8 +80,8 @@ impl App {
     }
 
     pub fn find(&mut self) {
-        let (Some(survey), Screen::Slices) = (&self.survey, self.screen) else { return };
-        let (study, view) = (survey.study.clone(), self.findings.view);
+        let (Some(snapshot), Screen::Slices) = (&self.snapshot, self.screen) else { return };
+        let (selection, view) = (snapshot.selection.clone(), self.findings.view);
         let pair = self.models_to_compare().map(|[old, new]| {
             let newest_other =
                 self.models.list.iter().map(|(name, _)| name).rfind(|name| **name != new);
@@ -90,20 +90,20 @@ impl App {
         let train = keymap::key(Action::Train);
         let work = move |progress: &Progress| {
             let sheet = match (view, &pair) {
-                (View::Causes, _) => study.causes(progress),
-                (View::Worst, _) => study.worst_slices(progress),
-                (View::Saved, _) => study.saved_slice_rates(progress),
+                (View::Causes, _) => selection.causes(progress),
+                (View::Worst, _) => selection.worst_slices(progress),
+                (View::Saved, _) => selection.saved_slice_rates(progress),
                 (View::Compare, Some([old, new])) if old != new => {
-                    study.comparison([old, new], progress)
+                    selection.comparison([old, new], progress)
                 }
                 (View::Compare, _) => {
                     Err(anyhow::anyhow!("there is only one model; press {train} to train another"))
                 }
-                (View::Calibration, _) => study.calibration(progress),
-                (View::Behaviour, _) => study.behaviour(progress),
-                (View::Agreement, _) => Ok(study.agreement(false)),
-                (View::Team, _) => study.team(),
-                (View::Health, _) => study.health(&study.subject, progress),
+                (View::Calibration, _) => selection.calibration(progress),
+                (View::Behaviour, _) => selection.behaviour(progress),
+                (View::Agreement, _) => Ok(selection.agreement(false)),
+                (View::Team, _) => selection.team(),
+                (View::Health, _) => selection.health(&selection.eval, progress),
             };
             Ok(sheet.map_err(|error| format!("{error:#}")))
         };
@@ -148,7 +148,9 @@ impl App {
     pub fn open_finding(&mut self) {
         match self.findings.row().and_then(|row| row.drill.clone()) {
             Some(Drill::Query(query)) => self.list_tweets(query),
-            Some(Drill::Sheet(sheet)) => self.findings.inner = Some((*sheet, Cursor::default())),
+            Some(Drill::ReportTable(sheet)) => {
+                self.findings.inner = Some((*sheet, Cursor::default()))
+            }
             Some(Drill::Text(text)) => self.start_what_if(text, None),
             None => {}
         }
@@ -174,11 +176,15 @@ impl App {
     /// On the Worst view it is the selected slice that is saved, and elsewhere the filter.
     pub fn name_slice(&mut self) {
         let is_on_worst = self.screen == Screen::Slices && self.findings.view == View::Worst;
-        let query =
-            match self.findings.row().and_then(|row| row.drill.as_ref()).filter(|_| is_on_worst) {
-                Some(Drill::Query(query)) => query.clone(),
-                _ => self.survey.as_ref().map(|survey| survey.filter.clone()).unwrap_or_default(),
-            };
+        let query = match self
+            .findings
+            .row()
+            .and_then(|row| row.drill.as_ref())
+            .filter(|_| is_on_worst)
+        {
+            Some(Drill::Query(query)) => query.clone(),
+            _ => self.snapshot.as_ref().map(|snapshot| snapshot.filter.clone()).unwrap_or_default(),
+        };
         if query.is_empty() {
             return self.tell(format!(
                 "Filter the tweets with {} first; that is what is saved.",
@@ -199,13 +205,13 @@ impl App {
             move |_| workspace.save_slice(&name, &query),
             |app, name| {
                 app.tell(format!("Saved; a filter can now say slice:{name}."));
-                app.resurvey();
+                app.refresh_snapshot();
             },
         );
     }
 
     pub fn pick_slice_to_remove(&mut self) {
-        let saved = self.survey.iter().flat_map(|survey| &survey.saved);
+        let saved = self.snapshot.iter().flat_map(|snapshot| &snapshot.saved);
         let items = saved.map(|(name, query)| item(name, query, Choice::RemoveSlice(name.clone())));
         self.offer("Forget a saved slice", items.collect(), "");
     }
@@ -217,7 +223,7 @@ impl App {
             move |_| workspace.remove_slice(&name),
             |app, ()| {
                 app.tell("The slice is forgotten.");
-                app.resurvey();
+                app.refresh_snapshot();
             },
         );
     }
@@ -246,20 +252,23 @@ impl App {
 
     /// Into the current folder, under a name that nothing has yet.
     pub fn write_report(&mut self, format: ReportFormat) {
-        let Some(study) = self.survey.as_ref().map(|survey| survey.study.clone()) else { return };
-        let subject = study.subject.clone();
+        let Some(selection) = self.snapshot.as_ref().map(|snapshot| snapshot.selection.clone())
+        else {
+            return;
+        };
+        let eval = selection.eval.clone();
         let rival =
-            self.models_to_compare().into_iter().flatten().find(|name| *name != subject.model.name);
+            self.models_to_compare().into_iter().flatten().find(|name| *name != eval.model.name);
         let work = move |progress: &Progress| {
-            let stem = format!("report-{}-{}", subject.dataset.info.name, subject.model.name);
+            let stem = format!("report-{}-{}", eval.dataset.info.name, eval.model.name);
             let path = |stem: &str| PathBuf::from(format!("{stem}{}", format.ending()));
             let path = path(&crate::workspace::free_name(&stem, |stem| path(stem).exists()));
             let rival = rival.filter(|rival| {
-                study
-                    .compare([rival, &subject.model.name], progress)
+                selection
+                    .compare([rival, &eval.model.name], progress)
                     .is_ok_and(|pair| pair.fair.count() > 0)
             });
-            study.report(rival.as_deref(), progress)?.write(format, &path, &subject.workspace)?;
+            selection.report(rival.as_deref(), progress)?.write(format, &path, &eval.workspace)?;
             Ok(path)
         };
         self.tell("Writing the report…");

@@ -9,17 +9,17 @@ use super::app::{App, Overlay};
 use super::cursor::Cursor;
 use super::jobs::Job;
 use super::keymap::{self, Action, Move};
-use crate::annotation::Aspect;
+use crate::annotation::AnnotationKind;
 use crate::base::progress::Progress;
 use crate::corpus::TweetKey;
 use crate::model::Explanation;
 use crate::text::{FixTarget, Overrides, Span, TokenKind, WordSense};
-use crate::workspace::{NamedModel, StandingFix, Wish};
+use crate::workspace::{CorrectionRequest, NamedModel, StandingFix};
 
 /// Something that Enter can do.
 #[derive(Clone)]
-pub enum Deed {
-    Grant(Wish),
+pub enum FixAction {
+    Grant(CorrectionRequest),
     AskSpelling,
     Withdraw(TweetKey, FixTarget),
 }
@@ -46,7 +46,7 @@ pub struct FixDialog {
 
 impl FixDialog {
     /// Each deed with its heading and its description.
-    pub fn deeds(&self) -> Vec<(&'static str, String, Deed)> {
+    pub fn deeds(&self) -> Vec<(&'static str, String, FixAction)> {
         let (language, mut all) = (&self.reading.language, Vec::new());
         let typed = |tokens: Span| language.typed(tokens, &self.text);
         if let Some(tokens) =
@@ -55,20 +55,20 @@ impl FixDialog {
             all.push((
                 "join",
                 format!("“{}” is one expression", typed(tokens)),
-                Deed::Grant(Wish::Expression(tokens, true)),
+                FixAction::Grant(CorrectionRequest::Expression(tokens, true)),
             ));
         }
         if let Some(mwe) = language.mwe_at(self.token).filter(|mwe| mwe.tokens.count() > 1) {
             all.push((
                 "reject",
                 format!("“{}” is no expression", typed(mwe.tokens)),
-                Deed::Grant(Wish::Expression(mwe.tokens, false)),
+                FixAction::Grant(CorrectionRequest::Expression(mwe.tokens, false)),
             ));
         }
         let token = &language.tokens[self.token];
         if matches!(token.kind, TokenKind::Word | TokenKind::Number | TokenKind::Hashtag) {
             let now = token.respelling.as_ref().unwrap_or(&token.normalized);
-            all.push(("spelling", format!("now “{now}”; type another…"), Deed::AskSpelling));
+            all.push(("spelling", format!("now “{now}”; type another…"), FixAction::AskSpelling));
         }
         for StandingFix { tweet, target, value, .. } in
             self.reading.fixes.iter().filter(|fix| fix.is_own)
@@ -77,7 +77,7 @@ impl FixDialog {
             all.push((
                 "withdraw",
                 format!("{}{scope}", target.describe(value)),
-                Deed::Withdraw(*tweet, target.clone()),
+                FixAction::Withdraw(*tweet, target.clone()),
             ));
         }
         for (tokens, senses) in
@@ -89,7 +89,7 @@ impl FixDialog {
                 (
                     if place == 0 { "sense ✓" } else { "sense" },
                     description,
-                    Deed::Grant(Wish::Sense(tokens.first(), sense.key.clone())),
+                    FixAction::Grant(CorrectionRequest::Sense(tokens.first(), sense.key.clone())),
                 )
             }));
         }
@@ -125,11 +125,11 @@ impl App {
     }
 
     fn open_fix_dialog(&mut self, row: usize, token: usize, is_for_everywhere: bool) {
-        let Some(subject) = self.subject.clone() else { return };
-        let ledger = self.scribe.ledger();
+        let Some(eval) = self.eval.clone() else { return };
+        let ledger = self.writer.ledger();
         let work = move |_: &Progress| {
-            let (ledger, text) = (ledger()?, subject.dataset.data.text(row).to_owned());
-            let model = subject.fixed_model(&ledger)?;
+            let (ledger, text) = (ledger()?, eval.dataset.data.text(row).to_owned());
+            let model = eval.fixed_model(&ledger)?;
             let pipeline = &model.model.classifier().encoder().pipeline;
             let reading = pipeline.analyse(&text, &Overrides::default());
             anyhow::ensure!(!reading.tokens.is_empty(), "this tweet has no words");
@@ -137,7 +137,7 @@ impl App {
             let reading = FixedReading {
                 senses: reading.senses.iter().map(|chosen| chosen.tokens).zip(ranked).collect(),
                 language: Explanation::of_language(&reading, 1),
-                fixes: subject.dataset.fixes_at(row, pipeline, &ledger),
+                fixes: eval.dataset.fixes_at(row, pipeline, &ledger),
                 model: model.clone(),
             };
             Ok((text, reading))
@@ -187,32 +187,34 @@ impl App {
     }
 
     fn carry_out(&mut self, dialog: &FixDialog) -> bool {
-        let (Some((.., deed)), Some(survey)) =
-            (dialog.deeds().into_iter().nth(dialog.cursor.at), &self.survey)
+        let (Some((.., deed)), Some(snapshot)) =
+            (dialog.deeds().into_iter().nth(dialog.cursor.at), &self.snapshot)
         else {
             return false;
         };
         let (&FixDialog { row, token, is_for_everywhere, .. }, model) =
             (dialog, dialog.reading.model.clone());
-        let (dataset, ledger) = (survey.subject.dataset.clone(), survey.corrected.ledger.clone());
+        let (dataset, ledger) = (snapshot.eval.dataset.clone(), snapshot.corrected.ledger.clone());
         let withdrawal = dataset.step();
-        let grant = move |app: &mut App, wish: Wish| {
+        let grant = move |app: &mut App, request: CorrectionRequest| {
             let pipeline = &model.model.classifier().encoder().pipeline;
-            let step = dataset.fix((row, &wish, is_for_everywhere), pipeline, &ledger)?;
+            let step = dataset.fix((row, &request, is_for_everywhere), pipeline, &ledger)?;
             app.save(step, " for what-if now, and for the next training".into());
             app.open_fix_dialog(row, token, is_for_everywhere);
             Ok(())
         };
         match deed {
-            Deed::Grant(wish) => grant(self, wish).unwrap_or_else(|error| self.fail(&error)),
-            Deed::Withdraw(tweet, target) => {
+            FixAction::Grant(request) => {
+                grant(self, request).unwrap_or_else(|error| self.fail(&error))
+            }
+            FixAction::Withdraw(tweet, target) => {
                 self.save(
-                    withdrawal.with(tweet, Aspect::Fix(target), None),
+                    withdrawal.with(tweet, AnnotationKind::Fix(target), None),
                     ": it is withdrawn".into(),
                 );
                 self.open_fix_dialog(row, token, is_for_everywhere);
             }
-            Deed::AskSpelling => {
+            FixAction::AskSpelling => {
                 let typed = &dialog.text[dialog.reading.language.tokens[token].range.clone()];
                 let hint = if is_for_everywhere {
                     "For every tweet that has it."
@@ -223,7 +225,7 @@ impl App {
                     &format!("The standard spelling of “{typed}”"),
                     hint,
                     "",
-                    move |app, word| grant(app, Wish::Spelling(token, word.into())),
+                    move |app, word| grant(app, CorrectionRequest::Spelling(token, word.into())),
                 );
                 return true;
             }

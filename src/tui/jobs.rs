@@ -28,7 +28,7 @@ pub enum Job {
     Load,
     Predict,
     Index,
-    Survey,
+    ViewSnapshot,
     Senses,
     LookUp,
     Experiment,
@@ -36,7 +36,7 @@ pub enum Job {
     Why,
     Nearest,
     WhatIf,
-    Flips,
+    Counterfactuals,
     Explain,
     Compare,
     Preview,
@@ -59,7 +59,7 @@ impl Job {
                 | Self::Index
                 | Self::Train
                 | Self::Rank
-                | Self::Flips
+                | Self::Counterfactuals
                 | Self::Compare
         )
     }

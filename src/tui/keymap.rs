@@ -10,7 +10,7 @@ use super::experiments::LabView;
 use super::findings::View;
 use super::key_file::{self, Patch};
 use crate::base::lines;
-use crate::base::sheet::{Cell, Row, Sheet};
+use crate::base::sheet::{Cell, ReportTable, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {
@@ -292,10 +292,10 @@ pub fn configure(config: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-pub fn keys(config: Option<&Path>) -> Result<Sheet> {
+pub fn keys(config: Option<&Path>) -> Result<ReportTable> {
     configure(config)?;
     let columns = [("group", "group"), ("keys", "keys"), ("does", "does"), ("name", "name")];
-    let mut sheet = Sheet::new("keys", "Keys", &columns);
+    let mut sheet = ReportTable::new("keys", "Keys", &columns);
     for (title, _, commands) in GROUPS {
         let row = |own: &Command| {
             Row::new([title, &own.all_keys(), own.description, own.name].map(Cell::text))

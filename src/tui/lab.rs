@@ -13,7 +13,7 @@ use super::jobs::Job;
 use super::keymap::{Move, Screen};
 use super::picker::{list_movement, type_into};
 use crate::analysis::concordance::{self, Side};
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::analysis::{Confusion, Occurrence, RowSet};
 use crate::base::progress::Progress;
 use crate::embedding::{Embeddings, Method};
@@ -81,15 +81,15 @@ impl App {
     }
 
     pub fn look_up(&mut self) {
-        let (Some(survey), Screen::Lab) = (&self.survey, self.screen) else { return };
-        let (subject, study) = (survey.subject.clone(), survey.study.clone());
+        let (Some(snapshot), Screen::Lab) = (&self.snapshot, self.screen) else { return };
+        let (eval, selection) = (snapshot.eval.clone(), snapshot.selection.clone());
         let (lab, learned) = (&self.lab, self.learned_embeddings());
         let (typed, in_context) = (lab.input.value().to_owned(), lab.in_context.clone());
         let (sense, side) = (lab.sense.at.checked_sub(1), lab.side);
         let work = move |_: &Progress| {
             let learned = learned()?;
-            let (encoder, index) = (subject.encoder(), subject.index());
-            let (headword, data) = (Headword::typed(&typed, encoder), &subject.dataset.data);
+            let (encoder, index) = (eval.encoder(), eval.index());
+            let (headword, data) = (Headword::typed(&typed, encoder), &eval.dataset.data);
             let senses = in_context.unwrap_or_else(|| headword.senses(encoder, index));
             let mut lines =
                 index.map_or_else(Vec::new, |index| match sense.and_then(|at| senses.get(at)) {
@@ -97,12 +97,14 @@ impl App {
                     None => headword.occurrences(index),
                 });
             concordance::sort(&mut lines, side, data);
-            let (rows, gold) =
-                (RowSet::of(data.rows().len(), lines.iter().map(|line| line.row)), study.gold());
+            let (rows, gold) = (
+                RowSet::of(data.rows().len(), lines.iter().map(|line| line.row)),
+                selection.gold(),
+            );
             Ok(Entry {
-                neighbourhoods: headword.neighbourhoods(&subject.model, &learned),
+                neighbourhoods: headword.neighbourhoods(&eval.model, &learned),
                 label_counts: data.labels().tally(rows.iter().map(|row| gold[row])),
-                confusion: subject
+                confusion: eval
                     .outcome()
                     .map(|outcome| outcome.evaluate(data.labels(), gold, rows.iter()).confusion),
                 tweets: rows.count(),
@@ -149,7 +151,7 @@ impl App {
     }
 
     pub fn start_word(&mut self) {
-        (self.lab.is_typing, self.lab.is_on_senses) = (self.survey.is_some(), false);
+        (self.lab.is_typing, self.lab.is_on_senses) = (self.snapshot.is_some(), false);
         self.set_word(Input::default(), None);
     }
 

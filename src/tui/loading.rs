@@ -12,10 +12,10 @@ use super::prompt::Notice;
 use super::review::Review;
 use super::tweets::Tweets;
 use crate::base::progress::Progress;
-use crate::base::sheet::Sheet;
+use crate::base::sheet::ReportTable;
 use crate::model::STARTER;
 use crate::workspace::{
-    Bookmark, DatasetInfo, Imported, NamedModel, Queue, ReviewMark, Subject, is_pretrained,
+    Bookmark, DatasetInfo, EvalContext, Imported, NamedModel, Queue, ReviewMark, is_pretrained,
 };
 
 impl App {
@@ -45,9 +45,9 @@ impl App {
         } else {
             Screen::Tweets
         };
-        (self.review, self.subject, self.survey) = (Review::resuming(mark), None, None);
+        (self.review, self.eval, self.snapshot) = (Review::resuming(mark), None, None);
         (self.share, self.exposure) = Default::default();
-        self.jobs.cancel(Job::Survey);
+        self.jobs.cancel(Job::ViewSnapshot);
         self.jobs.cancel(Job::Rank);
         self.report_imports(imports);
         let last_model =
@@ -57,8 +57,7 @@ impl App {
 
     /// `None` keeps the dataset or the model that is open.
     pub fn open(&mut self, dataset: Option<String>, model: Option<String>) {
-        let kept =
-            self.subject.as_ref().filter(|_| model.is_none()).map(|subject| subject.model.clone());
+        let kept = self.eval.as_ref().filter(|_| model.is_none()).map(|eval| eval.model.clone());
         self.load(dataset, model, kept);
     }
 
@@ -69,7 +68,7 @@ impl App {
         loaded_model: Option<Arc<NamedModel>>,
     ) {
         let (workspace, open) =
-            (self.workspace.clone(), self.subject.as_ref().map(|subject| subject.dataset.clone()));
+            (self.workspace.clone(), self.eval.as_ref().map(|eval| eval.dataset.clone()));
         let (narrows, device) = (self.narrows, self.device.clone());
         let work = move |_: &Progress| {
             let dataset = dataset.or(open
@@ -90,12 +89,12 @@ impl App {
                 dataset = dataset.narrowed(own)?.into();
             }
             let map = workspace.label_map(own, dataset.data.labels());
-            let subject = workspace.subject(dataset, model, map, &device);
-            Ok(Some((workspace.own_share(&subject.dataset.data)?, subject)))
+            let eval = workspace.eval(dataset, model, map, &device);
+            Ok(Some((workspace.own_share(&eval.dataset.data)?, eval)))
         };
         self.jobs.start(Job::Load, work, |app, loaded| {
-            if let Some((share, subject)) = loaded {
-                app.study(subject);
+            if let Some((share, eval)) = loaded {
+                app.selection(eval);
                 app.take_share(share);
             }
         });
@@ -105,25 +104,27 @@ impl App {
     /// dialog stops whoever is typing them.
     pub fn reopen_changed_dataset(&mut self) {
         let is_own_change = !self.tasks.is_idle() || self.jobs.is_running(Job::Load);
-        let Some(subject) = self.subject.as_ref().filter(|_| !is_own_change) else { return };
-        let name = subject.dataset.info.name.clone();
+        let Some(eval) = self.eval.as_ref().filter(|_| !is_own_change) else { return };
+        let name = eval.dataset.info.name.clone();
         if self.overlay.is_none() {
             let note = "Another misread has changed its tweets or its labels, so it has been opened again. Every edit is kept.";
-            let sheet = Sheet::new("changed", format!("{name} has changed"), &[]).noting(note);
+            let sheet =
+                ReportTable::new("changed", format!("{name} has changed"), &[]).noting(note);
             self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
             self.open(Some(name), None);
         }
     }
 
-    pub fn study(&mut self, subject: Arc<Subject>) {
-        let old = self.subject.replace(subject.clone());
-        let is_other = |old: &Arc<Subject>| {
-            old.dataset.info.content != subject.dataset.info.content
-                || old.dataset.data.question != subject.dataset.data.question
+    pub fn selection(&mut self, eval: Arc<EvalContext>) {
+        let old = self.eval.replace(eval.clone());
+        let is_other = |old: &Arc<EvalContext>| {
+            old.dataset.info.content != eval.dataset.info.content
+                || old.dataset.data.question != eval.dataset.data.question
         };
         if old.as_ref().is_none_or(is_other) {
             self.exposure = Default::default();
-            (self.tweets, self.filter, self.survey) = (Tweets::default(), Filter::default(), None);
+            (self.tweets, self.filter, self.snapshot) =
+                (Tweets::default(), Filter::default(), None);
             self.lab.entry = None;
             if old.is_some() {
                 self.jobs.cancel(Job::Rank);
@@ -135,22 +136,22 @@ impl App {
         (self.experiments.filters, self.experiments.confusions) = (None, None);
         self.jobs.cancel(Job::Experiment);
         self.findings = Findings::of(self.findings.view);
-        self.models.select(&subject.model.name);
+        self.models.select(&eval.model.name);
         for job in
             [Job::Predict, Job::Index, Job::Explain, Job::Find, Job::LookUp, Job::Why, Job::Nearest]
         {
             self.jobs.cancel(job);
         }
         // Words can be looked up while a slow model predicts.
-        if subject.classifier().reads_pieces() || !subject.can_predict() {
+        if eval.classifier().reads_pieces() || !eval.can_predict() {
             self.index();
         }
-        if subject.can_predict() {
+        if eval.can_predict() {
             self.jobs.start(
                 Job::Predict,
-                move |progress| subject.obtain_outcome(progress),
+                move |progress| eval.obtain_outcome(progress),
                 |app, _| {
-                    app.resurvey();
+                    app.refresh_snapshot();
                     app.index();
                 },
             );
@@ -162,32 +163,31 @@ impl App {
     }
 
     fn index(&mut self) {
-        let Some(subject) = self.subject.clone() else { return };
+        let Some(eval) = self.eval.clone() else { return };
         self.jobs.start(
             Job::Index,
-            move |progress| subject.obtain_index(progress),
+            move |progress| eval.obtain_index(progress),
             |app, _| app.refresh_lab(),
         );
     }
 
     /// Takes in what other processes have done.
     pub fn catch_up(&mut self) {
-        self.resurvey();
+        self.refresh_snapshot();
         self.relist();
     }
 
     fn relist(&mut self) {
-        let (workspace, subject) = (self.workspace.clone(), self.subject.clone());
+        let (workspace, eval) = (self.workspace.clone(), self.eval.clone());
         let work = move |_: &Progress| {
-            let share =
-                subject.as_ref().map(|subject| subject.workspace.own_share(&subject.dataset.data));
-            Ok((workspace.datasets()?, workspace.models()?, share.transpose()?.zip(subject)))
+            let share = eval.as_ref().map(|eval| eval.workspace.own_share(&eval.dataset.data));
+            Ok((workspace.datasets()?, workspace.models()?, share.transpose()?.zip(eval)))
         };
         self.jobs.start(Job::List, work, |app, (datasets, models, share)| {
             app.datasets = datasets;
             app.models.replace_list(models);
-            if let Some((share, subject)) = share
-                && app.subject.as_ref().is_some_and(|open| Arc::ptr_eq(open, &subject))
+            if let Some((share, eval)) = share
+                && app.eval.as_ref().is_some_and(|open| Arc::ptr_eq(open, &eval))
             {
                 app.take_share(share);
             }
@@ -215,10 +215,10 @@ impl App {
     }
 
     pub fn bookmark(&self) -> Option<Bookmark> {
-        let subject = self.subject.as_ref()?;
+        let eval = self.eval.as_ref()?;
         Some(Bookmark {
-            dataset: Some(subject.dataset.info.name.clone()),
-            model: Some(subject.model.name.clone()),
+            dataset: Some(eval.dataset.info.name.clone()),
+            model: Some(eval.model.name.clone()),
             theme: Some(self.theme.name.clone()),
             review: self
                 .review

@@ -47,8 +47,8 @@ impl App {
     }
 
     pub fn copy_tweet(&mut self) {
-        let (Some(row), Some(survey)) = (self.needs_row(), &self.survey) else { return };
-        self.clipboard = Some(inert(survey.subject.dataset.data.text(row)).into());
+        let (Some(row), Some(snapshot)) = (self.needs_row(), &self.snapshot) else { return };
+        self.clipboard = Some(inert(snapshot.eval.dataset.data.text(row)).into());
         self.tell("Sent the tweet to your terminal's clipboard.");
     }
 

@@ -15,43 +15,44 @@ use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::corpus::Role;
 use crate::model::STARTER;
-use crate::workspace::{DatasetInfo, Export, ExportFormat, Study, Workspace, parse_shares};
+use crate::workspace::{DatasetInfo, Export, ExportFormat, Selection, Workspace, parse_shares};
 
 /// What to say, and the dataset to open next.
 type Outcome = (String, Option<String>);
 
 impl App {
     pub fn pick_export(&mut self) {
-        let Some(study) = self.survey.as_ref().map(|survey| survey.study.clone()) else {
+        let Some(selection) = self.snapshot.as_ref().map(|snapshot| snapshot.selection.clone())
+        else {
             return self.tell("Open some tweets first.");
         };
-        let title = format!("Export {} as", counted(study.scope.count(), "tweet"));
-        let info = &study.subject.dataset.info;
+        let title = format!("Export {} as", counted(selection.scope.count(), "tweet"));
+        let info = &selection.eval.dataset.info;
         let has_file =
-            study.filter.is_empty() && !(info.originals.is_empty() && info.sources.is_empty());
+            selection.filter.is_empty() && !(info.originals.is_empty() && info.sources.is_empty());
         let formats = ExportFormat::value_variants()
             .iter()
             .filter(|&&format| has_file || format != ExportFormat::Original);
         let offer = |&format: &ExportFormat| {
-            let (value, study) = (format.to_possible_value()?, study.clone());
+            let (value, selection) = (format.to_possible_value()?, selection.clone());
             Some(item(
                 value.get_name(),
                 value.get_help()?.to_string(),
-                run(move |app| app.ask_where_to_export(study.clone(), format)),
+                run(move |app| app.ask_where_to_export(selection.clone(), format)),
             ))
         };
         self.offer(&title, formats.filter_map(offer).collect(), "");
     }
 
-    fn ask_where_to_export(&mut self, study: Study, format: ExportFormat) {
-        let suggested = study.suggested_path(format).display().to_string();
+    fn ask_where_to_export(&mut self, selection: Selection, format: ExportFormat) {
+        let suggested = selection.suggested_path(format).display().to_string();
         self.ask(
             "Export to",
             "A path from the current folder. The file that you opened is kept as it is.",
             &suggested,
             move |app, typed| {
-                let (path, study, ledger) =
-                    (expand(typed), study.clone(), app.scribe.later_ledger());
+                let (path, selection, ledger) =
+                    (expand(typed), selection.clone(), app.writer.later_ledger());
                 anyhow::ensure!(
                     !typed.is_empty() && !path.exists(),
                     "something has that name already"
@@ -59,13 +60,13 @@ impl App {
                 let work = move |progress: &Progress| {
                     // An earlier task may have taken the name meanwhile.
                     anyhow::ensure!(!path.exists(), "there is already a file {}", path.display());
-                    let study = &Study {
-                        corrected: ledger()?.apply_to(&study.subject.dataset.data).into(),
-                        ..study
+                    let selection = &Selection {
+                        corrected: ledger()?.apply_to(&selection.eval.dataset.data).into(),
+                        ..selection
                     };
                     let has_predictions =
-                        format == ExportFormat::Semeval && study.subject.can_predict();
-                    Export { study, format, order: Order::default(), has_predictions }
+                        format == ExportFormat::Semeval && selection.eval.can_predict();
+                    Export { selection, format, order: Order::default(), has_predictions }
                         .save(&path, false, progress)
                 };
                 app.tasks.queue("Exporting", work, |app, written| app.tell(format!("{written}.")));
@@ -80,7 +81,7 @@ impl App {
             return self.manage_model(name.clone());
         }
         let mut items = Vec::new();
-        if let Some(info) = self.subject.as_ref().map(|subject| subject.dataset.info.clone()) {
+        if let Some(info) = self.eval.as_ref().map(|eval| eval.dataset.info.clone()) {
             let deed = |name: &str, detail: &str, deed: fn(&mut App, DatasetInfo)| {
                 let info = info.clone();
                 item(name, detail, run(move |app| deed(app, info.clone())))
@@ -119,9 +120,10 @@ impl App {
         };
         items
             .extend(self.workspace.removed_datasets().unwrap_or_default().into_iter().map(restore));
-        let title = self.subject.as_ref().map_or("Datasets".into(), |subject| {
-            format!("The dataset {}", subject.dataset.info.name)
-        });
+        let title = self
+            .eval
+            .as_ref()
+            .map_or("Datasets".into(), |eval| format!("The dataset {}", eval.dataset.info.name));
         self.offer(&title, items, "");
     }
 
@@ -130,7 +132,7 @@ impl App {
         &mut self,
         deed: impl FnOnce(&Workspace, &Ledger) -> Result<Outcome> + Send + 'static,
     ) {
-        let (workspace, ledger) = (self.workspace.clone(), self.scribe.later_ledger());
+        let (workspace, ledger) = (self.workspace.clone(), self.writer.later_ledger());
         let work = move |_: &Progress| Ok((deed(&workspace, &ledger()?)?, workspace.datasets()?));
         self.tasks.queue("Changing the dataset", work, |app, ((news, next), datasets)| {
             app.tell(news);
@@ -139,8 +141,8 @@ impl App {
             match next.or(app.datasets.first().map(|info| info.name.clone())) {
                 Some(name) => app.open(Some(name), None),
                 None => {
-                    app.jobs.cancel(Job::Survey);
-                    (app.subject, app.survey, app.screen) = (None, None, Screen::Tweets);
+                    app.jobs.cancel(Job::ViewSnapshot);
+                    (app.eval, app.snapshot, app.screen) = (None, None, Screen::Tweets);
                     (app.tweets, app.review, app.filter, app.share) = Default::default();
                 }
             }
@@ -312,7 +314,7 @@ impl App {
             app.jobs.cancel(Job::List);
             (app.models.list, app.models.last_run, app.models.contest) = (models, None, None);
             app.models.select(new.as_deref().unwrap_or(STARTER));
-            let in_use = app.subject.as_ref().map(|subject| subject.model.name.clone());
+            let in_use = app.eval.as_ref().map(|eval| eval.model.name.clone());
             app.open(None, in_use.filter(|name| *name != old).or(new).or(Some(STARTER.into())));
         });
     }

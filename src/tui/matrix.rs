@@ -22,7 +22,8 @@ pub fn label_at(place: usize, labels: &LabelSet) -> Option<Label> {
 
 impl App {
     pub fn move_in_matrix(&mut self, movement: Move) {
-        let places = self.survey.as_ref().map_or(0, |survey| survey.subject.labels().count() + 1);
+        let places =
+            self.snapshot.as_ref().map_or(0, |snapshot| snapshot.eval.labels().count() + 1);
         match movement {
             Move::Left => self.matrix.predicted.step(Move::Up, places),
             Move::Right => self.matrix.predicted.step(Move::Down, places),
@@ -31,12 +32,12 @@ impl App {
     }
 
     pub fn drill_down(&mut self) {
-        let Some(labels) = self.survey.as_ref().map(|survey| survey.subject.labels()) else {
+        let Some(labels) = self.snapshot.as_ref().map(|snapshot| snapshot.eval.labels()) else {
             return;
         };
         let [gold, predicted] =
             [&self.matrix.gold, &self.matrix.predicted].map(|cursor| label_at(cursor.at, labels));
-        let filter = self.survey.as_ref().map_or("", |survey| &survey.filter);
+        let filter = self.snapshot.as_ref().map_or("", |snapshot| &snapshot.filter);
         self.list_tweets(both(filter, &for_cell(gold, predicted, labels)));
     }
 

@@ -23,7 +23,7 @@ pub enum Choice {
     /// A method, and then the distant datasets for it; none stands for all.
     Embed(Method, Option<Vec<String>>),
     ExportEmbeddings(String),
-    /// A column of the tweets, or of a sheet, to sort by.
+    /// A column of the tweets, or of a table, to sort by.
     Order(String),
     Column(usize),
     /// On, off, or taken back.
@@ -119,7 +119,7 @@ impl App {
             item("download public data…", "", Choice::Do(Action::Fetch)),
             item("rename, split or remove…", "", Choice::Do(Action::Manage)),
         ]);
-        let current = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone());
+        let current = self.eval.as_ref().map(|eval| eval.dataset.info.name.clone());
         self.offer(
             &format!("Datasets in {}", self.workspace.name()),
             items,
@@ -139,7 +139,7 @@ impl App {
             "of any model, for this dataset",
             Choice::Do(Action::AddPredictions),
         ));
-        let current = self.subject.as_ref().map(|subject| subject.model.name.clone());
+        let current = self.eval.as_ref().map(|eval| eval.model.name.clone());
         self.offer("Models", items, &current.unwrap_or_default());
     }
 
@@ -152,24 +152,19 @@ impl App {
     }
 
     pub fn reconcile_labels(&mut self) {
-        let Some(subject) = &self.subject else { return };
-        let own = subject.model.model.labels();
-        if !subject.dataset.is_narrowed
-            && (subject.has_own_labels() || !own.is_within(subject.labels()))
-        {
+        let Some(eval) = &self.eval else { return };
+        let own = eval.model.model.labels();
+        if !eval.dataset.is_narrowed && (eval.has_own_labels() || !own.is_within(eval.labels())) {
             return self.map_labels(Vec::new());
         }
-        let keep = if subject.dataset.is_narrowed {
-            Choice::Narrow(false)
-        } else {
-            Choice::Map(Vec::new())
-        };
+        let keep =
+            if eval.dataset.is_narrowed { Choice::Narrow(false) } else { Choice::Map(Vec::new()) };
         let items = [
             item("leave them out", format!("and score on {own}"), Choice::Narrow(true)),
             item("keep them", "though it can never get them right", keep),
         ];
         self.offer(
-            &format!("Tweets with a label that {} lacks", subject.model.name),
+            &format!("Tweets with a label that {} lacks", eval.model.name),
             items.into(),
             "",
         );
@@ -177,28 +172,24 @@ impl App {
 
     /// Asks about the next of the model's labels that the dataset lacks, or applies the finished map.
     pub fn map_labels(&mut self, pairs: Vec<String>) {
-        let Some(subject) = self.subject.clone().filter(|subject| !subject.has_own_labels()) else {
+        let Some(eval) = self.eval.clone().filter(|eval| !eval.has_own_labels()) else {
             return self.tell("The model already has this dataset's labels.");
         };
-        let (own, wanted) = (subject.model.model.labels(), subject.labels());
+        let (own, wanted) = (eval.model.model.labels(), eval.labels());
         let mut foreign = own.names().iter().filter(|name| wanted.find(name).is_none());
         if let Some(name) = foreign.nth(pairs.len()) {
             let with =
                 |target: &str| Choice::Map([&pairs[..], &[format!("{name}={target}")]].concat());
             let mut items = vec![item("nothing", "take the model's next choice", with(""))];
             items.extend(wanted.names().iter().map(|target| item(target, "", with(target))));
-            return self.offer(
-                &format!("“{name}” from {} counts as", subject.model.name),
-                items,
-                "",
-            );
+            return self.offer(&format!("“{name}” from {} counts as", eval.model.name), items, "");
         }
         let kept = LabelMap::from_pairs(&pairs, own, wanted)
             .and_then(|map| self.workspace.keep_label_map(own, wanted, &map).map(|()| map));
         match kept {
-            Ok(map) => self.study(self.workspace.subject(
-                subject.dataset.clone(),
-                subject.model.clone(),
+            Ok(map) => self.selection(self.workspace.eval(
+                eval.dataset.clone(),
+                eval.model.clone(),
                 Some(map),
                 &self.device,
             )),

@@ -28,9 +28,8 @@ mod prompt;
 mod reading;
 mod resources;
 mod review;
-mod scribe;
 mod signing_in;
-mod survey;
+mod snapshot;
 mod tags;
 mod tasks;
 mod team;
@@ -44,6 +43,7 @@ mod tweets;
 mod view;
 mod what_if;
 mod why;
+mod writer;
 
 use std::io::Write;
 use std::sync::mpsc::{self, Receiver};

@@ -8,7 +8,7 @@ use crate::analysis::{Comparison, Gold, Outcome};
 use crate::annotation::Edit;
 use crate::base::progress::{Progress, Status};
 use crate::model::Manifest;
-use crate::workspace::Study;
+use crate::workspace::Selection;
 
 pub struct Models {
     pub list: Vec<(String, Manifest)>,
@@ -41,12 +41,17 @@ pub struct Results {
 }
 
 impl Results {
-    fn new(study: &Study, outcomes: [&Outcome; 2]) -> Self {
-        let corrected = &study.corrected;
+    fn new(selection: &Selection, outcomes: [&Outcome; 2]) -> Self {
+        let corrected = &selection.corrected;
         let comparisons = Gold::BOTH.map(|gold| {
-            Comparison::new(study.subject.labels(), study.labels_in(gold), &study.scope, outcomes)
+            Comparison::new(
+                selection.eval.labels(),
+                selection.labels_in(gold),
+                &selection.scope,
+                outcomes,
+            )
         });
-        let corrections = study.scope.filtered(|row| corrected.edits[row] == Edit::Corrected);
+        let corrections = selection.scope.filtered(|row| corrected.edits[row] == Edit::Corrected);
         let right = |outcome: &Outcome| {
             corrections
                 .iter()
@@ -55,7 +60,7 @@ impl Results {
         };
         let [by_original, by_corrected] = &comparisons;
         let compared = by_original.fair.or(&by_corrected.fair);
-        let original = study.labels_in(Gold::Original);
+        let original = selection.labels_in(Gold::Original);
         let has_only_corrected = by_original.fair.count() == 0 && compared.count() > 0;
         Self {
             golds_differ: compared.iter().any(|row| original[row] != corrected.labels[row]),
@@ -108,33 +113,33 @@ impl App {
 
     /// The selected model after the one in use or, if it is that one, after its parent.
     pub fn models_to_compare(&self) -> Option<[String; 2]> {
-        let (subject, (name, manifest)) = self.subject.as_ref().zip(self.models.selected())?;
+        let (eval, (name, manifest)) = self.eval.as_ref().zip(self.models.selected())?;
         let is_listed = |parent: &&String| self.models.list.iter().any(|(name, _)| name == *parent);
         let parent = manifest.card.parent.as_ref().filter(is_listed);
         let rival =
-            Some(&subject.model.name).filter(|in_use| *in_use != name).or(parent).unwrap_or(name);
+            Some(&eval.model.name).filter(|in_use| *in_use != name).or(parent).unwrap_or(name);
         Some([rival.clone(), name.clone()])
     }
 
     /// Where it will be seen: on the Models screen, or in the news of a new model.
     pub fn compare(&mut self) {
         let is_wanted = self.screen == Screen::Models || self.models.unseen.is_some();
-        let (Some(subject), Some([rival, name]), true) =
-            (self.subject.clone(), self.models_to_compare(), is_wanted)
+        let (Some(eval), Some([rival, name]), true) =
+            (self.eval.clone(), self.models_to_compare(), is_wanted)
         else {
             return;
         };
-        let ledger = self.scribe.ledger();
+        let ledger = self.writer.ledger();
         let work = move |progress: &Progress| {
-            let [new, old] = [&name, &rival].map(|name| subject.outcome_of(name, progress).ok());
-            let study = Study::new(subject, &ledger()?, Gold::Original)?;
+            let [new, old] = [&name, &rival].map(|name| eval.outcome_of(name, progress).ok());
+            let selection = Selection::new(eval, &ledger()?, Gold::Original)?;
             let results = new
                 .as_deref()
-                .map(|new| Results::new(&study, [old.as_deref().unwrap_or(new), new]));
+                .map(|new| Results::new(&selection, [old.as_deref().unwrap_or(new), new]));
             let rival = if old.is_some() { rival } else { name.clone() };
             Ok(Contest {
                 names: [rival, name],
-                dataset: study.subject.dataset.info.name.clone(),
+                dataset: selection.eval.dataset.info.name.clone(),
                 results,
             })
         };

@@ -14,8 +14,8 @@ use super::prompt::Notice;
 use crate::base::display::{counted, some_of};
 use crate::base::lines::NotUtf8;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Row, Sheet};
-use crate::corpus::{LabelSet, NO_COLUMN, Preview, Question, Unclear, dataset_name};
+use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::corpus::{AmbiguousInput, LabelSet, NO_COLUMN, Preview, Question, dataset_name};
 use crate::workspace::{
     Added, FetchOptions, ImportOptions, Imported, OtherQuestion, PUBLIC_DATA, PublicData,
     Workspace, free_name,
@@ -110,8 +110,11 @@ impl App {
 
     /// Shows what was skipped, guessed or changed, if anything was.
     pub fn report_imports(&mut self, imports: &[Imported]) {
-        let mut sheet =
-            Sheet::new("import", "What was read", &[("dataset", "dataset"), ("note", "note")]);
+        let mut sheet = ReportTable::new(
+            "import",
+            "What was read",
+            &[("dataset", "dataset"), ("note", "note")],
+        );
         for import in imports
             .iter()
             .filter(|import| import.status != crate::workspace::ImportStatus::Unchanged)
@@ -142,15 +145,15 @@ impl App {
     }
 
     fn ask_about(&mut self, opening: Opening, error: &anyhow::Error) {
-        match error.downcast_ref::<Unclear>() {
-            Some(Unclear(Question::Columns(preview), why)) => {
+        match error.downcast_ref::<AmbiguousInput>() {
+            Some(AmbiguousInput(Question::Columns(preview), why)) => {
                 let why = why.split(" with --").next().unwrap_or_default();
                 self.choose_columns(opening, preview.clone(), format!("It {why}."));
             }
-            Some(Unclear(Question::Codes(codes), _)) => {
+            Some(AmbiguousInput(Question::Codes(codes), _)) => {
                 self.ask_for_meanings(opening, codes.clone())
             }
-            Some(Unclear(Question::Sheet(names), _)) => {
+            Some(AmbiguousInput(Question::Sheet(names), _)) => {
                 let offer = |name: &String| {
                     item(
                         name,
@@ -160,7 +163,7 @@ impl App {
                 };
                 self.offer("The sheet that has the tweets", names.iter().map(offer).collect(), "");
             }
-            Some(Unclear(Question::Texts, _)) => {
+            Some(AmbiguousInput(Question::Texts, _)) => {
                 self.ask_for_file(Purpose::Texts);
                 self.awaiting_texts = opening;
             }
@@ -327,7 +330,7 @@ impl App {
                     data.description, data.credit, data.terms, data.megabytes, data.address
                 );
                 let sheet =
-                    Sheet::new("terms", format!("Download {}", data.name), &[]).noting(note);
+                    ReportTable::new("terms", format!("Download {}", data.name), &[]).noting(note);
                 app.overlay = Some(Overlay::Notice(Notice::new(
                     sheet,
                     Some(("download it", run(move |app| app.fetch(data)))),

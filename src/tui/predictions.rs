@@ -8,8 +8,8 @@ use super::menus::{Choice, item, run};
 use super::prompt::Notice;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::base::sheet::Sheet;
-use crate::corpus::{Question, Unclear};
+use crate::base::sheet::ReportTable;
+use crate::corpus::{AmbiguousInput, Question};
 use crate::workspace::answers::{AddedAnswers, Ambiguity, AnswerOptions};
 
 /// A choice that reads the file again, with other options.
@@ -25,8 +25,7 @@ impl App {
     }
 
     fn match_predictions(&mut self, path: PathBuf, options: AnswerOptions) {
-        let Some(name) = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone())
-        else {
+        let Some(name) = self.eval.as_ref().map(|eval| eval.dataset.info.name.clone()) else {
             return;
         };
         let work = {
@@ -51,7 +50,7 @@ impl App {
         }
         // The status line is too short to be sure of showing a guess.
         if summary.has_guess {
-            let sheet = Sheet::new("predictions", "What was read", &[]).noting(notice);
+            let sheet = ReportTable::new("predictions", "What was read", &[]).noting(notice);
             self.overlay = Some(Overlay::Notice(Notice::new(sheet, None)));
         } else {
             self.tell(notice);
@@ -73,7 +72,7 @@ impl App {
             }
             self.offer(title, items, "");
             self.problem = Some(cause.clone());
-        } else if let Some(Unclear(Question::Sheet(names), _)) = error.downcast_ref() {
+        } else if let Some(AmbiguousInput(Question::Sheet(names), _)) = error.downcast_ref() {
             let offer = |name: &String| {
                 let mut options = options.clone();
                 options.reading.sheet = Some(name.clone());

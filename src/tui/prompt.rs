@@ -1,4 +1,4 @@
-//! Two small dialogs: one asks for a line of text, and one shows a sheet.
+//! Two small dialogs: one asks for a line of text, and one shows a table.
 
 use anyhow::Result;
 use crossterm::event::Event;
@@ -9,7 +9,7 @@ use super::cursor::Cursor;
 use super::menus::Choice;
 use super::picker::type_into;
 use crate::base::display::inert;
-use crate::base::sheet::Sheet;
+use crate::base::sheet::ReportTable;
 
 type Answer = Box<dyn Fn(&mut App, &str) -> Result<()>>;
 
@@ -23,14 +23,14 @@ pub struct Prompt {
 }
 
 pub struct Notice {
-    pub sheet: Sheet,
+    pub sheet: ReportTable,
     pub cursor: Cursor,
     /// What Enter does, if it does more than close.
     pub confirm: Option<(&'static str, Choice)>,
 }
 
 impl Notice {
-    pub fn new(sheet: Sheet, confirm: Option<(&'static str, Choice)>) -> Self {
+    pub fn new(sheet: ReportTable, confirm: Option<(&'static str, Choice)>) -> Self {
         Self { sheet, cursor: Cursor::default(), confirm }
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::app::App;
 use super::jobs::Job;
 use super::keymap::Move;
-use crate::analysis::Trait;
+use crate::analysis::TextAttribute;
 use crate::base::progress::Progress;
 use crate::model::Explanation;
 use crate::text::{Overrides, Span};
@@ -20,7 +20,7 @@ pub struct Analysis {
     pub model: Arc<NamedModel>,
     pub explanation: Arc<Explanation>,
     pub phrases: Vec<Span>,
-    pub causes: Vec<Trait>,
+    pub causes: Vec<TextAttribute>,
     /// The phrase that was last chosen, and its senses.
     pub senses: Option<(usize, Vec<SenseEntry>)>,
 }
@@ -46,12 +46,9 @@ impl Analysis {
 impl App {
     pub fn explain(&mut self) {
         self.jobs.cancel(Job::Explain);
-        let (Some(survey), Some(row)) = (&self.survey, self.tweets.row()) else { return };
-        let subject = survey.subject.clone();
-        if self
-            .tweets
-            .analysis()
-            .is_some_and(|analysis| Arc::ptr_eq(&analysis.model, &subject.model))
+        let (Some(snapshot), Some(row)) = (&self.snapshot, self.tweets.row()) else { return };
+        let eval = snapshot.eval.clone();
+        if self.tweets.analysis().is_some_and(|analysis| Arc::ptr_eq(&analysis.model, &eval.model))
         {
             return self.ask_why();
         }
@@ -60,15 +57,11 @@ impl App {
         self.tweets.why.iter_mut().for_each(|why| why.cursor.at = 0);
         let work = move |progress: &Progress| {
             // Scrolling past tweets must not start a slow explanation of each.
-            if subject.classifier().reads_pieces() {
+            if eval.classifier().reads_pieces() {
                 std::thread::sleep(Duration::from_millis(120));
                 progress.check()?;
             }
-            Analysis::new(
-                row,
-                (subject.dataset.data.text(row), &Overrides::default()),
-                &subject.model,
-            )
+            Analysis::new(row, (eval.dataset.data.text(row), &Overrides::default()), &eval.model)
         };
         self.jobs.start(Job::Explain, work, |app, analysis| {
             app.tweets.analysis = Some(analysis);
@@ -88,7 +81,7 @@ impl App {
     }
 
     pub fn choose_phrase(&mut self, phrase: usize) {
-        let (Some(analysis), Some(subject)) = (self.tweets.analysis(), self.subject.clone()) else {
+        let (Some(analysis), Some(eval)) = (self.tweets.analysis(), self.eval.clone()) else {
             return;
         };
         let Some(&tokens) = analysis.phrases.get(phrase) else { return };
@@ -96,12 +89,12 @@ impl App {
             (analysis.row, analysis.model.clone(), analysis.explanation.clone());
         self.tweets.phrase = Some(phrase);
         let work = move |_: &Progress| {
-            let tweet = (subject.dataset.data.text(row), &Overrides::default());
+            let tweet = (eval.dataset.data.text(row), &Overrides::default());
             Ok(senses_in_context(
                 tweet,
                 (&explanation, tokens),
                 model.model.classifier().encoder(),
-                subject.index(),
+                eval.index(),
             ))
         };
         self.jobs.start(Job::Senses, work, move |app, senses| {

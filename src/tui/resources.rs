@@ -83,7 +83,7 @@ impl App {
         if self.refuses_second_training() {
             return;
         }
-        let (workspace, ledger) = (self.workspace.clone(), self.scribe.ledger());
+        let (workspace, ledger) = (self.workspace.clone(), self.writer.ledger());
         let request = TrainRequest { distant, ..TrainRequest::new("default") };
         let work =
             move |progress: &Progress| workspace.embed(&[method], &request, &ledger()?, progress);

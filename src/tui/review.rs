@@ -14,14 +14,14 @@ use super::markdown::{self, Block};
 use super::menus::{item, run};
 use crate::analysis::query::tells_of_labels;
 use crate::analysis::{Gold, Order, Predictions};
-use crate::annotation::{Aspect, Basis, ON, Seen, Step};
+use crate::annotation::{AnnotationKind, ON, Provenance, Seen, Step};
 use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::workspace::{Queue, Ranking, ReviewMark, Study};
+use crate::workspace::{Queue, Ranking, ReviewMark, Selection};
 
 /// The pace is that of so many recent tweets, and a longer pause is a break.
 const PACED_TWEETS: usize = 30;
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+const MAX_PAUSE: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
 pub struct Review {
@@ -64,8 +64,12 @@ impl Review {
     }
 
     /// What counts as having dealt with a tweet.
-    pub fn aspect(&self) -> Aspect {
-        if self.queue() == Some(Queue::Disputed) { Aspect::Ruling } else { Aspect::Label }
+    pub fn kind(&self) -> AnnotationKind {
+        if self.queue() == Some(Queue::Disputed) {
+            AnnotationKind::Adjudication
+        } else {
+            AnnotationKind::Label
+        }
     }
 
     pub fn time_per_tweet(&self) -> Option<Duration> {
@@ -80,7 +84,7 @@ impl Review {
 
     fn count_key(&mut self) {
         let interval = self.last_key.replace(Instant::now()).map(|last| last.elapsed());
-        self.intervals.extend(interval.filter(|interval| *interval < LONGEST_PAUSE));
+        self.intervals.extend(interval.filter(|interval| *interval < MAX_PAUSE));
         self.intervals.drain(..self.intervals.len().saturating_sub(PACED_TWEETS));
     }
 }
@@ -96,12 +100,12 @@ impl App {
     }
 
     pub fn choose_queue(&mut self, queue: Queue) {
-        let Some(survey) = &self.survey else { return };
+        let Some(snapshot) = &self.snapshot else { return };
         let is_blind = match queue {
             Queue::Assigned => self.share.blind_work.is_some(),
             other => other == Queue::Random,
         };
-        let query = if queue == Queue::Query { survey.filter.clone() } else { String::new() };
+        let query = if queue == Queue::Query { snapshot.filter.clone() } else { String::new() };
         self.review.mark = Some(ReviewMark { queue, query, is_blind, ..ReviewMark::default() });
         self.open_queue();
     }
@@ -118,8 +122,8 @@ impl App {
 
     /// What has been done comes first, then what is to do, and then what was skipped.
     pub fn open_queue(&mut self) {
-        let (Some(subject), Some(mark), Screen::Review, None, false) = (
-            self.subject.clone(),
+        let (Some(eval), Some(mark), Screen::Review, None, false) = (
+            self.eval.clone(),
             self.review.mark.clone(),
             self.screen,
             &self.review.rows,
@@ -127,32 +131,32 @@ impl App {
         ) else {
             return;
         };
-        let (ledger, order, aspect) =
-            (self.scribe.ledger(), self.tweets.order.clone(), self.review.aspect());
+        let (ledger, order, kind) =
+            (self.writer.ledger(), self.tweets.order.clone(), self.review.kind());
         let is_telling = mark.queue == Queue::Query
             && (tells_of_labels(&mark.query)
                 || !["row", "text", "len", "id"].contains(&&*order.column));
         let work = move |progress: &Progress| {
-            let study = Study::new(subject.clone(), &ledger()?, Gold::Corrected)?
+            let selection = Selection::new(eval.clone(), &ledger()?, Gold::Corrected)?
                 .filtered(&mark.query, progress)?;
-            let workspace = &subject.workspace;
+            let workspace = &eval.workspace;
             let (rows, is_sample) = match mark.queue {
                 Queue::Assigned => {
-                    let share = workspace.own_share(&subject.dataset.data)?;
+                    let share = workspace.own_share(&eval.dataset.data)?;
                     (share.rows, share.is_sample)
                 }
-                Queue::Query => (study.rows(&order, progress)?, false),
-                queue => (study.rows(&Order::default(), progress)?, queue == Queue::Random),
+                Queue::Query => (selection.rows(&order, progress)?, false),
+                queue => (selection.rows(&Order::default(), progress)?, queue == Queue::Random),
             };
             let Ranking { mut rows, predictions } =
-                study.rank(mark.queue, rows, mark.retrains_every.is_some(), progress)?;
+                selection.rank(mark.queue, rows, mark.retrains_every.is_some(), progress)?;
             let is_done =
-                |row: usize| mark.queue != Queue::Disputed && study.has_said(row, &aspect);
+                |row: usize| mark.queue != Queue::Disputed && selection.has_said(row, &kind);
             rows.sort_by_cached_key(|&row| {
-                (!is_done(row), !is_done(row) && study.has_said(row, &Aspect::Skip))
+                (!is_done(row), !is_done(row) && selection.has_said(row, &AnnotationKind::Skip))
             });
             let guidelines =
-                workspace.guidelines(Some(&subject.dataset.info.name))?.unwrap_or_default();
+                workspace.guidelines(Some(&eval.dataset.info.name))?.unwrap_or_default();
             let done = rows.partition_point(|&row| is_done(row));
             Ok((rows, done, predictions, is_sample, markdown::blocks(&guidelines)))
         };
@@ -170,7 +174,7 @@ impl App {
                     ..std::mem::take(&mut app.review)
                 };
                 app.review.go_to(done);
-                app.resurvey();
+                app.refresh_snapshot();
             },
         );
         self.remember();
@@ -189,7 +193,7 @@ impl App {
 
     /// On the menu it opens a queue, on a tweet it confirms, and at the end it goes back for the rest.
     pub fn confirm(&mut self) {
-        let (Some(survey), Some(rows)) = (&self.survey, &self.review.rows) else {
+        let (Some(snapshot), Some(rows)) = (&self.snapshot, &self.review.rows) else {
             if self.review.mark.is_none() {
                 self.queues()
                     .get(self.review.menu.at)
@@ -199,7 +203,7 @@ impl App {
             return;
         };
         let Some(row) = self.review.row() else {
-            let is_left = |&row: &usize| !survey.has_said(row, &self.review.aspect());
+            let is_left = |&row: &usize| !snapshot.has_said(row, &self.review.kind());
             return match rows.iter().position(is_left) {
                 Some(place) => self.review.go_to(place),
                 None if self.share.blind_work.is_some() => self.send_work(),
@@ -207,7 +211,7 @@ impl App {
             };
         };
         if self.hides_labels() {
-            return match survey.has_said(row, &Aspect::Label) {
+            return match snapshot.has_said(row, &AnnotationKind::Label) {
                 true => self.review.go_to(self.review.at + 1),
                 false => self
                     .tell("In blind mode there is no label to confirm; give one with its digit."),
@@ -220,49 +224,49 @@ impl App {
     }
 
     pub fn suggestions(&self) -> Option<&Predictions> {
-        let own = || Some(&self.survey.as_ref()?.subject.outcome()?.predictions);
+        let own = || Some(&self.snapshot.as_ref()?.eval.outcome()?.predictions);
         self.review.predictions.as_ref().or_else(own)
     }
 
     /// One's own label, or else the tweet's, or else the prediction. In a dispute, it is the label
     /// that leads among the annotators.
     pub fn label_to_confirm(&self, row: usize) -> Option<Label> {
-        let survey = self.survey.as_ref()?;
-        let (data, aspect) = (&survey.subject.dataset.data, self.review.aspect());
-        let mut given = survey.corrected.ledger.labels_of(data, row);
-        let own = given.find(|remark| remark.is_own && *remark.aspect == aspect);
+        let snapshot = self.snapshot.as_ref()?;
+        let (data, kind) = (&snapshot.eval.dataset.data, self.review.kind());
+        let mut given = snapshot.corrected.ledger.labels_of(data, row);
+        let own = given.find(|remark| remark.is_own && *remark.kind == kind);
         let own = own.and_then(|remark| data.labels().find(remark.value?));
-        if aspect == Aspect::Ruling {
-            return own.or(survey.leading_label(row));
+        if kind == AnnotationKind::Adjudication {
+            return own.or(snapshot.leading_label(row));
         }
-        own.or(survey.corrected.labels[row]).or(self.suggestions().map(|all| all.labels()[row]))
+        own.or(snapshot.corrected.labels[row]).or(self.suggestions().map(|all| all.labels()[row]))
     }
 
     pub fn label_in_review(&mut self, label: Label) {
-        let (Some(survey), Some(row), Some(queue)) =
-            (&self.survey, self.review.row(), self.review.queue())
+        let (Some(snapshot), Some(row), Some(queue)) =
+            (&self.snapshot, self.review.row(), self.review.queue())
         else {
             return self.tell("Choose a queue with Enter first.");
         };
         let (dataset, review, ledger) =
-            (&survey.subject.dataset, &self.review, &survey.corrected.ledger);
+            (&snapshot.eval.dataset, &self.review, &snapshot.corrected.ledger);
         let name = |label: Label| dataset.data.labels().name(label).to_owned();
-        let mut step = match review.aspect() {
-            Aspect::Ruling => dataset.ruling(row, label, ledger),
-            aspect => dataset.say(row, aspect, Some(&name(label))),
+        let mut step = match review.kind() {
+            AnnotationKind::Adjudication => dataset.adjudication(row, label, ledger),
+            kind => dataset.say(row, kind, Some(&name(label))),
         };
         let is_blind = self.hides_labels()
             && !review.is_telling
             && self.exposure.counts_as_blind(&dataset.data, row, ledger, self.share.blind_work);
-        step.basis = Basis {
+        step.provenance = Provenance {
             queue: Some(queue.name().into()),
             blind: is_blind,
             sampled: (is_blind && review.is_sample).then(|| name(label)),
-            ..step.basis
+            ..step.provenance
         };
         let prediction = self.suggestions().map(|all| name(all.labels()[row]));
         let seen = Seen {
-            gold: survey.corrected.labels[row].map(name),
+            gold: snapshot.corrected.labels[row].map(name),
             model: prediction.as_ref().map(|_| self.suggester()),
             prediction,
         };
@@ -292,7 +296,7 @@ impl App {
 
     /// Whose predictions the screen shows.
     pub fn suggester(&self) -> String {
-        let model = self.subject.as_ref().map_or("", |subject| &subject.model.name);
+        let model = self.eval.as_ref().map_or("", |eval| &eval.model.name);
         match (&self.review.predictions, self.review.queue()) {
             (None, _) => model.into(),
             (Some(_), Some(Queue::Doubtful)) => "second opinion".into(),
@@ -302,16 +306,16 @@ impl App {
 
     /// Opens the tweet on the Tweets screen, from which Esc comes back.
     pub fn ask_why_in_review(&mut self) {
-        if let Some((subject, row)) = self.subject.as_ref().zip(self.review.row()) {
-            self.list_tweets(format!("id:{}", subject.dataset.data.key(row)));
+        if let Some((eval, row)) = self.eval.as_ref().zip(self.review.row()) {
+            self.list_tweets(format!("id:{}", eval.dataset.data.key(row)));
         }
     }
 
     pub fn skip(&mut self) {
-        if let Some((subject, row)) = self.subject.as_ref().zip(self.review.row()) {
+        if let Some((eval, row)) = self.eval.as_ref().zip(self.review.row()) {
             self.save_and_go_on(
                 row,
-                subject.dataset.say(row, Aspect::Skip, Some(ON)),
+                eval.dataset.say(row, AnnotationKind::Skip, Some(ON)),
                 "skipped".into(),
             );
         }
@@ -320,7 +324,7 @@ impl App {
     /// The next tweet comes at once. If the disk refuses, this one comes back.
     pub fn save_and_go_on(&mut self, row: usize, step: Step, said: String) {
         let place = self.review.at;
-        self.scribe.edit(
+        self.writer.edit(
             move |annotations| Ok(annotations.record(step)),
             move |app, saved| match saved {
                 Ok(_) => app.review.last = Some((row, said)),
@@ -333,7 +337,7 @@ impl App {
         self.review.last = None;
         self.review.count_key();
         self.review.go_to(place + 1);
-        self.resurvey();
+        self.refresh_snapshot();
         let every = self.review.mark.as_ref().and_then(|mark| mark.retrains_every);
         if every.is_some_and(|every| self.review.since_training >= every) {
             self.rank_again();
@@ -342,19 +346,19 @@ impl App {
 
     /// Retrains, and ranks what lies beyond the furthest tweet reached.
     fn rank_again(&mut self) {
-        let (Some(subject), Some(queue), Some(rows), false) = (
-            self.subject.clone(),
+        let (Some(eval), Some(queue), Some(rows), false) = (
+            self.eval.clone(),
             self.review.queue(),
             self.review.rows.clone(),
             self.jobs.is_running(Job::Rank),
         ) else {
             return;
         };
-        let (ledger, frontier) = (self.scribe.ledger(), self.review.frontier);
+        let (ledger, frontier) = (self.writer.ledger(), self.review.frontier);
         self.review.since_training = 0;
         let work = move |progress: &Progress| {
             let ahead = rows.iter().skip(frontier + 1).copied().collect();
-            Study::new(subject, &ledger()?, Gold::Corrected)?.rank(queue, ahead, true, progress)
+            Selection::new(eval, &ledger()?, Gold::Corrected)?.rank(queue, ahead, true, progress)
         };
         self.jobs.start(Job::Rank, work, |app, Ranking { rows: ranked, predictions }| {
             let review = &mut app.review;
@@ -367,7 +371,7 @@ impl App {
             let reached: HashSet<usize> = rows.iter().copied().collect();
             rows.extend(ranked.into_iter().filter(|row| !reached.contains(row)));
             (review.rows, review.predictions) = (Some(rows.into()), predictions);
-            app.resurvey();
+            app.refresh_snapshot();
         });
     }
 

@@ -48,7 +48,7 @@ impl App {
         }
         match next.filter(|_| is_same) {
             Some(action) => self.act(action),
-            None if self.subject.is_none() => self.resume(&[], self.workspace.bookmark(), None),
+            None if self.eval.is_none() => self.resume(&[], self.workspace.bookmark(), None),
             None => {
                 // The queue and the blind work are another person's now.
                 self.review = Review::resuming(self.review.mark.take());
@@ -61,7 +61,7 @@ impl App {
     }
 
     pub fn work_as(&mut self, workspace: Workspace) {
-        self.scribe.switch_to(workspace.clone());
+        self.writer.switch_to(workspace.clone());
         self.workspace = workspace;
         self.is_name_in_doubt = false;
     }

@@ -3,18 +3,18 @@
 use super::app::App;
 use super::keymap::Screen;
 use super::menus::{Choice, item};
-use crate::analysis::Trait;
-use crate::annotation::{Aspect, OFF, ON};
+use crate::analysis::TextAttribute;
+use crate::annotation::{AnnotationKind, OFF, ON};
 
 impl App {
     pub fn pick_tag(&mut self) {
-        let (Some(survey), Some(analysis), Screen::Tweets) =
-            (&self.survey, self.tweets.analysis(), self.screen)
+        let (Some(snapshot), Some(analysis), Screen::Tweets) =
+            (&self.snapshot, self.tweets.analysis(), self.screen)
         else {
             return self.tell("Select a tweet on the Tweets screen to tag it.");
         };
-        let (tags, mut items, mut others) = (&survey.corrected.tags, Vec::new(), Vec::new());
-        for name in Trait::tag_names(tags) {
+        let (tags, mut items, mut others) = (&snapshot.corrected.tags, Vec::new(), Vec::new());
+        for name in TextAttribute::tag_names(tags) {
             let is_detected = analysis.causes.iter().any(|cause| cause.name() == name);
             let set = |state: Option<bool>| Choice::Tag(name.into(), state);
             match tags.get(name).and_then(|rows| rows.get(&analysis.row)) {
@@ -36,14 +36,14 @@ impl App {
     }
 
     pub fn tag(&mut self, name: String, state: Option<bool>) {
-        let (Some(subject), Some(row)) = (&self.subject, self.tweets.row()) else { return };
+        let (Some(eval), Some(row)) = (&self.eval, self.tweets.row()) else { return };
         let change =
             ["is cleared", "is rejected", "is on"][state.map_or(0, |is_on| 1 + usize::from(is_on))];
-        match Trait::tag_name(&name) {
+        match TextAttribute::tag_name(&name) {
             Ok(name) => {
-                let step = subject.dataset.say(
+                let step = eval.dataset.say(
                     row,
-                    Aspect::Tag(name.clone()),
+                    AnnotationKind::Tag(name.clone()),
                     state.map(|is_on| if is_on { ON } else { OFF }),
                 );
                 self.save(step, format!(": the tag {name} {change}"));

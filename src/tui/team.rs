@@ -11,8 +11,8 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::markdown;
 use super::menus::{Choice, item, run};
-use super::survey::Survey;
-use crate::annotation::{Aspect, Merged};
+use super::snapshot::ViewSnapshot;
+use crate::annotation::{AnnotationKind, Merged};
 use crate::base::display::{counted, some_of};
 use crate::base::progress::Progress;
 use crate::workspace::{AssignRequest, Merge, Queue, SendOptions, Unplaced, Workspace, free_path};
@@ -43,7 +43,7 @@ impl App {
         title: &str,
         work: impl FnOnce(&Workspace, &Progress) -> anyhow::Result<String> + Send + 'static,
     ) {
-        let (workspace, written) = (self.workspace.clone(), self.scribe.later_ledger());
+        let (workspace, written) = (self.workspace.clone(), self.writer.later_ledger());
         let work = move |progress: &Progress| written().and_then(|_| work(&workspace, progress));
         self.tasks.queue(title, work, |app, news| {
             app.tell(news);
@@ -53,13 +53,14 @@ impl App {
 
     /// Unfinished blind work may be sent as it stands, or handed in for good.
     pub fn send_work(&mut self) {
-        let is_left = |survey: &Survey| {
+        let is_left = |snapshot: &ViewSnapshot| {
             let is_done = |row: usize| {
-                survey.has_said(row, &Aspect::Label) || survey.has_said(row, &Aspect::Skip)
+                snapshot.has_said(row, &AnnotationKind::Label)
+                    || snapshot.has_said(row, &AnnotationKind::Skip)
             };
             !self.share.rows.iter().all(|&row| is_done(row))
         };
-        if self.share.blind_work.is_none() || !self.survey.as_ref().is_some_and(is_left) {
+        if self.share.blind_work.is_none() || !self.snapshot.as_ref().is_some_and(is_left) {
             return self.send(false);
         }
         let items = [
@@ -143,7 +144,7 @@ impl App {
 
     pub fn add_guidelines(&mut self, path: PathBuf) {
         let workspace = self.workspace.clone();
-        let dataset = self.subject.as_ref().map(|subject| subject.dataset.info.name.clone());
+        let dataset = self.eval.as_ref().map(|eval| eval.dataset.info.name.clone());
         self.tasks.queue(
             "Adding guidelines",
             move |_| workspace.set_guidelines(dataset.as_deref(), &path, None),
@@ -152,10 +153,8 @@ impl App {
     }
 
     pub fn show_guidelines(&mut self) {
-        let (workspace, dataset) = (
-            self.workspace.clone(),
-            self.subject.as_ref().map(|subject| subject.dataset.info.name.clone()),
-        );
+        let (workspace, dataset) =
+            (self.workspace.clone(), self.eval.as_ref().map(|eval| eval.dataset.info.name.clone()));
         let work = move |_: &Progress| {
             Ok(workspace.guidelines(dataset.as_deref())?.map(|text| markdown::blocks(&text)))
         };
@@ -173,7 +172,7 @@ impl App {
 
     /// Asks who, then the overlap, and then where they work.
     pub fn start_assigning(&mut self) {
-        let Some(count) = self.survey.as_ref().map(|survey| survey.scope.count()) else {
+        let Some(count) = self.snapshot.as_ref().map(|snapshot| snapshot.scope.count()) else {
             return self.tell("Open some tweets first.");
         };
         let title = format!("Share {} among", counted(count, "tweet"));
@@ -226,9 +225,12 @@ impl App {
     }
 
     fn assign(&mut self, request: AssignRequest, packs: bool) {
-        let Some(study) = self.survey.as_ref().map(|survey| survey.study.clone()) else { return };
+        let Some(selection) = self.snapshot.as_ref().map(|snapshot| snapshot.selection.clone())
+        else {
+            return;
+        };
         self.queue_telling("Assigning", move |workspace, progress| {
-            let assignment = study.assign(&request, progress)?;
+            let assignment = selection.assign(&request, progress)?;
             if !packs {
                 return Ok(format!(
                     "Assigned; each sees their share on opening the app. {} shows progress.",
@@ -236,7 +238,7 @@ impl App {
                 ));
             }
             let files =
-                workspace.write_packages(&assignment, &study.subject.dataset, Path::new(""))?;
+                workspace.write_packages(&assignment, &selection.eval.dataset, Path::new(""))?;
             let names: Vec<String> = files.iter().map(|path| path.display().to_string()).collect();
             Ok(format!("Wrote {}; each opens with misread FILE.", some_of(&names)))
         });

@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use super::app::App;
 use super::jobs::Message;
 use super::view;
-use crate::annotation::Aspect;
+use crate::annotation::AnnotationKind;
 use crate::base::progress::Progress;
 use crate::cli::Launch;
 use crate::model::Device;
@@ -348,7 +348,10 @@ fn blind_mode_shows_the_same_screen_whatever_the_labels_are() {
         let bob = session.as_annotator("bob");
         let dataset = bob.dataset("days").unwrap();
         for row in 0..2 {
-            bob.annotations().unwrap().record(dataset.say(row, Aspect::Label, Some(gold))).unwrap();
+            bob.annotations()
+                .unwrap()
+                .record(dataset.say(row, AnnotationKind::Label, Some(gold)))
+                .unwrap();
             bob.annotations().unwrap().record(dataset.note(row, gold).unwrap()).unwrap();
         }
         let mut screens = vec![session.keys("rGk\n").shows("BLIND").screen()];
@@ -360,7 +363,9 @@ fn blind_mode_shows_the_same_screen_whatever_the_labels_are() {
         let ledger = bob.ledger().unwrap();
         let votes = (0..2).flat_map(|row| ledger.votes(&dataset.data, row));
         assert_eq!(
-            votes.filter(|(vote, _)| vote.basis.blind && vote.basis.sampled.is_some()).count(),
+            votes
+                .filter(|(vote, _)| vote.provenance.blind && vote.provenance.sampled.is_some())
+                .count(),
             1
         );
         // The header's score is of the whole dataset, which here is two tweets.
@@ -378,7 +383,10 @@ fn a_disagreement_is_settled_side_by_side() {
     let bob = session.as_annotator("bob");
     let dataset = bob.dataset("demo-test").unwrap();
     for (row, label) in [(0, "negative"), (1, "positive"), (2, "neutral")] {
-        bob.annotations().unwrap().record(dataset.say(row, Aspect::Label, Some(label))).unwrap();
+        bob.annotations()
+            .unwrap()
+            .record(dataset.say(row, AnnotationKind::Label, Some(label)))
+            .unwrap();
     }
     session.keys("\t\x1b2").shows("though bob says negative").keys("j3j2");
     assert_snapshot!("agreement", session.keys("Wagree\n").screen());
@@ -610,19 +618,21 @@ fn assign_to_ann(session: &mut Session, feedback: bool) {
         blind: true,
         feedback,
     };
-    session.app.survey.as_ref().unwrap().assign(&request, &Progress::default()).unwrap();
+    session.app.snapshot.as_ref().unwrap().assign(&request, &Progress::default()).unwrap();
     session.send(Event::FocusGained).shows("BLIND").shows("1 of 3");
 }
 
 fn own_blind_labels(session: &Session) -> Vec<String> {
-    let survey = session.app.survey.as_ref().unwrap();
+    let snapshot = session.app.snapshot.as_ref().unwrap();
     let votes = session
         .app
         .share
         .rows
         .iter()
-        .flat_map(|&row| survey.corrected.ledger.votes(&survey.subject.dataset.data, row));
-    votes.filter_map(|(vote, _)| vote.basis.blind_answer(vote.value).map(String::from)).collect()
+        .flat_map(|&row| snapshot.corrected.ledger.votes(&snapshot.eval.dataset.data, row));
+    votes
+        .filter_map(|(vote, _)| vote.provenance.blind_answer(vote.value).map(String::from))
+        .collect()
 }
 
 #[test]
@@ -659,7 +669,8 @@ fn enter_settles_a_dispute_only_on_a_label_that_somebody_chose() {
     for (name, label) in [("bob", "neutral"), ("cy", "positive"), ("di", "positive")] {
         session.keys("\x1b");
         let colleague = session.as_annotator(name);
-        let step = colleague.dataset("demo-test").unwrap().say(0, Aspect::Label, Some(label));
+        let step =
+            colleague.dataset("demo-test").unwrap().say(0, AnnotationKind::Label, Some(label));
         colleague.annotations().unwrap().record(step).unwrap();
         if name == "cy" {
             session.keys("rjj\n\n").shows("no label to confirm");
@@ -695,7 +706,7 @@ fn a_pasted_note_is_saved_whole_or_refused() {
     let (mut session, note) = (Session::new(), "very long ".repeat(500) + "note");
     session.keys("n").send(Event::Paste("x".repeat(70_000))).shows("none of it was pasted");
     session.keys("\n").send(Event::Paste(note.clone())).keys("\n");
-    let survey = session.app.survey.as_ref().unwrap();
-    let saved = survey.corrected.ledger.remarks(&survey.subject.dataset.data, 0).next().unwrap();
+    let snapshot = session.app.snapshot.as_ref().unwrap();
+    let saved = snapshot.corrected.ledger.remarks(&snapshot.eval.dataset.data, 0).next().unwrap();
     assert_eq!(saved.value, Some(note.as_str()));
 }

@@ -93,8 +93,8 @@ pub const STOPS: [Stop; 10] = [
         prepare: |app| app.list_tweets(format!("id:{MISLABELLED}")),
         perform: |app| on_tweets(app, Action::Label(0)),
         is_done: |app| {
-            let chosen = app.survey.as_ref().zip(app.chosen_row());
-            chosen.is_some_and(|(survey, row)| survey.corrected.edits[row] == Edit::Corrected)
+            let chosen = app.snapshot.as_ref().zip(app.chosen_row());
+            chosen.is_some_and(|(snapshot, row)| snapshot.corrected.edits[row] == Edit::Corrected)
                 && app.notice.is_some()
         },
     },

@@ -14,10 +14,10 @@ use super::picker::{list_movement, type_into};
 use super::prompt::Notice;
 use crate::base::hub;
 use crate::base::progress::Progress;
-use crate::base::sheet::Sheet;
+use crate::base::sheet::ReportTable;
 use crate::corpus::LabelSet;
-use crate::model::{Preset, System};
-use crate::workspace::{Shortfall, Tally, TrainRequest};
+use crate::model::{ModelKind, Preset};
+use crate::workspace::{MissingResource, Tally, TrainRequest};
 
 const PAUSE_BEFORE_COUNTING: Duration = Duration::from_millis(60);
 
@@ -40,7 +40,7 @@ pub struct TrainDialog {
     pub preview: Option<Result<[Tally; 2], String>>,
     /// Whether the dialog now shows what the run lacks, and asks whether to go on.
     pub is_warning: bool,
-    pub shortfalls: Vec<Shortfall>,
+    pub missing_resources: Vec<MissingResource>,
     pub refusal: Option<String>,
 }
 
@@ -77,18 +77,17 @@ impl App {
         if self.refuses_second_training() {
             return;
         }
-        let Some(subject) = &self.subject else { return self.tell("Open some tweets first.") };
-        let parent = &subject.model.name;
-        let is_two_way =
-            subject.dataset.is_narrowed && subject.labels().same_as(&LabelSet::two_way());
+        let Some(eval) = &self.eval else { return self.tell("Open some tweets first.") };
+        let parent = &eval.model.name;
+        let is_two_way = eval.dataset.is_narrowed && eval.labels().same_as(&LabelSet::two_way());
         let request = TrainRequest {
-            labels: Some(subject.labels().clone()),
-            question: Some(subject.dataset.data.question.clone()),
+            labels: Some(eval.labels().clone()),
+            question: Some(eval.dataset.data.question.clone()),
             changes: Vec::from_iter(is_two_way.then(|| "two_way=true".into())),
             ..TrainRequest::new("default")
         };
-        let is_slow = subject.classifier().reads_pieces();
-        let description = match subject.has_own_labels() {
+        let is_slow = eval.classifier().reads_pieces();
+        let description = match eval.has_own_labels() {
             true if is_slow => {
                 "keeps what the model knows and adds what is new to it; takes minutes"
             }
@@ -103,9 +102,8 @@ impl App {
             suggested_name: self.workspace.next_model_name(parent),
             request: TrainRequest { from, ..request.clone() },
         }];
-        ways.retain(|_| subject.classifier().answers().is_none());
-        let can_teach =
-            subject.has_own_labels() && (is_slow || subject.classifier().answers().is_some());
+        ways.retain(|_| eval.classifier().answers().is_none());
+        let can_teach = eval.has_own_labels() && (is_slow || eval.classifier().answers().is_some());
         ways.extend(can_teach.then(|| Way {
             title: format!("A CNN taught by {parent}"),
             description: "a quick model with exact attributions, which learns this one's answers for the training and distant tweets".into(),
@@ -114,7 +112,7 @@ impl App {
         }));
         ways.extend(Preset::built_in_names().filter_map(|name| {
             let Preset { system, description, .. } = Preset::load(name, &[]).ok()?;
-            let start = if system == System::Transformer { "Fine-tune" } else { "From scratch" };
+            let start = if system == ModelKind::Transformer { "Fine-tune" } else { "From scratch" };
             Some(Way {
                 title: format!("{start}: {name}"),
                 suggested_name: self.workspace.next_model_name(name),
@@ -127,7 +125,7 @@ impl App {
             name: Input::default(),
             has_suggested_name: true,
             is_warning: false,
-            shortfalls: Vec::new(),
+            missing_resources: Vec::new(),
             cursor: Cursor::default(),
             learns_from_test: false,
             preview: None,
@@ -143,7 +141,7 @@ impl App {
         }
         dialog.preview = None;
         let (workspace, request, ledger) =
-            (self.workspace.clone(), dialog.request(), self.scribe.ledger());
+            (self.workspace.clone(), dialog.request(), self.writer.ledger());
         let work = move |progress: &Progress| {
             // Scrolling through the ways must not start a count for each.
             std::thread::sleep(PAUSE_BEFORE_COUNTING);
@@ -183,8 +181,12 @@ impl App {
                 }
                 Ok(()) => None,
             };
-            dialog.shortfalls = self.workspace.shortfalls(&dialog.request()).unwrap_or_default();
-            if dialog.refusal.is_none() && !dialog.shortfalls.is_empty() && !dialog.is_warning {
+            dialog.missing_resources =
+                self.workspace.missing_resources(&dialog.request()).unwrap_or_default();
+            if dialog.refusal.is_none()
+                && !dialog.missing_resources.is_empty()
+                && !dialog.is_warning
+            {
                 dialog.is_warning = true;
             } else if dialog.refusal.is_none() {
                 self.train(dialog.request());
@@ -224,12 +226,13 @@ impl App {
             );
             let agreed = TrainRequest { may_download: true, ..request };
             let choice = ("download it and train", run(move |app| app.train(agreed.clone())));
-            let sheet = Sheet::new("download", "Download a pretrained encoder", &[]).noting(note);
+            let sheet =
+                ReportTable::new("download", "Download a pretrained encoder", &[]).noting(note);
             self.overlay = Some(Overlay::Notice(Notice::new(sheet, Some(choice))));
             return;
         }
         let (workspace, device, ledger) =
-            (self.workspace.clone(), self.device.clone(), self.scribe.ledger());
+            (self.workspace.clone(), self.device.clone(), self.writer.ledger());
         let work = move |progress: &Progress| {
             let name = workspace.train(&request, &ledger()?, &device, progress)?.name;
             Ok((name, progress.status(), workspace.models()?))

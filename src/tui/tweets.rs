@@ -80,7 +80,7 @@ impl App {
             "",
             "",
         ];
-        let own = self.subject.iter().flat_map(|subject| subject.dataset.data.column_names());
+        let own = self.eval.iter().flat_map(|eval| eval.dataset.data.column_names());
         let columns =
             COLUMNS.into_iter().zip(MEANINGS).chain(own.map(|name| (name, "an imported column")));
         let current = self.tweets.order.column.clone();

@@ -8,15 +8,15 @@ use super::cursor::Cursor;
 use super::jobs::Job;
 use super::picker::{list_movement, type_into};
 use super::reading::Analysis;
-use crate::analysis::flips::smallest_flips;
-use crate::analysis::query::Ground;
+use crate::analysis::counterfactuals::smallest_flips;
+use crate::analysis::query::QueryContext;
 use crate::base::display::inert;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
 use crate::text::Overrides;
 use crate::workspace::switches;
 
-const MOST_FLIPS: usize = 3;
+const MAX_FLIPS: usize = 3;
 
 /// A version of the tweet, and the model's answer to it.
 #[derive(Clone)]
@@ -40,7 +40,7 @@ pub struct WhatIf {
     pub phrase: Option<usize>,
     switches: Vec<Trial>,
     /// None while they are being sought.
-    pub flips: Option<Vec<Trial>>,
+    pub counterfactuals: Option<Vec<Trial>>,
     /// Place 0 is the text itself.
     pub cursor: Cursor,
 }
@@ -50,7 +50,7 @@ impl WhatIf {
         let is_changed = |original: &&Trial| {
             original.text != self.input.value() || original.overrides != self.overrides
         };
-        self.flips
+        self.counterfactuals
             .iter()
             .flatten()
             .chain(&self.switches)
@@ -61,16 +61,17 @@ impl WhatIf {
 
 impl App {
     pub fn what_if(&mut self) {
-        let chosen = self.survey.as_ref().zip(self.chosen_row());
-        let gold = chosen.and_then(|(survey, row)| survey.subject.model_label(survey.gold()[row]?));
+        let chosen = self.snapshot.as_ref().zip(self.chosen_row());
+        let gold =
+            chosen.and_then(|(snapshot, row)| snapshot.eval.model_label(snapshot.gold()[row]?));
         self.start_what_if(
-            chosen.map_or("", |(survey, row)| survey.dataset().text(row)).into(),
+            chosen.map_or("", |(snapshot, row)| snapshot.dataset().text(row)).into(),
             gold,
         );
     }
 
     pub fn start_what_if(&mut self, text: String, gold: Option<Label>) {
-        if self.subject.as_ref().is_none_or(|subject| subject.classifier().answers().is_some()) {
+        if self.eval.as_ref().is_none_or(|eval| eval.classifier().answers().is_some()) {
             return self
                 .tell("What-if needs a model that can read, and not a file of predictions.");
         }
@@ -82,7 +83,7 @@ impl App {
             reading: None,
             phrase: None,
             switches: Vec::new(),
-            flips: None,
+            counterfactuals: None,
             cursor: Cursor::default(),
         };
         self.try_out(&mut state, true);
@@ -128,29 +129,29 @@ impl App {
     }
 
     fn try_out(&mut self, state: &mut WhatIf, is_changed: bool) {
-        let Some(survey) = &self.survey else { return };
-        let (subject, ledger) = (survey.subject.clone(), survey.corrected.ledger.clone());
+        let Some(snapshot) = &self.snapshot else { return };
+        let (eval, ledger) = (snapshot.eval.clone(), snapshot.corrected.ledger.clone());
         let (text, overrides, gold) =
             (state.input.value().to_owned(), state.overrides.clone(), state.gold);
         let byte = text.chars().take(state.input.cursor()).map(char::len_utf8).sum::<usize>();
         state.cursor.at = 0;
         if is_changed {
-            let (subject, ledger, text, is_plain) =
-                (subject.clone(), ledger.clone(), text.clone(), overrides == Overrides::default());
+            let (eval, ledger, text, is_plain) =
+                (eval.clone(), ledger.clone(), text.clone(), overrides == Overrides::default());
             let seek = move |progress: &Progress| {
                 // Edits would move the tokens that a switched sense or expression counts.
                 if !is_plain {
                     return Ok(Vec::new());
                 }
-                let model = subject.fixed_model(&ledger)?;
+                let model = eval.fixed_model(&ledger)?;
                 let explanation = model.model.classifier().explain(&text, &Overrides::default())?;
-                let flips = smallest_flips(
+                let counterfactuals = smallest_flips(
                     (&text, &explanation),
                     model.model.classifier(),
-                    (gold, MOST_FLIPS),
+                    (gold, MAX_FLIPS),
                     progress,
                 )?;
-                let trials = flips.into_iter().map(|flip| Trial {
+                let trials = counterfactuals.into_iter().map(|flip| Trial {
                     description: flip.edits.join(", "),
                     text: flip.text,
                     overrides: Overrides::default(),
@@ -158,16 +159,16 @@ impl App {
                 });
                 Ok(trials.collect())
             };
-            state.flips = None;
-            self.jobs.start(Job::Flips, seek, |app, flips: Vec<Trial>| {
+            state.counterfactuals = None;
+            self.jobs.start(Job::Counterfactuals, seek, |app, counterfactuals: Vec<Trial>| {
                 if let Some(Overlay::WhatIf(state)) = &mut app.overlay {
-                    state.cursor.at += if state.cursor.at > 0 { flips.len() } else { 0 };
-                    state.flips = Some(flips);
+                    state.cursor.at += if state.cursor.at > 0 { counterfactuals.len() } else { 0 };
+                    state.counterfactuals = Some(counterfactuals);
                 }
             });
         }
         let read = move |progress: &Progress| {
-            let model = subject.fixed_model(&ledger)?;
+            let model = eval.fixed_model(&ledger)?;
             let analysis = Analysis::new(usize::MAX, (&text, &overrides), &model)?;
             let token =
                 analysis.explanation.tokens.iter().rposition(|token| token.range.start <= byte);

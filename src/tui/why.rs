@@ -4,7 +4,7 @@ use super::app::App;
 use super::cursor::Cursor;
 use super::jobs::Job;
 use super::keymap::Screen;
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::annotation::Edit;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
@@ -47,21 +47,22 @@ impl App {
     }
 
     pub fn ask_why(&mut self) {
-        let (Some(survey), Some(analysis), Some(_)) =
-            (&self.survey, self.tweets.analysis(), &self.tweets.why)
+        let (Some(snapshot), Some(analysis), Some(_)) =
+            (&self.snapshot, self.tweets.analysis(), &self.tweets.why)
         else {
             return;
         };
-        let (row, gold, ledger) = (analysis.row, survey.gold()[analysis.row], self.scribe.ledger());
-        let (subject, explanation) = (survey.subject.clone(), analysis.explanation.clone());
+        let (row, gold, ledger) =
+            (analysis.row, snapshot.gold()[analysis.row], self.writer.ledger());
+        let (eval, explanation) = (snapshot.eval.clone(), analysis.explanation.clone());
         let find_nearest = {
-            let (subject, explanation) = (subject.clone(), explanation.clone());
+            let (eval, explanation) = (eval.clone(), explanation.clone());
             move |progress: &Progress| {
-                let (data, ledger) = (&subject.dataset.data, ledger()?);
-                let nearest = subject.training_sets(progress)?.nearest(
+                let (data, ledger) = (&eval.dataset.data, ledger()?);
+                let nearest = eval.training_sets(progress)?.nearest(
                     data.text(row),
                     &explanation,
-                    &subject.model,
+                    &eval.model,
                 );
                 let others = nearest
                     .into_iter()
@@ -74,13 +75,8 @@ impl App {
             }
         };
         let find_reasons = move |_: &Progress| {
-            let tweet = (subject.dataset.data.text(row), &Overrides::default());
-            Why::new(
-                tweet,
-                &explanation,
-                subject.rival_label(&explanation, gold),
-                subject.classifier(),
-            )
+            let tweet = (eval.dataset.data.text(row), &Overrides::default());
+            Why::new(tweet, &explanation, eval.rival_label(&explanation, gold), eval.classifier())
         };
         self.jobs.start(Job::Why, find_reasons, move |app, why| {
             app.tweets.why.iter_mut().for_each(|view| view.reasons = Some((row, why.clone())))

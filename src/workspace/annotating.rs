@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::{OpenDataset, Study, Workspace};
-use crate::analysis::query::Ground;
+use super::{OpenDataset, Selection, Workspace};
+use crate::analysis::query::QueryContext;
 use crate::annotation::{
-    Action, Annotations, Aspect, Basis, Event, Journals, Ledger, Step, shown_names,
+    Action, AnnotationKind, Annotations, Event, Journals, Ledger, Provenance, Step, shown_names,
 };
 use crate::base::display::{counted, grouped};
-use crate::base::sheet::{Cell, Row, Sheet};
-use crate::corpus::{LONGEST_TEXT, Label};
+use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::corpus::{Label, MAX_TEXT_LENGTH};
 
 /// The tag that the flag key sets.
 pub const FLAGGED: &str = "flagged";
@@ -22,24 +22,25 @@ impl OpenDataset {
         Step::new(&self.info.name, &self.data)
     }
 
-    pub fn say(&self, row: usize, aspect: Aspect, value: Option<&str>) -> Step {
-        self.step().with(self.data.key(row), aspect, value)
+    pub fn say(&self, row: usize, kind: AnnotationKind, value: Option<&str>) -> Step {
+        self.step().with(self.data.key(row), kind, value)
     }
 
     /// An empty note withdraws the one that there was.
     pub fn note(&self, row: usize, note: &str) -> Result<Step> {
-        ensure!(note.len() <= LONGEST_TEXT, "a note may be up to 64 kB long");
-        Ok(self.say(row, Aspect::Note, Some(note.trim()).filter(|note| !note.is_empty())))
+        ensure!(note.len() <= MAX_TEXT_LENGTH, "a note may be up to 64 kB long");
+        Ok(self.say(row, AnnotationKind::Note, Some(note.trim()).filter(|note| !note.is_empty())))
     }
 
     /// It weighs the labels that `ledger` has, and no later ones.
-    pub fn ruling(&self, row: usize, label: Label, ledger: &Ledger) -> Step {
+    pub fn adjudication(&self, row: usize, label: Label, ledger: &Ledger) -> Step {
         let weighed = ledger.labels_of(&self.data, row).map(|remark| remark.event).collect();
-        let mut step = self.say(row, Aspect::Ruling, Some(self.data.labels().name(label)));
-        step.basis = Basis {
+        let mut step =
+            self.say(row, AnnotationKind::Adjudication, Some(self.data.labels().name(label)));
+        step.provenance = Provenance {
             weighed,
             queue: Some(super::Queue::Disputed.name().into()),
-            ..Basis::default()
+            ..Provenance::default()
         };
         step
     }
@@ -72,23 +73,24 @@ impl Workspace {
         annotations.record(step(row, annotations.ledger())?)
     }
 
-    pub fn history(&self, dataset: &OpenDataset, row: usize) -> Result<Sheet> {
+    pub fn history(&self, dataset: &OpenDataset, row: usize) -> Result<ReportTable> {
         let (data, columns) = (
             &dataset.data,
             [("time", "when (UTC)"), ("annotator", "who"), ("what", "what"), ("how", "how")],
         );
         let imported = data.gold()[row]
             .map_or("with no label".into(), |label| format!("as {}", data.labels().name(label)));
-        let mut sheet = Sheet::new("history", format!("History of {}", data.id(row)), &columns);
+        let mut sheet =
+            ReportTable::new("history", format!("History of {}", data.id(row)), &columns);
         let events = self.journals().history(data.key(row), &data.question, &self.aliases()?)?;
         let names = shown_names(events.iter().map(|(event, _)| &event.annotator));
         for (event, size) in &events {
-            let (what, basis) = (event.summary(), &event.change.basis);
+            let (what, provenance) = (event.summary(), &event.change.provenance);
             let ways = [
                 (event.action != Action::Label)
                     .then(|| format!("{:?}", event.action).to_lowercase()),
-                basis.queue.clone().filter(|_| event.action == Action::Label),
-                basis.blind.then(|| "blind".into()),
+                provenance.queue.clone().filter(|_| event.action == Action::Label),
+                provenance.blind.then(|| "blind".into()),
                 (*size > 1).then(|| format!("1 of {}", grouped(*size))),
                 event.change.recovers.map(|_| "recovered".into()),
             ];
@@ -109,23 +111,23 @@ impl Event {
     /// What it did, in a few words.
     pub fn summary(&self) -> String {
         let change = &self.change;
-        match (&change.aspect, change.previous.as_deref(), change.value.as_deref()) {
-            (Aspect::Label, Some(old), Some(new)) if old != new => format!("{old} → {new}"),
-            (Aspect::Label, _, Some(label)) => format!("labelled {label}"),
-            (Aspect::Ruling, _, Some(label)) => format!("settled as {label}"),
-            (Aspect::Note, _, Some(note)) => format!("note: {note}"),
-            (Aspect::Skip, _, Some(_)) => "skipped".into(),
-            (Aspect::Tag(tag), _, Some(state)) => format!("tag {tag} {state}"),
-            (Aspect::Fix(target), _, Some(value)) => target.describe(value),
-            (aspect, _, None) => format!("{aspect} withdrawn"),
+        match (&change.kind, change.previous.as_deref(), change.value.as_deref()) {
+            (AnnotationKind::Label, Some(old), Some(new)) if old != new => format!("{old} → {new}"),
+            (AnnotationKind::Label, _, Some(label)) => format!("labelled {label}"),
+            (AnnotationKind::Adjudication, _, Some(label)) => format!("settled as {label}"),
+            (AnnotationKind::Note, _, Some(note)) => format!("note: {note}"),
+            (AnnotationKind::Skip, _, Some(_)) => "skipped".into(),
+            (AnnotationKind::Tag(tag), _, Some(state)) => format!("tag {tag} {state}"),
+            (AnnotationKind::Fix(target), _, Some(value)) => target.describe(value),
+            (kind, _, None) => format!("{kind} withdrawn"),
         }
     }
 }
 
-impl Study {
+impl Selection {
     /// Gives this annotator's label to every tweet of the scope: the step, and what it would do. A
     /// tweet that already has the label gets it too, since their agreeing is an answer like any other.
-    pub fn relabelling(&self, label: Label) -> (Step, Sheet) {
+    pub fn relabelling(&self, label: Label) -> (Step, ReportTable) {
         let (data, corrected) = (self.dataset(), &self.corrected);
         let name = data.labels().name(label);
         let is_said = |row: usize| {
@@ -136,14 +138,14 @@ impl Study {
         for row in self.scope.iter().filter(|&row| !is_said(row)) {
             groups.entry(corrected.labels[row]).or_default().push(row);
         }
-        let mut step = self.subject.dataset.step();
-        step.basis.queue = Some("bulk".into());
+        let mut step = self.eval.dataset.step();
+        step.provenance.queue = Some("bulk".into());
         let rows = || groups.values().flatten().copied();
         step.changes =
-            rows().map(|row| (data.key(row), Aspect::Label, Some(name.into()))).collect();
+            rows().map(|row| (data.key(row), AnnotationKind::Label, Some(name.into()))).collect();
         let columns = [("from", "now"), ("tweets", "tweets"), ("example", "such as")];
         let title = format!("Label {} {name}", counted(step.changes.len(), "tweet"));
-        let mut sheet = Sheet::new("relabelling", title, &columns);
+        let mut sheet = ReportTable::new("relabelling", title, &columns);
         for (old, rows) in &groups {
             for (place, &row) in rows.iter().take(EXAMPLES).enumerate() {
                 let old = old.map_or("unlabelled", |label| data.labels().name(label));
@@ -158,7 +160,7 @@ impl Study {
         let is_contested = |&row: &usize| {
             let mut others = corrected.ledger.labels_of(data, row);
             others.any(|other| {
-                other.value != Some(name) && !(other.is_own && *other.aspect == Aspect::Label)
+                other.value != Some(name) && !(other.is_own && *other.kind == AnnotationKind::Label)
             })
         };
         let contested = rows().filter(is_contested).count();

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{BlindWork, Queue, Study, Workspace};
-use crate::analysis::query::Ground;
+use super::{BlindWork, Queue, Selection, Workspace};
+use crate::analysis::query::QueryContext;
 use crate::base::progress::Progress;
 use crate::base::storage::{Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, TweetKey};
@@ -80,7 +80,7 @@ impl AssignRequest {
     }
 }
 
-impl Study {
+impl Selection {
     /// Shares out the scope. The overlap is spread evenly, so agreement shows from the first day.
     pub fn assign(&self, request: &AssignRequest, progress: &Progress) -> Result<Assignment> {
         let names = request.check()?;
@@ -102,7 +102,7 @@ impl Study {
             let takers = work.iter_mut().filter(|(name, _)| turn.is_none_or(|turn| turn == name));
             takers.for_each(|(_, tweets)| tweets.push(self.dataset().key(row)));
         }
-        let info = &self.subject.dataset.info;
+        let info = &self.eval.dataset.info;
         let question = self.dataset().question.clone();
         let identity = (&work, request.blind, request.feedback, &info.labels, &question);
         let hash = content_hash(serde_json::to_string(&identity)?.as_bytes());
@@ -117,7 +117,7 @@ impl Study {
             is_sample: request.queue == Queue::Random && self.scope.count() == info.rows,
             work,
         };
-        self.subject.workspace.put_assignment(&assignment.name, &assignment)?;
+        self.eval.workspace.put_assignment(&assignment.name, &assignment)?;
         Ok(assignment)
     }
 }

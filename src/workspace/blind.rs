@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use foldhash::HashSet;
 
 use super::{Assignment, OpenDataset, Workspace};
-use crate::annotation::{Aspect, Ledger, folder_name};
+use crate::annotation::{AnnotationKind, Ledger, folder_name};
 use crate::base::storage::{self, content_hash};
 use crate::corpus::Dataset;
 
@@ -158,7 +158,7 @@ impl Workspace {
                     remark.annotator == annotator || remark.is_own && annotator == self.annotator();
                 is_theirs
                     && remark.question == question
-                    && matches!(remark.aspect, Aspect::Label | Aspect::Skip)
+                    && matches!(remark.kind, AnnotationKind::Label | AnnotationKind::Skip)
             })
         };
         Ok(assignment.work.get(annotator).into_iter().flatten().filter(is_left).count())

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::curriculum::{Curriculum, Wants};
-use super::supplies::Supplies;
+use super::resolved_resources::ResolvedResources;
+use super::training_split::{TrainingSplit, Wants};
 use super::{TrainRequest, Workspace, free_name};
 use crate::annotation::Ledger;
 use crate::base::display::counted;
@@ -44,22 +44,22 @@ impl EmbeddingInfo {
 }
 
 /// The text that embeddings are learned from, and how it is read.
-pub(super) struct Grounds<'a> {
+pub(super) struct EmbeddingCorpus<'a> {
     pub tweets: &'a [Tweet<'a>],
     /// The distant datasets. With none, the embeddings serve one model and are not kept.
     pub sources: &'a [String],
     pub preset: &'a Preset,
     pub pipeline: &'a Pipeline,
-    pub supplies: &'a Supplies,
+    pub resolved_resources: &'a ResolvedResources,
 }
 
-impl Grounds<'_> {
+impl EmbeddingCorpus<'_> {
     fn keys(&self, recipes: &[Recipe]) -> Vec<String> {
-        let corpus = self.tweets.iter().fold(0, |hash, tweet| {
+        let text_hash = self.tweets.iter().fold(0, |hash, tweet| {
             xxh3_64_with_seed(tweet.text.as_bytes(), hash ^ tweet.polarity as u64)
         });
         let lists = |kind: ResourceKind| -> Vec<&String> {
-            self.supplies.of_kind(kind).map(|info| &info.content).collect()
+            self.resolved_resources.of_kind(kind).map(|info| &info.content).collect()
         };
         let key = |&recipe: &Recipe| {
             let phrases = recipe.has_expressions.then(|| lists(ResourceKind::Expressions));
@@ -70,14 +70,16 @@ impl Grounds<'_> {
                 phrases,
             );
             content_hash(
-                json!([corpus, reading, self.preset.embeddings.of(recipe)]).to_string().as_bytes(),
+                json!([text_hash, reading, self.preset.embeddings.of(recipe)])
+                    .to_string()
+                    .as_bytes(),
             )
         };
         recipes.iter().map(key).collect()
     }
 }
 
-impl<'a> Curriculum<'a> {
+impl<'a> TrainingSplit<'a> {
     pub(super) fn distant_tweets(&self) -> Vec<Tweet<'a>> {
         let two_way = LabelSet::two_way();
         let tweets = self.distant.iter();
@@ -116,25 +118,25 @@ impl Workspace {
         progress: &Progress,
     ) -> Result<Vec<EmbeddingInfo>> {
         let preset = request.load_preset()?;
-        let materials =
-            self.materials(request, None, Wants { two_way: true, distant: true }, ledger)?;
-        let plan = materials.curriculum(request, 0, None);
+        let source_datasets =
+            self.source_datasets(request, None, Wants { two_way: true, distant: true }, ledger)?;
+        let plan = source_datasets.training_split(request, 0, None);
         ensure!(
             !plan.distant.is_empty(),
             "there is no distant dataset to learn from; add one with `misread import FILE --role distant`"
         );
-        let supplies = self.supplies(&preset)?;
-        let grounds = Grounds {
+        let resolved_resources = self.resolved_resources(&preset)?;
+        let corpus = EmbeddingCorpus {
             tweets: &plan.distant_tweets(),
             sources: &plan.distant_sources,
-            pipeline: &self.pipeline(&preset, &supplies)?,
+            pipeline: &self.pipeline(&preset, &resolved_resources)?,
             preset: &preset,
-            supplies: &supplies,
+            resolved_resources: &resolved_resources,
         };
         let wanted = Method::ALL.into_iter().filter(|method| methods.contains(method));
         let recipes: Vec<Recipe> = wanted.map(Recipe::from).collect();
-        self.obtain_embeddings(&recipes, &grounds, 0, progress)?;
-        let (keys, all) = (grounds.keys(&recipes), self.embeddings()?);
+        self.obtain_embeddings(&recipes, &corpus, 0, progress)?;
+        let (keys, all) = (corpus.keys(&recipes), self.embeddings()?);
         Ok(keys
             .iter()
             .filter_map(|key| all.iter().rfind(|info| info.key == *key).cloned())
@@ -145,11 +147,11 @@ impl Workspace {
     pub(super) fn obtain_embeddings(
         &self,
         recipes: &[Recipe],
-        grounds: &Grounds,
+        corpus: &EmbeddingCorpus,
         later_stages: usize,
         progress: &Progress,
     ) -> Result<Vec<(Method, Embeddings)>> {
-        let (keys, known) = (grounds.keys(recipes), self.embeddings()?);
+        let (keys, known) = (corpus.keys(recipes), self.embeddings()?);
         let kept =
             |key: &String| self.open_embeddings(known.iter().rfind(|info| info.key == *key)?).ok();
         let mut found: Vec<Option<Embeddings>> = keys.iter().map(kept).collect();
@@ -162,7 +164,7 @@ impl Workspace {
         progress.plan(groups.clone().count() * Embeddings::STAGES + later_stages);
         for group in groups {
             let methods: Vec<Method> = group.iter().map(|&at| recipes[at].method).collect();
-            let Grounds { tweets, pipeline, preset, .. } = grounds;
+            let EmbeddingCorpus { tweets, pipeline, preset, .. } = corpus;
             let has_expressions = recipes[group[0]].has_expressions;
             let learned = Embeddings::learn(
                 &methods,
@@ -173,8 +175,8 @@ impl Workspace {
                 progress,
             )?;
             for (&at, embeddings) in group.iter().zip(learned) {
-                if !grounds.sources.is_empty() {
-                    self.keep_embeddings(recipes[at].method, &keys[at], &embeddings, grounds)?;
+                if !corpus.sources.is_empty() {
+                    self.keep_embeddings(recipes[at].method, &keys[at], &embeddings, corpus)?;
                 }
                 found[at] = Some(embeddings);
             }
@@ -187,7 +189,7 @@ impl Workspace {
         method: Method,
         key: &str,
         embeddings: &Embeddings,
-        grounds: &Grounds,
+        corpus: &EmbeddingCorpus,
     ) -> Result<()> {
         let (bytes, vectors) = (FORMAT.encode(embeddings)?, embeddings.vectors());
         let content = content_hash(&bytes);
@@ -199,8 +201,8 @@ impl Workspace {
             name: free_name(method.name(), is_taken),
             vectors: vectors.rows(),
             dimensions: vectors.width(),
-            tweets: grounds.tweets.len(),
-            learned_from: grounds.sources.into(),
+            tweets: corpus.tweets.len(),
+            learned_from: corpus.sources.into(),
             key: key.into(),
             created: jiff::Timestamp::now(),
             method,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::filling::Filling;
+use super::incremental::IncrementalPredictions;
 use super::{NamedModel, OpenDataset, Workspace};
 use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::progress::Progress;
@@ -47,15 +47,21 @@ impl Workspace {
         device: &Device,
         progress: &Progress,
     ) -> Result<Outcome> {
-        self.filled_outcome((model, dataset), map, &Filling::default(), device, progress)
+        self.incremental_outcome(
+            (model, dataset),
+            map,
+            &IncrementalPredictions::default(),
+            device,
+            progress,
+        )
     }
 
     /// The same, with a slow model's predictions in `filling` as they come.
-    pub(super) fn filled_outcome(
+    pub(super) fn incremental_outcome(
         &self,
         (model, dataset): (&NamedModel, &OpenDataset),
         map: Option<LabelMap>,
-        filling: &Filling,
+        incremental: &IncrementalPredictions,
         device: &Device,
         progress: &Progress,
     ) -> Result<Outcome> {
@@ -96,7 +102,7 @@ impl Workspace {
             let (classifier, path) =
                 (model.model.classifier(), self.cache_path("unfinished", &key));
             let probabilities = match classifier.reads_pieces() {
-                true => filling.fill((classifier, device), &texts, &path, progress)?,
+                true => incremental.fill((classifier, device), &texts, &path, progress)?,
                 false => predict(classifier, &texts, device, progress)?,
             };
             Ok((probabilities, model.model.learned.marks(&texts)))

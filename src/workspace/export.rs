@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::Study;
+use super::Selection;
 use crate::analysis::Order;
-use crate::analysis::query::Ground;
-use crate::annotation::{Aspect, Edit};
+use crate::analysis::query::QueryContext;
+use crate::annotation::{AnnotationKind, Edit};
 use crate::base::display::{counted, grouped, inert, inert_json};
 use crate::base::progress::Progress;
 use crate::corpus::writing::{self, Cell, Tweet};
@@ -92,7 +92,7 @@ struct Row<'a> {
 }
 
 pub struct Export<'s> {
-    pub study: &'s Study,
+    pub selection: &'s Selection,
     pub format: ExportFormat,
     pub order: Order,
     pub has_predictions: bool,
@@ -100,17 +100,18 @@ pub struct Export<'s> {
 
 impl<'s> Export<'s> {
     fn row(&self, row: usize) -> Row<'s> {
-        let study = self.study;
+        let selection = self.selection;
         let (data, labels, corrected) =
-            (study.dataset(), study.subject.labels(), &*study.corrected);
-        let predictions = study
-            .subject
+            (selection.dataset(), selection.eval.labels(), &*selection.corrected);
+        let predictions = selection
+            .eval
             .outcome()
             .filter(|_| self.has_predictions)
             .map(|outcome| &outcome.predictions);
         let (imported, key) = (data.spans(row), data.key(row));
         let cells = data.columns.iter().map(|(name, column)| (name.as_str(), column.get(row)));
-        let notes = corrected.ledger.about(key).filter(|remark| *remark.aspect == Aspect::Note);
+        let notes =
+            corrected.ledger.about(key).filter(|remark| *remark.kind == AnnotationKind::Note);
         Row {
             id: data.id(row),
             text: data.text(row),
@@ -139,8 +140,10 @@ impl<'s> Export<'s> {
 
     /// The imported spans, with the expressions that users have added to this tweet or rejected in it.
     fn corrected_spans(&self, row: usize, mut spans: Vec<TextSpan>) -> Vec<TextSpan> {
-        let data = self.study.dataset();
-        for (target, value) in self.study.corrected.ledger.fixes_in(data.key(row), data.text(row)) {
+        let data = self.selection.dataset();
+        for (target, value) in
+            self.selection.corrected.ledger.fixes_in(data.key(row), data.text(row))
+        {
             match value.filter(|_| target.kind == FixKind::Mwe).as_deref() {
                 Some(REJECTED) => spans.retain(|span| span.ranges != target.ranges),
                 Some(_) if spans.iter().all(|span| span.ranges != target.ranges) => {
@@ -154,8 +157,8 @@ impl<'s> Export<'s> {
 
     /// A dataset that came with no spans is given the expressions that are found in it.
     pub(super) fn tweets(&self, rows: &[usize]) -> Result<Vec<Tweet<'s>>> {
-        let study = self.study;
-        let model = study.subject.fixed_model(&study.corrected.ledger)?;
+        let selection = self.selection;
+        let model = selection.eval.fixed_model(&selection.corrected.ledger)?;
         let pipeline = &model.model.classifier().encoder().pipeline;
         let found = |text: &str| {
             let reading = pipeline.analyse(text, &Overrides::default());
@@ -173,10 +176,11 @@ impl<'s> Export<'s> {
         let tweet = |&row: &usize| {
             let Row { id, text, label, original_label, spans, columns, prediction, .. } =
                 self.row(row);
-            let spans = if study.dataset().column(SPANS).is_some() { spans } else { found(text) };
+            let spans =
+                if selection.dataset().column(SPANS).is_some() { spans } else { found(text) };
             let columns = columns
                 .into_iter()
-                .filter_map(|(name, cell)| Some((heading(name, study.dataset())?, cell)))
+                .filter_map(|(name, cell)| Some((heading(name, selection.dataset())?, cell)))
                 .chain(prediction.map(|label| ("prediction".into(), label)));
             Tweet { id, text, label, original_label, spans, columns: columns.collect() }
         };
@@ -185,15 +189,17 @@ impl<'s> Export<'s> {
 
     /// A header, and then the rows.
     fn table(&self, rows: Vec<usize>) -> impl Iterator<Item = Vec<Cell<'s>>> {
-        let (data, predictions) =
-            (self.study.dataset(), self.study.subject.outcome().filter(|_| self.has_predictions));
-        let chances = predictions
+        let (data, predictions) = (
+            self.selection.dataset(),
+            self.selection.eval.outcome().filter(|_| self.has_predictions),
+        );
+        let classes = predictions
             .filter(|outcome| outcome.predictions.has_probabilities)
             .map(|_| data.labels().names());
         let predicted: Vec<String> = predictions
             .map(|_| "prediction".into())
             .into_iter()
-            .chain(chances.into_iter().flatten().map(|name| format!("p_{name}")))
+            .chain(classes.into_iter().flatten().map(|name| format!("p_{name}")))
             .collect();
         let others: Vec<_> = data
             .columns
@@ -224,7 +230,7 @@ impl<'s> Export<'s> {
             );
             texts
                 .map(Cell::Text)
-                .chain(probs.into_iter().flat_map(|all| all.1).map(|chance| Cell::Number(*chance)))
+                .chain(probs.into_iter().flat_map(|all| all.1).map(|prob| Cell::Number(*prob)))
                 .collect()
         };
         [header].into_iter().chain(rows.into_iter().map(cells))
@@ -232,27 +238,27 @@ impl<'s> Export<'s> {
 
     pub(super) fn rows(&self, progress: &Progress) -> Result<Vec<usize>> {
         if self.has_predictions {
-            self.study.subject.obtain_outcome(progress)?;
+            self.selection.eval.obtain_outcome(progress)?;
         }
-        self.study.rows(&self.order, progress)
+        self.selection.rows(&self.order, progress)
     }
 
     /// Each imported file's name and new bytes, and how many of its labels have changed.
     pub(super) fn originals(&self, progress: &Progress) -> Result<Vec<(PathBuf, Vec<u8>, usize)>> {
-        let (study, info) = (self.study, &self.study.subject.dataset.info);
-        let sources = study.subject.workspace.originals(info);
+        let (selection, info) = (self.selection, &self.selection.eval.dataset.info);
+        let sources = selection.eval.workspace.originals(info);
         ensure!(!sources.is_empty(), "{} came from no file; choose another --format", info.name);
         ensure!(
             !self.has_predictions && self.order == Order::default(),
             "the original format keeps the file's columns and order; choose another --format"
         );
         ensure!(
-            study.filter.is_empty(),
+            selection.filter.is_empty(),
             "the original format keeps every row; leave out the query, or choose another --format"
         );
         let mut whole = DatasetBuilder::default();
         sources.iter().try_for_each(|source| whole.read(source.open()?, progress))?;
-        let (whole, data) = (whole.finish(Some(&info.labels))?, study.dataset());
+        let (whole, data) = (whole.finish(Some(&info.labels))?, selection.dataset());
         ensure!(
             whole.rows().len() <= data.rows().len(),
             "{} is only a part of its file, and the original format keeps every row; choose another \
@@ -264,14 +270,15 @@ impl<'s> Export<'s> {
             "the file of {} has changed since; import it again",
             info.name
         );
-        let label_of = |row: usize| Some(data.labels().name((*study.corrected.labels.get(row)?)?));
+        let label_of =
+            |row: usize| Some(data.labels().name((*selection.corrected.labels.get(row)?)?));
         let files = sources.iter().zip(relabelled(&sources, label_of)?);
         Ok(files.map(|(source, (bytes, changes))| (source.path.clone(), bytes, changes)).collect())
     }
 
     /// Writes the rows of the scope, and says what it wrote.
     pub fn write(&self, output: &mut dyn Write, progress: &Progress) -> Result<String> {
-        let (rows, data) = (self.rows(progress)?, self.study.dataset());
+        let (rows, data) = (self.rows(progress)?, self.selection.dataset());
         let summary = format!("{} of {}", grouped(rows.len()), counted(data.rows().len(), "row"));
         match self.format {
             ExportFormat::Original => match &self.originals(progress)?[..] {
@@ -334,7 +341,7 @@ impl<'s> Export<'s> {
                 let json = match self.format {
                     ExportFormat::Doccano => writing::doccano(&tweet),
                     ExportFormat::LabelStudio => writing::label_studio(&tweet),
-                    _ => writing::prodigy(&tweet, self.study.subject.labels()),
+                    _ => writing::prodigy(&tweet, self.selection.eval.labels()),
                 };
                 left -= 1;
                 writeln!(

@@ -3,19 +3,19 @@
 use anyhow::{Context, Result, ensure};
 
 use super::OpenDataset;
-use crate::annotation::{Aspect, Ledger, Step, located};
+use crate::annotation::{AnnotationKind, Ledger, Step, located};
 use crate::corpus::TweetKey;
 use crate::lexicon::LEXICON;
 use crate::text::{
-    FixKind, FixTarget, GAP, Overrides, Pipeline, REJECTED, Reading, Span, TokenKind,
-    dictionary_form, lower_case,
+    Doc, FixKind, FixTarget, GAP, Overrides, Pipeline, REJECTED, Span, TokenKind, dictionary_form,
+    lower_case,
 };
 
-const LONGEST_SPELLING: usize = 200;
+const MAX_SPELLING_LENGTH: usize = 200;
 
 /// What a user says of some tokens of one tweet.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Wish {
+pub enum CorrectionRequest {
     Expression(Span, bool),
     /// A word's first token, and a WordNet sense key.
     Sense(usize, String),
@@ -33,7 +33,7 @@ pub struct StandingFix {
 }
 
 /// The tokens that some words name, as close together as they come.
-pub fn find_words(reading: &Reading, words: &str) -> Result<Span> {
+pub fn find_words(reading: &Doc, words: &str) -> Result<Span> {
     let from = |start: usize| {
         let mut places = start..reading.tokens.len().min(start + Span::WIDEST);
         let named = words.split_whitespace().filter(|word| ![GAP, "..."].contains(word));
@@ -48,7 +48,7 @@ pub fn find_words(reading: &Reading, words: &str) -> Result<Span> {
     })
 }
 
-impl Wish {
+impl CorrectionRequest {
     /// What it is about in this tweet, what it is about everywhere, and its value.
     fn resolve(&self, text: &str, pipeline: &Pipeline) -> Result<([FixTarget; 2], String)> {
         let mut overrides = Overrides::default();
@@ -96,7 +96,7 @@ impl Wish {
                 );
                 ensure!(is_word, "only a word, a number or a hashtag has a spelling");
                 ensure!(
-                    (1..=LONGEST_SPELLING).contains(&standard.len()),
+                    (1..=MAX_SPELLING_LENGTH).contains(&standard.len()),
                     "give the standard spelling, in a few words at most"
                 );
                 (FixKind::Spelling, Span::one(*token), lower_case(reading.typed(*token)), standard)
@@ -123,20 +123,20 @@ impl OpenDataset {
     /// It withdraws the annotator's earlier corrections of the same words, so an expression can be resized.
     pub fn fix(
         &self,
-        (row, wish, is_for_everywhere): (usize, &Wish, bool),
+        (row, request, is_for_everywhere): (usize, &CorrectionRequest, bool),
         pipeline: &Pipeline,
         ledger: &Ledger,
     ) -> Result<Step> {
-        let ([here, everywhere], value) = wish.resolve(self.data.text(row), pipeline)?;
+        let ([here, everywhere], value) = request.resolve(self.data.text(row), pipeline)?;
         let (tweet, target) = match is_for_everywhere {
             true => (TweetKey::EVERY, everywhere),
             false => (self.data.key(row), here.clone()),
         };
-        let mut step = self.step().with(tweet, Aspect::Fix(target.clone()), Some(&value));
+        let mut step = self.step().with(tweet, AnnotationKind::Fix(target.clone()), Some(&value));
         for remark in ledger.about(self.data.key(row)).filter(|remark| remark.is_own) {
-            if matches!(remark.aspect, Aspect::Fix(other) if located(other, self.data.text(row)).overlaps(&here) && *other != target)
+            if matches!(remark.kind, AnnotationKind::Fix(other) if located(other, self.data.text(row)).overlaps(&here) && *other != target)
             {
-                step = step.with(remark.tweet, remark.aspect.clone(), None);
+                step = step.with(remark.tweet, remark.kind.clone(), None);
             }
         }
         Ok(step)
@@ -150,8 +150,8 @@ impl OpenDataset {
         };
         let remarks = ledger.about(self.data.key(row)).chain(ledger.about(TweetKey::EVERY));
         remarks
-            .filter_map(|remark| match (remark.aspect, remark.value) {
-                (Aspect::Fix(target), Some(value))
+            .filter_map(|remark| match (remark.kind, remark.value) {
+                (AnnotationKind::Fix(target), Some(value))
                     if is_typed(target)
                         || !located(target, reading.text).places(&reading, value).is_empty() =>
                 {

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use super::ImportOptions;
 use crate::base::unpacking;
 use crate::corpus::{
-    Question, Source, Texts, Unclear, data_files, dataset_name, is_data_file, is_workbook,
+    AmbiguousInput, Question, Source, Texts, data_files, dataset_name, is_data_file, is_workbook,
 };
 
-const LONGEST_PIPE: u64 = 8 << 30;
+const MAX_PIPE_LENGTH: u64 = 8 << 30;
 
 /// Holds what comes from pipes and zip files, until the import is over.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Scratch {
         };
         let copy = self.folder()?.join("pipe");
         ensure!(
-            io::copy(&mut pipe.take(LONGEST_PIPE), &mut File::create(&copy)?)? < LONGEST_PIPE,
+            io::copy(&mut pipe.take(MAX_PIPE_LENGTH), &mut File::create(&copy)?)? < MAX_PIPE_LENGTH,
             "the input is over 8 GB long"
         );
         Ok(copy)
@@ -81,9 +81,9 @@ pub(super) fn gather(
         }
     }
     let lacks_texts = |source: &Source| {
-        source
-            .open()
-            .is_err_and(|error| matches!(error.downcast_ref(), Some(Unclear(Question::Texts, _))))
+        source.open().is_err_and(|error| {
+            matches!(error.downcast_ref(), Some(AmbiguousInput(Question::Texts, _)))
+        })
     };
     let texts = match (&options.texts, &sources[..]) {
         (Some(path), _) => Some((path.clone(), scratch.settle(path)?)),

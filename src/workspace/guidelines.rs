@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 use super::Workspace;
 use crate::base::{lines, storage};
 
-const LONGEST_GUIDELINES: u64 = 1 << 20;
+const MAX_GUIDELINES_LENGTH: u64 = 1 << 20;
 
 impl Workspace {
     /// Those of one dataset, or those for all.
@@ -40,10 +40,10 @@ impl Workspace {
 fn read_markdown(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
     let mut text = String::new();
     let read = lines::decoded(lines::open(path)?, encoding)
-        .take(LONGEST_GUIDELINES)
+        .take(MAX_GUIDELINES_LENGTH)
         .read_to_string(&mut text);
     let is_text =
-        read.is_ok_and(|length| (length as u64) < LONGEST_GUIDELINES) && !text.contains('\0');
+        read.is_ok_and(|length| (length as u64) < MAX_GUIDELINES_LENGTH) && !text.contains('\0');
     is_text.then(|| text.replace("\r\n", "\n").replace('\r', "\n")).with_context(|| {
         format!(
             "{} is not Markdown or plain text of under 1 MB; save it as UTF-8 text",

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::datasets::{decode, encode};
 use super::gathering::{Scratch, gather};
-use super::revision::Revision;
+use super::revision::DatasetDiff;
 use super::{DatasetInfo, Workspace, free_name};
 use crate::base::progress::Progress;
 use crate::base::storage::{self, content_hash};
@@ -51,7 +51,7 @@ pub struct Imported {
     #[serde(flatten)]
     pub notes: Notes,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub revision: Option<Revision>,
+    pub revision: Option<DatasetDiff>,
     #[serde(skip)]
     encoded: Vec<u8>,
     /// The files to keep a copy of, each with its hash.
@@ -111,7 +111,7 @@ impl Imported {
 
     /// All that is worth saying of it, besides its rows and labels.
     pub fn sentences(&self) -> Vec<String> {
-        let revision = self.revision.iter().flat_map(Revision::sentences);
+        let revision = self.revision.iter().flat_map(DatasetDiff::sentences);
         self.notes.sentences(self.info.sources.len() > 1).into_iter().chain(revision).collect()
     }
 }
@@ -154,7 +154,7 @@ impl Workspace {
                 if options.reading.label.is_some() && !options.update {
                     self.check_same_question(&old, group, &ledger)?;
                 }
-                import.revision = Some(Revision::between(&old.data, &new, &ledger)?);
+                import.revision = Some(DatasetDiff::between(&old.data, &new, &ledger)?);
             }
             known.push(import.info.clone());
             imports.push(import);

@@ -6,12 +6,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{NamedModel, OpenDataset, Workspace};
-use crate::analysis::{Facet, Index, IndexBuilder, Term, Trait, traits};
+use crate::analysis::{Facet, Index, IndexBuilder, Term, TextAttribute, traits};
 use crate::base::progress::Progress;
 use crate::base::storage::Format;
 use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
-use crate::text::{Overrides, PIPELINE_VERSION, Reading, TokenKind};
+use crate::text::{Doc, Overrides, PIPELINE_VERSION, TokenKind};
 
 const FORMAT: Format = Format { kind: "index", version: 2 };
 /// Few enough that a key's own work never waits long for a core.
@@ -63,18 +63,18 @@ pub fn causes_of(
     overrides: &Overrides,
     explanation: &Explanation,
     encoder: &Encoder,
-) -> Vec<Trait> {
+) -> Vec<TextAttribute> {
     let analysis = encoder.pipeline.analyse(text, overrides);
     let is_unseen = |token: usize| match explanation.method {
         Method::None => encoder.lacks(&analysis, token),
         _ => explanation.tokens[token].is_unknown,
     };
     let found = traits::find(&analysis, is_unseen);
-    Trait::causes().filter(|cause| found.iter().any(|(other, _)| other == cause)).collect()
+    TextAttribute::causes().filter(|cause| found.iter().any(|(other, _)| other == cause)).collect()
 }
 
 /// Each term of a tweet, with its bytes.
-fn terms(analysis: &Reading, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
+fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
     let older = encoder.older_reading(analysis.text);
     let reading = older.as_ref().unwrap_or(analysis);
     let mut terms = Vec::with_capacity(3 * analysis.tokens.len());
@@ -120,7 +120,7 @@ fn terms(analysis: &Reading, encoder: &Encoder, knows_all: bool) -> Vec<(Term, R
     for (found, tokens) in
         traits::find(analysis, |token| !knows_all && encoder.lacks(reading, token))
     {
-        add(Facet::Trait, found.name().into(), tokens);
+        add(Facet::TextAttribute, found.name().into(), tokens);
     }
     terms
 }

@@ -36,7 +36,7 @@ impl Workspace {
         ledger: &Ledger,
     ) -> Result<DatasetInfo> {
         let OpenDataset { info, data, .. } = self.dataset(name)?;
-        let is_lost = |remark: &crate::annotation::Remark| {
+        let is_lost = |remark: &crate::annotation::Annotation| {
             let given = remark.value.unwrap_or_default();
             labels.find(given).is_none() && data.labels().find(given).is_some()
         };

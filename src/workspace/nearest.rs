@@ -15,7 +15,7 @@ use crate::text::TokenKind;
 
 const NEAREST: usize = 12;
 /// A longer text is compared by its first words.
-const MOST_WORDS: usize = 200;
+const MAX_WORDS: usize = 200;
 
 /// A training tweet.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl TrainingSets {
         };
         let strongest = (0..explanation.tokens.len()).map(push).fold(f32::MIN_POSITIVE, f32::max);
         let mut weights: BTreeMap<Term, f32> = BTreeMap::new();
-        for (at, token) in explanation.tokens.iter().enumerate().take(MOST_WORDS) {
+        for (at, token) in explanation.tokens.iter().enumerate().take(MAX_WORDS) {
             if !matches!(token.kind, TokenKind::Link | TokenKind::Mention | TokenKind::Punctuation)
             {
                 let term = Term(Facet::Word, token.lemma.to_lowercase());

@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 
-use super::Study;
-use crate::analysis::query::Ground;
+use super::Selection;
+use crate::analysis::query::QueryContext;
 use crate::analysis::{LabelMap, Predictions};
 use crate::annotation::Edit;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::model::probe::{self, Opinion, Probe};
-use crate::model::{Course, Lesson, Preset, Revision, STARTER, System};
+use crate::model::probe::{self, ModelVote, OutOfFoldModel};
+use crate::model::{Example, FineTuneData, ModelKind, Preset, STARTER, TrainContext};
 
 /// Each further model takes as long to consult as the whole search.
-const MOST_CONSULTED: usize = 2;
+const MAX_CONSULTED: usize = 2;
 
 impl Predictions {
     /// From 0 to 1: the chance that a row's label is something else. A row with none raises no doubt.
@@ -21,9 +21,9 @@ impl Predictions {
     }
 }
 
-impl Study {
+impl Selection {
     fn in_own_labels(&self, probabilities: &[f32]) -> Predictions {
-        let labels = self.subject.labels();
+        let labels = self.eval.labels();
         Predictions::new(
             probabilities,
             labels,
@@ -38,37 +38,39 @@ impl Study {
 
     /// Predictions from models that never saw each tweet's label. Those whose training data is unknown
     /// are consulted only if they are `vouched` for.
-    pub fn second_opinion(&self, vouched: &[String], progress: &Progress) -> Result<Predictions> {
-        let (subject, labels, texts) = (&self.subject, self.subject.labels(), self.texts());
+    pub fn out_of_fold_predictions(
+        &self,
+        vouched: &[String],
+        progress: &Progress,
+    ) -> Result<Predictions> {
+        let (eval, labels, texts) = (&self.eval, self.eval.labels(), self.texts());
         let mut names = vouched.to_vec();
-        for (name, manifest) in subject.workspace.models()?.into_iter().rev() {
+        for (name, manifest) in eval.workspace.models()?.into_iter().rev() {
             // A transformer would take minutes.
-            let is_known = ![System::Predictions, System::Transformer]
+            let is_known = ![ModelKind::Predictions, ModelKind::Transformer]
                 .contains(&manifest.card.system)
                 && manifest.card.labels.same_as(labels);
             if is_known
                 && !names.contains(&name)
                 && name != STARTER
-                && names.len() < vouched.len() + MOST_CONSULTED
+                && names.len() < vouched.len() + MAX_CONSULTED
             {
-                let learned = subject.workspace.model(&name)?.model.learned;
+                let learned = eval.workspace.model(&name)?.model.learned;
                 names.extend(probe::qualifies(&learned.marks(&texts)).then_some(name));
             }
         }
         names.retain(|name| name != STARTER);
-        let outcomes = names
-            .iter()
-            .map(|name| subject.outcome_of(name, progress))
-            .collect::<Result<Vec<_>>>()?;
+        let outcomes =
+            names.iter().map(|name| eval.outcome_of(name, progress)).collect::<Result<Vec<_>>>()?;
         let opinions =
             outcomes.iter().filter(|outcome| probe::qualifies(&outcome.learned)).map(|outcome| {
-                Opinion {
+                ModelVote {
                     labels,
                     probabilities: outcome.predictions.all_probabilities(),
                     learned: &outcome.learned,
                 }
             });
-        let probabilities = Probe::new()?.predict(
+        let probabilities = OutOfFoldModel::new()?.predict(
             (&texts, self.gold(), labels),
             &opinions.collect::<Vec<_>>(),
             progress,
@@ -80,36 +82,35 @@ impl Study {
     pub fn sort_by_doubt(&self, rows: &mut [usize], opinion: &Predictions) {
         let gold = self.gold();
         // Near 1, a doubt has lost the digits that the chance of the label still has.
-        let chance = |row: usize| {
+        let prob = |row: usize| {
             gold[row].map_or(2.0, |label| opinion.probabilities(row)[usize::from(label)])
         };
-        rows.sort_by(|&a, &b| chance(a).total_cmp(&chance(b)));
+        rows.sort_by(|&a, &b| prob(a).total_cmp(&prob(b)));
     }
 
     /// The predictions of a copy of the model that has learned this dataset's annotations, and is not
     /// kept. None if there is nothing to learn.
     pub(super) fn relearn(&self, progress: &Progress) -> Result<Option<Predictions>> {
-        let (subject, data, corrected) = (&self.subject, self.dataset(), &self.corrected);
-        let is_quick =
-            subject.classifier().answers().is_none() && !subject.classifier().reads_pieces();
-        let stand_in = (!is_quick).then(|| subject.workspace.model(STARTER)).transpose()?;
-        let model = &stand_in.as_ref().unwrap_or(&subject.model).model;
+        let (eval, data, corrected) = (&self.eval, self.dataset(), &self.corrected);
+        let is_quick = eval.classifier().answers().is_none() && !eval.classifier().reads_pieces();
+        let stand_in = (!is_quick).then(|| eval.workspace.model(STARTER)).transpose()?;
+        let model = &stand_in.as_ref().unwrap_or(&eval.model).model;
         let is_same_task = model.labels().same_as(data.labels());
         let labels = if is_same_task { model.labels() } else { data.labels() };
-        let lesson = |row: usize| {
+        let example = |row: usize| {
             let is_wanted =
                 !is_same_task || matches!(corrected.edits[row], Edit::Confirmed | Edit::Corrected);
             let label =
                 labels.find(data.labels().name(corrected.labels[row].filter(|_| is_wanted)?))?;
-            Some(Lesson { text: data.text(row), label })
+            Some(Example { text: data.text(row), label })
         };
-        let lessons: Vec<Lesson> = data.rows().filter_map(lesson).collect();
-        if lessons.is_empty() {
+        let examples: Vec<Example> = data.rows().filter_map(example).collect();
+        if examples.is_empty() {
             return Ok(None);
         }
-        let (preset, device) = (&Preset::load("default", &[])?, &subject.device);
-        let course = Course {
-            advice: &[],
+        let (preset, device) = (&Preset::load("default", &[])?, &eval.device);
+        let train_context = TrainContext {
+            soft_labels: &[],
             checkpoint: None,
             preset,
             labels,
@@ -121,11 +122,11 @@ impl Study {
             title: "",
         };
         let taught = match is_same_task {
-            true => model.classifier().revise(
-                &Revision { corrections: &lessons, lessons: &[], familiar: &[] },
-                &course,
+            true => model.classifier().fine_tune(
+                &FineTuneData { corrections: &examples, examples: &[], familiar: &[] },
+                &train_context,
             )?,
-            false => model.classifier().transfer(model.labels(), &lessons, &course)?,
+            false => model.classifier().transfer(model.labels(), &examples, &train_context)?,
         };
         let probabilities =
             super::evaluation::predict(&*taught.classifier, &self.texts(), device, progress)?;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::{DatasetInfo, Workspace};
-use crate::annotation::{Aliases, Annotations, Ledger, Remark};
+use crate::annotation::{Aliases, Annotation, Annotations, Ledger};
 use crate::base::storage::Format;
 use crate::corpus::TweetKey;
 
@@ -21,13 +21,13 @@ struct Holder {
 }
 
 impl Holder {
-    fn holds(&self, remark: &Remark) -> bool {
-        let is_asked = !remark.aspect.is_answer() || remark.question == self.question;
+    fn holds(&self, remark: &Annotation) -> bool {
+        let is_asked = !remark.kind.is_answer() || remark.question == self.question;
         is_asked && self.tweets.contains(&remark.tweet)
     }
 
-    fn could_hold(&self, remark: &Remark) -> bool {
-        let label = remark.value.filter(|_| remark.aspect.is_label());
+    fn could_hold(&self, remark: &Annotation) -> bool {
+        let label = remark.value.filter(|_| remark.kind.is_label());
         self.tweets.contains(&remark.tweet)
             && label.is_none_or(|label| self.info.labels.find(label).is_some())
     }
@@ -58,10 +58,10 @@ impl Workspace {
             let aliases = location.aliases()?;
             let ledger = Annotations::open(&location, None)?.ledger().clone();
             let holders = self.holders(&aliases, &ledger)?;
-            let is_stray = |remark: &Remark| {
+            let is_stray = |remark: &Annotation| {
                 remark.tweet != TweetKey::EVERY && !holders.iter().any(|own| own.holds(remark))
             };
-            let strays: Vec<Remark> = ledger.all_standing().filter(is_stray).collect();
+            let strays: Vec<Annotation> = ledger.all_standing().filter(is_stray).collect();
             let mut more = Aliases::default();
             while more == Aliases::default() && !strays.is_empty() && step < 3 {
                 match step {
@@ -99,7 +99,7 @@ impl Workspace {
     /// decoded. This leads each stray key to the one that a dataset here has.
     fn other_keys(
         &self,
-        strays: &[Remark],
+        strays: &[Annotation],
         holders: &[Holder],
         known: &Aliases,
     ) -> BTreeSet<(TweetKey, TweetKey)> {
@@ -119,16 +119,16 @@ impl Workspace {
 }
 
 /// A question that nobody here asks is that of the dataset which has its name and its tweets.
-fn named_after_datasets(strays: &[Remark], holders: &[Holder]) -> BTreeMap<String, String> {
+fn named_after_datasets(strays: &[Annotation], holders: &[Holder]) -> BTreeMap<String, String> {
     let mut found = BTreeMap::new();
-    for stray in strays.iter().filter(|stray| stray.aspect.is_answer()) {
+    for stray in strays.iter().filter(|stray| stray.kind.is_answer()) {
         if holders.iter().any(|own| own.question == stray.question) {
             continue;
         }
         // A second work package was once given a name like `corpus-2`.
         let numbered = stray.question.rsplit_once('-').filter(|(_, end)| end.parse::<u8>().is_ok());
         let stem = numbered
-            .filter(|_| stray.is_upgraded && stray.basis.queue.as_deref() == Some("assigned"));
+            .filter(|_| stray.is_upgraded && stray.provenance.queue.as_deref() == Some("assigned"));
         let is_named = |own: &&Holder| {
             own.info.name == stray.question || stem.is_some_and(|(stem, _)| own.info.name == stem)
         };
@@ -143,7 +143,7 @@ fn named_after_datasets(strays: &[Remark], holders: &[Holder]) -> BTreeMap<Strin
 /// question that has its tweet and its label. A colleague's may be to a question that is not asked
 /// here at all, so it moves only if its labels speak for themselves, as polarities do.
 fn found_by_tweet(
-    strays: &[Remark],
+    strays: &[Annotation],
     holders: &[Holder],
     ledger: &Ledger,
     is_upgrade: bool,

@@ -9,7 +9,7 @@ use super::{TrainRequest, Workspace};
 use crate::base::hub::Repository;
 use crate::base::progress::Progress;
 use crate::corpus::{LabelSet, dataset_name};
-use crate::model::{Card, LearnedTexts, Model, System, Transformer, pretrained};
+use crate::model::{Card, LearnedTexts, Model, ModelKind, Transformer, pretrained};
 
 /// Whether `source` is a Hugging Face folder, or a model's id on the hub.
 pub fn is_pretrained(source: &Path) -> bool {
@@ -44,7 +44,7 @@ impl TrainRequest {
     /// The pretrained encoder that the run would have to download, if any.
     pub fn download(&self) -> Result<Option<String>> {
         let preset = self.load_preset()?;
-        if preset.system != System::Transformer || self.from.is_some() {
+        if preset.system != ModelKind::Transformer || self.from.is_some() {
             return Ok(None);
         }
         let base = preset.transformer.base;
@@ -77,7 +77,7 @@ impl Workspace {
         let labels = LabelSet::new(&names)?;
         let card = Card {
             source: Some(source.into()),
-            ..Card::imported(labels.clone(), System::Transformer)
+            ..Card::imported(labels.clone(), ModelKind::Transformer)
         };
         let package = Model::package(card, &LearnedTexts::default(), &classifier)?;
         progress.check()?;

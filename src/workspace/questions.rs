@@ -187,9 +187,7 @@ impl Workspace {
             datasets.iter().map(|info| aliases.question(info.own_question())).collect();
         let mut tweets: BTreeMap<&str, Vec<TweetKey>> = BTreeMap::new();
         for remark in ledger.all_standing() {
-            if remark.aspect.is_label()
-                && remark.value.is_some()
-                && !asked.contains(remark.question)
+            if remark.kind.is_label() && remark.value.is_some() && !asked.contains(remark.question)
             {
                 tweets.entry(remark.question).or_default().push(remark.tweet);
             }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Study;
-use crate::analysis::query::Ground;
+use super::Selection;
+use crate::analysis::query::QueryContext;
 use crate::analysis::{Predictions, queues};
-use crate::annotation::{Aspect, Edit};
+use crate::annotation::{AnnotationKind, Edit};
 use crate::base::progress::Progress;
 use crate::corpus::Label;
 
@@ -50,7 +50,7 @@ pub struct Ranking {
     pub predictions: Option<Predictions>,
 }
 
-impl Study {
+impl Selection {
     /// Orders some rows, and leaves out those that the queue is not for. With `relearns`, the model
     /// first learns what has been labelled.
     pub fn rank(
@@ -66,9 +66,9 @@ impl Study {
             let mut labels = corrected.ledger.labels_of(data, *row);
             corrected.edits[*row] == Edit::None || labels.any(|remark| remark.is_own)
         };
-        let relearns = relearns || queue == Queue::Uncertain && !self.subject.can_predict();
+        let relearns = relearns || queue == Queue::Uncertain && !self.eval.can_predict();
         let mut predictions = match queue {
-            Queue::Doubtful => Some(self.second_opinion(&[], progress)?),
+            Queue::Doubtful => Some(self.out_of_fold_predictions(&[], progress)?),
             _ if relearns => self.relearn(progress)?,
             _ => None,
         };
@@ -82,7 +82,7 @@ impl Study {
                 rows.retain(|row| {
                     is_open(row) && !(is_partly_labelled && data.gold()[*row].is_some())
                 });
-                let outcome = (learned.is_none() && self.subject.can_predict())
+                let outcome = (learned.is_none() && self.eval.can_predict())
                     .then(|| self.outcome(None, progress));
                 let outcome = outcome.transpose()?;
                 match learned.as_ref().or(outcome.as_ref().map(|outcome| &outcome.predictions)) {
@@ -98,8 +98,8 @@ impl Study {
     }
 
     /// Whether this annotator has said something of one aspect of a row.
-    pub fn has_said(&self, row: usize, aspect: &Aspect) -> bool {
-        self.corrected.ledger.has_own(self.dataset(), row, aspect)
+    pub fn has_said(&self, row: usize, kind: &AnnotationKind) -> bool {
+        self.corrected.ledger.has_own(self.dataset(), row, kind)
     }
 
     /// The label that a ruling is most likely to give: the one that most annotators chose, or of

@@ -58,7 +58,7 @@ impl Workspace {
 
 /// How a newer copy of a dataset differs from the old one.
 #[derive(Serialize)]
-pub struct Revision {
+pub struct DatasetDiff {
     pub unchanged: usize,
     /// Tweets whose id is still there, with another text.
     pub changed: usize,
@@ -74,7 +74,7 @@ pub struct Revision {
     pub labels_mapped: BTreeMap<String, String>,
 }
 
-impl Revision {
+impl DatasetDiff {
     /// Fails if a label that an annotator has given would no longer count.
     pub fn between(old: &Dataset, new: &Dataset, ledger: &Ledger) -> Result<Self> {
         let (old_rows, new_rows) = (old.rows_by_key(), new.rows_by_key());
@@ -141,7 +141,7 @@ fn mapped_labels(
 ) -> Result<BTreeMap<String, String>> {
     let mut mapped = BTreeMap::new();
     for remark in rows.iter().flat_map(|&row| ledger.remarks(old, row)) {
-        let Some(given) = remark.value.filter(|_| remark.aspect.is_label()) else { continue };
+        let Some(given) = remark.value.filter(|_| remark.kind.is_label()) else { continue };
         let (before, after) = (old.current_name(given), new.current_name(given));
         if new.labels().find(after).is_some() {
             if before != after {

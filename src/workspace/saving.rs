@@ -9,16 +9,16 @@ use flate2::write::GzEncoder;
 
 use super::folder::RECORDS;
 use super::importing::source_name;
-use super::{Export, ExportFormat, Study, Workspace};
+use super::{Export, ExportFormat, Selection, Workspace};
 use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::base::storage;
 use crate::corpus::{extension, writing};
 
-impl Study {
+impl Selection {
     /// The format that a file's name asks for.
     pub fn format_for(&self, path: &Path) -> Result<ExportFormat> {
-        let originals = self.subject.workspace.originals(&self.subject.dataset.info);
+        let originals = self.eval.workspace.originals(&self.eval.dataset.info);
         let is_own = |own: &str| originals.iter().any(|source| extension(&source.path) == own);
         Ok(match &*extension(path) {
             _ if originals.iter().any(|source| source.path == Path::new(&source_name(path))) => {
@@ -38,8 +38,8 @@ impl Study {
 
     /// A name in the current folder that nothing has yet.
     pub fn suggested_path(&self, format: ExportFormat) -> PathBuf {
-        let info = &self.subject.dataset.info;
-        let own = match &self.subject.workspace.originals(info)[..] {
+        let info = &self.eval.dataset.info;
+        let own = match &self.eval.workspace.originals(info)[..] {
             [source] => format!(
                 ".{}",
                 Some(extension(&source.path)).filter(|own| !own.is_empty()).unwrap_or("txt".into())
@@ -65,12 +65,12 @@ impl Study {
 impl Export<'_> {
     /// Whole or not at all, and over an imported file only if it `may_overwrite`.
     pub fn save(&self, path: &Path, may_overwrite: bool, progress: &Progress) -> Result<String> {
-        let (subject, mut summary) = (&self.study.subject, String::new());
-        let originals = subject.workspace.originals(&subject.dataset.info);
+        let (eval, mut summary) = (&self.selection.eval, String::new());
+        let originals = eval.workspace.originals(&eval.dataset.info);
         if !(may_overwrite
             && originals.iter().any(|source| source.path == Path::new(&source_name(path))))
         {
-            subject.workspace.check_not_a_source(path)?;
+            eval.workspace.check_not_a_source(path)?;
         } else if path.exists() {
             let (now, mut kept) = (storage::file_hash(path)?, originals.iter());
             ensure!(

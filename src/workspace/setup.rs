@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 
-use super::curriculum::{Curriculum, Materials, Tally, Wants};
-use super::supplies::{Shortfall, Supplies};
+use super::resolved_resources::{MissingResource, ResolvedResources};
+use super::training_split::{SourceDatasets, Tally, TrainingSplit, Wants};
 use super::{NamedModel, Workspace};
 use crate::annotation::Ledger;
 use crate::corpus::LabelSet;
-use crate::model::{Card, Model, Preset, System};
+use crate::model::{Card, Model, ModelKind, Preset};
 use crate::text::PIPELINE_VERSION;
 
 #[derive(Clone, Debug, Default)]
@@ -50,15 +50,15 @@ impl TrainRequest {
 /// All that a run starts from.
 pub(super) struct Setup {
     pub preset: Preset,
-    pub supplies: Supplies,
+    pub resolved_resources: ResolvedResources,
     pub parent: Option<NamedModel>,
     pub teacher: Option<NamedModel>,
-    pub materials: Materials,
+    pub source_datasets: SourceDatasets,
 }
 
 impl Setup {
     /// The kind of model that the run makes.
-    pub fn system(&self) -> System {
+    pub fn system(&self) -> ModelKind {
         self.parent.as_ref().map_or(self.preset.system, |parent| parent.model.manifest.card.system)
     }
 
@@ -67,22 +67,22 @@ impl Setup {
         self.parent
             .as_ref()
             .map(|parent| &parent.model)
-            .filter(|model| *model.labels() == self.materials.labels)
+            .filter(|model| *model.labels() == self.source_datasets.labels)
     }
 
-    pub fn curriculum(&self, request: &TrainRequest) -> Curriculum<'_> {
-        self.materials.curriculum(
+    pub fn training_split(&self, request: &TrainRequest) -> TrainingSplit<'_> {
+        self.source_datasets.training_split(
             request,
             self.preset.min_words,
             self.continued().map(|model| &model.learned),
         )
     }
 
-    pub fn card(&self, request: &TrainRequest, plan: &Curriculum) -> Result<Card> {
+    pub fn card(&self, request: &TrainRequest, plan: &TrainingSplit) -> Result<Card> {
         let parent = self.parent.as_ref().map(|parent| &parent.model.manifest.card);
-        let used = self.supplies.used.iter().map(|info| info.name.clone());
+        let used = self.resolved_resources.used.iter().map(|info| info.name.clone());
         Ok(Card {
-            labels: self.materials.labels.clone(),
+            labels: self.source_datasets.labels.clone(),
             system: self.system(),
             channels: parent.map_or(&self.preset.channels, |card| &card.channels).clone(),
             two_way: self.preset.two_way,
@@ -113,27 +113,29 @@ impl Workspace {
     /// Enough to count what a run would learn from. A teacher may be large, so it is left unopened.
     fn set_up_without_teacher(&self, request: &TrainRequest, ledger: &Ledger) -> Result<Setup> {
         let mut preset = request.load_preset()?;
-        let supplies = self.supplies(&preset)?;
+        let resolved_resources = self.resolved_resources(&preset)?;
         let parent = request.from.as_deref().map(|name| self.model(name)).transpose()?;
         let inherited = parent.as_ref().map(|parent| parent.model.labels());
         let keeps_labels = request.labels.is_none() || request.labels.as_ref() == inherited;
         preset.two_way |=
             keeps_labels && parent.iter().any(|parent| parent.model.manifest.card.two_way);
-        let wants =
-            Wants { two_way: preset.two_way, distant: supplies.needs_distant && parent.is_none() };
-        let materials = self.materials(request, inherited, wants, ledger)?;
-        let fixes = materials.fixes(request);
+        let wants = Wants {
+            two_way: preset.two_way,
+            distant: resolved_resources.needs_distant && parent.is_none(),
+        };
+        let source_datasets = self.source_datasets(request, inherited, wants, ledger)?;
+        let fixes = source_datasets.fixes(request);
         let parent = match parent {
             Some(parent) if !fixes.is_empty() => Some(self.fixed_model(&parent.name, &fixes)?),
             parent => parent,
         };
-        let setup = Setup { preset, supplies, parent, teacher: None, materials };
+        let setup = Setup { preset, resolved_resources, parent, teacher: None, source_datasets };
         if let Some(teacher) = &request.teacher {
             if !self.names_a_file(teacher) {
                 self.check_has_model(teacher)?;
             }
             ensure!(
-                setup.system() == System::Cnn,
+                setup.system() == ModelKind::Cnn,
                 "only a CNN learns from a teacher; choose a preset such as default, or leave out --teacher"
             );
         }
@@ -141,16 +143,16 @@ impl Workspace {
     }
 
     /// What a run would have to do without. One that continues has all that its parent had.
-    pub fn shortfalls(&self, request: &TrainRequest) -> Result<Vec<Shortfall>> {
-        let shortfalls = self.supplies(&request.load_preset()?)?.shortfalls;
-        Ok(if request.from.is_some() { Vec::new() } else { shortfalls })
+    pub fn missing_resources(&self, request: &TrainRequest) -> Result<Vec<MissingResource>> {
+        let missing_resources = self.resolved_resources(&request.load_preset()?)?.missing_resources;
+        Ok(if request.from.is_some() { Vec::new() } else { missing_resources })
     }
 
     /// What a run would learn from, without the test tweets' annotations and with them.
     pub fn preview_training(&self, request: &TrainRequest, ledger: &Ledger) -> Result<[Tally; 2]> {
         let setup = self.set_up_without_teacher(request, ledger)?;
         let tally = |learn_from_test: bool| {
-            setup.curriculum(&TrainRequest { learn_from_test, ..request.clone() }).tally
+            setup.training_split(&TrainRequest { learn_from_test, ..request.clone() }).tally
         };
         Ok([false, true].map(tally))
     }

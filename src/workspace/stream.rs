@@ -7,14 +7,14 @@ use anyhow::Result;
 
 use crate::corpus::{Record, Source};
 
-const MOST_ROWS: usize = 4096;
-const MOST_BYTES: usize = 1 << 20;
+const MAX_ROWS: usize = 4096;
+const MAX_BYTES: usize = 1 << 20;
 
 /// Calls `job` with as many rows as have arrived, until the input ends or a bad row is reached.
 /// A row with no id is given its number.
 pub fn in_batches(source: &Source, mut job: impl FnMut(&[Record]) -> Result<()>) -> Result<()> {
     let reader = source.stream()?;
-    let (sender, receiver) = mpsc::sync_channel(MOST_ROWS);
+    let (sender, receiver) = mpsc::sync_channel(MAX_ROWS);
     // Never joined: if `job` fails, the thread may be blocked on a pipe for good.
     thread::spawn(move || {
         for (mut record, number) in reader.zip(1u64..) {
@@ -33,7 +33,7 @@ pub fn in_batches(source: &Source, mut job: impl FnMut(&[Record]) -> Result<()>)
             let record: Record = record.or_else(|error| job(&batch).and(Err(error)))?;
             bytes += record.text.len();
             batch.push(record);
-            if batch.len() == MOST_ROWS || bytes > MOST_BYTES {
+            if batch.len() == MAX_ROWS || bytes > MAX_BYTES {
                 break;
             }
         }

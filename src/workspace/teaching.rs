@@ -9,21 +9,21 @@ use super::{NamedModel, Workspace};
 use crate::analysis::Predictions;
 use crate::base::Random;
 use crate::corpus::TweetKey;
-use crate::model::{Advice, Course};
+use crate::model::{SoftLabel, TrainContext};
 
 impl Workspace {
     /// A file of predictions teaches only the texts that it has answers for.
-    pub(super) fn advice<'a>(
+    pub(super) fn soft_labels<'a>(
         &self,
         teacher: &NamedModel,
         texts: &[(TweetKey, &'a str)],
-        course: &Course,
-    ) -> Result<Vec<Advice<'a>>> {
+        train_context: &TrainContext,
+    ) -> Result<Vec<SoftLabel<'a>>> {
         let (name, own) = (&teacher.name, teacher.model.labels());
-        let map = self.label_map(own, course.labels).with_context(|| {
+        let map = self.label_map(own, train_context.labels).with_context(|| {
             format!(
                 "{name} predicts {own}, so it cannot teach {}; choose a teacher with those labels",
-                course.labels
+                train_context.labels
             )
         })?;
         let classifier = teacher.model.classifier();
@@ -35,23 +35,29 @@ impl Workspace {
             "{name} has no prediction for any text that may be learned from; \
              add its predictions for a training or distant set"
         );
-        let most = course.preset.teaching.most_texts;
+        let most = train_context.preset.teaching.most_texts;
         if texts.len() > most {
-            texts = texts.sample(&mut Random::seed_from_u64(course.seed), most).copied().collect();
+            texts = texts
+                .sample(&mut Random::seed_from_u64(train_context.seed), most)
+                .copied()
+                .collect();
         }
         let (keys, texts): (Vec<TweetKey>, Vec<&str>) = texts.into_iter().unzip();
         let predictions = match answers {
             Some(answers) => {
                 let all: Vec<_> = keys.iter().filter_map(|&key| answers.get(key)).collect();
-                Predictions::recorded(&all, own, course.labels, &map)
+                Predictions::recorded(&all, own, train_context.labels, &map)
             }
             None => {
-                let chances = predict(classifier, &texts, course.device, course.progress)?;
-                Predictions::new(&chances, own, course.labels, &map)
+                let probs =
+                    predict(classifier, &texts, train_context.device, train_context.progress)?;
+                Predictions::new(&probs, own, train_context.labels, &map)
             }
         };
-        let advice =
-            |(row, text)| Advice { text, probabilities: predictions.probabilities(row).to_vec() };
-        Ok(texts.into_iter().enumerate().map(advice).collect())
+        let soft_labels = |(row, text)| SoftLabel {
+            text,
+            probabilities: predictions.probabilities(row).to_vec(),
+        };
+        Ok(texts.into_iter().enumerate().map(soft_labels).collect())
     }
 }

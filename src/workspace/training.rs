@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::curriculum::{Curriculum, Tally};
-use super::embeddings::Grounds;
+use super::embeddings::EmbeddingCorpus;
+use super::resolved_resources::ResolvedResources;
 use super::setup::Setup;
-use super::supplies::Supplies;
+use super::training_split::{Tally, TrainingSplit};
 use super::{NamedModel, TrainRequest, Workspace, pretrained};
 use crate::analysis::Confusion;
 use crate::annotation::Ledger;
@@ -17,8 +17,8 @@ use crate::corpus::{Label, LabelSet};
 use crate::embedding::{Tweet, choose_vocabulary};
 use crate::lexicon::ResourceKind;
 use crate::model::{
-    self, Channel, Course, Device, Ingredients, LearnedTexts, Lesson, Model, Revision, Speed,
-    System, Taught, Transformer, is_lemma,
+    self, Channel, Device, EncoderParts, Example, FineTuneData, LearnedTexts, Model, ModelKind,
+    Speed, TrainContext, TrainOutput, Transformer, is_lemma,
 };
 use crate::text::Depth;
 
@@ -52,9 +52,9 @@ impl Workspace {
             );
         }
         let setup = self.set_up(request, ledger)?;
-        let mut plan = setup.curriculum(request);
-        let (Taught { classifier, speed }, dev_score) =
-            self.teach(&setup, &mut plan, request.seed, device, progress)?;
+        let mut plan = setup.training_split(request);
+        let (TrainOutput { classifier, speed }, dev_score) =
+            self.fit(&setup, &mut plan, request.seed, device, progress)?;
         let elders = setup.parent.iter().chain(&setup.teacher);
         let inherited: Vec<&LearnedTexts> = elders.map(|elder| &elder.model.learned).collect();
         let learned = LearnedTexts::new(&plan.texts(), &inherited);
@@ -74,43 +74,53 @@ impl Workspace {
     }
 
     /// The same for any two runs that would make the same model. Only a transformer's run keeps one.
-    fn checkpoint(&self, setup: &Setup, plan: &Curriculum, seed: u64) -> Result<Option<PathBuf>> {
-        if setup.system() != System::Transformer {
+    fn checkpoint(
+        &self,
+        setup: &Setup,
+        plan: &TrainingSplit,
+        seed: u64,
+    ) -> Result<Option<PathBuf>> {
+        if setup.system() != ModelKind::Transformer {
             return Ok(None);
         }
-        let lessons =
-            plan.edits.iter().chain(&plan.lessons).map(|lesson| (lesson.text, lesson.label));
+        let examples =
+            plan.edits.iter().chain(&plan.examples).map(|example| (example.text, example.label));
         let parent = setup.parent.as_ref().map(|parent| parent.model.manifest.identity());
-        let run =
-            (&setup.preset, seed, parent, &setup.materials.labels, lessons.collect::<Vec<_>>());
+        let run = (
+            &setup.preset,
+            seed,
+            parent,
+            &setup.source_datasets.labels,
+            examples.collect::<Vec<_>>(),
+        );
         Ok(Some(self.cache_path("checkpoint", &serde_json::to_string(&run)?)))
     }
 
     /// A classifier, and its score on the development set.
-    pub(super) fn teach(
+    pub(super) fn fit(
         &self,
         setup: &Setup,
-        plan: &mut Curriculum,
+        plan: &mut TrainingSplit,
         seed: u64,
         device: &Device,
         progress: &Progress,
-    ) -> Result<(Taught, Option<f64>)> {
-        let (labels, lessons) =
-            (&setup.materials.labels, [&plan.lessons[..], &plan.edits].concat());
+    ) -> Result<(TrainOutput, Option<f64>)> {
+        let (labels, examples) =
+            (&setup.source_datasets.labels, [&plan.examples[..], &plan.edits].concat());
         ensure!(
-            !lessons.is_empty()
-                || !plan.untaught.is_empty()
+            !examples.is_empty()
+                || !plan.to_distil.is_empty()
                 || plan.tally.fixes > 0 && setup.continued().is_some(),
             "there is nothing to learn from: import labelled tweets that no test set has, \
              or add --learn-from-test to use your corrections of test tweets"
         );
         let judge = |predicted: &[Label]| {
-            let gold = plan.development.iter().map(|lesson| Some(lesson.label));
+            let gold = plan.development.iter().map(|example| Some(example.label));
             Confusion::new(labels, gold.zip(predicted.iter().copied())).headline()
         };
         let (preset, development) = (&setup.preset, &plan.development[..]);
         let checkpoint = self.checkpoint(setup, plan, seed)?;
-        let course = Course {
+        let train_context = TrainContext {
             checkpoint: checkpoint.as_deref(),
             preset,
             labels,
@@ -119,73 +129,88 @@ impl Workspace {
             development,
             judge: &judge,
             progress,
-            advice: &[],
+            soft_labels: &[],
             title: "",
         };
-        let advise = |teacher: &NamedModel| self.advice(teacher, &plan.untaught, &course);
-        let advice = setup.teacher.as_ref().map(advise).transpose()?.unwrap_or_default();
-        let course = Course { advice: &advice, ..course };
-        plan.tally.taught = advice.len();
-        let revision =
-            Revision { corrections: &plan.edits, lessons: &plan.lessons, familiar: &plan.familiar };
+        let advise =
+            |teacher: &NamedModel| self.soft_labels(teacher, &plan.to_distil, &train_context);
+        let soft_labels = setup.teacher.as_ref().map(advise).transpose()?.unwrap_or_default();
+        let train_context = TrainContext { soft_labels: &soft_labels, ..train_context };
+        plan.tally.taught = soft_labels.len();
+        let revision = FineTuneData {
+            corrections: &plan.edits,
+            examples: &plan.examples,
+            familiar: &plan.familiar,
+        };
         let mut taught = match (setup.continued(), &setup.parent) {
-            (Some(parent), _) if advice.is_empty() => {
-                parent.classifier().revise(&revision, &course)?
+            (Some(parent), _) if soft_labels.is_empty() => {
+                parent.classifier().fine_tune(&revision, &train_context)?
             }
             (_, Some(NamedModel { model, .. })) => {
-                model.classifier().transfer(model.labels(), &lessons, &course)?
+                model.classifier().transfer(model.labels(), &examples, &train_context)?
             }
-            (_, None) if preset.system == System::Transformer => {
+            (_, None) if preset.system == ModelKind::Transformer => {
                 let base = &preset.transformer.base;
                 let folder =
                     pretrained::obtain(base, false, progress).with_context(|| base.clone())?;
-                Transformer::train(&folder, &lessons, &course)?
+                Transformer::train(&folder, &examples, &train_context)?
             }
-            (_, None) => self.teach_from_scratch(&setup.supplies, plan, &lessons, &course)?,
+            (_, None) => {
+                self.fit_from_scratch(&setup.resolved_resources, plan, &examples, &train_context)?
+            }
         };
-        let score = course.finish(&mut *taught.classifier)?;
+        let score = train_context.finish(&mut *taught.classifier)?;
         Ok((taught, score))
     }
 
-    fn teach_from_scratch(
+    fn fit_from_scratch(
         &self,
-        supplies: &Supplies,
-        plan: &Curriculum,
-        lessons: &[Lesson],
-        course: &Course,
-    ) -> Result<Taught> {
-        let Course { preset, progress, .. } = *course;
-        let distant: Vec<Lesson> = plan
+        resolved_resources: &ResolvedResources,
+        plan: &TrainingSplit,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        let TrainContext { preset, progress, .. } = *train_context;
+        let distant: Vec<Example> = plan
             .distant
             .iter()
-            .filter_map(|&(text, label)| Some(Lesson { text, label: label? }))
+            .filter_map(|&(text, label)| Some(Example { text, label: label? }))
             .collect();
-        let own: Vec<Tweet> = lessons
+        let own: Vec<Tweet> = examples
             .iter()
-            .map(|lesson| Tweet { text: lesson.text, polarity: course.labels.sign(lesson.label) })
+            .map(|example| Tweet {
+                text: example.text,
+                polarity: train_context.labels.sign(example.label),
+            })
             .collect();
-        let pipeline = self.pipeline(preset, supplies)?;
-        let advised = course.advice.iter().map(|advice| Tweet { text: advice.text, polarity: 0 });
+        let pipeline = self.pipeline(preset, resolved_resources)?;
+        let advised = train_context
+            .soft_labels
+            .iter()
+            .map(|soft_labels| Tweet { text: soft_labels.text, polarity: 0 });
         let (own_words, _) = choose_vocabulary(
             &own.iter().copied().chain(advised).collect::<Vec<_>>(),
             &pipeline.no_deeper_than(Depth::Spellings),
-            (if course.advice.is_empty() { 1 } else { preset.teaching.min_count }, None),
+            (
+                if train_context.soft_labels.is_empty() { 1 } else { preset.teaching.min_count },
+                None,
+            ),
             progress,
         )?;
         ensure!(own_words.count() > 0, "the training tweets have no word that this preset keeps");
 
         let tweets = if plan.distant.is_empty() { own } else { plan.distant_tweets() };
-        let grounds = Grounds {
+        let corpus = EmbeddingCorpus {
             tweets: &tweets,
             sources: &plan.distant_sources,
             preset,
             pipeline: &pipeline,
-            supplies,
+            resolved_resources,
         };
-        let vectors = supplies.of_kind(ResourceKind::Vectors).next();
+        let vectors = resolved_resources.of_kind(ResourceKind::Vectors).next();
         let later_stages = usize::from(vectors.is_some()) + preset.stages(!distant.is_empty());
         let learned =
-            self.obtain_embeddings(&supplies.recipes, &grounds, later_stages, progress)?;
+            self.obtain_embeddings(&resolved_resources.recipes, &corpus, later_stages, progress)?;
 
         let has = |channel: Channel| preset.channels.contains(&channel);
         let is_needed = |word: &str, row: usize| {
@@ -197,12 +222,12 @@ impl Workspace {
         };
         let users_vectors =
             vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
-        let encoder = Ingredients { pipeline, learned, users_vectors, own_words }.combine(preset);
+        let encoder = EncoderParts { pipeline, learned, users_vectors, own_words }.combine(preset);
         let encoder = encoder.with_fixes(plan.fixes.over(&Default::default()));
         ensure!(
             encoder.vocabulary.count() > 0,
             "the added vectors have no word that a tweet could have"
         );
-        model::train(encoder, self.lexicons(supplies)?, &distant, lessons, course)
+        model::train(encoder, self.lexicons(resolved_resources)?, &distant, examples, train_context)
     }
 }

@@ -7,7 +7,7 @@ use crate::lexicon::LEXICON;
 use crate::model::{Classifier, Explanation, SenseUse};
 use crate::text::{Manner, Overrides, Span, TokenKind};
 
-const MOST_SENSES: usize = 12;
+const MAX_SENSES: usize = 12;
 
 impl Overrides {
     fn with_expression(&self, tokens: Span, is_one: bool) -> Self {
@@ -58,7 +58,7 @@ pub fn switches(
     for sense in senses_in_context(tweet, (explanation, phrase), encoder, None)
         .into_iter()
         .filter(|sense| !sense.is_chosen)
-        .take(MOST_SENSES)
+        .take(MAX_SENSES)
     {
         let mut changed = overrides.clone();
         let description = match (&sense.meaning, induced) {

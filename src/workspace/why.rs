@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Subject;
+use super::EvalContext;
 use crate::corpus::Label;
 use crate::model::{Classifier, Explanation};
 use crate::text::{Overrides, Span};
 
-const MOST_NGRAMS: usize = 20;
+const MAX_NGRAMS: usize = 20;
 
 /// What something adds to the first label's lead over the second, in logits.
 #[derive(Clone, Serialize)]
@@ -63,14 +63,14 @@ impl Why {
             bias: lead(&explanation.logits)
                 - explanation.contrast(0..explanation.tokens.len(), sides),
             words: strongest(explanation.phrases().into_iter().map(word).collect(), usize::MAX),
-            ngrams: strongest(ngrams.collect(), MOST_NGRAMS),
+            ngrams: strongest(ngrams.collect(), MAX_NGRAMS),
             channels: strongest(channels.collect(), usize::MAX),
             sides,
         })
     }
 }
 
-impl Subject {
+impl EvalContext {
     /// The model's label for a gold one that it did not predict, or else its runner-up.
     pub fn rival_label(&self, explanation: &Explanation, gold: Option<Label>) -> Label {
         explanation.rival(gold.and_then(|gold| self.model_label(gold)))

@@ -106,8 +106,8 @@ pub fn senses_in_context(
                 ..sense
             }
         }));
-        let chance = |sense: &SenseEntry| sense.probability.unwrap_or(0.0);
-        senses.sort_by(|a, b| b.is_chosen.cmp(&a.is_chosen).then(chance(b).total_cmp(&chance(a))));
+        let prob = |sense: &SenseEntry| sense.probability.unwrap_or(0.0);
+        senses.sort_by(|a, b| b.is_chosen.cmp(&a.is_chosen).then(prob(b).total_cmp(&prob(a))));
     }
     let reading = encoder.pipeline.analyse(text, overrides);
     let own = reading.senses.iter().filter(|chosen| phrase.contains(chosen.tokens.first()));

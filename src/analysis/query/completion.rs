@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::fields::{NAMES, STATES, split};
 use super::syntax::{is_quote, quoted};
-use super::{Ground, column_field};
-use crate::analysis::{Facet, Index, Trait};
+use super::{QueryContext, column_field};
+use crate::analysis::{Facet, Index, TextAttribute};
 
-const MOST: usize = 8;
+const MAX_LABELS: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Completions {
@@ -19,7 +19,7 @@ pub struct Completions {
 /// `names` are the workspace's models and its datasets.
 pub fn complete(
     query: &str,
-    ground: &dyn Ground,
+    query_context: &dyn QueryContext,
     index: Option<&Index>,
     names: [&[String]; 2],
 ) -> Completions {
@@ -32,12 +32,15 @@ pub fn complete(
             value = at + 1;
         }
     }
-    let (term, data) = (&query[start..], ground.dataset());
+    let (term, data) = (&query[start..], query_context.dataset());
     let starting = |start: usize, all: Vec<&str>, shown: fn(&str) -> String| {
         let typed = query[start..].trim_matches(is_quote).to_lowercase();
         let fitting = all.into_iter().filter(|name| name.to_lowercase().starts_with(&typed));
-        let choices =
-            fitting.map(shown).filter(|choice| *choice != query[start..]).take(MOST).collect();
+        let choices = fitting
+            .map(shown)
+            .filter(|choice| *choice != query[start..])
+            .take(MAX_LABELS)
+            .collect();
         Completions { start, choices }
     };
     fn strs(names: &[String]) -> Vec<&str> {
@@ -59,7 +62,7 @@ pub fn complete(
     let typed = query[start..].trim_matches(is_quote).to_lowercase();
     let commonest = |mut counted: Vec<(&'_ str, usize)>| -> Vec<String> {
         counted.sort_by_key(|&(name, count)| (Reverse(count), name));
-        counted.into_iter().take(MOST + 1).map(|(name, _)| name.into()).collect()
+        counted.into_iter().take(MAX_LABELS + 1).map(|(name, _)| name.into()).collect()
     };
     let indexed = |facet: Facet| {
         let terms = index.iter().flat_map(|index| index.terms(facet, &typed));
@@ -68,13 +71,13 @@ pub fn complete(
     let owned = |names: &mut dyn Iterator<Item = &str>| names.map(String::from).collect();
     let all: Vec<String> = match field.as_str() {
         "gold" | "pred" => data.labels().names().into(),
-        "has" => owned(&mut Trait::ALL.into_iter().map(Trait::name)),
-        "cause" => owned(&mut Trait::causes().map(Trait::name)),
-        "tag" => owned(&mut Trait::tag_names(&ground.corrected().tags).into_iter()),
-        "slice" => ground.saved_slices().keys().cloned().collect(),
+        "has" => owned(&mut TextAttribute::ALL.into_iter().map(TextAttribute::name)),
+        "cause" => owned(&mut TextAttribute::causes().map(TextAttribute::name)),
+        "tag" => owned(&mut TextAttribute::tag_names(&query_context.corrected().tags).into_iter()),
+        "slice" => query_context.saved_slices().keys().cloned().collect(),
         "is" => owned(&mut STATES.into_iter()),
-        "by" | "differ" => owned(&mut ground.corrected().ledger.annotators().into_iter()),
-        "queue" => owned(&mut ground.corrected().ledger.queues().into_iter()),
+        "by" | "differ" => owned(&mut query_context.corrected().ledger.annotators().into_iter()),
+        "queue" => owned(&mut query_context.corrected().ledger.queues().into_iter()),
         "in" => names[1].into(),
         "word" => indexed(Facet::Word),
         "mwe" => indexed(Facet::Mwe),

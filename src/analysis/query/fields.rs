@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Selector;
 use super::syntax::alternatives;
 use crate::analysis::health::repeated_ids;
-use crate::analysis::{Facet, RowSet, Term, Trait};
+use crate::analysis::{Facet, RowSet, Term, TextAttribute};
 use crate::annotation::Edit;
 use crate::corpus::Label;
 use crate::text::lower_case;
@@ -66,12 +66,12 @@ fn compare(sign: &str, limit: &str) -> Result<impl Fn(f64) -> bool + Sync + use<
 impl Selector<'_> {
     /// `None` if the term is mere text.
     pub(super) fn field(self, term: &str, among: &RowSet) -> Result<Option<RowSet>> {
-        let (data, gold) = (self.ground.dataset(), self.ground.gold());
+        let (data, gold) = (self.query_context.dataset(), self.query_context.gold());
         let (own, model) = match term.rsplit_once('@').filter(|(_, model)| !model.contains('"')) {
             Some((own, model)) => (own.to_lowercase(), Some(model)),
             None => (term.to_lowercase(), None),
         };
-        let outcome = || self.ground.outcome(model, self.progress);
+        let outcome = || self.query_context.outcome(model, self.progress);
         let rows = match (own.as_str(), split(term)) {
             ("wrong" | "right", _) => {
                 let (outcome, wants_right) = (outcome()?, own == "right");
@@ -83,7 +83,7 @@ impl Selector<'_> {
             }
             ("seen", _) => outcome().map(|outcome| among.filtered(|row| outcome.learned[row]))?,
             ("edited", _) => {
-                let edits = &self.ground.corrected().edits;
+                let edits = &self.query_context.corrected().edits;
                 among.filtered(|row| edits[row] != Edit::None)
             }
             (_, Some((field, ":" | "=", _))) if field == "pred" => {
@@ -92,7 +92,7 @@ impl Selector<'_> {
             }
             (_, Some((field, sign, limit))) if field == "conf" => {
                 let (passes, outcome) =
-                    (compare(sign, limit)?, self.ground.outcome(None, self.progress)?);
+                    (compare(sign, limit)?, self.query_context.outcome(None, self.progress)?);
                 ensure!(
                     passes(1.0 + 1e-9) == passes(1e9),
                     "confidence runs from 0 to 1, as in conf>0.8"
@@ -107,7 +107,8 @@ impl Selector<'_> {
                 })
             }
             (_, Some((field, sign, limit))) if field == "labels" => {
-                let (passes, ledger) = (compare(sign, limit)?, &self.ground.corrected().ledger);
+                let (passes, ledger) =
+                    (compare(sign, limit)?, &self.query_context.corrected().ledger);
                 among.filtered(|row| passes(ledger.votes(data, row).len() as f64))
             }
             (_, Some((field, sign, limit))) if field == "len" => {
@@ -129,7 +130,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn label(self, typed: &str) -> Result<Label> {
-        let labels = self.ground.dataset().labels();
+        let labels = self.query_context.dataset().labels();
         labels.parse(typed).or_else(|_| {
             labels.parse(pick(typed, labels.names().iter().map(String::as_str), "label")?)
         })
@@ -140,41 +141,43 @@ impl Selector<'_> {
     }
 
     fn value(self, field: &str, value: &str, among: &RowSet) -> Result<RowSet> {
-        let (ground, data, gold) = (self.ground, self.ground.dataset(), self.ground.gold());
-        let (lower, tags) = (lower_case(value), &ground.corrected().tags);
-        let with = |terms: &[Term]| anyhow::Ok(ground.index(self.progress)?.rows_with(terms));
+        let (query_context, data, gold) =
+            (self.query_context, self.query_context.dataset(), self.query_context.gold());
+        let (lower, tags) = (lower_case(value), &query_context.corrected().tags);
+        let with =
+            |terms: &[Term]| anyhow::Ok(query_context.index(self.progress)?.rows_with(terms));
         let tagged = |name: &str, is_on: bool| {
             let rows = tags.get(name).into_iter().flatten().filter(|(_, state)| **state == is_on);
             RowSet::of(data.rows().len(), rows.map(|(&row, _)| row))
         };
-        let detected = |names: &mut dyn Iterator<Item = Trait>, noun: &str| {
-            let names: Vec<&str> = names.map(Trait::name).collect();
-            let name = pick(Trait::plain_name(&lower), names.into_iter(), noun)?;
-            anyhow::Ok((name, with(&[Term::new(Facet::Trait, name)])?))
+        let detected = |names: &mut dyn Iterator<Item = TextAttribute>, noun: &str| {
+            let names: Vec<&str> = names.map(TextAttribute::name).collect();
+            let name = pick(TextAttribute::plain_name(&lower), names.into_iter(), noun)?;
+            anyhow::Ok((name, with(&[Term::new(Facet::TextAttribute, name)])?))
         };
         Ok(match field {
             "gold" => {
                 self.label(value).map(|label| among.filtered(|row| gold[row] == Some(label)))?
             }
-            "has" => detected(&mut Trait::ALL.into_iter(), "feature")?.1,
+            "has" => detected(&mut TextAttribute::ALL.into_iter(), "feature")?.1,
             "cause"
                 if tags.contains_key(&lower)
-                    && Trait::causes().all(|cause| cause.name() != lower) =>
+                    && TextAttribute::causes().all(|cause| cause.name() != lower) =>
             {
                 tagged(&lower, true)
             }
             "cause" => {
-                let (name, rows) = detected(&mut Trait::causes(), "cause")?;
+                let (name, rows) = detected(&mut TextAttribute::causes(), "cause")?;
                 rows.or(&tagged(name, true)).without(&tagged(name, false))
             }
-            "tag" => tagged(pick(&lower, Trait::tag_names(tags).into_iter(), "tag")?, true),
+            "tag" => tagged(pick(&lower, TextAttribute::tag_names(tags).into_iter(), "tag")?, true),
             "word" => with(&[Facet::Word, Facet::Form].map(|facet| Term::new(facet, &lower)))?,
             "mwe" => with(
-                &[lower.replace('_', " "), ground.expression(&lower)]
+                &[lower.replace('_', " "), query_context.expression(&lower)]
                     .map(|name| Term(Facet::Mwe, name)),
             )?,
             "sense" => {
-                let (index, name) = (ground.index(self.progress)?, lower.replace(' ', "_"));
+                let (index, name) = (query_context.index(self.progress)?, lower.replace(' ', "_"));
                 let is_named = |term: &&Term| {
                     term.1 == name || name.contains('%') || term.1[name.len()..].starts_with('%')
                 };
@@ -184,15 +187,16 @@ impl Selector<'_> {
             }
             "slice" => self.saved(value, among)?,
             "is" => match pick(&lower, STATES.into_iter(), "state")? {
-                "duplicate" => ground.copies(None)?.duplicates(),
-                "conflict" => ground.copies(None)?.conflicts(gold),
+                "duplicate" => query_context.copies(None)?.duplicates(),
+                "conflict" => query_context.copies(None)?.conflicts(gold),
                 "repeated-id" => repeated_ids(data),
                 "unlabelled" => among.filtered(|row| gold[row].is_none()),
                 state => self.annotated(state, among),
             },
             "by" | "differ" | "queue" => self.by_team(field, value, among)?,
             "in" => {
-                let (own, other) = (ground.copies(None)?, ground.copies(Some(value))?);
+                let (own, other) =
+                    (query_context.copies(None)?, query_context.copies(Some(value))?);
                 RowSet::of(data.rows().len(), own.shared_with(&other).map(|(row, _)| row))
             }
             _ => {
@@ -209,7 +213,7 @@ impl Selector<'_> {
         value: &str,
         among: &RowSet,
     ) -> Result<Option<RowSet>> {
-        let data = self.ground.dataset();
+        let data = self.query_context.dataset();
         let Some(column) = data.column(field.strip_prefix("column.").unwrap_or(field)) else {
             // "http://", "ok:)" and "x<3" are text.
             if field.len() < 2

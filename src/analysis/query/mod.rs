@@ -17,7 +17,7 @@ use regex::RegexBuilder;
 
 pub use completion::{Completions, complete};
 pub use relaxing::Relaxation;
-pub use syntax::{Mistake, both, quoted};
+pub use syntax::{QueryError, both, quoted};
 
 use super::health::Copies;
 use super::{Index, Outcome, RowSet, fuzzy};
@@ -30,7 +30,7 @@ use syntax::{Tree, alternatives, is_quote};
 const DEEPEST_SLICE: usize = 6;
 
 /// What a query looks at. Whatever is slow to get is asked for only by the terms that need it.
-pub trait Ground {
+pub trait QueryContext {
     fn dataset(&self) -> &Dataset;
     /// The original or the corrected labels.
     fn gold(&self) -> &[Option<Label>];
@@ -46,10 +46,14 @@ pub trait Ground {
     fn expression(&self, typed: &str) -> String;
 }
 
-/// The rows that match. An error in the query itself is a [`Mistake`].
-pub fn select(query: &str, ground: &dyn Ground, progress: &Progress) -> Result<RowSet> {
-    let rows = Selector { ground, progress, depth: 0 }
-        .rows(query, &RowSet::all(ground.dataset().rows().len()))?;
+/// The rows that match. An error in the query itself is a [`QueryError`].
+pub fn select(
+    query: &str,
+    query_context: &dyn QueryContext,
+    progress: &Progress,
+) -> Result<RowSet> {
+    let rows = Selector { query_context, progress, depth: 0 }
+        .rows(query, &RowSet::all(query_context.dataset().rows().len()))?;
     progress.check().map(|()| rows)
 }
 
@@ -98,7 +102,7 @@ pub fn for_cell(gold: Option<Label>, predicted: Option<Label>, labels: &LabelSet
 
 #[derive(Clone, Copy)]
 struct Selector<'g> {
-    ground: &'g dyn Ground,
+    query_context: &'g dyn QueryContext,
     progress: &'g Progress,
     depth: usize,
 }
@@ -140,7 +144,7 @@ impl Selector<'_> {
             return Ok(rows.and(among));
         }
         let word = crate::text::lower_case(term);
-        let everywhere = RowSet::all(self.ground.dataset().rows().len());
+        let everywhere = RowSet::all(self.query_context.dataset().rows().len());
         let pattern = match word.strip_prefix('~').filter(|pattern| !pattern.is_empty()) {
             Some(pattern) => pattern,
             None => match self.containing(std::slice::from_ref(&word), &everywhere)? {
@@ -148,7 +152,7 @@ impl Selector<'_> {
                 _ => &word,
             },
         };
-        let (data, progress) = (self.ground.dataset(), self.progress);
+        let (data, progress) = (self.query_context.dataset(), self.progress);
         Ok(among.filtered(|row| {
             !progress.is_cancelled() && fuzzy::has_similar_word(data.text(row), pattern)
         }))
@@ -172,12 +176,12 @@ impl Selector<'_> {
                 )
             }
         };
-        let data = self.ground.dataset();
+        let data = self.query_context.dataset();
         Ok(among.filtered(|row| pattern.is_match(data.text(row))))
     }
 
     fn saved(self, name: &str, among: &RowSet) -> Result<RowSet> {
-        let saved = self.ground.saved_slices();
+        let saved = self.query_context.saved_slices();
         let name = fields::pick(name, saved.keys().map(String::as_str), "saved slice")?;
         anyhow::ensure!(self.depth < DEEPEST_SLICE, "the slice {name} leads back to itself");
         Self { depth: self.depth + 1, ..self }.rows(&saved[name], among)
@@ -185,5 +189,5 @@ impl Selector<'_> {
 }
 
 fn pointing(error: &anyhow::Error, place: Range<usize>) -> anyhow::Error {
-    Mistake { place, message: format!("{error:#}") }.into()
+    QueryError { place, message: format!("{error:#}") }.into()
 }

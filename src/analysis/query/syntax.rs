@@ -7,15 +7,15 @@ const DEEPEST: usize = 32;
 
 /// What is wrong with a query, and where.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mistake {
+pub struct QueryError {
     /// Bytes of the query.
     pub place: Range<usize>,
     pub message: String,
 }
 
-impl std::error::Error for Mistake {}
+impl std::error::Error for QueryError {}
 
-impl fmt::Display for Mistake {
+impl fmt::Display for QueryError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)
     }
@@ -60,7 +60,7 @@ pub fn alternatives(value: &str) -> Vec<String> {
     all
 }
 
-pub fn parse(query: &str) -> Result<Tree<'_>, Mistake> {
+pub fn parse(query: &str) -> Result<Tree<'_>, QueryError> {
     Parser { query, at: 0, depth: 0 }.any()
 }
 
@@ -87,8 +87,8 @@ impl<'q> Parser<'q> {
         rest
     }
 
-    fn mistake<T>(place: Range<usize>, message: &str) -> Result<T, Mistake> {
-        Err(Mistake { place, message: message.into() })
+    fn query_error<T>(place: Range<usize>, message: &str) -> Result<T, QueryError> {
+        Err(QueryError { place, message: message.into() })
     }
 
     fn comes(&mut self, word: &str) -> bool {
@@ -96,14 +96,14 @@ impl<'q> Parser<'q> {
         next.is_some_and(|next| next.eq_ignore_ascii_case(word))
     }
 
-    fn any(&mut self) -> Result<Tree<'q>, Mistake> {
+    fn any(&mut self) -> Result<Tree<'q>, QueryError> {
         let mut choices = vec![self.all()?];
         while self.comes("or") {
             let word = self.at..self.at + 2;
             self.at = word.end;
             choices.push(self.all()?);
             if choices.contains(&Tree::All(Vec::new())) {
-                return Self::mistake(
+                return Self::query_error(
                     word,
                     "'or' needs a term on each side; to find the word, put it in \"quotes\"",
                 );
@@ -112,7 +112,7 @@ impl<'q> Parser<'q> {
         Ok(if choices.len() == 1 { choices.remove(0) } else { Tree::Any(choices) })
     }
 
-    fn all(&mut self) -> Result<Tree<'q>, Mistake> {
+    fn all(&mut self) -> Result<Tree<'q>, QueryError> {
         let mut parts = Vec::new();
         while !(self.rest().is_empty()
             || self.comes("or")
@@ -129,7 +129,7 @@ impl<'q> Parser<'q> {
         Ok(Tree::All(parts))
     }
 
-    fn one(&mut self) -> Result<Tree<'q>, Mistake> {
+    fn one(&mut self) -> Result<Tree<'q>, QueryError> {
         let (rest, start) = (self.rest(), self.at);
         let negated = rest
             .strip_prefix('-')
@@ -140,7 +140,7 @@ impl<'q> Parser<'q> {
         }
         if rest.starts_with('(') {
             if self.depth == DEEPEST {
-                return Self::mistake(
+                return Self::query_error(
                     start..start + 1,
                     "there are too many brackets inside each other",
                 );
@@ -148,7 +148,7 @@ impl<'q> Parser<'q> {
             (self.at, self.depth) = (start + 1, self.depth + 1);
             let inner = self.any()?;
             if !self.rest().starts_with(')') {
-                return Self::mistake(
+                return Self::query_error(
                     start..start + 1,
                     "this bracket is not closed; to find one, put it in \"quotes\"",
                 );

@@ -5,13 +5,13 @@ use anyhow::{Context, Result};
 use super::Selector;
 use super::fields::pick;
 use crate::analysis::RowSet;
-use crate::annotation::{Aspect, Verdict};
+use crate::annotation::{AnnotationKind, Verdict};
 
 impl Selector<'_> {
     pub(super) fn annotated(self, state: &str, among: &RowSet) -> RowSet {
-        let (data, ledger) = (self.ground.dataset(), &self.ground.corrected().ledger);
-        let has = |row: usize, aspect: Aspect| {
-            ledger.remarks(data, row).any(|remark| *remark.aspect == aspect)
+        let (data, ledger) = (self.query_context.dataset(), &self.query_context.corrected().ledger);
+        let has = |row: usize, kind: AnnotationKind| {
+            ledger.remarks(data, row).any(|remark| *remark.kind == kind)
         };
         among.filtered(|row| match state {
             "split" => ledger.independent_votes(data, row).array_windows().any(|[a, b]| a.1 != b.1),
@@ -19,16 +19,18 @@ impl Selector<'_> {
             "settled" => matches!(ledger.verdict(data, row), Verdict::Settled(_)),
             "blind" => ledger
                 .labels_of(data, row)
-                .any(|remark| remark.basis.blind_answer(remark.value).is_some()),
-            "sampled" => ledger.labels_of(data, row).any(|remark| remark.basis.sampled.is_some()),
-            "noted" => has(row, Aspect::Note),
-            _ => has(row, Aspect::Skip) && ledger.verdict(data, row) == Verdict::Unlabelled,
+                .any(|remark| remark.provenance.blind_answer(remark.value).is_some()),
+            "sampled" => {
+                ledger.labels_of(data, row).any(|remark| remark.provenance.sampled.is_some())
+            }
+            "noted" => has(row, AnnotationKind::Note),
+            _ => has(row, AnnotationKind::Skip) && ledger.verdict(data, row) == Verdict::Unlabelled,
         })
     }
 
     /// `by:ann`, `by:ann=negative`, `differ:ann+bob` and `queue:random`.
     pub(super) fn by_team(self, field: &str, value: &str, among: &RowSet) -> Result<RowSet> {
-        let (data, ledger) = (self.ground.dataset(), &self.ground.corrected().ledger);
+        let (data, ledger) = (self.query_context.dataset(), &self.query_context.corrected().ledger);
         let names = ledger.annotators();
         let annotator = |typed: &str| match names.get(typed) {
             Some(&exact) => Ok(exact),
@@ -42,7 +44,9 @@ impl Selector<'_> {
             ("queue", _) => {
                 let queue = Some(pick(value, ledger.queues().iter().copied(), "queue")?);
                 among.filtered(|row| {
-                    ledger.labels_of(data, row).any(|remark| remark.basis.queue.as_deref() == queue)
+                    ledger
+                        .labels_of(data, row)
+                        .any(|remark| remark.provenance.queue.as_deref() == queue)
                 })
             }
             ("differ", _) => {

@@ -6,7 +6,7 @@ use super::*;
 use crate::analysis::Gold;
 use crate::annotation::Ledger;
 use crate::model::Device;
-use crate::workspace::{Study, Workspace};
+use crate::workspace::{Selection, Workspace};
 
 const TWEETS: &str = "id,label,text,Topic,likes,prediction
 a,negative,You let me down :(,Star Wars,3,positive
@@ -16,7 +16,7 @@ d,positive,zorblax rocks,music,40,positive
 e,negative,zorblax  ROCKS,music,1,positive
 ";
 
-fn study() -> (Study, tempfile::TempDir) {
+fn selection() -> (Selection, tempfile::TempDir) {
     let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
     let (workspace, path) =
         (Workspace::at(folder.path().into(), Some("ann")).unwrap(), folder.path().join("few.csv"));
@@ -26,18 +26,14 @@ fn study() -> (Study, tempfile::TempDir) {
     workspace.add_answers(&path, &dataset, &Default::default()).unwrap();
     workspace.save_slice("air", "flight -called").unwrap();
     workspace.save_slice("loop", "slice:loop").unwrap();
-    let subject = workspace.subject(
-        dataset.into(),
-        workspace.model("few").unwrap().into(),
-        None,
-        &Device::Cpu,
-    );
-    (Study::new(subject, &Ledger::default(), Gold::Original).unwrap(), folder)
+    let eval =
+        workspace.eval(dataset.into(), workspace.model("few").unwrap().into(), None, &Device::Cpu);
+    (Selection::new(eval, &Ledger::default(), Gold::Original).unwrap(), folder)
 }
 
 #[test]
 fn each_kind_of_term_selects_its_tweets() {
-    let (study, _folder) = study();
+    let (selection, _folder) = selection();
     for (query, wanted) in [
         ("", "abcde"),
         ("gold:neg pred:POSITIVE", "ae"),
@@ -70,11 +66,11 @@ fn each_kind_of_term_selects_its_tweets() {
         ("slice:air", "b"),
         ("edited or tag:sarcasm or seen", ""),
     ] {
-        let rows = study
+        let rows = selection
             .select(query, &Progress::default())
             .unwrap_or_else(|error| panic!("{query}: {error}"));
         assert_eq!(
-            rows.iter().map(|row| study.dataset().id(row)).collect::<String>(),
+            rows.iter().map(|row| selection.dataset().id(row)).collect::<String>(),
             wanted,
             "{query}"
         );
@@ -83,7 +79,7 @@ fn each_kind_of_term_selects_its_tweets() {
 
 #[test]
 fn a_mistake_is_pointed_at() {
-    let (study, _folder) = study();
+    let (selection, _folder) = selection();
     for (query, place, cause) in [
         ("é (wrong", "(", "not closed"),
         ("wrong or", "or", "a term on each side"),
@@ -95,19 +91,19 @@ fn a_mistake_is_pointed_at() {
         ("slice:loop", "slice:loop", "leads back to itself"),
         ("wrong@nobody", "wrong@nobody", "there is no model"),
     ] {
-        let mistake: Mistake =
-            study.select(query, &Progress::default()).unwrap_err().downcast().unwrap();
+        let query_error: QueryError =
+            selection.select(query, &Progress::default()).unwrap_err().downcast().unwrap();
         assert!(
-            query[mistake.place.clone()] == *place && mistake.message.contains(cause),
-            "{query}: {mistake:?}"
+            query[query_error.place.clone()] == *place && query_error.message.contains(cause),
+            "{query}: {query_error:?}"
         );
     }
 }
 
 #[test]
 fn names_and_values_are_completed() {
-    let (study, _folder) = study();
-    study.index(&Progress::default()).unwrap();
+    let (selection, _folder) = selection();
+    selection.index(&Progress::default()).unwrap();
     for (query, wanted) in [
         ("wrong -to", "wrong -topic:"),
         ("(gold:neg|p", "(gold:neg|positive"),
@@ -115,14 +111,14 @@ fn names_and_values_are_completed() {
         ("mwe:\"let d", "mwe:\"let down\""),
         ("wrong@s", "wrong@starter"),
     ] {
-        let Completions { start, choices } = study.complete(query, [&["starter".into()], &[]]);
+        let Completions { start, choices } = selection.complete(query, [&["starter".into()], &[]]);
         assert_eq!(query[..start].to_owned() + &choices[0], wanted);
     }
 }
 
 #[test]
 fn any_query_is_answered_or_pointed_at_and_two_together_select_what_both_do() {
-    let (study, _folder) = study();
+    let (selection, _folder) = selection();
     let config = ProptestConfig {
         cases: 1500,
         rng_seed: RngSeed::Fixed(1),
@@ -131,11 +127,11 @@ fn any_query_is_answered_or_pointed_at_and_two_together_select_what_both_do() {
     };
     let sound = "-?(wrong|flight|len<5|\\(rocks or gold:neu\\))( (or )?-?(right|topic:music|\"let me\")){0,2}";
     proptest!(config, |(query in "([ ()\"|/:<=@~\\\\İé-]|or|gold|pred|has|sense|conf|wrong|0.5|a){0,12}", first in sound, second in sound, value in "\\PC{0,8}")| {
-        let select = |query: &str| study.select(query, &Progress::default());
+        let select = |query: &str| selection.select(query, &Progress::default());
         if let Err(error) = select(&query) {
-            prop_assert!(query.get(error.downcast::<Mistake>().unwrap().place).is_some());
+            prop_assert!(query.get(error.downcast::<QueryError>().unwrap().place).is_some());
         }
-        prop_assert!(query.is_char_boundary(study.complete(&query, [&[], &[]]).start));
+        prop_assert!(query.is_char_boundary(selection.complete(&query, [&[], &[]]).start));
         prop_assert_eq!(select(&both(&first, &second)).unwrap(), select(&first).unwrap().and(&select(&second).unwrap()));
         prop_assert_eq!(alternatives(&quoted(&value)), [value.replace(['“', '”'], "\"")]);
     });

@@ -1,6 +1,6 @@
-//! Sheets as one page that loads nothing and runs nothing.
+//! Tables as one page that loads nothing and runs nothing.
 
-use super::{Cell, Chart, Gauge, Row, Sheet};
+use super::{Cell, Chart, Gauge, ReportTable, Row};
 use crate::base::display::inert;
 
 const STYLE: &str = include_str!("page.css");
@@ -10,9 +10,9 @@ fn escaped(text: &str) -> String {
     html_escape::encode_quoted_attribute(&inert(text)).into()
 }
 
-pub fn page(title: &str, introduction: &str, sheets: &[Sheet]) -> String {
+pub fn page(title: &str, introduction: &str, sheets: &[ReportTable]) -> String {
     let title = escaped(title);
-    let link = |sheet: &Sheet| {
+    let link = |sheet: &ReportTable| {
         format!("<a href=\"#{}\">{}</a>", escaped(&sheet.name), escaped(&sheet.title))
     };
     format!(
@@ -27,7 +27,7 @@ pub fn page(title: &str, introduction: &str, sheets: &[Sheet]) -> String {
     )
 }
 
-fn section(sheet: &Sheet) -> String {
+fn section(sheet: &ReportTable) -> String {
     let (name, title, note) = (escaped(&sheet.name), escaped(&sheet.title), escaped(&sheet.note));
     let opening =
         format!("<section id=\"{name}\"><h2>{title}</h2>\n<p class=\"note\">{note}</p>\n");
@@ -72,7 +72,7 @@ fn section(sheet: &Sheet) -> String {
     )
 }
 
-fn table_row(sheet: &Sheet, place: usize, row: &Row) -> String {
+fn table_row(sheet: &ReportTable, place: usize, row: &Row) -> String {
     let size = |cell: &Cell| cell.value().as_f64().unwrap_or(0.0);
     let classes = 1..=sheet.rows.len();
     let cell = |(column, cell): (usize, &Cell)| match cell {

@@ -1,13 +1,13 @@
-//! A sheet as plain text, Markdown, CSV or LaTeX. In each, users' text stays text.
+//! A table as plain text, Markdown, CSV or LaTeX. In each, users' text stays text.
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Cell, Sheet};
+use super::{Cell, ReportTable};
 use crate::base::display::{inert, wrapped};
 
 const PAGE_WIDTH: usize = 100;
 /// In LaTeX, a column with a longer text is set as a paragraph.
-const LONGEST_UNWRAPPED: usize = 30;
+const MAX_UNWRAPPED_LENGTH: usize = 30;
 
 /// The rows with each column's cells padded to one width.
 pub fn aligned(rows: &[Vec<String>], is_right: impl Fn(usize) -> bool) -> Vec<Vec<String>> {
@@ -78,7 +78,7 @@ fn csv_text(text: &str) -> String {
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
-impl Sheet {
+impl ReportTable {
     /// The headings and the rows. `marks` go round what is marked for, and round what is against.
     fn grid(&self, escape: fn(&str) -> String, marks: [[&str; 2]; 2]) -> Vec<Vec<String>> {
         let piece = |(text, strength): (&str, f32)| match marks[usize::from(strength < 0.0)] {
@@ -146,7 +146,7 @@ impl Sheet {
     /// It needs no package.
     pub fn latex(&self) -> Vec<String> {
         let is_long = |column: &usize| {
-            self.rows.iter().any(|row| row.cells[*column].shown().width() > LONGEST_UNWRAPPED)
+            self.rows.iter().any(|row| row.cells[*column].shown().width() > MAX_UNWRAPPED_LENGTH)
         };
         let share = 0.5 / (0..self.columns.len()).filter(is_long).count() as f64;
         let side = |column: usize| match self.is_numeric(column) {

@@ -16,7 +16,7 @@ pub use markup::{aligned, markdown_table};
 use super::display::{grouped, points, signed};
 
 #[derive(Clone, Default)]
-pub struct Sheet {
+pub struct ReportTable {
     /// Names its file, and its place in a page.
     pub name: String,
     pub title: String,
@@ -71,7 +71,7 @@ pub struct Gauge {
 #[derive(Clone)]
 pub enum Drill {
     Query(String),
-    Sheet(Box<Sheet>),
+    ReportTable(Box<ReportTable>),
     Text(String),
 }
 
@@ -150,7 +150,7 @@ impl Row {
     }
 }
 
-impl Sheet {
+impl ReportTable {
     pub fn new(name: &str, title: impl Into<String>, columns: &[(&str, &str)]) -> Self {
         let columns = columns.iter().map(|&(key, heading)| (key.into(), heading.into())).collect();
         Self { name: name.into(), title: title.into(), columns, ..Self::default() }
@@ -183,7 +183,7 @@ impl Sheet {
                 keys.zip(row.cells.iter().map(Cell::value)).collect();
             match &row.drill {
                 Some(Drill::Query(query)) => record.insert("query".into(), query.as_str().into()),
-                Some(Drill::Sheet(inner)) => {
+                Some(Drill::ReportTable(inner)) => {
                     record.insert(inner.name.clone(), inner.records().into())
                 }
                 _ => None,

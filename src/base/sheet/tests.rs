@@ -2,8 +2,8 @@ use super::*;
 
 const HOSTILE: &str = "=1+1 <script>\"x\"</script> | *a* [b](http://c) 50% \\end{} 😀\u{202E}\n";
 
-fn sheet() -> Sheet {
-    let mut sheet = Sheet::new("t", "T", &[("text", "text"), ("change", "change")]);
+fn sheet() -> ReportTable {
+    let mut sheet = ReportTable::new("t", "T", &[("text", "text"), ("change", "change")]);
     sheet.rows =
         vec![Row::new([Cell::Marked(HOSTILE.into(), vec![(5..13, 1.0)]), Cell::change(-0.025)])];
     sheet
@@ -35,7 +35,7 @@ fn a_tweet_stays_text_in_every_format() {
 
 #[test]
 fn numbers_sort_by_value_with_the_missing_last() {
-    let mut sheet = Sheet::new("t", "T", &[("n", "n")]);
+    let mut sheet = ReportTable::new("t", "T", &[("n", "n")]);
     sheet.rows =
         [Cell::count(9), Cell::none(), Cell::count(1000)].map(|cell| Row::new([cell])).into();
     sheet.sort(0, false);

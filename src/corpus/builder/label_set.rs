@@ -6,7 +6,7 @@ use super::DatasetBuilder;
 use crate::base::display::{grouped, some_of};
 use crate::corpus::labels::{FIVE_POINTS, Label, LabelSet, NEGATIVE, NEUTRAL, POSITIVE, polarity};
 use crate::corpus::reader::SENTIMENT140_CODES;
-use crate::corpus::source::{Question, Unclear};
+use crate::corpus::source::{AmbiguousInput, Question};
 
 /// With this many labelled rows and none neutral, a task is two-way and not merely a small sample.
 const ROWS_TO_SHOW_TWO_WAY: usize = 100;
@@ -48,7 +48,7 @@ impl DatasetBuilder {
         });
         self.seen[index].rows += 1;
         Label::try_from(index).ok().with_context(|| {
-            format!("{}: there are over {} different labels; choose the labels' column with --label-column", place(), LabelSet::MOST)
+            format!("{}: there are over {} different labels; choose the labels' column with --label-column", place(), LabelSet::MAX_LABELS)
         })
     }
 
@@ -217,7 +217,7 @@ impl DatasetBuilder {
                     example.join(","),
                     numbers.join(",")
                 );
-                return Err(Unclear(Question::Codes(numbers), message))
+                return Err(AmbiguousInput(Question::Codes(numbers), message))
                     .context(self.seen[0].place.clone());
             }
         };

@@ -20,9 +20,9 @@ use crate::base::display::{grouped, some_of};
 use crate::base::progress::Progress;
 use label_set::SeenLabel;
 
-const MOST_ROWS: usize = 20_000_000;
-const MOST_BYTES: usize = 4_000_000_000;
-const MOST_COLUMNS: usize = 100;
+const MAX_ROWS: usize = 20_000_000;
+const MAX_BYTES: usize = 4_000_000_000;
+const MAX_COLUMNS: usize = 100;
 
 #[derive(Default)]
 pub struct DatasetBuilder {
@@ -47,7 +47,7 @@ pub struct DatasetBuilder {
 impl DatasetBuilder {
     /// Room that is never written to takes no memory, and growing by steps would take double.
     pub fn for_bytes(bytes: u64) -> Self {
-        Self { texts: Strings::with_room(bytes.min(MOST_BYTES as u64) as usize), ..Self::default() }
+        Self { texts: Strings::with_room(bytes.min(MAX_BYTES as u64) as usize), ..Self::default() }
     }
 
     pub fn read(&mut self, mut reader: Reader, progress: &Progress) -> Result<()> {
@@ -93,15 +93,15 @@ impl DatasetBuilder {
         let Record { line, id, label, text, columns, .. } = record;
         self.bytes += text.len() + columns.iter().map(|(_, cell)| cell.len() + 8).sum::<usize>();
         ensure!(
-            self.pairs.len() < MOST_ROWS && self.bytes < MOST_BYTES,
+            self.pairs.len() < MAX_ROWS && self.bytes < MAX_BYTES,
             "{}: a dataset holds up to {} rows and 4 GB; cut the file into parts",
             reader.place(line),
-            grouped(MOST_ROWS)
+            grouped(MAX_ROWS)
         );
         let gold = label.map(|name| self.count_label(name, || reader.place(line))).transpose()?;
         let mut remark = |remark: &str| reader.notes.remark(Some(line), remark);
         for (name, value) in columns.into_iter().filter(|(_, value)| !value.is_empty()) {
-            match self.columns.len() < MOST_COLUMNS || self.columns.contains_key(&name) {
+            match self.columns.len() < MAX_COLUMNS || self.columns.contains_key(&name) {
                 true => self.columns.entry(name).or_default().put(self.pairs.len(), &value),
                 false => remark("with columns past the hundredth, which are left out"),
             }

@@ -89,7 +89,7 @@ pub fn relabelled(
                 && option["text"].as_str().is_some_and(|text| text.eq_ignore_ascii_case(label))
         });
         let new = match old {
-            Value::Object(chances) => chances
+            Value::Object(probs) => probs
                 .keys()
                 .map(String::as_str)
                 .chain([label])

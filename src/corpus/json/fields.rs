@@ -196,14 +196,14 @@ impl Flat {
                     }
                     self.tool = if self.tool.is_empty() { "doccano" } else { self.tool };
                 }
-                Value::Object(chances) if name == "cats" => {
-                    let is_on = |chance: &Value| {
-                        *chance == true || chance.as_f64().is_some_and(|chance| chance > 0.5)
+                Value::Object(probs) if name == "cats" => {
+                    let is_on = |prob: &Value| {
+                        *prob == true || prob.as_f64().is_some_and(|prob| prob > 0.5)
                     };
                     let label = self.only_label(
-                        chances
+                        probs
                             .iter()
-                            .filter(|(_, chance)| is_on(chance))
+                            .filter(|(_, prob)| is_on(prob))
                             .map(|(name, _)| name.clone())
                             .collect(),
                         SEVERAL_LABELS,

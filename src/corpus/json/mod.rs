@@ -17,7 +17,7 @@ use super::layout::SAMPLED_ROWS;
 use super::notes::Notes;
 use super::reader::Record;
 use super::roles::{Brief, Columns, USUAL_NAMES};
-use super::source::{NO_COLUMN, Preview, Question, ReadOptions, Unclear};
+use super::source::{AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions};
 use super::spans::SPANS;
 use fields::Flat;
 pub use predictions::read_predictions;
@@ -110,7 +110,7 @@ impl JsonRows {
                 let doubt = format!(
                     "cannot tell which question holds the labels; choose among {names} with --label-column"
                 );
-                return Err(Unclear(Question::Columns(rows.preview), doubt).into());
+                return Err(AmbiguousInput(Question::Columns(rows.preview), doubt).into());
             }
             let asked = options.columns();
             rows.names = std::array::from_fn(|role| {

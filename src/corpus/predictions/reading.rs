@@ -10,18 +10,18 @@ use super::{Column, PredictionFile, ranked_fields};
 use crate::base::csv::is_blank_row;
 use crate::base::lines::{self, Lines};
 use crate::corpus::escapes::unquoted;
-use crate::corpus::layout::{MOST_TITLES, Sample, find_table, first_lines, is_json};
+use crate::corpus::layout::{MAX_TITLES, Sample, find_table, first_lines, is_json};
 use crate::corpus::notes::Notes;
 use crate::corpus::profile::{is_id, is_number};
 use crate::corpus::roles::{Brief, Columns, Dialect, has_row_names};
 use crate::corpus::table::{BLANK_ROW, TextTable};
-use crate::corpus::workbook::{Rows, Sheet, is_workbook};
+use crate::corpus::workbook::{Rows, Worksheet, is_workbook};
 use crate::corpus::{ReadOptions, extension, json};
 
 pub fn read(path: &Path, options: &ReadOptions, names: &LabelNames) -> Result<PredictionFile> {
     let brief = Brief { options, needs_labels: true, has_texts: true, predictions: Some(names) };
     if is_workbook(path) {
-        let sheet = Sheet::read(path, brief).context(path.display().to_string())?;
+        let sheet = Worksheet::read(path, brief).context(path.display().to_string())?;
         return Ok(of_sheet(sheet, options, names));
     }
     let mut lines = Lines::new(lines::open(path)?, options.encoding()?);
@@ -75,7 +75,7 @@ fn of_rows(header: Option<&[String]>, rows: &[(usize, Vec<String>)]) -> Predicti
     file
 }
 
-fn of_sheet(sheet: Sheet, options: &ReadOptions, names: &LabelNames) -> PredictionFile {
+fn of_sheet(sheet: Worksheet, options: &ReadOptions, names: &LabelNames) -> PredictionFile {
     let sample = sheet.sample();
     if sample.first().is_none_or(|row| row.len() == 1) {
         return of_one_column(sheet.rows, options, names);
@@ -175,7 +175,7 @@ fn first_prediction(rows: &Rows, width: usize, names: &LabelNames) -> usize {
             && !is_header(cells, names)
             && (has_value && (width == 1 || !has_header(&next, names)) || is_repeated())
     };
-    let found = (0..rows.len().min(MOST_TITLES + 2)).find(|&at| is_prediction(at));
+    let found = (0..rows.len().min(MAX_TITLES + 2)).find(|&at| is_prediction(at));
     found.unwrap_or_else(|| usize::from(is_header(&rows[0].1, names)))
 }
 

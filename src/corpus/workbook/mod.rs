@@ -11,19 +11,19 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 pub use editing::with_cells;
 
-use super::layout::{MOST_TITLES, SAMPLED_ROWS, is_start};
+use super::layout::{MAX_TITLES, SAMPLED_ROWS, is_start};
 use super::roles::Brief;
-use super::source::{Question, Unclear};
+use super::source::{AmbiguousInput, Question};
 use crate::base::unpacking;
 
-const MOST_COLUMNS: usize = 1000;
-const MOST_BYTES: usize = 1 << 30;
+const MAX_COLUMNS: usize = 1000;
+const MAX_BYTES: usize = 1 << 30;
 const BOOK: &str = "xl/workbook.xml";
 
 /// The rows that are not empty, with their numbers.
 pub type Rows = Vec<(usize, Vec<String>)>;
 
-pub struct Sheet {
+pub struct Worksheet {
     pub name: String,
     pub rows: Rows,
     /// The place among them of the header, or of the first tweet.
@@ -63,7 +63,7 @@ fn read_sheet(
     name: &str,
     most: usize,
     brief: Brief,
-) -> Result<(Sheet, bool)> {
+) -> Result<(Worksheet, bool)> {
     let (mut cells, mut rows, mut bytes) = (book.worksheet_cells_reader(name)?, Rows::new(), 0);
     while let Some(cell) = cells.next_cell()?.filter(|_| rows.len() <= most) {
         let ((row, column), text) = (cell.get_position(), cell_text(cell.get_value()));
@@ -72,11 +72,11 @@ fn read_sheet(
         }
         bytes += text.len() + size_of::<String>();
         ensure!(
-            (column as usize) < MOST_COLUMNS,
-            "row {} has over {MOST_COLUMNS} columns; delete the stray cells",
+            (column as usize) < MAX_COLUMNS,
+            "row {} has over {MAX_COLUMNS} columns; delete the stray cells",
             row + 1
         );
-        ensure!(bytes < MOST_BYTES, "the sheet holds over 1 GB; save it as CSV");
+        ensure!(bytes < MAX_BYTES, "the sheet holds over 1 GB; save it as CSV");
         if rows.last().is_none_or(|(number, _)| *number != row as usize + 1) {
             rows.push((row as usize + 1, Vec::new()));
         }
@@ -92,9 +92,9 @@ fn read_sheet(
         .min()
         .unwrap_or(0);
     rows.iter_mut().for_each(|(_, cells)| drop(cells.drain(..left)));
-    let mut sheet = Sheet { name: name.into(), rows, start: 0, left };
+    let mut sheet = Worksheet { name: name.into(), rows, start: 0, left };
     let sample = sheet.sample();
-    let starts = || 0..sample.len().min(MOST_TITLES + 1);
+    let starts = || 0..sample.len().min(MAX_TITLES + 1);
     let known =
         starts().find(|&start| is_start(&sample[..start], &sample[start..], (true, false), brief));
     let wide =
@@ -110,7 +110,7 @@ fn read_sheet(
     Ok((sheet, known.is_some()))
 }
 
-impl Sheet {
+impl Worksheet {
     /// The one that is named, or else the only one that looks like a table of tweets.
     pub fn read(path: &Path, brief: Brief) -> Result<Self> {
         unpacking::unzip(path, None, |_| true)?;
@@ -149,7 +149,7 @@ impl Sheet {
                     "several sheets could hold the tweets; choose among {} with --sheet",
                     names.join(", ")
                 );
-                Err(Unclear(Question::Sheet(names), message).into())
+                Err(AmbiguousInput(Question::Sheet(names), message).into())
             }
         }
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, ensure};
 use rust_xlsxwriter::{Format, Workbook};
 
-const MOST_ROWS: u32 = 1 << 20;
+const MAX_ROWS: u32 = 1 << 20;
 
 pub enum Cell<'a> {
     Text(Cow<'a, str>),
@@ -50,7 +50,7 @@ pub fn workbook<'a>(rows: impl Iterator<Item = Vec<Cell<'a>>>) -> Result<Vec<u8>
     let (sheet, text) = (book.add_worksheet(), Format::new().set_num_format("@"));
     let heading = text.clone().set_bold();
     for (cells, row) in rows.zip(0..) {
-        ensure!(row < MOST_ROWS, "a sheet holds a million rows; choose --format csv");
+        ensure!(row < MAX_ROWS, "a sheet holds a million rows; choose --format csv");
         for (cell, column) in cells.iter().zip(0..) {
             let written = match cell {
                 Cell::Number(number) => {

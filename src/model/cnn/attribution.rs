@@ -16,15 +16,15 @@ use super::convolution::{Pooled, Projected};
 use super::network::Network;
 use super::weights::Weights;
 use crate::base::kernel::add_scaled;
-use crate::model::column::Column;
-use crate::model::explaining::Verdict;
-use crate::model::{Method, Reasons};
+use crate::model::column::TokenInput;
+use crate::model::explaining::Attributions;
+use crate::model::{LogitBreakdown, Method};
 use crate::text::Unit;
 
 type Matrix = Vec<Vec<f32>>;
 
 impl Cnn {
-    pub fn verdict(&self, sentence: &[Column]) -> Result<Verdict> {
+    pub fn verdict(&self, sentence: &[TokenInput]) -> Result<Attributions> {
         if self.weights.deep.is_some() {
             return self.verdict_by_gradient(sentence);
         }
@@ -32,14 +32,14 @@ impl Cnn {
         let logits = self.visit_responses(sentence, |_, position, parts| {
             add_scaled(&mut attributions[position], 1.0, parts)
         });
-        Ok(Verdict { logits, attributions, reads_every_word: false, method: Method::Exact })
+        Ok(Attributions { logits, attributions, reads_every_word: false, method: Method::Exact })
     }
 
     /// For a network of one layer. Calls `visit(filter, position, parts)` for each token under each
     /// filter that fired, and returns the logits.
     fn visit_responses(
         &self,
-        sentence: &[Column],
+        sentence: &[TokenInput],
         mut visit: impl FnMut(usize, usize, &[f32]),
     ) -> Vec<f32> {
         let Weights { geometry, softmax, .. } = &self.weights;
@@ -60,7 +60,7 @@ impl Cnn {
     }
 
     /// The logits, and for each class the sentence matrix times its gradient.
-    fn gradient_times_input(&self, sentence: &[Column]) -> Result<(Vec<f32>, Vec<Matrix>)> {
+    fn gradient_times_input(&self, sentence: &[TokenInput]) -> Result<(Vec<f32>, Vec<Matrix>)> {
         let width = self.encoder.width();
         let inputs =
             Var::from_tensor(&input_tensor(self.encoder.matrix(sentence), width, &Device::Cpu)?)?;
@@ -77,17 +77,17 @@ impl Cnn {
         Ok((logits.to_vec1()?, (0..self.weights.classes()).map(of_class).collect::<Result<_>>()?))
     }
 
-    pub(super) fn verdict_by_gradient(&self, sentence: &[Column]) -> Result<Verdict> {
+    pub(super) fn verdict_by_gradient(&self, sentence: &[TokenInput]) -> Result<Attributions> {
         let (logits, classes) = self.gradient_times_input(sentence)?;
         let column = |at: usize| classes.iter().map(|rows| rows[at].iter().sum()).collect();
         let attributions = (0..sentence.len()).map(column).collect();
-        Ok(Verdict { logits, attributions, reads_every_word: false, method: Method::Exact })
+        Ok(Attributions { logits, attributions, reads_every_word: false, method: Method::Exact })
     }
 
     /// A second layer mixes the first's windows, so such a network has no n-grams of its own.
-    pub fn share_out(&self, units: &[Unit], sentence: &[Column]) -> Result<Reasons> {
+    pub fn share_out(&self, units: &[Unit], sentence: &[TokenInput]) -> Result<LogitBreakdown> {
         let (mut reasons, (_, classes)) =
-            (Reasons::default(), self.gradient_times_input(sentence)?);
+            (LogitBreakdown::default(), self.gradient_times_input(sentence)?);
         for (name, stretch) in self.encoder.channels() {
             let total =
                 |rows: &Vec<Vec<f32>>| rows.iter().flat_map(|row| &row[stretch.clone()]).sum();

@@ -3,17 +3,17 @@
 use candle_core::{Device, Result, Tensor};
 use foldhash::HashMap;
 
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 use crate::text::{FEATURE_COUNT, Features};
 
 pub struct Batch {
     /// Their columns' inputs count places in `inputs`.
-    pub sentences: Vec<Vec<Column>>,
+    pub sentences: Vec<Vec<TokenInput>>,
     pub inputs: Vec<u32>,
 }
 
 impl Batch {
-    pub fn new<'s>(sentences: impl Iterator<Item = &'s [Column]>) -> Self {
+    pub fn new<'s>(sentences: impl Iterator<Item = &'s [TokenInput]>) -> Self {
         let mut places: HashMap<u32, u32> = HashMap::default();
         let mut inputs = Vec::new();
         let mut place = |input: u32| {
@@ -22,8 +22,8 @@ impl Batch {
                 inputs.len() as u32 - 1
             })
         };
-        let mut renumber = |column: &Column| {
-            Column::new(column.slots().map(|input| input.map(&mut place)), column.features)
+        let mut renumber = |column: &TokenInput| {
+            TokenInput::new(column.slots().map(|input| input.map(&mut place)), column.features)
         };
         let sentences =
             sentences.map(|sentence| sentence.iter().map(&mut renumber).collect()).collect();
@@ -33,7 +33,7 @@ impl Batch {
     /// Sentences of these lengths, in which each column is the next input and has no features.
     pub fn of_lengths(lengths: impl Iterator<Item = usize>) -> Self {
         let mut inputs = 0..;
-        let column = |input: u32| Column::new([Some(input), None], Features::default());
+        let column = |input: u32| TokenInput::new([Some(input), None], Features::default());
         let sentences = lengths.map(|length| inputs.by_ref().take(length).map(column).collect());
         Self { sentences: sentences.collect(), inputs: (0..inputs.start).collect() }
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::geometry::{Bank, Geometry};
 use crate::base::kernel::{add_all, add_scaled, prefetch, vectorised};
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 use crate::text::{FEATURE_COUNT, FEATURE_STEP};
 
 /// Input vectors and features, each already multiplied by every row of the filters.
@@ -19,7 +19,7 @@ pub trait Projected: Sync {
 
     /// The weighted projections that add up to a column's.
     #[inline(always)]
-    fn terms(&self, column: &Column) -> impl Iterator<Item = (f32, &[f32])> {
+    fn terms(&self, column: &TokenInput) -> impl Iterator<Item = (f32, &[f32])> {
         let features = column.set_features().map(|(feature, value)| (value, self.feature(feature)));
         column.inputs().map(|input| (1.0, self.input(input))).chain(features)
     }
@@ -36,7 +36,7 @@ pub struct Pooled {
 pub fn pool(
     geometry: &Geometry,
     projected: &impl Projected,
-    sentence: &[Column],
+    sentence: &[TokenInput],
     pooled: &mut Pooled,
 ) {
     let (filters, outputs) = (geometry.filters, geometry.outputs());
@@ -105,7 +105,7 @@ fn keep_largest(maxima: &mut [f32], winners: &mut [u32], sums: &[f32], windows: 
 
 /// What the backward pass knows of one sentence.
 pub struct Trace<'a> {
-    pub sentence: &'a [Column],
+    pub sentence: &'a [TokenInput],
     pub winners: &'a [u32],
     /// The loss's slope at each pooled output; zero where ReLU or dropout cut it.
     pub slopes: &'a [f32],

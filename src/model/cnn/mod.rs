@@ -1,9 +1,9 @@
 //! The convolutional classifier of Pandya and Oussalah, and SwissCheese's two-layer one.
 
-mod anatomy;
 mod attribution;
 mod batch;
 mod convolution;
+mod forward_trace;
 mod geometry;
 mod inputs;
 mod network;
@@ -21,12 +21,12 @@ use anyhow::{Result, ensure};
 use candle_core::Device;
 use rayon::prelude::*;
 
-pub use anatomy::{Anatomy, Filter, Taste};
+pub use forward_trace::{Filter, FilterProfile, ForwardTrace};
 pub use geometry::{Geometry, SecondLayer};
 
-use super::column::Column;
-use super::course::{Course, Lesson, Revision, Taught};
-use super::{Classifier, Encoder, Explanation, Parts, Reasons};
+use super::column::TokenInput;
+use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::{Classifier, Encoder, Explanation, LogitBreakdown, Parts};
 use crate::base::kernel::{dot, softmax};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
@@ -65,7 +65,7 @@ impl Cnn {
     }
 
     /// For a network of one layer. Leaves the activations after ReLU in `pooled.maxima`.
-    fn logits(&self, sentence: &[Column], pooled: &mut Pooled, logits: &mut [f32]) {
+    fn logits(&self, sentence: &[TokenInput], pooled: &mut Pooled, logits: &mut [f32]) {
         let Weights { geometry, first, softmax, .. } = &self.weights;
         convolution::pool(geometry, &self.projections, sentence, pooled);
         for (maximum, bias) in pooled.maxima.iter_mut().zip(&first.biases) {
@@ -78,9 +78,9 @@ impl Cnn {
     }
 
     /// For a network of one layer: each sentence's pooled activations, and then its logits.
-    pub fn activations(&self, sentences: &[Vec<Column>]) -> Vec<[Vec<f32>; 2]> {
+    pub fn activations(&self, sentences: &[Vec<TokenInput>]) -> Vec<[Vec<f32>; 2]> {
         self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
-        let activate = |pooled: &mut Pooled, sentence: &Vec<Column>| {
+        let activate = |pooled: &mut Pooled, sentence: &Vec<TokenInput>| {
             let mut logits = vec![0.0; self.weights.classes()];
             self.logits(sentence, pooled, &mut logits);
             [pooled.maxima.clone(), logits]
@@ -88,7 +88,11 @@ impl Cnn {
         sentences.par_iter().with_min_len(32).map_init(Pooled::default, activate).collect()
     }
 
-    pub fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
+    pub fn probabilities(
+        &self,
+        sentences: &[Vec<TokenInput>],
+        device: &Device,
+    ) -> Result<Vec<f32>> {
         if !device.is_cpu() || self.weights.deep.is_some() {
             let held = &self.networks[usize::from(!device.is_cpu())];
             let (network, inputs) = match held.get() {
@@ -130,12 +134,12 @@ impl Classifier for Cnn {
         self.encoder.explain(text, overrides, |_, _, sentence| self.verdict(sentence))
     }
 
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons> {
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
         self.encoder
             .with_inputs(text, overrides, |_, units, sentence| self.share_out(units, sentence))
     }
 
-    fn sharpen(&mut self, factor: f32) {
+    fn scale_logits(&mut self, factor: f32) {
         self.networks = Default::default();
         let layer = &mut self.weights.softmax;
         layer.weights.iter_mut().chain(&mut layer.biases).for_each(|weight| *weight *= factor);
@@ -145,11 +149,20 @@ impl Classifier for Cnn {
         self.store_as(parts, "")
     }
 
-    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
-        Ok(self.revised(revision, course)?.into())
+    fn fine_tune(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        Ok(self.fine_tuned(revision, train_context)?.into())
     }
 
-    fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
-        Ok(self.transferred(old, lessons, course)?.into())
+    fn transfer(
+        &self,
+        old: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        Ok(self.transferred(old, examples, train_context)?.into())
     }
 }

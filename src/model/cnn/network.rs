@@ -14,7 +14,7 @@ use super::inputs::Inputs;
 use super::pooling_op::convolve_and_pool;
 use super::weights::{Layer, Weights};
 use crate::model::Encoder;
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 use crate::model::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
 
@@ -140,9 +140,9 @@ impl Network {
         &self,
         encoder: &Encoder,
         inputs: &Inputs,
-        sentences: &[Vec<Column>],
+        sentences: &[Vec<TokenInput>],
     ) -> Result<Vec<f32>> {
-        let pass = |sentences: &[Vec<Column>]| -> Result<Vec<f32>> {
+        let pass = |sentences: &[Vec<TokenInput>]| -> Result<Vec<f32>> {
             let batch = Arc::new(Batch::new(sentences.iter().map(Vec::as_slice)));
             let logits = self.logits(&batch, &inputs.of(&batch, encoder)?, 0, None)?;
             Ok(candle_nn::ops::softmax(&logits, D::Minus1)?.flatten_all()?.to_vec1()?)

@@ -8,14 +8,14 @@ use super::convolution::Projected;
 use super::weights::Weights;
 use crate::base::kernel::Matrix;
 use crate::model::Encoder;
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 use crate::text::FEATURE_COUNT;
 
 const INPUTS_PER_TASK: usize = 256;
 
 /// gemm sums in another order for very few rows. Padding them out makes a tweet's probabilities the
 /// same to the last bit, whatever it is predicted beside.
-const FEWEST_ROWS: usize = 8;
+const MIN_ROWS: usize = 8;
 
 pub struct Projections {
     inputs: Vec<OnceLock<Box<[f32]>>>,
@@ -37,11 +37,11 @@ impl Projections {
     /// Projects those inputs of `columns` that are new.
     pub fn prepare<'c>(
         &self,
-        columns: impl Iterator<Item = &'c Column>,
+        columns: impl Iterator<Item = &'c TokenInput>,
         encoder: &Encoder,
         weights: &Weights,
     ) {
-        let inputs = columns.flat_map(Column::inputs);
+        let inputs = columns.flat_map(TokenInput::inputs);
         let mut new: Vec<u32> =
             inputs.filter(|&input| self.inputs[input as usize].get().is_none()).collect();
         new.sort_unstable();
@@ -49,7 +49,7 @@ impl Projections {
         let width = encoder.width();
         new.par_chunks(INPUTS_PER_TASK).for_each(|inputs| {
             let mut vectors = encoder.vectors(inputs, None);
-            vectors.resize(inputs.len().max(FEWEST_ROWS) * width, 0.0);
+            vectors.resize(inputs.len().max(MIN_ROWS) * width, 0.0);
             let projected = Matrix::new(&vectors, width)
                 .times(Matrix::new(&weights.first.weights, width).transposed());
             for (&input, row) in inputs.iter().zip(projected.chunks(weights.geometry.rows())) {

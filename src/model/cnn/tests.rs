@@ -8,12 +8,12 @@ use rand::{RngExt, SeedableRng};
 
 use super::batch::{Batch, input_tensor};
 use super::network::Network;
-use super::trainer::{Example, Trainer};
+use super::trainer::{EncodedExample, Trainer};
 use super::weights::Weights;
 use super::{Cnn, Geometry, SecondLayer};
 use crate::base::Random;
 use crate::base::progress::Progress;
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 use crate::model::optimiser::{Arithmetic, Optimiser, cross_entropy};
 use crate::model::{Classifier, Model, Package, Parts, Preset};
 use crate::text::FEATURE_COUNT;
@@ -49,10 +49,10 @@ impl Bench {
             layer.weights.iter_mut().for_each(|weight| *weight *= 3.0);
         }
         let mut column = |_| {
-            let inputs = [0.8, 0.3].map(|chance| {
-                random.random_bool(chance).then(|| random.random_range(0..INPUTS as u32))
+            let inputs = [0.8, 0.3].map(|prob| {
+                random.random_bool(prob).then(|| random.random_range(0..INPUTS as u32))
             });
-            Column::new(
+            TokenInput::new(
                 inputs,
                 std::array::from_fn(
                     |at| if at % 5 == 0 { random.random_range(-30..30) } else { 0 },
@@ -182,11 +182,11 @@ fn training_with_the_gpus_resident_tables_agrees_with_the_kernels() {
     let texts: Vec<&str> =
         include_str!("../../../data/demo/demo-train.tsv").lines().take(200).collect();
     let sentences = cnn.encoder.encode(&texts);
-    let example = |(sentence, at): (&Vec<Column>, usize)| Example {
+    let example = |(sentence, at): (&Vec<TokenInput>, usize)| EncodedExample {
         sentence: sentence.clone(),
         target: (0..3).map(|class| f32::from(class == at % 3)).collect(),
     };
-    let examples: Vec<Example> = sentences.iter().zip(0..).map(example).collect();
+    let examples: Vec<EncodedExample> = sentences.iter().zip(0..).map(example).collect();
     let (preset, progress) = (Preset::load("default", &[]).unwrap(), Progress::default());
     let [kernels, tensors] = [Arithmetic::Kernels, Arithmetic::Tensors].map(|arithmetic| {
         let mut network = Network::new(&cnn.weights, &Device::Cpu).unwrap();
@@ -230,10 +230,10 @@ fn attributions_are_gradient_times_input_and_leave_only_the_biases() {
 #[test]
 fn the_labs_textbook_arithmetic_agrees_with_the_kernels() {
     let (cnn, senses) = (starter(), 144..244);
-    let whole = cnn.dissect(TWEET, &[]);
+    let whole = cnn.inspect(TWEET, &[]);
     assert_close(&whole.probabilities, &cnn.predict(&[TWEET], &Device::Cpu).unwrap(), 1e-5);
     let off = std::slice::from_ref(&senses);
-    let lessened = cnn.dissect(TWEET, off).probabilities;
+    let lessened = cnn.inspect(TWEET, off).probabilities;
     assert_close(&lessened, &cnn.without(off).predict(&[TWEET], &Device::Cpu).unwrap(), 1e-5);
     assert!((lessened[0] - whole.probabilities[0]).abs() > 1e-3);
     for (taste, filter) in cnn.tastes(&[TWEET, TWEET], 3).iter().zip(&whole.filters) {
@@ -244,7 +244,7 @@ fn the_labs_textbook_arithmetic_agrees_with_the_kernels() {
         }
     }
     assert_close(
-        &cnn.dissect("", &[]).probabilities,
+        &cnn.inspect("", &[]).probabilities,
         &cnn.predict(&[""], &Device::Cpu).unwrap(),
         1e-5,
     );

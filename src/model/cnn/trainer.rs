@@ -16,14 +16,14 @@ use crate::base::kernel::LANES;
 use crate::base::progress::Progress;
 use crate::embedding::Vectors;
 use crate::model::Encoder;
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 use crate::model::losses::Losses;
 use crate::model::optimiser::{Arithmetic, Optimiser, cross_entropy};
 use crate::model::preset::{NetworkSettings, Phase};
 
 #[derive(Clone)]
-pub struct Example {
-    pub sentence: Vec<Column>,
+pub struct EncodedExample {
+    pub sentence: Vec<TokenInput>,
     /// The probabilities to aim for, scaled by how much the example counts.
     pub target: Vec<f32>,
 }
@@ -70,7 +70,7 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    pub fn epoch(&mut self, mut examples: Vec<&Example>, random: &mut Random) -> Result<()> {
+    pub fn epoch(&mut self, mut examples: Vec<&EncodedExample>, random: &mut Random) -> Result<()> {
         examples.shuffle(random);
         // On one of rayon's own threads, handing out a step's parts puts no thread to sleep.
         rayon::scope(|_| {
@@ -84,7 +84,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// Returns the batch's loss above the least possible, which soft targets keep from zero.
-    fn step(&mut self, examples: &[&Example], random: &mut Random) -> Result<Tensor> {
+    fn step(&mut self, examples: &[&EncodedExample], random: &mut Random) -> Result<Tensor> {
         let device = self.network.device().clone();
         let gather = || {
             let batch = Batch::new(examples.iter().map(|example| &example.sentence[..]));
@@ -125,7 +125,7 @@ impl<'a> Trainer<'a> {
         Ok((cross_entropy - f64::from(floor))?)
     }
 
-    pub fn probabilities(&self, sentences: &[Vec<Column>]) -> Result<Vec<f32>> {
+    pub fn probabilities(&self, sentences: &[Vec<TokenInput>]) -> Result<Vec<f32>> {
         self.network.probabilities(self.encoder, &self.inputs, sentences)
     }
 

@@ -9,12 +9,14 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::calibration::sharpen;
+use super::calibration::scale_logits;
 use super::cnn::Cnn;
-use super::column::Column;
-use super::course::{Course, Lesson, Revision, Speed, Taught, class_weights, texts};
-use super::explaining::Verdict;
-use super::{Classifier, Encoder, Explanation, Method, Parts, Reasons};
+use super::column::TokenInput;
+use super::explaining::Attributions;
+use super::train_context::{
+    Example, FineTuneData, Speed, TrainContext, TrainOutput, class_weights, texts,
+};
+use super::{Classifier, Encoder, Explanation, LogitBreakdown, Method, Parts};
 use crate::base::Random;
 use crate::base::kernel::{add_scaled, centre_rows};
 use crate::corpus::LabelSet;
@@ -22,9 +24,9 @@ use crate::text::Overrides;
 use forest::{Forest, Sample};
 
 /// A fifth of fewer tweets is too little to grow a forest on.
-const LEAST_TO_SPLIT: usize = 1000;
+const MIN_TO_SPLIT: usize = 1000;
 /// A longer text loses several units at a time.
-const MOST_OCCLUSIONS: usize = 100;
+const MAX_OCCLUSIONS: usize = 100;
 /// Each occlusion reads the whole text again, so a very long one gets fewer: as many as fit in so
 /// many units, and at least the minimum.
 const MAX_UNITS_READ: usize = 50_000;
@@ -44,7 +46,7 @@ pub struct Ensemble {
     members: Vec<Cnn>,
     forest: Forest,
     /// The factor on its logits.
-    sharpness: f32,
+    inverse_temperature: f32,
 }
 
 impl Ensemble {
@@ -56,25 +58,31 @@ impl Ensemble {
             count > 0 && forest.fits((count + 1) * classes, classes),
             "its parts do not fit together"
         );
-        let sharpness = parts.optional("sharpness")?.unwrap_or(1.0);
-        Ok(Self { members, forest, sharpness })
+        let inverse_temperature = parts.optional("sharpness")?.unwrap_or(1.0);
+        Ok(Self { members, forest, inverse_temperature })
     }
 
     pub fn train(
         encoder: &Encoder,
-        distant: &[Lesson],
-        lessons: &[Lesson],
-        course: &Course,
+        distant: &[Example],
+        examples: &[Example],
+        train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
-        let widths = &course.preset.ensemble.widths;
-        let (starts, _) = teach_each(widths.len(), "Network", course, |place, course| {
-            let mut preset = course.preset.clone();
-            preset.network.widths = vec![widths[place]];
-            let (course, mut random) =
-                (Course { preset: &preset, ..*course }, Random::seed_from_u64(course.seed));
-            Ok((Cnn::pretrained(encoder.clone(), distant, &course, &mut random)?, Speed::default()))
-        })?;
-        Self::supervise(&starts, course.labels, lessons, course)
+        let widths = &train_context.preset.ensemble.widths;
+        let (starts, _) =
+            teach_each(widths.len(), "Network", train_context, |place, train_context| {
+                let mut preset = train_context.preset.clone();
+                preset.network.widths = vec![widths[place]];
+                let (train_context, mut random) = (
+                    TrainContext { preset: &preset, ..*train_context },
+                    Random::seed_from_u64(train_context.seed),
+                );
+                Ok((
+                    Cnn::pretrained(encoder.clone(), distant, &train_context, &mut random)?,
+                    Speed::default(),
+                ))
+            })?;
+        Self::supervise(&starts, train_context.labels, examples, train_context)
     }
 
     /// Networks are too sure of their own training tweets, and a forest grown on those would learn to
@@ -82,60 +90,62 @@ impl Ensemble {
     fn supervise(
         starts: &[Cnn],
         old: &LabelSet,
-        lessons: &[Lesson],
-        course: &Course,
+        examples: &[Example],
+        train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
-        let teach = |title: &str, lessons: &[Lesson]| {
-            teach_each(starts.len(), title, course, |place, course| {
-                starts[place].transferred(old, lessons, course)
+        let fit = |title: &str, examples: &[Example]| {
+            teach_each(starts.len(), title, train_context, |place, train_context| {
+                starts[place].transferred(old, examples, train_context)
             })
         };
-        let mut shuffled = lessons.to_vec();
-        shuffled.shuffle(&mut Random::seed_from_u64(course.seed));
-        let (unseen, shown) = match lessons.len() {
-            ..LEAST_TO_SPLIT => (lessons, lessons),
+        let mut shuffled = examples.to_vec();
+        shuffled.shuffle(&mut Random::seed_from_u64(train_context.seed));
+        let (unseen, shown) = match examples.len() {
+            ..MIN_TO_SPLIT => (examples, examples),
             count => shuffled.split_at(count / 5),
         };
-        let (trials, _) = teach("Trial network", shown)?;
-        let (settings, classes) = (&course.preset.ensemble, course.labels.count());
-        let phase = &course.preset.supervised;
-        let weights = class_weights(lessons, course.labels, phase.balance, &phase.class_weights);
-        let sample = |(features, lesson): (Vec<f32>, &Lesson)| {
-            let class = usize::from(lesson.label);
+        let (trials, _) = fit("Trial network", shown)?;
+        let (settings, classes) = (&train_context.preset.ensemble, train_context.labels.count());
+        let phase = &train_context.preset.supervised;
+        let weights =
+            class_weights(examples, train_context.labels, phase.balance, &phase.class_weights);
+        let sample = |(features, example): (Vec<f32>, &Example)| {
+            let class = usize::from(example.label);
             Sample { features, class, weight: weights[class] }
         };
         let opinions =
-            opinions(&trials, &trials[0].encoder().encode(&texts(unseen)), course.device)?;
+            opinions(&trials, &trials[0].encoder().encode(&texts(unseen)), train_context.device)?;
         let samples: Vec<Sample> = opinions.into_iter().zip(unseen).map(sample).collect();
-        let forest = Forest::grow(&samples, classes, settings.trees, settings.depth, course.seed);
-        let (members, speed) = teach("Network", lessons)?;
-        Ok((Self { members, forest, sharpness: 1.0 }, speed))
+        let forest =
+            Forest::grow(&samples, classes, settings.trees, settings.depth, train_context.seed);
+        let (members, speed) = fit("Network", examples)?;
+        Ok((Self { members, forest, inverse_temperature: 1.0 }, speed))
     }
 
-    fn probabilities(&self, sentences: &[Vec<Column>], device: &Device) -> Result<Vec<f32>> {
+    fn probabilities(&self, sentences: &[Vec<TokenInput>], device: &Device) -> Result<Vec<f32>> {
         let opinions = opinions(&self.members, sentences, device)?;
         let answer = |opinion: &Vec<f32>| {
             let mut probabilities = self.forest.probabilities(opinion);
-            sharpen(&mut probabilities, self.sharpness);
+            scale_logits(&mut probabilities, self.inverse_temperature);
             probabilities
         };
         Ok(opinions.par_iter().flat_map_iter(answer).collect())
     }
 
     /// A forest has no parts that add up, so each unit's is what the logits lose without it.
-    fn verdict(&self, sentence: &[Column]) -> Result<Verdict> {
+    fn verdict(&self, sentence: &[TokenInput]) -> Result<Attributions> {
         let affordable = MAX_UNITS_READ / sentence.len().max(1);
-        let occlusions = affordable.clamp(MIN_OCCLUSIONS, MOST_OCCLUSIONS);
+        let occlusions = affordable.clamp(MIN_OCCLUSIONS, MAX_OCCLUSIONS);
         let stretch = sentence.len().div_ceil(occlusions).max(1);
         let without = |start: usize| {
             [&sentence[..start], &sentence[sentence.len().min(start + stretch)..]].concat()
         };
-        let all: Vec<Vec<Column>> = [sentence.into()]
+        let all: Vec<Vec<TokenInput>> = [sentence.into()]
             .into_iter()
             .chain((0..sentence.len()).step_by(stretch).map(without))
             .collect();
         let mut logits = self.probabilities(&all, &Device::Cpu)?;
-        logits.iter_mut().for_each(|chance| *chance = chance.max(1e-30).ln());
+        logits.iter_mut().for_each(|prob| *prob = prob.max(1e-30).ln());
         let classes = logits.len() / all.len();
         logits.chunks_mut(classes).for_each(|row| centre_rows(row, classes));
         let (whole, rest) = logits.split_at(classes);
@@ -147,7 +157,7 @@ impl Ensemble {
                 .collect()
         };
         let attributions = (0..sentence.len()).map(loss).collect();
-        Ok(Verdict {
+        Ok(Attributions {
             logits: whole.into(),
             attributions,
             reads_every_word: false,
@@ -158,7 +168,11 @@ impl Ensemble {
 
 /// For each sentence, what the forest reads: each network's probabilities, and then each class's lead
 /// over the best of the others. A tree splits on one value at a time, so it cannot work that out.
-fn opinions(members: &[Cnn], sentences: &[Vec<Column>], device: &Device) -> Result<Vec<Vec<f32>>> {
+fn opinions(
+    members: &[Cnn],
+    sentences: &[Vec<TokenInput>],
+    device: &Device,
+) -> Result<Vec<Vec<f32>>> {
     let all = members
         .iter()
         .map(|member| member.probabilities(sentences, device))
@@ -183,14 +197,14 @@ fn opinions(members: &[Cnn], sentences: &[Vec<Column>], device: &Device) -> Resu
 fn teach_each(
     count: usize,
     noun: &str,
-    course: &Course,
-    teach: impl Fn(usize, &Course) -> Result<(Cnn, Speed)>,
+    train_context: &TrainContext,
+    fit: impl Fn(usize, &TrainContext) -> Result<(Cnn, Speed)>,
 ) -> Result<(Vec<Cnn>, Speed)> {
     let (mut members, mut total) = (Vec::new(), Speed::default());
     for place in 0..count {
         let title = format!("{noun} {} of {count}: ", place + 1);
-        let seed = course.seed ^ (place as u64) << 48;
-        let (member, speed) = teach(place, &Course { title: &title, seed, ..*course })?;
+        let seed = train_context.seed ^ (place as u64) << 48;
+        let (member, speed) = fit(place, &TrainContext { title: &title, seed, ..*train_context })?;
         members.push(member);
         total = Speed {
             examples: total.examples + speed.examples,
@@ -214,36 +228,47 @@ impl Classifier for Ensemble {
     }
 
     /// The mean of its networks'.
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons> {
-        let mut mean = Reasons::default();
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
+        let mut mean = LogitBreakdown::default();
         for member in &self.members {
             mean.add_share(1.0 / self.members.len() as f32, &member.reasons(text, overrides)?);
         }
         Ok(mean)
     }
 
-    fn sharpen(&mut self, factor: f32) {
-        self.sharpness *= factor;
+    fn scale_logits(&mut self, factor: f32) {
+        self.inverse_temperature *= factor;
     }
 
     fn store(&self, parts: &mut Parts) -> Result<()> {
         for (place, member) in self.members.iter().enumerate() {
             member.store_as(parts, &format!("-{place}"))?;
         }
-        parts.put("sharpness", &self.sharpness)?;
+        parts.put("sharpness", &self.inverse_temperature)?;
         parts.put("forest", &(self.members.len(), &self.forest))
     }
 
     /// The forest is kept: the networks' probabilities mean what they did.
-    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
-        course.progress.plan(self.members.len());
-        let revise = |place: usize, course: &Course| self.members[place].revised(revision, course);
-        let (members, speed) = teach_each(self.members.len(), "Network", course, revise)?;
+    fn fine_tune(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        train_context.progress.plan(self.members.len());
+        let fine_tune = |place: usize, train_context: &TrainContext| {
+            self.members[place].fine_tuned(revision, train_context)
+        };
+        let (members, speed) = teach_each(self.members.len(), "Network", train_context, fine_tune)?;
         Ok((Self { members, forest: self.forest.clone(), ..*self }, speed).into())
     }
 
-    fn transfer(&self, old: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
-        course.progress.plan(2 * self.members.len());
-        Ok(Self::supervise(&self.members, old, lessons, course)?.into())
+    fn transfer(
+        &self,
+        old: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        train_context.progress.plan(2 * self.members.len());
+        Ok(Self::supervise(&self.members, old, examples, train_context)?.into())
     }
 }

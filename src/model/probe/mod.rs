@@ -23,13 +23,13 @@ const ACTIVATION_LENGTH: f32 = 0.5;
 const LOGIT_SCALE: f32 = 0.3;
 
 /// What a pretrained model says of each tweet, in its own labels.
-pub struct Opinion<'a> {
+pub struct ModelVote<'a> {
     pub labels: &'a LabelSet,
     pub probabilities: &'a [f32],
     pub learned: &'a [bool],
 }
 
-pub struct Probe {
+pub struct OutOfFoldModel {
     starter: Cnn,
     starter_labels: LabelSet,
     starter_learned: LearnedTexts,
@@ -40,7 +40,7 @@ pub fn qualifies(learned: &[bool]) -> bool {
     2 * learned.iter().filter(|&&is_learned| is_learned).count() < learned.len()
 }
 
-impl Probe {
+impl OutOfFoldModel {
     pub fn new() -> Result<Self> {
         let Package { manifest, parts } = Package::starter()?;
         let starter_labels = manifest.card.labels.clone();
@@ -55,7 +55,7 @@ impl Probe {
     pub fn predict(
         &self,
         (texts, given, labels): (&[&str], &[Option<Label>], &LabelSet),
-        opinions: &[Opinion],
+        opinions: &[ModelVote],
         progress: &Progress,
     ) -> Result<Vec<f32>> {
         let groups = CopyIndex::of(texts.iter().copied()).groups();
@@ -143,12 +143,12 @@ struct Witness<'a> {
 }
 
 impl<'a> Witness<'a> {
-    fn of(opinion: &Opinion<'a>, places: &[usize]) -> Self {
+    fn of(opinion: &ModelVote<'a>, places: &[usize]) -> Self {
         let count = opinion.labels.count();
         let logits = |&at: &usize| {
             opinion.probabilities[at * count..][..count]
                 .iter()
-                .map(|chance| chance.max(0.005).ln())
+                .map(|prob| prob.max(0.005).ln())
                 .collect()
         };
         Self {

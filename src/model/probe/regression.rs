@@ -15,7 +15,7 @@ const EPOCHS: usize = 6;
 const RATE: f32 = 0.15;
 /// The share of labels that are taken to have been given at random.
 const NOISE: f32 = 0.1;
-const MOST_WEIGHTS: usize = 16 << 20;
+const MAX_WEIGHTS: usize = 16 << 20;
 
 type Lanes = [f32; LANES];
 
@@ -34,7 +34,7 @@ fn folds(classes: usize) -> usize {
 }
 
 pub fn most_features(classes: usize) -> usize {
-    MOST_WEIGHTS / (folds(classes) * classes)
+    MAX_WEIGHTS / (folds(classes) * classes)
 }
 
 impl Row {
@@ -98,12 +98,12 @@ pub fn out_of_fold(
                         * (1.0 - (epoch as f32 + step as f32 / rows.len() as f32) / EPOCHS as f32);
                     row.forward(&weights, sparse, &mut outputs);
                     let steps = outputs.as_flattened_mut();
-                    for chances in steps.chunks_exact_mut(classes) {
-                        let given = &mut chances[usize::from(label)];
+                    for probs in steps.chunks_exact_mut(classes) {
+                        let given = &mut probs[usize::from(label)];
                         // The chance that the label is no accident.
                         let trust = *given / (*given + NOISE / classes as f32);
                         *given -= 1.0;
-                        chances.iter_mut().for_each(|step| *step *= -rate * trust);
+                        probs.iter_mut().for_each(|step| *step *= -rate * trust);
                     }
                     steps[own(row)].fill(0.0);
                     steps[folds * classes..].fill(0.0);

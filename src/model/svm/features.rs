@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
 
 use super::SvmSettings;
 use super::lexicons::{Lexicons, LookedUp, SentimentLexicon};
-use crate::text::{Feature, Reading, TokenKind, Unit};
+use crate::text::{Doc, Feature, TokenKind, Unit};
 
 /// Nearly every word is in a PMI lexicon, so plain counts would drown its scores.
 const COUNT_SCALE: f32 = 0.25;
@@ -41,7 +41,7 @@ impl Family {
 }
 
 struct Gatherer<'a> {
-    reading: &'a Reading<'a>,
+    reading: &'a Doc<'a>,
     units: &'a [Unit<'a>],
     settings: &'a SvmSettings,
     /// For the first unit of each word, tag or face: that token in lower case.
@@ -53,7 +53,7 @@ struct Gatherer<'a> {
 
 /// A tweet's evidence, in order of key. The values for one key add up to its feature's.
 pub fn gather(
-    reading: &Reading,
+    reading: &Doc,
     units: &[Unit],
     (lexicons, looked_up): (&Lexicons, &mut LookedUp),
     settings: &SvmSettings,
@@ -81,7 +81,7 @@ pub fn gather(
 }
 
 impl<'a> Gatherer<'a> {
-    fn new(reading: &'a Reading, units: &'a [Unit], settings: &'a SvmSettings) -> Self {
+    fn new(reading: &'a Doc, units: &'a [Unit], settings: &'a SvmSettings) -> Self {
         let typed = |at: usize| {
             let token = units[at].tokens.first();
             let is_first = at == 0 || units[at - 1].tokens.first() != token;

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
 use crate::lexicon::{ResourceKind, WordList};
-use crate::model::{Encoder, Lesson};
+use crate::model::{Encoder, Example};
 
 /// Rarer terms get no PMI score, as in NRC's lexicons.
-const LEAST_COUNT: u32 = 5;
+const MIN_COUNT: u32 = 5;
 
 /// What [`Lexicons::values`] has found so far.
 pub(super) type LookedUp = HashMap<CompactString, Box<[Option<f32>]>>;
@@ -64,19 +64,19 @@ impl Lexicons {
     /// with negative ones. `distant` is labelled in [`LabelSet::two_way`].
     pub fn add_pmi(
         &mut self,
-        distant: &[Lesson],
+        distant: &[Example],
         encoder: &Encoder,
         progress: &Progress,
     ) -> Result<()> {
         let mut counts: [HashMap<String, [u32; 2]>; 2] = Default::default();
         let labels = LabelSet::two_way();
-        for lesson in distant {
+        for example in distant {
             progress.check()?;
-            let reading = encoder.read(lesson.text);
+            let reading = encoder.read(example.text);
             let keys: Vec<&str> = encoder.units(&reading).iter().map(|unit| unit.key).collect();
             for (counts, length) in counts.iter_mut().zip(1..) {
                 for term in keys.windows(length) {
-                    let side = usize::from(labels.sign(lesson.label) > 0);
+                    let side = usize::from(labels.sign(example.label) > 0);
                     counts.entry(term.join(" ")).or_default()[side] += 1;
                 }
             }
@@ -84,7 +84,7 @@ impl Lexicons {
         for counts in counts {
             let totals =
                 [0, 1].map(|side| counts.values().map(|uses| f64::from(uses[side])).sum::<f64>());
-            let common = counts.into_iter().filter(|(_, uses)| uses[0] + uses[1] >= LEAST_COUNT);
+            let common = counts.into_iter().filter(|(_, uses)| uses[0] + uses[1] >= MIN_COUNT);
             let scored = common.map(|(term, uses)| {
                 let share = |side: usize| f64::from(uses[side] + 1) / (totals[side] + 1.0);
                 (term, (share(1) / share(0)).ln() as f32)

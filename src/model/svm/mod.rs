@@ -19,13 +19,13 @@ use serde::{Deserialize, Serialize};
 
 pub use lexicons::Lexicons;
 
-use super::column::Column;
-use super::course::{Course, Lesson, Revision, Taught};
-use super::explaining::Verdict;
-use super::{Classifier, Encoder, Explanation, Method, Parts, Reasons};
+use super::column::TokenInput;
+use super::explaining::Attributions;
+use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::{Classifier, Encoder, Explanation, LogitBreakdown, Method, Parts};
 use crate::base::kernel::{centre_rows, softmax};
 use crate::corpus::LabelSet;
-use crate::text::{Overrides, Reading, Unit};
+use crate::text::{Doc, Overrides, Unit};
 use features::{Evidence, Family, gather};
 use lexicons::LookedUp;
 use pooling::Pooling;
@@ -103,9 +103,9 @@ impl Extractor {
 
     fn analyse(
         &self,
-        reading: &Reading,
+        reading: &Doc,
         units: &[Unit],
-        sentence: &[Column],
+        sentence: &[TokenInput],
         looked_up: &mut LookedUp,
     ) -> (Vec<Evidence>, Option<Pooling>) {
         let pooling = || Pooling::new(sentence, &self.encoder, self.settings.scales.embeddings);
@@ -150,7 +150,7 @@ struct Fit {
     /// For each class, the weights that tell it from the rest.
     weights: Vec<Vec<f32>>,
     /// Turns margins into logits.
-    sharpness: f32,
+    inverse_temperature: f32,
 }
 
 pub struct Svm {
@@ -196,7 +196,7 @@ impl Svm {
     /// Margins, or parts of them, as logits that sum to zero.
     fn to_logits(&self, margins: &mut [f32]) {
         centre_rows(margins, margins.len());
-        margins.iter_mut().for_each(|margin| *margin *= self.fit.sharpness);
+        margins.iter_mut().for_each(|margin| *margin *= self.fit.inverse_temperature);
     }
 
     fn logits(&self, features: Keyed) -> Vec<f32> {
@@ -205,10 +205,10 @@ impl Svm {
         logits
     }
 
-    fn share_out(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Reasons {
+    fn share_out(&self, reading: &Doc, units: &[Unit], sentence: &[TokenInput]) -> LogitBreakdown {
         let ((evidence, pooling), mut reasons) = (
             self.extractor.analyse(reading, units, sentence, &mut LookedUp::default()),
-            Reasons::default(),
+            LogitBreakdown::default(),
         );
         let parts = |row: Row| {
             let mut parts = self.margins(&row);
@@ -233,7 +233,7 @@ impl Svm {
         reasons
     }
 
-    fn verdict(&self, reading: &Reading, units: &[Unit], sentence: &[Column]) -> Verdict {
+    fn verdict(&self, reading: &Doc, units: &[Unit], sentence: &[TokenInput]) -> Attributions {
         let (evidence, pooling) =
             self.extractor.analyse(reading, units, sentence, &mut LookedUp::default());
         let mut attributions = vec![vec![0.0; self.fit.weights.len()]; units.len()];
@@ -251,7 +251,7 @@ impl Svm {
         }
         attributions.iter_mut().for_each(|parts| self.to_logits(parts));
         let logits = self.logits(Keyed::new(&evidence, pooling.map(|pooling| pooling.values)));
-        Verdict {
+        Attributions {
             logits,
             attributions,
             method: Method::Exact,
@@ -280,14 +280,14 @@ impl Classifier for Svm {
         })
     }
 
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<Reasons> {
+    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
         Ok(self.encoder().with_inputs(text, overrides, |[_, reading], units, sentence| {
             self.share_out(reading, units, sentence)
         }))
     }
 
-    fn sharpen(&mut self, factor: f32) {
-        self.fit.sharpness *= factor;
+    fn scale_logits(&mut self, factor: f32) {
+        self.fit.inverse_temperature *= factor;
     }
 
     fn store(&self, parts: &mut Parts) -> Result<()> {
@@ -297,12 +297,21 @@ impl Classifier for Svm {
         parts.put("svm", &(settings, pools, &self.fit))
     }
 
-    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
-        Ok(self.revised(revision, course)?.into())
+    fn fine_tune(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        Ok(self.fine_tuned(revision, train_context)?.into())
     }
 
-    fn transfer(&self, _: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
-        course.begin("Training the SVM", Self::work(lessons, course));
-        Ok(Self::fit(self.extractor.clone(), lessons, course)?.into())
+    fn transfer(
+        &self,
+        _: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        train_context.begin("Training the SVM", Self::work(examples, train_context));
+        Ok(Self::fit(self.extractor.clone(), examples, train_context)?.into())
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::base::kernel::dot;
 use crate::model::Encoder;
-use crate::model::column::Column;
+use crate::model::column::TokenInput;
 
 pub struct Pooling {
     /// The least values, then the means, then the greatest.
@@ -14,7 +14,7 @@ pub struct Pooling {
 }
 
 impl Pooling {
-    pub fn new(sentence: &[Column], encoder: &Encoder, scale: f32) -> Self {
+    pub fn new(sentence: &[TokenInput], encoder: &Encoder, scale: f32) -> Self {
         let is_seen = |&at: &usize| {
             sentence[at].inputs().next().is_some() || sentence[at].set_features().next().is_some()
         };

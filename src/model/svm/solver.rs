@@ -11,7 +11,7 @@ use crate::base::Random;
 use crate::base::kernel::{add_scaled, dot, prefetch};
 use crate::base::progress::Progress;
 
-const MOST_PASSES: usize = 1000;
+const MAX_PASSES: usize = 1000;
 /// One row in so many gets further steps after each pass.
 const STUBBORN_ROWS: usize = 16;
 pub const TOGETHER: usize = 4;
@@ -70,7 +70,7 @@ pub fn solve(
     let mut order: Vec<usize> = (0..rows.len()).collect();
     let is_open = from_fn(|class| class < weights.len());
     let mut descent = Descent { rows, duals, joint, weights, is_open };
-    for _ in 0..MOST_PASSES {
+    for _ in 0..MAX_PASSES {
         progress.check()?;
         order.shuffle(random);
         descent.is_open = descent.pass(&order).map(|(least, most)| most - least > tolerance);

@@ -14,26 +14,26 @@ fn fixture() -> Svm {
     Svm::load(&Package::unbundle(&bytes).unwrap().parts, 3).unwrap()
 }
 
-fn lessons(labels: &LabelSet) -> Vec<Lesson<'static>> {
-    let lesson = |row: &'static str| {
+fn examples(labels: &LabelSet) -> Vec<Example<'static>> {
+    let example = |row: &'static str| {
         let [_, label, text] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
-        Some(Lesson { text, label: labels.find(label)? })
+        Some(Example { text, label: labels.find(label)? })
     };
-    include_str!("../../../data/demo/demo-train.tsv").lines().filter_map(lesson).collect()
+    include_str!("../../../data/demo/demo-train.tsv").lines().filter_map(example).collect()
 }
 
 /// LIBLINEAR's weights for each class, or `None` where it is not installed.
-fn liblinear(rows: &[Row], lessons: &[Lesson], options: &str) -> Option<Vec<(usize, Vec<f32>)>> {
-    let line = |(row, lesson): (&Row, &Lesson)| {
+fn liblinear(rows: &[Row], examples: &[Example], options: &str) -> Option<Vec<(usize, Vec<f32>)>> {
+    let line = |(row, example): (&Row, &Example)| {
         let dense = row.dense.iter().zip(0..).map(|(&value, feature)| (feature, value));
         let sorted: BTreeMap<u32, f32> = dense.chain(row.sparse.iter().copied()).collect();
         let cells = sorted.iter().map(|(feature, value)| format!(" {}:{value}", feature + 1));
-        format!("{}{}\n", lesson.label, cells.collect::<String>())
+        format!("{}{}\n", example.label, cells.collect::<String>())
     };
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(
         folder.path().join("rows"),
-        rows.iter().zip(lessons).map(line).collect::<String>(),
+        rows.iter().zip(examples).map(line).collect::<String>(),
     )
     .unwrap();
     let mut train = Command::new("liblinear-train");
@@ -61,14 +61,14 @@ fn the_solver_agrees_with_liblinear_on_the_same_features() {
     let changes = ["svm.cost=0.05", "svm.class_weights={negative=3.0,neutral=1.0,positive=1.0}"];
     let settings = Preset::load("nrc", &changes.map(String::from)).unwrap().svm;
     for labels in [LabelSet::three_way(), LabelSet::two_way()] {
-        let (mut svm, lessons, progress) = (fixture(), lessons(&labels), Progress::default());
-        let rows = svm.admit(&crate::model::course::texts(&lessons), 1, &progress).unwrap();
-        let Some(theirs) = liblinear(&rows, &lessons, "-s 1 -c 0.05 -w0 3 -e 0.0001") else {
+        let (mut svm, examples, progress) = (fixture(), examples(&labels), Progress::default());
+        let rows = svm.admit(&crate::model::train_context::texts(&examples), 1, &progress).unwrap();
+        let Some(theirs) = liblinear(&rows, &examples, "-s 1 -c 0.05 -w0 3 -e 0.0001") else {
             return;
         };
         assert_eq!(theirs.len(), if labels.count() == 2 { 1 } else { 3 });
         let mut ours = vec![vec![0.0; svm.fit.weights[0].len()]; labels.count()];
-        let of_class = |class| constraints(&rows, &lessons, class, &labels, &settings).collect();
+        let of_class = |class| constraints(&rows, &examples, class, &labels, &settings).collect();
         let constraints: Vec<_> = (0..labels.count()).map(of_class).collect();
         let mut random = <Random as rand::SeedableRng>::seed_from_u64(1);
         solver::solve(&constraints, &mut ours, 1e-4, &mut random, &progress).unwrap();

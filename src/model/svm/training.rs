@@ -12,11 +12,11 @@ use super::{Extractor, Fit, Keyed, Lexicons, Svm, SvmSettings};
 use crate::base::Random;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
-use crate::model::course::{Course, Lesson, Revision, Speed, texts};
+use crate::model::train_context::{Example, FineTuneData, Speed, TrainContext, texts};
 use crate::model::{Encoder, rehearsal};
 
 /// About right, until it is calibrated.
-const USUAL_SHARPNESS: f32 = 1.75;
+const DEFAULT_INVERSE_TEMPERATURE: f32 = 1.75;
 
 /// A correction costs as much as so many ordinary tweets.
 const CORRECTION_WEIGHT: f32 = 30.0;
@@ -25,56 +25,62 @@ impl Svm {
     pub fn train(
         encoder: Encoder,
         mut lexicons: Lexicons,
-        distant: &[Lesson],
-        lessons: &[Lesson],
-        course: &Course,
+        distant: &[Example],
+        examples: &[Example],
+        train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
-        let settings = course.preset.svm.clone();
-        course.begin("Training the SVM", Self::work(lessons, course));
+        let settings = train_context.preset.svm.clone();
+        train_context.begin("Training the SVM", Self::work(examples, train_context));
         if settings.state_features && !lexicons.has_pmi {
-            lexicons.add_pmi(distant, &encoder, course.progress)?;
+            lexicons.add_pmi(distant, &encoder, train_context.progress)?;
         }
-        let pools = !course.preset.channels.is_empty();
+        let pools = !train_context.preset.channels.is_empty();
         Self::fit(
             Extractor { encoder, lexicons: lexicons.into(), settings, pools },
-            lessons,
-            course,
+            examples,
+            train_context,
         )
     }
 
     /// Each tweet counts once for its features, and once for each class.
-    pub(super) fn work(lessons: &[Lesson], course: &Course) -> usize {
-        lessons.len() * (1 + course.labels.count())
+    pub(super) fn work(examples: &[Example], train_context: &TrainContext) -> usize {
+        examples.len() * (1 + train_context.labels.count())
     }
 
     pub(super) fn fit(
         extractor: Extractor,
-        lessons: &[Lesson],
-        course: &Course,
+        examples: &[Example],
+        train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
         let started = Instant::now();
-        let weights = vec![vec![0.0; extractor.dense_width()]; course.labels.count()];
+        let weights = vec![vec![0.0; extractor.dense_width()]; train_context.labels.count()];
         let least = extractor.settings.min_count;
-        let mut svm =
-            Self::new(extractor, Fit { keys: Vec::new(), weights, sharpness: USUAL_SHARPNESS });
-        let rows = svm.admit(&texts(lessons), least, course.progress)?;
+        let mut svm = Self::new(
+            extractor,
+            Fit { keys: Vec::new(), weights, inverse_temperature: DEFAULT_INVERSE_TEMPERATURE },
+        );
+        let rows = svm.admit(&texts(examples), least, train_context.progress)?;
         let settings = svm.extractor.settings.clone();
-        svm.solve_each(course, lessons.len(), |class| {
-            constraints(&rows, lessons, class, course.labels, &settings).collect()
+        svm.solve_each(train_context, examples.len(), |class| {
+            constraints(&rows, examples, class, train_context.labels, &settings).collect()
         })?;
-        let speed = Speed { examples: lessons.len(), seconds: started.elapsed().as_secs_f64() };
+        let speed = Speed { examples: examples.len(), seconds: started.elapsed().as_secs_f64() };
         Ok((svm, speed))
     }
 
     /// Moves as little as it can from this SVM's weights, and from its margins on rehearsed tweets.
-    pub(super) fn revised(&self, revision: &Revision, course: &Course) -> Result<(Self, Speed)> {
+    pub(super) fn fine_tuned(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<(Self, Speed)> {
         let (started, settings) = (Instant::now(), &self.extractor.settings);
-        let lessons = [revision.corrections, revision.lessons].concat();
-        course.begin("Learning the corrections", Self::work(&lessons, course));
+        let examples = [revision.corrections, revision.examples].concat();
+        train_context.begin("Learning the corrections", Self::work(&examples, train_context));
         let mut svm = Self::new(self.extractor.clone(), self.fit.clone());
-        let rows = svm.admit(&texts(&lessons), 1, course.progress)?;
+        let rows = svm.admit(&texts(&examples), 1, train_context.progress)?;
         let (continuing, mut random) =
-            (&course.preset.continuing, Random::seed_from_u64(course.seed));
+            (&train_context.preset.continuing, Random::seed_from_u64(train_context.seed));
         let rehearsed = rehearsal::tweets(
             continuing.rehearsals,
             revision,
@@ -83,9 +89,9 @@ impl Svm {
         )?;
         let rehearsed: Vec<Row> =
             self.extractor.extract_all(&rehearsed).map(|keyed| self.row(keyed)).collect();
-        svm.solve_each(course, lessons.len(), |class| {
+        svm.solve_each(train_context, examples.len(), |class| {
             let mut all: Vec<Constraint> =
-                constraints(&rows, &lessons, class, course.labels, settings).collect();
+                constraints(&rows, &examples, class, train_context.labels, settings).collect();
             all[..revision.corrections.len()]
                 .iter_mut()
                 .for_each(|new| new.cost *= CORRECTION_WEIGHT);
@@ -100,7 +106,7 @@ impl Svm {
             }
             all
         })?;
-        Ok((svm, Speed { examples: lessons.len(), seconds: started.elapsed().as_secs_f64() }))
+        Ok((svm, Speed { examples: examples.len(), seconds: started.elapsed().as_secs_f64() }))
     }
 
     /// The texts' rows, once the new features that at least so many of them have are given weights.
@@ -132,12 +138,12 @@ impl Svm {
 
     fn solve_each<'r>(
         &mut self,
-        course: &Course,
+        train_context: &TrainContext,
         work: usize,
         constraints: impl Fn(usize) -> Vec<Constraint<'r>> + Sync,
     ) -> Result<()> {
         let (seed, progress, tolerance) =
-            (course.seed, course.progress, self.extractor.settings.tolerance);
+            (train_context.seed, train_context.progress, self.extractor.settings.tolerance);
         self.fit.weights.par_chunks_mut(TOGETHER).enumerate().try_for_each(|(group, weights)| {
             let classes = (group * TOGETHER..).take(weights.len());
             let all: Vec<Vec<Constraint>> = classes.map(&constraints).collect();
@@ -150,16 +156,16 @@ impl Svm {
 /// As in LIBLINEAR, a class's weight counts only in its own problem, unless there are just two.
 pub fn constraints<'r>(
     rows: &'r [Row],
-    lessons: &[Lesson],
+    examples: &[Example],
     class: usize,
     labels: &LabelSet,
     settings: &SvmSettings,
 ) -> impl Iterator<Item = Constraint<'r>> {
-    rows.iter().zip(lessons).map(move |(row, lesson)| {
-        let is_own = usize::from(lesson.label) == class;
+    rows.iter().zip(examples).map(move |(row, example)| {
+        let is_own = usize::from(example.label) == class;
         let weight = settings
             .class_weights
-            .get(labels.name(lesson.label))
+            .get(labels.name(example.label))
             .filter(|_| is_own || labels.count() == 2);
         let cost = settings.cost * weight.unwrap_or(&1.0);
         Constraint { row, sign: if is_own { 1.0 } else { -1.0 }, margin: 1.0, cost }

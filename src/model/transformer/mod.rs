@@ -20,14 +20,14 @@ use candle_core::{DType, Device, Tensor};
 
 pub use tuning::TransformerSettings;
 
-use super::course::{Course, Lesson, Revision, Taught};
 use super::encoder::FIXES;
 use super::optimiser::Arithmetic;
-use super::{Classifier, Encoder, Explanation, Package, Parts, Reasons};
+use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::{Classifier, Encoder, Explanation, LogitBreakdown, Package, Parts};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use network::{CLASSES, Network};
-use pieces::{Cutter, Recipe};
+use pieces::{Recipe, SubwordTokenizer};
 use pretrained::Pretrained;
 
 /// Apart from the rest, so that the models tuned from one base share it.
@@ -36,7 +36,7 @@ const PIECES: &str = "pieces";
 pub struct Transformer {
     network: Network,
     on_gpu: OnceLock<Network>,
-    cutter: Arc<Cutter>,
+    tokenizer: Arc<SubwordTokenizer>,
     classes: usize,
     /// The starter's. It finds the tokens, expressions and senses that the screens show.
     language: Encoder,
@@ -54,7 +54,7 @@ impl Transformer {
     fn new(network: Network, recipe: Recipe, classes: usize) -> Result<Self> {
         network.check(classes)?;
         Ok(Self {
-            cutter: Cutter::new(recipe, network.longest()?)?.into(),
+            tokenizer: SubwordTokenizer::new(recipe, network.longest()?)?.into(),
             language: Encoder::load(&Package::starter()?.parts, "")?,
             on_gpu: OnceLock::new(),
             network,
@@ -63,8 +63,8 @@ impl Transformer {
     }
 
     fn with(&self, network: Network, classes: usize) -> Self {
-        let (cutter, language) = (self.cutter.clone(), self.language.clone());
-        Self { network, on_gpu: OnceLock::new(), cutter, classes, language }
+        let (tokenizer, language) = (self.tokenizer.clone(), self.language.clone());
+        Self { network, on_gpu: OnceLock::new(), tokenizer, classes, language }
     }
 
     /// A Hugging Face classifier, and its names for its labels.
@@ -74,14 +74,19 @@ impl Transformer {
     }
 
     /// Fine-tunes the Hugging Face encoder in `folder`.
-    pub fn train(folder: &Path, lessons: &[Lesson], course: &Course) -> Result<Taught> {
-        let (base, classes) = (&course.preset.transformer.base, course.labels.count());
+    pub fn train(
+        folder: &Path,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        let (base, classes) =
+            (&train_context.preset.transformer.base, train_context.labels.count());
         let open = || {
             let Pretrained { network, recipe, .. } = Pretrained::read(folder, false)?;
             let recipe = Recipe { masks_mentions_and_links: true, ..recipe };
             Self::new(with_blank_classes(network, classes)?, recipe, classes)
         };
-        Ok(open().with_context(|| base.clone())?.tuned(lessons, course)?.into())
+        Ok(open().with_context(|| base.clone())?.tuned(examples, train_context)?.into())
     }
 
     pub fn load(parts: &Parts, classes: usize) -> Result<Self> {
@@ -126,18 +131,18 @@ impl Classifier for Transformer {
             self.on_gpu.set(self.network.on(device)?).ok();
         }
         let network = self.on_gpu.get().filter(|_| !device.is_cpu()).unwrap_or(&self.network);
-        network.probabilities(&self.cutter.cut(texts)?)
+        network.probabilities(&self.tokenizer.cut(texts)?)
     }
 
     fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
         self.occlude(text, overrides)
     }
 
-    fn reasons(&self, _: &str, _: &Overrides) -> Result<Reasons> {
-        Ok(Reasons::default())
+    fn reasons(&self, _: &str, _: &Overrides) -> Result<LogitBreakdown> {
+        Ok(LogitBreakdown::default())
     }
 
-    fn sharpen(&mut self, factor: f32) {
+    fn scale_logits(&mut self, factor: f32) {
         self.on_gpu.take();
         for (_, weights) in
             self.network.weights.iter_mut().filter(|(name, _)| name.starts_with(CLASSES))
@@ -151,16 +156,25 @@ impl Classifier for Transformer {
         parts.0.insert(PIECES.into(), encode(&pieces)?.into());
         parts.0.insert("layers".into(), encode(&self.network.weights)?.into());
         parts.put("design", &self.network.design)?;
-        parts.put("tokenizer", &self.cutter.recipe)
+        parts.put("tokenizer", &self.tokenizer.recipe)
     }
 
-    fn revise(&self, revision: &Revision, course: &Course) -> Result<Taught> {
-        Ok(self.revised(revision, course)?.into())
+    fn fine_tune(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        Ok(self.fine_tuned(revision, train_context)?.into())
     }
 
-    fn transfer(&self, _: &LabelSet, lessons: &[Lesson], course: &Course) -> Result<Taught> {
-        let classes = course.labels.count();
+    fn transfer(
+        &self,
+        _: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        let classes = train_context.labels.count();
         let start = self.with(with_blank_classes(self.network.clone(), classes)?, classes);
-        Ok(start.tuned(lessons, course)?.into())
+        Ok(start.tuned(examples, train_context)?.into())
     }
 }

@@ -9,14 +9,14 @@ use crate::model::{Explanation, Method};
 use crate::text::{Overrides, Span};
 
 /// Each cut costs a pass through the network, so a longer text is cut a run of phrases at a time.
-const MOST_CUTS: usize = 48;
+const MAX_CUTS: usize = 48;
 
 impl Transformer {
     pub(super) fn occlude(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
         let analysis = self.language.pipeline.analyse(text, overrides);
         let mut explanation = Explanation::of_language(&analysis, self.classes);
         let phrases = explanation.phrases();
-        let cuts: Vec<&[Span]> = phrases.chunks(phrases.len().div_ceil(MOST_CUTS).max(1)).collect();
+        let cuts: Vec<&[Span]> = phrases.chunks(phrases.len().div_ceil(MAX_CUTS).max(1)).collect();
         let without = |cut: &&[Span]| {
             let mut tokens: Vec<usize> = cut.iter().flat_map(|phrase| phrase.iter()).collect();
             tokens.sort_unstable();
@@ -33,7 +33,7 @@ impl Transformer {
         };
         let texts: Vec<String> =
             [text.into()].into_iter().chain(cuts.iter().map(without)).collect();
-        let mut logits = self.network.all_logits(&self.cutter.cut(&texts)?)?.to_vec2::<f32>()?;
+        let mut logits = self.network.all_logits(&self.tokenizer.cut(&texts)?)?.to_vec2::<f32>()?;
         logits.iter_mut().for_each(|row| centre_rows(row, self.classes));
         let whole = logits.remove(0);
         let mut units = Vec::new();

@@ -25,12 +25,12 @@ pub struct Recipe {
 }
 
 #[derive(Clone)]
-pub struct Cutter {
+pub struct SubwordTokenizer {
     pub recipe: Recipe,
     tokenizer: Tokenizer,
 }
 
-impl Cutter {
+impl SubwordTokenizer {
     /// A text of more than `longest` pieces loses its end.
     pub fn new(recipe: Recipe, longest: usize) -> Result<Self> {
         let parsed = Tokenizer::from_bytes(&recipe.tokenizer).map_err(Error::from_boxed);

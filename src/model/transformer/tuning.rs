@@ -17,10 +17,10 @@ use super::{Transformer, decode, encode};
 use crate::base::Random;
 use crate::base::adam::Adam;
 use crate::base::storage::{self, Format};
-use crate::model::course::{Course, Lesson, Revision, Speed, targets, texts};
 use crate::model::losses::Losses;
 use crate::model::optimiser::{Optimiser, cross_entropy};
 use crate::model::rehearsal;
+use crate::model::train_context::{Example, FineTuneData, Speed, TrainContext, targets, texts};
 
 const CHECKPOINT: Format = Format { kind: "checkpoint", version: 1 };
 /// The rate climbs for this share of the steps, and then falls to zero.
@@ -42,7 +42,7 @@ pub struct TransformerSettings {
 }
 
 /// A sentence's pieces, and the probabilities to aim for, scaled by how much it counts.
-type Example = (Vec<u32>, Vec<f32>);
+type EncodedExample = (Vec<u32>, Vec<f32>);
 
 /// A network in training, and how far it has come.
 struct Run {
@@ -53,15 +53,16 @@ struct Run {
 
 impl Run {
     /// From the checkpoint, if there is one that can be read.
-    fn start(start: &Network, course: &Course) -> Result<Self> {
+    fn start(start: &Network, train_context: &TrainContext) -> Result<Self> {
         let resume = |bytes: Vec<u8>| {
             let (step, weights, memory): (usize, &Bytes, Vec<Adam>) =
                 CHECKPOINT.decode(&bytes).ok()?;
             Some((step, decode(weights).ok()?, Some(memory)))
         };
-        let saved = course.checkpoint.and_then(|path| storage::read(path).ok()).and_then(resume);
+        let saved =
+            train_context.checkpoint.and_then(|path| storage::read(path).ok()).and_then(resume);
         let (step, weights, memory) = saved.unwrap_or((0, start.weights.clone(), None));
-        let mut network = Network { weights, ..start.clone() }.on(course.device)?;
+        let mut network = Network { weights, ..start.clone() }.on(train_context.device)?;
         let mut variables = Vec::new();
         for weights in network.weights.values_mut() {
             let variable = Var::from_tensor(weights)?;
@@ -75,19 +76,24 @@ impl Run {
         Ok(Self { network, optimiser, step })
     }
 
-    fn save(&mut self, course: &Course) -> Result<()> {
-        let Some(path) = course.checkpoint else { return Ok(()) };
+    fn save(&mut self, train_context: &TrainContext) -> Result<()> {
+        let Some(path) = train_context.checkpoint else { return Ok(()) };
         let weights = encode(&self.network.weights)?;
         let saved = (self.step, Bytes::new(&weights), self.optimiser.memory()?);
         storage::write(path, &CHECKPOINT.encode(&saved)?)
     }
 
-    fn learn(&mut self, batch: &[&Example], steps: usize, course: &Course) -> Result<Tensor> {
-        let settings = &course.preset.transformer;
+    fn learn(
+        &mut self,
+        batch: &[&EncodedExample],
+        steps: usize,
+        train_context: &TrainContext,
+    ) -> Result<Tensor> {
+        let settings = &train_context.preset.transformer;
         let sentences: Vec<&[u32]> = batch.iter().map(|example| &example.0[..]).collect();
         let targets: Vec<f32> = batch.iter().flat_map(|example| example.1.clone()).collect();
-        let targets = Tensor::from_vec(targets, (batch.len(), ()), course.device)?;
-        let random = Random::seed_from_u64(course.seed ^ (self.step as u64 + 1) << 32);
+        let targets = Tensor::from_vec(targets, (batch.len(), ()), train_context.device)?;
+        let random = Random::seed_from_u64(train_context.seed ^ (self.step as u64 + 1) << 32);
         let dropout = Dropout { share: settings.dropout, random };
         let loss = cross_entropy(&self.network.logits(&sentences, Some(dropout))?, &targets)?;
         let done = (self.step as f32 + 0.5) / steps as f32;
@@ -99,64 +105,85 @@ impl Run {
 }
 
 impl Transformer {
-    pub(super) fn tuned(&self, lessons: &[Lesson], course: &Course) -> Result<(Self, Speed)> {
-        let examples = self.examples(lessons, course.preset.transformer.balance, course)?;
+    pub(super) fn tuned(
+        &self,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<(Self, Speed)> {
+        let encoded = self.encode_examples(
+            examples,
+            train_context.preset.transformer.balance,
+            train_context,
+        )?;
         // A small dataset is repeated, or it would be over in a few steps.
-        let repeats = course.preset.network.least_epoch.div_ceil(lessons.len().max(1));
-        self.run(repeat_n(&examples, repeats).flatten().collect(), course)
+        let repeats = train_context.preset.network.least_epoch.div_ceil(examples.len().max(1));
+        self.run(repeat_n(&encoded, repeats).flatten().collect(), train_context)
     }
 
     /// Learns what is new, while holding to this model's own answers on rehearsed tweets.
-    pub(super) fn revised(&self, revision: &Revision, course: &Course) -> Result<(Self, Speed)> {
-        let TransformerSettings { rehearsals, balance, .. } = course.preset.transformer;
-        let mut random = Random::seed_from_u64(course.seed);
+    pub(super) fn fine_tuned(
+        &self,
+        revision: &FineTuneData,
+        train_context: &TrainContext,
+    ) -> Result<(Self, Speed)> {
+        let TransformerSettings { rehearsals, balance, .. } = train_context.preset.transformer;
+        let mut random = Random::seed_from_u64(train_context.seed);
         let rehearsed =
             rehearsal::tweets(rehearsals, revision, &self.language.vocabulary, &mut random)?;
-        course.begin("Noting what the model knows", 0);
-        let sentences = self.cutter.cut(&rehearsed)?;
-        let answers = self.network.on(course.device)?.probabilities(&sentences)?;
+        train_context.begin("Noting what the model knows", 0);
+        let sentences = self.tokenizer.cut(&rehearsed)?;
+        let answers = self.network.on(train_context.device)?.probabilities(&sentences)?;
         let answers = answers.chunks(self.classes).map(<[f32]>::to_vec);
-        let mut others: Vec<Example> = sentences.into_iter().zip(answers).collect();
-        others.extend(self.examples(revision.lessons, balance, course)?);
-        let corrections = self.examples(revision.corrections, 0.0, course)?;
-        let repeats =
-            (rehearsals / 4 / corrections.len().max(1)).clamp(1, course.preset.continuing.repeats);
-        self.run(repeat_n(&corrections, repeats).flatten().chain(&others).collect(), course)
+        let mut others: Vec<EncodedExample> = sentences.into_iter().zip(answers).collect();
+        others.extend(self.encode_examples(revision.examples, balance, train_context)?);
+        let corrections = self.encode_examples(revision.corrections, 0.0, train_context)?;
+        let repeats = (rehearsals / 4 / corrections.len().max(1))
+            .clamp(1, train_context.preset.continuing.repeats);
+        self.run(repeat_n(&corrections, repeats).flatten().chain(&others).collect(), train_context)
     }
 
-    fn examples(&self, lessons: &[Lesson], balance: f32, course: &Course) -> Result<Vec<Example>> {
-        let targets = targets(lessons, course.labels, balance, &BTreeMap::new());
-        Ok(self.cutter.cut(&texts(lessons))?.into_iter().zip(targets).collect())
+    fn encode_examples(
+        &self,
+        examples: &[Example],
+        balance: f32,
+        train_context: &TrainContext,
+    ) -> Result<Vec<EncodedExample>> {
+        let targets = targets(examples, train_context.labels, balance, &BTreeMap::new());
+        Ok(self.tokenizer.cut(&texts(examples))?.into_iter().zip(targets).collect())
     }
 
-    fn run(&self, mut examples: Vec<&Example>, course: &Course) -> Result<(Self, Speed)> {
+    fn run(
+        &self,
+        mut encoded: Vec<&EncodedExample>,
+        train_context: &TrainContext,
+    ) -> Result<(Self, Speed)> {
         let TransformerSettings { epochs, batch_size, checkpoint_seconds, .. } =
-            course.preset.transformer;
-        let (mut run, progress) = (Run::start(&self.network, course)?, course.progress);
-        let per_epoch = examples.len().div_ceil(batch_size);
+            train_context.preset.transformer;
+        let (mut run, progress) =
+            (Run::start(&self.network, train_context)?, train_context.progress);
+        let per_epoch = encoded.len().div_ceil(batch_size);
         let steps = epochs * per_epoch;
         let stage = match run.step {
             0 => "Fine-tuning".into(),
             step => format!("Fine-tuning, resumed at {}%", 100 * step / steps.max(1)),
         };
-        course.begin(&stage, steps.saturating_sub(run.step));
-        let development = self.cutter.cut(&texts(course.development))?;
-        let (mut random, mut speed) = (Random::seed_from_u64(course.seed), Speed::default());
+        train_context.begin(&stage, steps.saturating_sub(run.step));
+        let development = self.tokenizer.cut(&texts(train_context.development))?;
+        let (mut random, mut speed) = (Random::seed_from_u64(train_context.seed), Speed::default());
         let (mut saved, mut losses) = (Instant::now(), Losses::new(steps, progress));
         for epoch in 0..epochs {
             progress.set_epoch(epoch + 1, epochs);
-            examples.shuffle(&mut random);
-            for batch in
-                examples.chunks(batch_size).skip(run.step.saturating_sub(epoch * per_epoch))
+            encoded.shuffle(&mut random);
+            for batch in encoded.chunks(batch_size).skip(run.step.saturating_sub(epoch * per_epoch))
             {
                 let started = Instant::now();
-                losses.push(&run.learn(batch, steps, course)?)?;
+                losses.push(&run.learn(batch, steps, train_context)?)?;
                 speed.seconds += started.elapsed().as_secs_f64();
                 speed.examples += batch.len();
                 let carries_on = progress.advance(1);
                 if carries_on.is_err() || saved.elapsed().as_secs() >= checkpoint_seconds {
                     losses.mean()?;
-                    run.save(course)?;
+                    run.save(train_context)?;
                     saved = Instant::now();
                 }
                 carries_on?;
@@ -165,8 +192,9 @@ impl Transformer {
             // The last epoch's score comes with calibration.
             if !development.is_empty() && epoch + 1 < epochs && run.step == (epoch + 1) * per_epoch
             {
-                let probabilities = run.network.on(course.device)?.probabilities(&development)?;
-                progress.record_score(course.judge_probabilities(&probabilities));
+                let probabilities =
+                    run.network.on(train_context.device)?.probabilities(&development)?;
+                progress.record_score(train_context.judge_probabilities(&probabilities));
             }
         }
         Ok((self.with(run.network.on(&Device::Cpu)?, self.classes), speed))

@@ -11,7 +11,7 @@ pub use senses::choose_senses;
 use super::dictionaries::Dictionaries;
 use super::elongation;
 use super::memo::{Chosen, Memo};
-use super::reading::{Reading, Token};
+use super::reading::{Doc, Token};
 use super::spelling::{Spelling, hashtag_parts, lower_case};
 use super::tagging::Tag;
 use super::tokens::{TokenKind, tokenise};
@@ -19,15 +19,14 @@ use crate::lexicon::LEXICON;
 
 static MEMO: LazyLock<Memo> = LazyLock::new(Memo::default);
 
-pub fn read<'t>(text: &'t str, dictionaries: &Dictionaries) -> Reading<'t> {
+pub fn read<'t>(text: &'t str, dictionaries: &Dictionaries) -> Doc<'t> {
     let tokens = tokenise(text).map(|(range, kind)| Token {
         spelling: spell(&text[range.clone()], kind, dictionaries),
         tag: Tag::Other,
         range,
         kind,
     });
-    let mut reading =
-        Reading { text, tokens: tokens.collect(), mwes: Vec::new(), senses: Vec::new() };
+    let mut reading = Doc { text, tokens: tokens.collect(), mwes: Vec::new(), senses: Vec::new() };
     reading.mwes = mwe::find(&reading.words(), dictionaries);
     reading
 }

@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
-use crate::text::reading::{ChosenSense, MweSource, PlacedWord, Reading};
+use crate::text::reading::{ChosenSense, Doc, MweSource, PlacedWord};
 use crate::text::span::Span;
 use crate::text::spelling::Word;
 
@@ -19,7 +19,7 @@ const SHARED_WORD: f32 = 1.0;
 const TOO_COMMON_TO_TELL: u64 = 3000;
 
 /// A sense for each WordNet expression, and for each other content word that WordNet has.
-pub fn choose_senses(reading: &Reading) -> Vec<ChosenSense> {
+pub fn choose_senses(reading: &Doc) -> Vec<ChosenSense> {
     let words = reading.words();
     let telling = words.iter().map(|placed| placed.word).filter(|word| is_telling(word));
     let context: HashSet<&str> = telling.flat_map(spellings).collect();
@@ -60,7 +60,7 @@ fn spellings(word: &Word) -> impl Iterator<Item = &str> {
 }
 
 /// WordNet reads "oh" as Ohio and "may" as a month; an acronym's words have no token of their own.
-fn has_own_sense(placed: &PlacedWord, reading: &Reading) -> bool {
+fn has_own_sense(placed: &PlacedWord, reading: &Doc) -> bool {
     const NOT_IN_WORDNET: [&str; 14] = [
         "oh", "ah", "ha", "hi", "yo", "us", "may", "might", "must", "would", "could", "shall",
         "ok", "rt",

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::GoldText;
 use crate::lexicon::LEXICON;
-use crate::text::reading::Reading;
+use crate::text::reading::Doc;
 use crate::text::tagging::Tag;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Share {
 pub struct Tally([[Share; 2]; Task::ALL.len()]);
 
 impl Tally {
-    pub fn add(&mut self, gold: &GoldText, reading: &Reading) {
+    pub fn add(&mut self, gold: &GoldText, reading: &Doc) {
         if let Some(annotated) = &gold.mwes {
             let words = |tokens: &mut dyn Iterator<Item = usize>| {
                 let mut words: Vec<usize> =

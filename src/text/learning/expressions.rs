@@ -9,7 +9,7 @@ use crate::text::tagging::phrases::Phrases;
 use crate::text::tagging::table::Table;
 use crate::text::tagging::usage::Usage;
 
-const MOST_ROWS: usize = 40_000;
+const MAX_ROWS: usize = 40_000;
 /// Each text is matched against what the other groups' annotators marked, as a new tweet would be.
 const GROUPS: usize = 5;
 
@@ -53,12 +53,12 @@ pub fn learn(
         }
     }
     let mut learner = Learner::new(0.06, 1.0);
-    rounds(questions.len(), 3).for_each(|at| questions[at].teach(&mut learner));
-    (phrases_without(None), learner.finish(MOST_ROWS))
+    rounds(questions.len(), 3).for_each(|at| questions[at].fit(&mut learner));
+    (phrases_without(None), learner.finish(MAX_ROWS))
 }
 
 impl Question {
-    fn teach(&self, learner: &mut Learner<ROLES>) {
+    fn fit(&self, learner: &mut Learner<ROLES>) {
         let sum = |keys: &Vec<u64>| learner.sum(keys);
         let boundaries: Vec<[f32; ROLES]> = self.boundaries.iter().map(sum).collect();
         let odds = |(tokens, features, _): &(Span, Vec<u64>, bool)| {
@@ -84,18 +84,18 @@ impl Question {
                 }
             }
         }
-        let mut wishes = vec![[0.0; ROLES]; count + 1];
+        let mut neg_gradients = vec![[0.0; ROLES]; count + 1];
         for ((tokens, features, is_gold), (extent, odds)) in self.candidates.iter().zip(spans()) {
-            let chance = before[extent.start] * odds * after[extent.end] / before[count];
-            let wish = f32::from(*is_gold) - chance as f32;
-            visit_roles(*tokens, |at, role| wishes[at][role] += wish);
+            let prob = before[extent.start] * odds * after[extent.end] / before[count];
+            let neg_gradient = f32::from(*is_gold) - prob as f32;
+            visit_roles(*tokens, |at, role| neg_gradients[at][role] += neg_gradient);
             learner.step(
                 features.iter().copied(),
-                std::array::from_fn(|role| if role == 0 { wish } else { 0.0 }),
+                std::array::from_fn(|role| if role == 0 { neg_gradient } else { 0.0 }),
             );
         }
-        for (keys, wish) in self.boundaries.iter().zip(wishes) {
-            learner.step(keys.iter().copied(), wish);
+        for (keys, neg_gradient) in self.boundaries.iter().zip(neg_gradients) {
+            learner.step(keys.iter().copied(), neg_gradient);
         }
     }
 }

@@ -30,15 +30,15 @@ impl<const N: usize> Learner<N> {
     }
 
     /// Moves each key's weights the way of `wish`, which is minus the gradient.
-    pub fn step(&mut self, keys: impl IntoIterator<Item = u64>, wish: [f32; N]) {
-        if wish.iter().all(|part| part.abs() < 0.005) {
+    pub fn step(&mut self, keys: impl IntoIterator<Item = u64>, neg_gradient: [f32; N]) {
+        if neg_gradient.iter().all(|part| part.abs() < 0.005) {
             return;
         }
         for key in keys {
             let [weights, squares] = self.rows.entry(key).or_insert([[0.0; N]; 2]);
             for at in 0..N {
-                squares[at] += wish[at] * wish[at];
-                weights[at] += self.rate * wish[at] / (squares[at] + self.damping).sqrt();
+                squares[at] += neg_gradient[at] * neg_gradient[at];
+                weights[at] += self.rate * neg_gradient[at] / (squares[at] + self.damping).sqrt();
             }
         }
     }
@@ -61,7 +61,7 @@ impl<const N: usize> Learner<N> {
 }
 
 /// Turns scores into minus the gradient of the cross-entropy, when the answer is `right`.
-pub fn wishes(scores: &mut [f32], right: usize) {
+pub fn neg_gradients(scores: &mut [f32], right: usize) {
     softmax(scores);
     scores.iter_mut().enumerate().for_each(|(at, score)| *score = f32::from(at == right) - *score);
 }

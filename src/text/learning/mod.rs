@@ -17,7 +17,7 @@ pub use usage::WordVectors;
 use super::dictionaries::Dictionaries;
 use super::gold::{GoldText, Tally, Task};
 use super::pipeline::{Depth, Overrides};
-use super::reading::Reading;
+use super::reading::Doc;
 pub use super::tagging::Taggers;
 pub use super::tagging::usage::DIMENSIONS;
 use phrases::Annotated;
@@ -28,7 +28,7 @@ const FOLDS: usize = 5;
 const DIMSUM_REPEATS: usize = 2;
 
 /// All that the taggers learn from.
-pub struct Lessons {
+pub struct TrainingData {
     /// With the collocations of some tweets, as a model would have.
     pub dictionaries: Dictionaries,
     pub spellings: Vec<GoldText>,
@@ -62,14 +62,14 @@ impl Taggers {
     fn check<'g>(
         &self,
         texts: impl Iterator<Item = &'g GoldText>,
-        lessons: &Lessons,
+        examples: &TrainingData,
         depth: Depth,
         tally: &mut Tally,
     ) {
         for gold in texts {
             tally.add(
                 gold,
-                &self.read(&gold.text, &lessons.dictionaries, depth, &Overrides::default()),
+                &self.read(&gold.text, &examples.dictionaries, depth, &Overrides::default()),
             );
         }
     }
@@ -80,24 +80,29 @@ impl Taggers {
         self.scores.sort_by_key(|score| score.task as u8);
     }
 
-    pub fn learn_spelling(&mut self, lessons: &Lessons) {
+    pub fn learn_spelling(&mut self, examples: &TrainingData) {
         let unschooled = Self { usage: self.usage.clone(), ..Self::default() };
         let folds = by_fold(|fold| {
-            let texts: Vec<&GoldText> = outside(&lessons.spellings, fold).collect();
+            let texts: Vec<&GoldText> = outside(&examples.spellings, fold).collect();
             Self {
-                speller: speller::learn(&texts, &lessons.spelling_lists, &unschooled),
+                speller: speller::learn(&texts, &examples.spelling_lists, &unschooled),
                 ..unschooled.clone()
             }
         });
         let mut tally = Tally::default();
         for (fold, taggers) in folds[..FOLDS].iter().enumerate() {
-            taggers.check(inside(&lessons.spellings, fold), lessons, Depth::Spellings, &mut tally);
+            taggers.check(
+                inside(&examples.spellings, fold),
+                examples,
+                Depth::Spellings,
+                &mut tally,
+            );
         }
         self.speller = folds[FOLDS].speller.clone();
         self.record(&tally, Task::Spelling, "W-NUT 2015's training tweets, cross-validated");
     }
 
-    fn tagged<'g>(&self, gold: &'g GoldText) -> Reading<'g> {
+    fn tagged<'g>(&self, gold: &'g GoldText) -> Doc<'g> {
         let mut reading = self.read(
             &gold.text,
             &Dictionaries::default(),
@@ -109,12 +114,12 @@ impl Taggers {
     }
 
     /// The expression tagger learns from parts of speech that are as often wrong as a new tweet's.
-    pub fn learn_expressions(&mut self, lessons: &Lessons) {
+    pub fn learn_expressions(&mut self, examples: &TrainingData) {
         let folds = by_fold(|fold| {
-            let dimsum = outside(&lessons.dimsum, fold).flatten().filter(|text| text.is_tweet);
+            let dimsum = outside(&examples.dimsum, fold).flatten().filter(|text| text.is_tweet);
             let mut texts: Vec<&GoldText> = dimsum.collect::<Vec<_>>().repeat(DIMSUM_REPEATS - 1);
             texts.extend(
-                outside(&lessons.dimsum, fold).flatten().chain(lessons.semcor.iter().flatten()),
+                outside(&examples.dimsum, fold).flatten().chain(examples.semcor.iter().flatten()),
             );
             texts.retain(|text| text.words.iter().any(|word| word.tag.is_some()));
             Self { parts: parts::learn(&texts, self), ..self.clone() }
@@ -123,23 +128,23 @@ impl Taggers {
             let reading = folds[at % FOLDS].tagged(gold);
             Annotated { spans: GoldText::spans(gold, &reading.tokens), reading }
         };
-        let mut order: Vec<usize> = (0..lessons.dimsum.len()).collect();
+        let mut order: Vec<usize> = (0..examples.dimsum.len()).collect();
         order.sort_by_key(|at| at % FOLDS);
-        let forms = |at: usize| (at, lessons.dimsum[at].each_ref().map(|gold| annotate(at, gold)));
+        let forms = |at: usize| (at, examples.dimsum[at].each_ref().map(|gold| annotate(at, gold)));
         let annotated: Vec<(usize, [Annotated; 2])> = order.into_iter().map(forms).collect();
-        let listed = folds[FOLDS].listed_phrases(lessons);
+        let listed = folds[FOLDS].listed_phrases(examples);
         let folds = by_fold(|fold| {
             let known = annotated.iter().filter(|(at, _)| at % FOLDS != fold);
             let texts: Vec<&[Annotated]> = known.map(|(_, forms)| &forms[..]).collect();
             let (phrases, expressions) =
-                expressions::learn(&texts, &listed, &lessons.dictionaries, &self.usage);
+                expressions::learn(&texts, &listed, &examples.dictionaries, &self.usage);
             Self { phrases, expressions, ..folds[fold].clone() }
         });
         let mut tally = Tally::default();
         for (fold, taggers) in folds[..FOLDS].iter().enumerate() {
             let tweets =
-                inside(&lessons.dimsum, fold).map(|forms| &forms[0]).filter(|text| text.is_tweet);
-            taggers.check(tweets, lessons, Depth::Expressions, &mut tally);
+                inside(&examples.dimsum, fold).map(|forms| &forms[0]).filter(|text| text.is_tweet);
+            taggers.check(tweets, examples, Depth::Expressions, &mut tally);
         }
         *self = folds[FOLDS].clone();
         for task in [Task::Expressions, Task::PartsOfSpeech] {
@@ -148,7 +153,7 @@ impl Taggers {
     }
 
     /// The dictionaries' phrases, with SemCor's counts.
-    fn listed_phrases<'l>(&self, lessons: &'l Lessons) -> phrases::Entries {
+    fn listed_phrases<'l>(&self, examples: &'l TrainingData) -> phrases::Entries {
         let annotate = |gold: &'l GoldText| {
             let reading = self.tagged(gold);
             let words = gold.words.iter();
@@ -156,16 +161,16 @@ impl Taggers {
                 words.filter_map(|word| super::Span::of(word.tokens(&reading.tokens))).collect();
             Annotated { reading, spans }
         };
-        let semcor: Vec<Annotated> = lessons.semcor.iter().flatten().map(annotate).collect();
-        let mut listed = phrases::listed(&lessons.idioms, &self.usage);
+        let semcor: Vec<Annotated> = examples.semcor.iter().flatten().map(annotate).collect();
+        let mut listed = phrases::listed(&examples.idioms, &self.usage);
         phrases::count(&mut listed, &semcor.iter().collect::<Vec<_>>(), 1);
         listed
     }
 
-    pub fn learn_senses(&mut self, lessons: &Lessons) {
-        self.senses = senses::learn(&lessons.semcor, self, &lessons.dictionaries);
+    pub fn learn_senses(&mut self, examples: &TrainingData) {
+        self.senses = senses::learn(&examples.semcor, self, &examples.dictionaries);
         let mut tally = Tally::default();
-        self.check(lessons.sense_check.iter(), lessons, Depth::Senses, &mut tally);
+        self.check(examples.sense_check.iter(), examples, Depth::Senses, &mut tally);
         self.record(
             &tally,
             Task::Senses,

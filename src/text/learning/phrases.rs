@@ -5,7 +5,7 @@ use fst::Streamer;
 
 use crate::lexicon::LEXICON;
 use crate::text::dictionaries::Dictionaries;
-use crate::text::reading::Reading;
+use crate::text::reading::Doc;
 use crate::text::span::Span;
 use crate::text::tagging::phrases::{Entry, Phrases, enter, source};
 use crate::text::tagging::usage::Usage;
@@ -18,7 +18,7 @@ pub type Entries = HashMap<u64, Entry>;
 
 /// A tagged text, and the spans that its annotators joined.
 pub struct Annotated<'t> {
-    pub reading: Reading<'t>,
+    pub reading: Doc<'t>,
     pub spans: Vec<Span>,
 }
 

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use fst::Streamer;
 use rayon::prelude::*;
 
-use super::learner::{Learner, rounds, wishes};
+use super::learner::{Learner, neg_gradients, rounds};
 use super::usage::to_unit_length;
 use crate::base::kernel::{add_scaled, dot};
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
@@ -18,7 +18,7 @@ use crate::text::tagging::senses::{
 };
 use crate::text::tagging::usage::{DIMENSIONS, Usage};
 
-const MOST_ROWS: usize = 130_000;
+const MAX_ROWS: usize = 130_000;
 /// The length of a sense's vector before it learns, and how fast it then does.
 const GLOSS_WEIGHT: f32 = 4.0;
 const VECTOR_RATE: f32 = 0.06;
@@ -60,10 +60,14 @@ pub fn learn(
             Context::prior(choice) + nearness + learner.sum(&features(choice))[0]
         };
         let mut scores: Vec<f32> = choices.iter().map(score).collect();
-        wishes(&mut scores, *right);
-        for (choice, wish) in choices.iter().zip(scores) {
-            learner.step(features(choice), [wish]);
-            add_scaled(&mut vectors[choice.sense.synset as usize], VECTOR_RATE * wish, &around);
+        neg_gradients(&mut scores, *right);
+        for (choice, neg_gradient) in choices.iter().zip(scores) {
+            learner.step(features(choice), [neg_gradient]);
+            add_scaled(
+                &mut vectors[choice.sense.synset as usize],
+                VECTOR_RATE * neg_gradient,
+                &around,
+            );
         }
     }
     let (mut rows, mut kept) = (Vec::new(), vec![0; DIMENSIONS]);
@@ -80,7 +84,7 @@ pub fn learn(
         }
     }
     SenseModel {
-        weights: learner.finish(MOST_ROWS),
+        weights: learner.finish(MAX_ROWS),
         rows: rows.into(),
         vectors: kept.into(),
         ..model

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use std::sync::Arc;
 
-use super::learner::{Learner, rounds, wishes};
+use super::learner::{Learner, neg_gradients, rounds};
 use crate::text::dictionaries::Dictionaries;
 use crate::text::gold::GoldText;
 use crate::text::spelling::lower_case;
@@ -15,7 +15,7 @@ use crate::text::tagging::speller::{
 };
 use crate::text::tokens::TokenKind;
 
-const MOST_ROWS: usize = 12_000;
+const MAX_ROWS: usize = 12_000;
 
 /// Pairs of a typed word and its standard spelling.
 pub type SpellingList = Vec<(String, String)>;
@@ -58,13 +58,13 @@ pub fn learn(texts: &[&GoldText], lists: &[SpellingList], taggers: &Taggers) -> 
     let mut learner = Learner::new(0.12, 0.5);
     for (choices, right) in rounds(questions.len(), 8).map(|at| &questions[at]) {
         let mut scores: Vec<f32> = choices.iter().map(|keys| learner.sum(keys)[0]).collect();
-        wishes(&mut scores, *right);
+        neg_gradients(&mut scores, *right);
         choices
             .iter()
             .zip(scores)
-            .for_each(|(keys, wish)| learner.step(keys.iter().copied(), [wish]));
+            .for_each(|(keys, neg_gradient)| learner.step(keys.iter().copied(), [neg_gradient]));
     }
-    let whole = Speller { variants, weights: learner.finish(MOST_ROWS), memo: Arc::default() };
+    let whole = Speller { variants, weights: learner.finish(MAX_ROWS), memo: Arc::default() };
     without_idle_variants(&Taggers { speller: whole, ..taggers.clone() })
 }
 

@@ -13,7 +13,7 @@ use crate::text::tagging::usage::{DIMENSIONS, Row, UNIT, Usage};
 use crate::text::tokens::TokenKind;
 
 const CLUSTERS: [usize; 2] = [48, 250];
-const LEAST_PAIR_COUNT: u32 = 4;
+const MIN_PAIR_COUNT: u32 = 4;
 /// A word that makes up this share of the text counts half towards a topic.
 const HALF_WEIGHT_SHARE: f32 = 3e-4;
 
@@ -77,8 +77,7 @@ pub fn learn(tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
 
 fn associations(words: &HashMap<u64, u32>, pairs: &HashMap<[u64; 2], u32>) -> Table<1> {
     let total = words.values().sum::<u32>() as f32;
-    let mut common: Vec<_> =
-        pairs.iter().filter(|(_, count)| **count >= LEAST_PAIR_COUNT).collect();
+    let mut common: Vec<_> = pairs.iter().filter(|(_, count)| **count >= MIN_PAIR_COUNT).collect();
     common.sort_unstable_by_key(|&(pair, count)| (std::cmp::Reverse(count), pair));
     let row = |(&[left, right], &count): (&[u64; 2], &u32)| {
         let [together, a, b] = [count, words[&left], words[&right]].map(|n| n as f32 / total);

@@ -8,7 +8,7 @@ use super::phrases::{Match, source};
 use super::table::{Table, hash, keys, mix};
 use super::usage::Usage;
 use super::{Tag, Taggers};
-use crate::text::reading::{Mwe, Reading};
+use crate::text::reading::{Doc, Mwe};
 use crate::text::span::Span;
 
 /// What the boundary before a token can be to a span. A span's own features use the first.
@@ -68,10 +68,10 @@ pub fn visit_roles(tokens: Span, mut visit: impl FnMut(usize, usize)) {
 }
 
 impl<'r> Lattice<'r> {
-    pub fn new(reading: &'r Reading, usage: &'r Usage, matches: Vec<Match>) -> Self {
+    pub fn new(reading: &'r Doc, usage: &'r Usage, matches: Vec<Match>) -> Self {
         let sentence = Sentence { tokens: &reading.tokens };
         for at in 1..reading.tokens.len() {
-            usage.pairs.expect(mix(sentence.at(at - 1).form, sentence.at(at).form));
+            usage.pairs.prefetch(mix(sentence.at(at - 1).form, sentence.at(at).form));
         }
         let mut crossed = vec![0; reading.tokens.len() + 1];
         for found in matches.iter().filter(|found| !found.tokens.has_gap()) {
@@ -317,7 +317,7 @@ fn best_apart(mut scored: Vec<(Candidate, f32)>) -> Vec<Candidate> {
 impl Taggers {
     pub(in crate::text) fn find_expressions(
         &self,
-        reading: &Reading,
+        reading: &Doc,
         matches: Vec<Match>,
         verdicts: &[(Span, bool)],
     ) -> Vec<Mwe> {

@@ -5,12 +5,12 @@ use super::expressions::{Candidate, LIGHT_VERBS, PARTICLES};
 use super::idioms::IDIOMS;
 use super::phrases::{Match, other_form, source};
 use crate::lexicon::{LEXICON, PartOfSpeech};
-use crate::text::reading::{Mwe, MweKind, MweSource, Reading, Token};
+use crate::text::reading::{Doc, Mwe, MweKind, MweSource, Token};
 use crate::text::span::Span;
 use crate::text::tokens::TokenKind;
 
 /// The `chosen` expressions, and the acronyms outside them, in order.
-pub fn describe(reading: &Reading, chosen: &[Candidate], verdicts: &[(Span, bool)]) -> Vec<Mwe> {
+pub fn describe(reading: &Doc, chosen: &[Candidate], verdicts: &[(Span, bool)]) -> Vec<Mwe> {
     let (mut chosen, mut mwes) = (chosen.iter().peekable(), Vec::<Mwe>::new());
     let mut first_word = 0;
     for (at, token) in reading.tokens.iter().enumerate() {
@@ -53,7 +53,7 @@ pub fn describe(reading: &Reading, chosen: &[Candidate], verdicts: &[(Span, bool
 }
 
 /// The places of some tokens' words. A possessive at the end stays outside.
-fn words(reading: &Reading, tokens: Span, first_word: usize) -> Span {
+fn words(reading: &Doc, tokens: Span, first_word: usize) -> Span {
     let forms =
         tokens.extent().flat_map(|token| reading.forms(token).map(move |form| (token, form)));
     let own = forms.zip(first_word..).filter(|&((token, form), _)| {
@@ -72,7 +72,7 @@ fn joined<'w>(words: impl Iterator<Item = &'w str>) -> String {
     joined
 }
 
-fn listed_form(reading: &Reading, found: &Match) -> String {
+fn listed_form(reading: &Doc, found: &Match) -> String {
     joined(found.tokens.iter().enumerate().map(|(place, token)| {
         let Token { spelling, tag, .. } = &reading.tokens[token];
         let other = other_form(spelling, tag.part_of_speech());
@@ -81,7 +81,7 @@ fn listed_form(reading: &Reading, found: &Match) -> String {
 }
 
 /// A verb inflects its first word ("kicked the bucket"), and a noun its last ("hot dogs").
-pub fn dictionary_form(reading: &Reading, tokens: Span) -> String {
+pub fn dictionary_form(reading: &Doc, tokens: Span) -> String {
     joined(tokens.iter().map(|token| match reading.tokens[token].tag {
         Tag::Verb if token == tokens.first() => reading.lemma(token),
         Tag::Noun if token == tokens.last() => reading.lemma(token),
@@ -90,7 +90,7 @@ pub fn dictionary_form(reading: &Reading, tokens: Span) -> String {
     }))
 }
 
-fn kind(reading: &Reading, tokens: Span, lemma: &str, sources: u8) -> MweKind {
+fn kind(reading: &Doc, tokens: Span, lemma: &str, sources: u8) -> MweKind {
     let tag = |token: usize| reading.tokens[token].tag;
     let is_like =
         |part: PartOfSpeech| sources & source::WORDNET != 0 && LEXICON.wordnet.has(lemma, part);

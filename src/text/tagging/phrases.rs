@@ -8,12 +8,12 @@ use super::parts::Sentence;
 use super::table::{Table, hash, mix};
 use crate::lexicon::PartOfSpeech;
 use crate::text::dictionaries::Dictionaries;
-use crate::text::reading::Reading;
+use crate::text::reading::Doc;
 use crate::text::span::Span;
 use crate::text::spelling::Spelling;
 use crate::text::tokens::TokenKind;
 
-const LONGEST_GAP: usize = 3;
+const MAX_GAP: usize = 3;
 
 /// The bits of [`Entry::sources`].
 pub mod source {
@@ -91,7 +91,7 @@ impl Phrases {
     }
 
     /// In order of their tokens, and one for each span.
-    pub fn matches(&self, reading: &Reading, dictionaries: &Dictionaries) -> Vec<Match> {
+    pub fn matches(&self, reading: &Doc, dictionaries: &Dictionaries) -> Vec<Match> {
         let mut search = Search {
             phrases: self,
             own: dictionaries.phrases(),
@@ -101,8 +101,8 @@ impl Phrases {
         let keys = |before: u64, place: usize| search.keys(before, place).into_iter().flatten();
         for start in (0..reading.tokens.len()).filter(|&start| search.sentence.is_prose(start)) {
             for (first, _) in keys(0, start) {
-                self.0.expect(first);
-                keys(first, start + 1).for_each(|(pair, _)| self.0.expect(pair));
+                self.0.prefetch(first);
+                keys(first, start + 1).for_each(|(pair, _)| self.0.prefetch(pair));
             }
         }
         for start in 0..reading.tokens.len() {
@@ -191,6 +191,6 @@ impl Sentence<'_> {
                 Tag::Punctuation | Tag::Other | Tag::Conjunction | Tag::Auxiliary
             )
         };
-        (place + 1..=place + LONGEST_GAP).take_while(fits).count()
+        (place + 1..=place + MAX_GAP).take_while(fits).count()
     }
 }

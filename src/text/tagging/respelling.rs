@@ -16,7 +16,7 @@ const MASKED: [&str; 38] = [
 ];
 /// Longer words are nobody's slip.
 const LONGEST: usize = 24;
-const MOST_SLIPS: usize = 3;
+const MAX_SLIPS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
@@ -91,7 +91,7 @@ pub fn suggestions(lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
     }
     let mut slips = LEXICON.words.one_slip_from(lower, 20 + 10 * LEXICON.words.count(lower));
     slips.retain(|(word, _)| is_standard(word));
-    all.extend(slips.into_iter().take(MOST_SLIPS).map(|(word, _)| {
+    all.extend(slips.into_iter().take(MAX_SLIPS).map(|(word, _)| {
         let rule = match word.len().cmp(&lower.len()) {
             Ordering::Less => Rule::SurplusLetter,
             Ordering::Equal => Rule::WrongLetter,

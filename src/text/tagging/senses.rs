@@ -17,7 +17,7 @@ use super::{Tag, Taggers};
 use crate::base::kernel::{argmax, dot_i8, prefetch, vectorised};
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
 use crate::text::pipeline::Depth;
-use crate::text::reading::{ChosenSense, MweKind, MweSource, Reading};
+use crate::text::reading::{ChosenSense, Doc, MweKind, MweSource};
 use crate::text::span::Span;
 
 /// The size of a step in a sense's vector.
@@ -147,13 +147,13 @@ impl Context {
 
 /// A tweet, ready to give each target's context.
 pub struct Surroundings<'r> {
-    reading: &'r Reading<'r>,
+    reading: &'r Doc<'r>,
     /// The sum of the weighted vectors before each token.
     sums: Vec<[i32; DIMENSIONS]>,
 }
 
 impl<'r> Surroundings<'r> {
-    pub fn new(reading: &'r Reading) -> Self {
+    pub fn new(reading: &'r Doc) -> Self {
         let mut sums = Vec::with_capacity(reading.tokens.len() + 1);
         vectorised(
             #[inline(always)]
@@ -203,9 +203,9 @@ impl<'r> Surroundings<'r> {
         };
         let object =
             (last + 1..last + 6).take_while(is_in_clause).find(is_head).unwrap_or(usize::MAX);
-        let subject = (first.saturating_sub(5)..first).rev().take_while(is_in_clause).find(is_head);
+        let eval = (first.saturating_sub(5)..first).rev().take_while(is_in_clause).find(is_head);
         let [subject_class, object_class] =
-            [subject.unwrap_or(usize::MAX), object].map(|at| sentence.class(at));
+            [eval.unwrap_or(usize::MAX), object].map(|at| sentence.class(at));
         let (word, tag) = (sentence.at(first), sentence.tag(first));
         Context {
             lexical: keys![8;
@@ -229,7 +229,7 @@ impl SenseModel {
     }
 
     /// The target that starts at a token, if any does.
-    pub fn target<'r>(&self, reading: &'r Reading, token: usize) -> Option<Target<'r>> {
+    pub fn target<'r>(&self, reading: &'r Doc, token: usize) -> Option<Target<'r>> {
         let (profile, tag) = (&reading.tokens[token].spelling.profile, reading.tokens[token].tag);
         let mwe = reading.mwe_at(token).filter(|mwe| mwe.tokens.count() > 1);
         let (tokens, all, part): (Span, Cow<[Candidate]>, _) = match mwe {
@@ -300,7 +300,7 @@ impl SenseModel {
 impl Taggers {
     pub(in crate::text) fn choose_senses(
         &self,
-        reading: &Reading,
+        reading: &Doc,
         depth: Depth,
         overrides: &[(usize, u32)],
     ) -> Vec<ChosenSense> {

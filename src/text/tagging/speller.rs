@@ -233,7 +233,7 @@ impl Taggers {
     pub(in crate::text) fn spell(&self, text: &str, dictionaries: &Dictionaries) -> Vec<Token> {
         let (memo, corrected) = (&self.speller.memo, dictionaries.fixes.speller(text));
         let mut found = Vec::with_capacity(text.len() / 3);
-        found.extend(tokenise(text).inspect(|(range, _)| memo.expect(&text[range.clone()])));
+        found.extend(tokenise(text).inspect(|(range, _)| memo.prefetch(&text[range.clone()])));
         let (mut tokens, mut open) = (Vec::with_capacity(found.len()), Vec::new());
         for (range, kind) in found {
             let typed = &text[range.clone()];

@@ -3,7 +3,7 @@
 use super::respelling::is_standard;
 use crate::lexicon::LEXICON;
 
-const LONGEST_WORD: usize = 24;
+const MAX_WORD_LENGTH: usize = 24;
 /// About how many words the counts are from.
 const WORDS_COUNTED: f32 = 3e6;
 /// Tweets run words together outside hashtags too, so being used whole proves little.
@@ -48,7 +48,7 @@ pub fn split_apart(text: &str) -> Option<Vec<&str>> {
     // For each end: the least cost of the text before it, and where its last word starts.
     let mut best: Vec<Option<(f32, usize)>> = vec![Some((0.0, 0))];
     for end in 1..=text.len() {
-        let starts = (end.saturating_sub(LONGEST_WORD)..end)
+        let starts = (end.saturating_sub(MAX_WORD_LENGTH)..end)
             .filter(|start| end - start < text.len() && !is_inside_number(end));
         let ways =
             starts.filter_map(|start| Some((best[start]?.0 + cost(&text[start..end])?, start)));

@@ -102,7 +102,7 @@ impl<const N: usize> Table<N> {
 
     /// Says that a key will soon be looked for.
     #[inline]
-    pub fn expect(&self, key: u64) {
+    pub fn prefetch(&self, key: u64) {
         let finder = self.finder();
         let home = Self::home(key, finder.count);
         prefetch(&finder.marks[home]);

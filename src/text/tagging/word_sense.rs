@@ -6,7 +6,7 @@ use super::TAGGERS;
 use super::senses::{Candidate, Surroundings, as_lemmas};
 use crate::base::kernel::softmax;
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
-use crate::text::reading::{ChosenSense, Reading};
+use crate::text::reading::{ChosenSense, Doc};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct WordSense {
@@ -54,7 +54,7 @@ impl WordSense {
     }
 }
 
-impl Reading<'_> {
+impl Doc<'_> {
     /// The lemma of a sense of the word or expression that starts at `token`.
     pub fn lemma_of(&self, token: usize, sense: Sense) -> &str {
         let expression = self.mwe_at(token).map(|mwe| mwe.lemma.as_str());
@@ -77,14 +77,14 @@ impl Reading<'_> {
             let mut open = model.scores(&target, &surroundings.context(target.tokens)).into_iter();
             let score =
                 |candidate: &Candidate| target.is_open(candidate).then(|| open.next()).flatten();
-            let mut chances: Vec<f32> = target
+            let mut probs: Vec<f32> = target
                 .all
                 .iter()
                 .map(score)
                 .map(|score| score.unwrap_or(f32::NEG_INFINITY))
                 .collect();
-            softmax(&mut chances);
-            let mut ranked: Vec<(&Candidate, f32)> = target.all.iter().zip(chances).collect();
+            softmax(&mut probs);
+            let mut ranked: Vec<(&Candidate, f32)> = target.all.iter().zip(probs).collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.count.cmp(&a.0.count)));
             ranked.sort_by_key(|(candidate, _)| candidate.sense.synset != synset);
             let lemmas = match self.mwe_at(first).filter(|_| target.tokens.count() > 1) {

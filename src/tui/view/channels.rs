@@ -5,14 +5,14 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, take_top};
-use super::text::{bar, chance, fitted, plain, short_names, tinted, widest};
+use super::text::{bar, fitted, plain, prob, short_names, tinted, widest};
 use crate::analysis::{Confusion, Metric, shown_change};
 use crate::base::display::{counted, grouped, points, signed};
 use crate::corpus::LabelSet;
 use crate::tui::app::App;
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
-use crate::workspace::Dissection;
+use crate::tui::snapshot::ViewSnapshot;
+use crate::workspace::InspectedSentence;
 
 fn meaning(channel: &str) -> &'static str {
     match channel {
@@ -30,17 +30,17 @@ pub fn draw(
     canvas: &mut Canvas,
     mut area: Rect,
     app: &App,
-    survey: &Survey,
-    dissection: &Dissection,
+    snapshot: &ViewSnapshot,
+    inspection: &InspectedSentence,
 ) {
-    let (state, specimen) = (&app.experiments, &dissection.specimen);
+    let (state, inspected_cnn) = (&app.experiments, &inspection.inspected_cnn);
     let note = format!("{} switches · nothing is saved", keymap::key(Action::Enter));
-    let rows = (specimen.channels.len() + 2).min(usize::from(area.height) / 2);
+    let rows = (inspected_cnn.channels.len() + 2).min(usize::from(area.height) / 2);
     let place = take_top(&mut area, rows);
     let mut list =
-        canvas.pane(place, &format!("The numbers that {} reads", specimen.model.name), &note);
-    for place in state.row.window(list.height, specimen.channels.len()) {
-        let (name, values) = &specimen.channels[place];
+        canvas.pane(place, &format!("The numbers that {} reads", inspected_cnn.model.name), &note);
+    for place in state.row.window(list.height, inspected_cnn.channels.len()) {
+        let (name, values) = &inspected_cnn.channels[place];
         let cells = [
             match state.off.contains(name) {
                 true => tinted(format!("[ ] {name:<15}"), canvas.theme.warning),
@@ -50,19 +50,19 @@ pub fn draw(
         ];
         canvas.row(&mut list, place, place == state.row.at, cells);
     }
-    let classes = specimen.model.model.labels().count() as u16;
+    let classes = inspected_cnn.model.model.labels().count() as u16;
     let [top, bottom] = area.layout(&Layout::vertical([
         Constraint::Length((classes + 2).min(area.height / 2)),
         Constraint::Fill(1),
     ]));
     let inside = canvas.pane(top, "This sentence", "");
-    sentence(canvas, inside, dissection, state.whole.as_deref().unwrap_or(dissection));
-    let name = &survey.subject.dataset.info.name;
+    sentence(canvas, inside, inspection, state.whole.as_deref().unwrap_or(inspection));
+    let name = &snapshot.eval.dataset.info.name;
     match &state.confusions {
         Some(Some(both)) => {
             let title = format!("{} of {name}", counted(both[0].total(), "tweet"));
             let inside = canvas.pane(bottom, &title, "gold down, predicted across");
-            matrix(canvas, inside, both, survey.subject.labels());
+            matrix(canvas, inside, both, snapshot.eval.labels());
         }
         found => {
             let inside = canvas.pane(bottom, name, "");
@@ -75,11 +75,16 @@ pub fn draw(
     }
 }
 
-fn sentence(canvas: &mut Canvas, mut area: Rect, changed: &Dissection, whole: &Dissection) {
-    let (labels, theme) = (changed.specimen.model.model.labels(), canvas.theme);
+fn sentence(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    changed: &InspectedSentence,
+    whole: &InspectedSentence,
+) {
+    let (labels, theme) = (changed.inspected_cnn.model.model.labels(), canvas.theme);
     let width = widest(labels.names()).min(16) + 1;
-    let chances = changed.anatomy.probabilities.iter().zip(&whole.anatomy.probabilities);
-    for (label, (&now, &before)) in labels.labels().zip(chances) {
+    let probs = changed.forward_trace.probabilities.iter().zip(&whole.forward_trace.probabilities);
+    for (label, (&now, &before)) in labels.labels().zip(probs) {
         let colour = theme.label(labels, label);
         let mut line: Vec<Span> = vec![tinted(fitted(labels.name(label), width), colour)];
         line.extend(bar(
@@ -87,10 +92,10 @@ fn sentence(canvas: &mut Canvas, mut area: Rect, changed: &Dissection, whole: &D
             usize::from(area.width).saturating_sub(width + 14).min(40),
             [colour, theme.border],
         ));
-        line.push(plain(format!(" {}", chance(now))).bold());
+        line.push(plain(format!(" {}", prob(now))).bold());
         line.extend(
-            (chance(now) != chance(before))
-                .then(|| tinted(format!("  was {}", chance(before)), theme.warning)),
+            (prob(now) != prob(before))
+                .then(|| tinted(format!("  was {}", prob(before)), theme.warning)),
         );
         canvas.line(&mut area, line);
     }

@@ -33,13 +33,13 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         };
         canvas.button(&mut area, tab.into(), Some(Click::Do(Action::Show(screen))), 1);
     }
-    let Some(survey) = &app.survey else { return };
-    let subject = &survey.subject;
+    let Some(snapshot) = &app.snapshot else { return };
+    let eval = &snapshot.eval;
     let mut facts: Vec<(Span, Action)> = vec![
-        (plain(&subject.dataset.info.name), Action::PickDataset),
-        (plain(&subject.model.name), Action::PickModel),
+        (plain(&eval.dataset.info.name), Action::PickDataset),
+        (plain(&eval.model.name), Action::PickModel),
     ];
-    if let Some(evaluation) = survey
+    if let Some(evaluation) = snapshot
         .overall
         .as_ref()
         .map(|both| &both[Gold::Original as usize])
@@ -49,7 +49,7 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         let star = if evaluation.learned > 0 { "*" } else { "" };
         let score = format!(
             "{} {}{star}",
-            Metric::headline(subject.labels()).name(),
+            Metric::headline(eval.labels()).name(),
             points(evaluation.confusion.headline())
         );
         facts.push((plain(score).bold(), Action::Show(Screen::Matrix)));
@@ -57,8 +57,8 @@ pub fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     if app.screen == Screen::Review {
         facts.truncate(1);
     }
-    if survey.edits > 0 {
-        facts.push((tinted(counted(survey.edits, "edit"), theme.warning), Action::ShowEdited));
+    if snapshot.edits > 0 {
+        facts.push((tinted(counted(snapshot.edits, "edit"), theme.warning), Action::ShowEdited));
     }
     if !app.device.is_cpu() || area.width >= 70 {
         let device = canvas.faint(DeviceKind::of(&app.device).to_string());

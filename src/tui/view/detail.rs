@@ -5,22 +5,22 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use super::canvas::{Canvas, take_top};
-use super::text::{bar, chance, fitted, plain, tinted, widest};
+use super::text::{bar, fitted, plain, prob, tinted, widest};
 use super::words::Words;
 use super::{marked_text, no_predictions};
-use crate::analysis::{Predictions, Trait};
-use crate::annotation::{Aspect, Edit, Remark};
+use crate::analysis::{Predictions, TextAttribute};
+use crate::annotation::{Annotation, AnnotationKind, Edit};
 use crate::corpus::Label;
 use crate::tui::app::App;
 use crate::tui::keymap::{self, Action, Move};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
 /// With this many rows, the parts have blank lines between them.
 const ROOMY: u16 = 16;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: usize) {
-    let (subject, tweets) = (&survey.subject, &app.tweets);
-    let text = subject.dataset.data.text(row);
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot, row: usize) {
+    let (eval, tweets) = (&snapshot.eval, &app.tweets);
+    let text = eval.dataset.data.text(row);
     let [left, right, enter] =
         [Action::Move(Move::Left), Action::Move(Move::Right), Action::Enter].map(keymap::key);
     let note = if tweets.is_expanded {
@@ -28,13 +28,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     } else {
         format!("{left} {right} words · {enter} expands")
     };
-    let mut area = canvas.pane(area, &title(survey, row), &note);
+    let mut area = canvas.pane(area, &title(snapshot, row), &note);
     let gap = usize::from(area.height >= ROOMY);
     let words = tweets
         .analysis()
-        .map(|analysis| Words::new(analysis, text, canvas.theme, subject.map.is_some()));
+        .map(|analysis| Words::new(analysis, text, canvas.theme, eval.map.is_some()));
 
-    let classes = subject.labels().count().min(usize::from(area.height) / 3).max(2);
+    let classes = eval.labels().count().min(usize::from(area.height) / 3).max(2);
     // A long tweet leaves room for the probabilities and for one word.
     let most = usize::from(area.height)
         .saturating_sub(classes + 2 * gap + if tweets.phrase.is_some() { 4 } else { 2 })
@@ -46,13 +46,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
     }
     let used = text_area.y - area.y;
     take_top(&mut area, usize::from(used) + gap);
-    match subject.prediction(row) {
+    match eval.prediction(row) {
         Some((all, at)) if !all.has_probabilities => {
             let predicted = all.labels()[at];
-            let name = tinted(
-                subject.labels().name(predicted),
-                canvas.theme.label(subject.labels(), predicted),
-            );
+            let name =
+                tinted(eval.labels().name(predicted), canvas.theme.label(eval.labels(), predicted));
             canvas.line(
                 &mut area,
                 vec![
@@ -63,23 +61,29 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: us
             );
         }
         Some((all, at)) => {
-            probabilities(canvas, &mut area, survey, row, (&all, at), classes, words.as_ref())
+            probabilities(canvas, &mut area, snapshot, row, (&all, at), classes, words.as_ref())
         }
-        None => canvas.paragraph(&mut area, &no_predictions(app, subject), canvas.theme.warning),
+        None => canvas.paragraph(&mut area, &no_predictions(app, eval), canvas.theme.warning),
     }
     if let Some(analysis) = tweets.analysis().filter(|_| tweets.phrase.is_none() || gap > 0) {
-        causes(canvas, &mut area, survey, row, &analysis.causes);
+        causes(canvas, &mut area, snapshot, row, &analysis.causes);
     }
-    remarks(canvas, &mut area, survey, row);
+    remarks(canvas, &mut area, snapshot, row);
     take_top(&mut area, gap);
     if let Some(words) = &words {
-        words.draw(canvas, area, tweets.phrase, survey);
+        words.draw(canvas, area, tweets.phrase, snapshot);
     }
 }
 
 /// The detected causes as the annotators have left them, and then their tags.
-fn causes(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize, detected: &[Trait]) {
-    let tags: Vec<(&str, bool)> = survey.corrected.tags_of(row).collect();
+fn causes(
+    canvas: &mut Canvas,
+    area: &mut Rect,
+    snapshot: &ViewSnapshot,
+    row: usize,
+    detected: &[TextAttribute],
+) {
+    let tags: Vec<(&str, bool)> = snapshot.corrected.tags_of(row).collect();
     let untouched =
         detected.iter().filter(|cause| tags.iter().all(|(name, _)| *name != cause.name()));
     let marked =
@@ -94,20 +98,20 @@ fn causes(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize, det
 }
 
 /// Who gave which label where there are several, their notes and corrections, and the imported spans.
-fn remarks(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize) {
-    let (data, ledger) = (&survey.subject.dataset.data, &survey.corrected.ledger);
+fn remarks(canvas: &mut Canvas, area: &mut Rect, snapshot: &ViewSnapshot, row: usize) {
+    let (data, ledger) = (&snapshot.eval.dataset.data, &snapshot.corrected.ledger);
     let is_shared = ledger.labels_of(data, row).any(|remark| {
         !remark.is_own || data.labels().find(remark.value.unwrap_or_default()).is_none()
     });
     let labels = ledger.labels_of(data, row).filter(|_| is_shared);
     let others = ledger
         .about(data.key(row))
-        .filter(|remark| matches!(remark.aspect, Aspect::Note | Aspect::Fix(_)));
-    let said = |remark: Remark| {
+        .filter(|remark| matches!(remark.kind, AnnotationKind::Note | AnnotationKind::Fix(_)));
+    let said = |remark: Annotation| {
         let (who, value) = (remark.annotator, remark.value.unwrap_or_default());
-        match remark.aspect {
-            Aspect::Fix(target) => format!("{who}: {}", target.describe(value)),
-            Aspect::Ruling => format!("{who} ruled {value}"),
+        match remark.kind {
+            AnnotationKind::Fix(target) => format!("{who}: {}", target.describe(value)),
+            AnnotationKind::Adjudication => format!("{who} ruled {value}"),
             _ => format!("{who}: {value}"),
         }
     };
@@ -122,16 +126,16 @@ fn remarks(canvas: &mut Canvas, area: &mut Rect, survey: &Survey, row: usize) {
     }
 }
 
-fn title(survey: &Survey, row: usize) -> String {
-    let (subject, data) = (&survey.subject, &survey.subject.dataset.data);
-    let imported = data.gold()[row].map_or("unlabelled", |label| subject.labels().name(label));
-    let edit = match survey.corrected.edits[row] {
+fn title(snapshot: &ViewSnapshot, row: usize) -> String {
+    let (eval, data) = (&snapshot.eval, &snapshot.eval.dataset.data);
+    let imported = data.gold()[row].map_or("unlabelled", |label| eval.labels().name(label));
+    let edit = match snapshot.corrected.edits[row] {
         Edit::None => String::new(),
         Edit::Confirmed => " · ✓ confirmed".into(),
         Edit::Corrected => format!(" · ✎ was {imported}"),
         Edit::Disputed => " · ? annotators disagree".into(),
     };
-    let learned = if subject.outcome().is_some_and(|outcome| outcome.learned[row]) {
+    let learned = if eval.outcome().is_some_and(|outcome| outcome.learned[row]) {
         " · seen in training"
     } else {
         ""
@@ -149,23 +153,23 @@ fn title(survey: &Survey, row: usize) -> String {
 fn probabilities(
     canvas: &mut Canvas,
     area: &mut Rect,
-    survey: &Survey,
+    snapshot: &ViewSnapshot,
     row: usize,
     (all, at): (&Predictions, usize),
     most: usize,
     words: Option<&Words>,
 ) {
     let (theme, labels, gold) =
-        (canvas.theme, survey.subject.labels(), survey.corrected.labels[row]);
-    let (chances, predicted) = (all.probabilities(at), all.labels()[at]);
+        (canvas.theme, snapshot.eval.labels(), snapshot.corrected.labels[row]);
+    let (probs, predicted) = (all.probabilities(at), all.labels()[at]);
     let mut shown: Vec<Label> = labels.labels().collect();
-    shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
+    shown.sort_by(|a, b| probs[usize::from(*b)].total_cmp(&probs[usize::from(*a)]));
     shown.sort_by_key(|&label| label != predicted && Some(label) != gold);
     shown.truncate(most);
     shown.sort_unstable();
     let name_width = widest(shown.iter().map(|&label| labels.name(label))).min(16) + 1;
     for label in shown {
-        let (colour, probability) = (theme.label(labels, label), chances[usize::from(label)]);
+        let (colour, probability) = (theme.label(labels, label), probs[usize::from(label)]);
         let role = match (label == predicted, Some(label) == gold) {
             (true, true) => "pred, gold",
             (true, false) => "predicted",
@@ -179,7 +183,7 @@ fn probabilities(
             [colour, theme.border],
         ));
         line.extend([
-            plain(format!(" {} ", chance(probability))),
+            plain(format!(" {} ", prob(probability))),
             plain(format!("{role:<11}")).bold(),
         ]);
         if let Some(words) = words {

@@ -14,7 +14,7 @@ use crate::tui::keymap::{self, Action};
 use crate::tui::picker::Picker;
 use crate::tui::prompt::{Notice, Prompt};
 use crate::tui::training::TrainDialog;
-use crate::workspace::{Shortfall, Tally};
+use crate::workspace::{MissingResource, Tally};
 
 const WIDTH: usize = 68;
 
@@ -26,7 +26,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App) {
         Some(Overlay::Picker(picker)) => choices(canvas, area, picker),
         Some(Overlay::File(prompt)) => files(canvas, area, prompt),
         Some(Overlay::Train(dialog)) if dialog.is_warning => {
-            shortfalls(canvas, area, &dialog.shortfalls)
+            missing_resources(canvas, area, &dialog.missing_resources)
         }
         Some(Overlay::Train(dialog)) => training(canvas, area, dialog, DeviceKind::of(&app.device)),
         Some(Overlay::WhatIf(state)) => super::what_if::draw(canvas, area, state),
@@ -201,10 +201,10 @@ fn training(canvas: &mut Canvas, area: Rect, dialog: &TrainDialog, device: Devic
     }
 }
 
-fn shortfalls(canvas: &mut Canvas, area: Rect, shortfalls: &[Shortfall]) {
+fn missing_resources(canvas: &mut Canvas, area: Rect, missing_resources: &[MissingResource]) {
     let (theme, width) = (canvas.theme, WIDTH.min(usize::from(area.width) - 4));
     let mut lines = Vec::new();
-    for Shortfall { missing, instead, source } in shortfalls {
+    for MissingResource { missing, instead, source } in missing_resources {
         for (text, colour) in [
             (format!("No {missing}: {instead}."), theme.warning),
             (format!("Get {source}"), theme.text),

@@ -9,9 +9,9 @@ use super::{channels, findings, lab, steps, word_map};
 use crate::tui::app::{App, Click};
 use crate::tui::experiments::LabView;
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, snapshot: &ViewSnapshot) {
     let state = &app.experiments;
     tabs(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), state.view);
     if matches!(state.view, LabView::Steps | LabView::Map | LabView::Channels) {
@@ -28,11 +28,11 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
             false => canvas.line(&mut bar, vec![prompt, plain(input.value()).bold()]),
         };
     }
-    match (state.view, &state.dissection, &state.filters, &state.maps) {
-        (LabView::Words, ..) => lab::draw(canvas, area, app, survey),
-        (LabView::Steps, Some(dissection), ..) => steps::draw(canvas, area, app, dissection),
-        (LabView::Channels, Some(dissection), ..) => {
-            channels::draw(canvas, area, app, survey, dissection)
+    match (state.view, &state.inspection, &state.filters, &state.maps) {
+        (LabView::Words, ..) => lab::draw(canvas, area, app, snapshot),
+        (LabView::Steps, Some(inspection), ..) => steps::draw(canvas, area, app, inspection),
+        (LabView::Channels, Some(inspection), ..) => {
+            channels::draw(canvas, area, app, snapshot, inspection)
         }
         (LabView::Filters, _, Some((sheet, cursor)), _) => {
             let inside = canvas.pane(area, &sheet.title, "");

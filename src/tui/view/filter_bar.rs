@@ -11,17 +11,17 @@ use crate::base::display::{counted, grouped};
 use crate::tui::app::{App, Click};
 use crate::tui::filter::Filter;
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot) {
     let (filter, total, mut area) =
-        (&app.filter, survey.subject.dataset.info.rows, area.inner(Margin::new(1, 0)));
+        (&app.filter, snapshot.eval.dataset.info.rows, area.inner(Margin::new(1, 0)));
     let count = match app.tweets.rows.len() {
         listed if listed == total => counted(total, "tweet"),
         listed => format!("{} of {}", grouped(listed), grouped(total)),
     };
     let gold =
-        if app.gold == Gold::Original && survey.edits > 0 { "by original gold · " } else { "" };
+        if app.gold == Gold::Original && snapshot.edits > 0 { "by original gold · " } else { "" };
     let count = canvas.faint(format!(" {gold}{count}"));
     canvas.line(&mut take_right(&mut area, count.width()), count);
     canvas.clicks.push((area, Click::Do(Action::Filter)));
@@ -34,10 +34,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     };
     let fits = indent + shown(typed).width() + 2 <= row.width.into();
     let place = filter
-        .mistake
+        .query_error
         .as_ref()
         .filter(|_| fits && filter.completions.choices.is_empty())
-        .map(|mistake| mistake.place.clone());
+        .map(|query_error| query_error.place.clone());
     if let Some((before, wrong)) =
         place.and_then(|place| typed.get(..place.start).zip(typed.get(place)))
     {
@@ -61,13 +61,13 @@ pub fn footer(canvas: &mut Canvas, mut area: Rect, filter: &Filter) -> bool {
             let choice = if place == 0 { plain(choice).bold() } else { canvas.faint(choice) };
             canvas.button(&mut area, choice.into(), Some(Click::Completion(place)), 2);
         }
-    } else if let Some(mistake) = &filter.mistake {
-        canvas.line(&mut area, tinted(&mistake.message, canvas.theme.warning));
+    } else if let Some(query_error) = &filter.query_error {
+        canvas.line(&mut area, tinted(&query_error.message, canvas.theme.warning));
     } else if filter.is_typing {
         canvas.line(
             &mut area,
             canvas.faint("gold:neg wrong conf>0.8 has:negation \"a phrase\" /regex/ -not (a or b)"),
         );
     }
-    filter.is_typing || filter.mistake.is_some()
+    filter.is_typing || filter.query_error.is_some()
 }

@@ -1,4 +1,4 @@
-//! The Slices screen: a tab for each finding, and its sheet.
+//! The Slices screen: a tab for each finding, and its table.
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Stylize;
@@ -7,20 +7,20 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, take_top};
 use super::no_predictions;
 use super::text::{fitted, plain, tinted, widest, wrapped};
-use crate::base::sheet::{Cell, Chart, Gauge, Sheet};
+use crate::base::sheet::{Cell, Chart, Gauge, ReportTable};
 use crate::tui::app::{App, Click};
 use crate::tui::cursor::Cursor;
 use crate::tui::findings::View;
 use crate::tui::jobs::Job;
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 use crate::tui::theme::Theme;
 
 const GAUGE_WIDTHS: [usize; 2] = [11, 51];
 /// A text is cut to this before a gauge is given up.
 const NARROWEST_TEXT: usize = 26;
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, snapshot: &ViewSnapshot) {
     let (findings, mut tabs) = (&app.findings, take_top(&mut area, 1).inner(Margin::new(1, 0)));
     let shown = |first: usize| View::ALL.iter().take(findings.view as usize + 2).skip(first);
     let fits = |&first: &usize| {
@@ -42,8 +42,8 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     }
     let Some((sheet, cursor)) = findings.shown() else {
         let why = match &findings.sheet {
-            Some(Err(_)) if !survey.subject.can_predict() && findings.view != View::Behaviour => {
-                no_predictions(app, &survey.subject)
+            Some(Err(_)) if !snapshot.eval.can_predict() && findings.view != View::Behaviour => {
+                no_predictions(app, &snapshot.eval)
             }
             Some(Err(why)) => format!("Nothing to show: {why}."),
             _ if app.jobs.is_running(Job::Index) => "Indexing the tweets…".into(),
@@ -53,7 +53,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
         return canvas.message(inside, &why);
     };
     let gold =
-        if survey.edits > 0 { format!("{} gold", survey.gold.name()) } else { String::new() };
+        if snapshot.edits > 0 { format!("{} gold", snapshot.gold.name()) } else { String::new() };
     let legend = match sheet.chart {
         Some(Chart::Reliability) => "█ right  ┃ sure",
         Some(_) if findings.view != View::Behaviour => "● rate  ┊ overall",
@@ -76,8 +76,8 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     body(canvas, area, sheet, cursor);
 }
 
-/// A sheet's note, its table, and what it says of the selected row.
-pub fn body(canvas: &mut Canvas, mut area: Rect, sheet: &Sheet, cursor: &Cursor) {
+/// A table's note, its table, and what it says of the selected row.
+pub fn body(canvas: &mut Canvas, mut area: Rect, sheet: &ReportTable, cursor: &Cursor) {
     canvas.paragraph(&mut area, &sheet.note, canvas.theme.text);
     if sheet.rows.is_empty() {
         return;
@@ -93,7 +93,7 @@ pub fn body(canvas: &mut Canvas, mut area: Rect, sheet: &Sheet, cursor: &Cursor)
     }
 }
 
-fn table(canvas: &mut Canvas, mut area: Rect, sheet: &Sheet, cursor: &Cursor) {
+fn table(canvas: &mut Canvas, mut area: Rect, sheet: &ReportTable, cursor: &Cursor) {
     let column = |at: usize| {
         widest(sheet.rows.iter().map(|row| row.cells[at].shown()))
             .max(widest([&sheet.columns[at].1]).min(16))

@@ -1,7 +1,7 @@
 //! The keys that the footer offers.
 
 use super::text::short_names;
-use crate::annotation::Aspect;
+use crate::annotation::AnnotationKind;
 use crate::tui::app::App;
 use crate::tui::experiments::{Experiments, LabView, Step};
 use crate::tui::findings::View;
@@ -11,7 +11,7 @@ use crate::tui::keymap::{Action, LABEL_KEYS, Move, Screen};
 /// The keys worth knowing here, most useful first.
 pub fn hints(app: &App) -> Vec<(Action, String)> {
     let mut hints: Vec<(Action, String)> = Vec::new();
-    let labels = app.survey.as_ref().map(|survey| survey.subject.labels());
+    let labels = app.snapshot.as_ref().map(|snapshot| snapshot.eval.labels());
     match labels.filter(|_| app.screen == Screen::Tweets && !app.is_presenting) {
         Some(labels) if labels.count() > LABEL_KEYS.len().min(5) => {
             hints.push((Action::PickLabel, "label".into()))
@@ -130,7 +130,7 @@ pub fn hints(app: &App) -> Vec<(Action, String)> {
     };
     let is_of_use = |(action, _): &&(Action, &str)| {
         !app.is_hidden(*action)
-            && (*action != Action::Blind || app.review.aspect() == Aspect::Label)
+            && (*action != Action::Blind || app.review.kind() == AnnotationKind::Label)
     };
     hints.extend(
         own.iter().filter(is_of_use).chain(everywhere).map(|&(action, what)| (action, what.into())),

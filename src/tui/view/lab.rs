@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, take_right, take_top};
 use super::senses;
-use super::text::{chance, fitted, plain, short_names, shown, tinted, widest, wrapped};
+use super::text::{fitted, plain, prob, short_names, shown, tinted, widest, wrapped};
 use crate::analysis::concordance::Side;
 use crate::analysis::{Confusion, Occurrence};
 use crate::base::display::{counted, grouped, keyword_in_context, percent};
@@ -14,15 +14,15 @@ use crate::corpus::{Dataset, Label};
 use crate::tui::app::{App, Click};
 use crate::tui::keymap::{self, Action};
 use crate::tui::lab::{Entry, Lab};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
 const WIDE: u16 = 120;
 const NARROWEST_COLUMN: u16 = 14;
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, snapshot: &ViewSnapshot) {
     let lab = &app.lab;
     let entry = lab.entry.as_ref().filter(|entry| !entry.word.is_empty());
-    word_bar(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), app, survey, entry);
+    word_bar(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), app, snapshot, entry);
     let Some(entry) = entry else {
         return canvas.message(area, "Type a word or an expression, such as flight or let down.");
     };
@@ -40,17 +40,17 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
         neighbours(canvas, top, entry);
     }
     sense_list(canvas, middle, lab, entry);
-    concordance(canvas, bottom, app, survey, entry);
+    concordance(canvas, bottom, app, snapshot, entry);
 }
 
 fn word_bar(
     canvas: &mut Canvas,
     mut area: Rect,
     app: &App,
-    survey: &Survey,
+    snapshot: &ViewSnapshot,
     entry: Option<&Entry>,
 ) {
-    let labels = survey.subject.labels();
+    let labels = snapshot.eval.labels();
     if let Some(entry) = entry.filter(|entry| entry.tweets > 0) {
         let labelled = entry.label_counts.iter().sum();
         let mut shares: Vec<(Label, &usize)> =
@@ -63,7 +63,7 @@ fn word_bar(
         }
         let wrong = |confusion: &Confusion| percent(confusion.wrong(), confusion.total());
         if let Some((own, all)) =
-            entry.confusion.as_ref().zip(survey.overall.as_ref()).filter(|_| labelled > 0)
+            entry.confusion.as_ref().zip(snapshot.overall.as_ref()).filter(|_| labelled > 0)
         {
             facts.push(plain(format!("{} wrong", wrong(own))).bold());
             facts.push(
@@ -105,7 +105,7 @@ fn neighbours(canvas: &mut Canvas, area: Rect, entry: &Entry) {
             canvas.clicks.push((place, Click::Word(column, row)));
             canvas.line(
                 &mut place,
-                vec![canvas.faint(chance(near.cosine.max(0.0)) + " "), plain(&near.word)],
+                vec![canvas.faint(prob(near.cosine.max(0.0)) + " "), plain(&near.word)],
             );
         }
     }
@@ -144,7 +144,7 @@ fn sense_list(canvas: &mut Canvas, area: Rect, lab: &Lab, entry: &Entry) {
                 plain(
                     sense
                         .probability
-                        .map(|probability| chance(probability) + " ")
+                        .map(|probability| prob(probability) + " ")
                         .unwrap_or_default(),
                 )
                 .bold(),
@@ -177,8 +177,8 @@ pub fn context_line(
     vec![canvas.faint(before), tinted(word, canvas.theme.accent).bold(), canvas.faint(after)]
 }
 
-fn concordance(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, entry: &Entry) {
-    let (lab, subject, labels) = (&app.lab, &survey.subject, survey.subject.labels());
+fn concordance(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot, entry: &Entry) {
+    let (lab, eval, labels) = (&app.lab, &snapshot.eval, snapshot.eval.labels());
     let order = match lab.side {
         Side::Right => "sorted by what follows",
         Side::Left => "sorted by what comes before",
@@ -187,18 +187,18 @@ fn concordance(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, entr
     let which = if lab.sense.at > 0 { " with this sense" } else { "" };
     let mut area = canvas.pane(area, &format!("{}{which}", counted(entry.tweets, "tweet")), order);
     if entry.lines.is_empty() {
-        let why = if subject.index().is_none() {
+        let why = if eval.index().is_none() {
             "Indexing the tweets…".into()
         } else {
-            format!("None in {}.", subject.dataset.info.name)
+            format!("None in {}.", eval.dataset.info.name)
         };
         return canvas.message(area, &why);
     }
-    let (names, gold) = (short_names(labels), survey.labels_in(app.gold));
+    let (names, gold) = (short_names(labels), snapshot.labels_in(app.gold));
     let width = widest(&names);
     for place in lab.line.window(area.height, entry.lines.len()) {
         let line = &entry.lines[place];
-        let predicted = subject.outcome().map(|outcome| outcome.predictions.labels()[line.row]);
+        let predicted = eval.outcome().map(|outcome| outcome.predictions.labels()[line.row]);
         let is_wrong =
             gold[line.row].zip(predicted).is_some_and(|(gold, predicted)| gold != predicted);
         let label = match gold[line.row] {
@@ -210,7 +210,7 @@ fn concordance(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, entr
         let mut cells = vec![label, plain(if is_wrong { "≠ " } else { "  " }).bold()];
         let context = context_line(
             canvas,
-            &subject.dataset.data,
+            &eval.dataset.data,
             line,
             usize::from(area.width).saturating_sub(width + 4),
         );

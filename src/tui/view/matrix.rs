@@ -13,7 +13,7 @@ use crate::corpus::{Label, LabelSet};
 use crate::tui::app::{App, Click};
 use crate::tui::keymap::{self, Action};
 use crate::tui::matrix::label_at;
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
 const CLASS_SCORES: &str =
     "precision: its guesses that are right · recall: its tweets found · F1: both";
@@ -42,17 +42,17 @@ impl<'a> Matrices<'a> {
     }
 }
 
-pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
-    let Some(evaluations) = &survey.evaluations else {
-        return canvas.message(area, &no_predictions(app, &survey.subject));
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot) {
+    let Some(evaluations) = &snapshot.evaluations else {
+        return canvas.message(area, &no_predictions(app, &snapshot.eval));
     };
-    let (evaluation, labels) = (&evaluations[app.gold as usize], survey.subject.labels());
-    if survey.scope.count() == 0 {
+    let (evaluation, labels) = (&evaluations[app.gold as usize], snapshot.eval.labels());
+    if snapshot.scope.count() == 0 {
         return canvas.message(area, "No tweet matches the filter.");
     }
     if evaluation.confusion.total() == 0 {
         let key = keymap::key(Action::SwitchGold);
-        let next = if survey.edits > 0 {
+        let next = if snapshot.edits > 0 {
             format!("Press {key} to score against your own.")
         } else {
             "Label some on the Tweets screen.".into()
@@ -70,7 +70,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     let unit = if app.matrix.shows_percentages { "% of each gold label" } else { "tweets" };
     let matrices = Matrices::new(evaluations);
     let gold =
-        if survey.edits > 0 { format!("{} gold · ", matrices.names()) } else { String::new() };
+        if snapshot.edits > 0 { format!("{} gold · ", matrices.names()) } else { String::new() };
     let mut inside = canvas.pane(top, "Confusion matrix", &format!("{gold}{unit}"));
     let rows = usize::from(inside.height).saturating_sub(1 + usize::from(inside.height > 8));
     grid(canvas, take_top(&mut inside, rows), app, &matrices, labels);
@@ -84,7 +84,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
         caption += &format!(", by {} gold", app.gold.name());
     }
     canvas.line(&mut inside, Line::from(plain(caption)).centered());
-    scores(canvas, bottom, app, survey, evaluations);
+    scores(canvas, bottom, app, snapshot, evaluations);
 }
 
 fn grid(canvas: &mut Canvas, area: Rect, app: &App, matrices: &Matrices, labels: &LabelSet) {
@@ -217,19 +217,18 @@ fn scores(
     canvas: &mut Canvas,
     area: Rect,
     app: &App,
-    survey: &Survey,
+    snapshot: &ViewSnapshot,
     evaluations: &[Evaluation; 2],
 ) {
-    let (labels, shown) = (survey.subject.labels(), &evaluations[app.gold as usize]);
+    let (labels, shown) = (snapshot.eval.labels(), &evaluations[app.gold as usize]);
     let learned = (shown.learned > 0)
         .then(|| format!("* the model learned from {} of these tweets", grouped(shown.learned)));
-    let mapped =
-        (!survey.subject.has_own_labels()).then(|| "with the model's labels mapped".into());
+    let mapped = (!snapshot.eval.has_own_labels()).then(|| "with the model's labels mapped".into());
     let narrowed =
-        survey.subject.dataset.is_narrowed.then(|| "tweets with other labels are left out".into());
+        snapshot.eval.dataset.is_narrowed.then(|| "tweets with other labels are left out".into());
     let mut area =
         canvas.pane(area, "Scores", &learned.or(mapped).or(narrowed).unwrap_or_default());
-    let golds = &Gold::BOTH[..if survey.edits > 0 { 2 } else { 1 }];
+    let golds = &Gold::BOTH[..if snapshot.edits > 0 { 2 } else { 1 }];
     if golds.len() > 1 {
         canvas.line(
             &mut area,

@@ -39,7 +39,7 @@ use super::app::{App, Click};
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::palette;
-use crate::workspace::Subject;
+use crate::workspace::EvalContext;
 use canvas::{Canvas, take_top};
 
 const SMALLEST: (u16, u16) = (50, 16);
@@ -83,16 +83,16 @@ fn draw_screen(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
     let has_filter = app.filter.is_typing || !app.filter.input.value().is_empty();
     let shows_filter = app.screen == Screen::Tweets && !app.is_presenting
         || has_filter && matches!(app.screen, Screen::Tweets | Screen::Matrix | Screen::Slices);
-    if let Some(survey) = app.survey.as_ref().filter(|_| shows_filter) {
-        filter_bar::draw(&mut canvas, take_top(&mut body, 1), app, survey);
+    if let Some(snapshot) = app.snapshot.as_ref().filter(|_| shows_filter) {
+        filter_bar::draw(&mut canvas, take_top(&mut body, 1), app, snapshot);
     }
-    match (&app.survey, app.screen) {
-        (Some(survey), Screen::Slices) => findings::draw(&mut canvas, body, app, survey),
-        (Some(survey), Screen::Tweets) => tweets::draw(&mut canvas, body, app, survey),
-        (Some(survey), Screen::Matrix) => matrix::draw(&mut canvas, body, app, survey),
-        (Some(survey), Screen::Review) => review::draw(&mut canvas, body, app, survey),
+    match (&app.snapshot, app.screen) {
+        (Some(snapshot), Screen::Slices) => findings::draw(&mut canvas, body, app, snapshot),
+        (Some(snapshot), Screen::Tweets) => tweets::draw(&mut canvas, body, app, snapshot),
+        (Some(snapshot), Screen::Matrix) => matrix::draw(&mut canvas, body, app, snapshot),
+        (Some(snapshot), Screen::Review) => review::draw(&mut canvas, body, app, snapshot),
         (Some(_), Screen::Models) => models::draw(&mut canvas, body, app),
-        (Some(survey), Screen::Lab) => experiments::draw(&mut canvas, body, app, survey),
+        (Some(snapshot), Screen::Lab) => experiments::draw(&mut canvas, body, app, snapshot),
         (None, _) => canvas.message(body, &nothing_open(app)),
     }
     dialogs::draw(&mut canvas, whole_body, app);
@@ -103,7 +103,7 @@ fn draw_screen(app: &App, frame: &mut Frame) -> Vec<(Rect, Click)> {
 fn nothing_open(app: &App) -> String {
     let workspace = app.workspace.name();
     if app.tasks.is_running()
-        || [Job::Load, Job::Survey].iter().any(|job| app.jobs.is_running(*job))
+        || [Job::Load, Job::ViewSnapshot].iter().any(|job| app.jobs.is_running(*job))
     {
         "Opening…".into()
     } else if app.datasets.is_empty() {
@@ -118,16 +118,16 @@ fn nothing_open(app: &App) -> String {
 }
 
 /// Why there are no predictions, and what to do about it.
-fn no_predictions(app: &App, subject: &Subject) -> String {
-    if subject.is_unanswered() {
+fn no_predictions(app: &App, eval: &EvalContext) -> String {
+    if eval.is_unanswered() {
         let (model, origin, key) = (
-            &subject.model.name,
-            subject.model.model.manifest.card.origin(),
+            &eval.model.name,
+            eval.model.model.manifest.card.origin(),
             keymap::key(Action::PickModel),
         );
         return format!("{model} has {origin} only. Press {key} to choose another model.");
     }
-    if subject.map.is_some() {
+    if eval.map.is_some() {
         return if app.jobs.is_running(Job::Predict) {
             "Predicting…".into()
         } else {
@@ -135,16 +135,16 @@ fn no_predictions(app: &App, subject: &Subject) -> String {
         };
     }
     let [train, map, pick] = [Action::Train, Action::MapLabels, Action::PickModel].map(keymap::key);
-    let way = match subject.model.model.labels().is_within(subject.labels()) {
+    let way = match eval.model.model.labels().is_within(eval.labels()) {
         true => "leave out the other tweets",
         false => "map the model's labels to these",
     };
     format!(
         "{} predicts {}, but {} is labelled {}. Press {map} to {way}, {train} to train a model on these \
          labels, or {pick} to choose another model.",
-        subject.model.name,
-        subject.model.model.labels(),
-        subject.dataset.info.name,
-        subject.labels()
+        eval.model.name,
+        eval.model.model.labels(),
+        eval.dataset.info.name,
+        eval.labels()
     )
 }

@@ -15,16 +15,16 @@ use crate::tui::keymap::{self, Action};
 use crate::tui::models::{Contest, Results};
 
 const CONTEST_HEIGHT: usize = 16;
-const LEAST_CHART_HEIGHT: u16 = 8;
+const MIN_CHART_HEIGHT: u16 = 8;
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App) {
-    let Some(subject) = &app.subject else { return };
-    let (models, metric) = (&app.models, Metric::headline(subject.labels()).name());
+    let Some(eval) = &app.eval else { return };
+    let (models, metric) = (&app.models, Metric::headline(eval.labels()).name());
     let rows = models
         .list
         .len()
         .min(usize::from(area.height).saturating_sub(CONTEST_HEIGHT + 2).clamp(3, 12));
-    list(canvas, take_top(&mut area, rows + 2), app, &subject.model.name);
+    list(canvas, take_top(&mut area, rows + 2), app, &eval.model.name);
 
     let running = app.jobs.status(Job::Train);
     let selected = models.selected().map(|(name, _)| name);
@@ -33,13 +33,13 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App) {
         .as_ref()
         .filter(|(name, status)| Some(name) == selected && !status.losses.is_empty());
     let has_room_for_both =
-        usize::from(area.height) >= CONTEST_HEIGHT + usize::from(LEAST_CHART_HEIGHT);
+        usize::from(area.height) >= CONTEST_HEIGHT + usize::from(MIN_CHART_HEIGHT);
     if running.is_none() || has_room_for_both {
         let is_alone = !has_room_for_both || running.is_none() && finished.is_none();
         let place =
             if is_alone { std::mem::take(&mut area) } else { take_top(&mut area, CONTEST_HEIGHT) };
         match models.contest.as_ref().filter(|contest| {
-            Some(&contest.names[1]) == selected && contest.dataset == subject.dataset.info.name
+            Some(&contest.names[1]) == selected && contest.dataset == eval.dataset.info.name
         }) {
             Some(contest) => scores(canvas, place, contest, metric),
             None => {

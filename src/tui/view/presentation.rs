@@ -11,20 +11,20 @@ use super::{marked_text, no_predictions};
 use crate::base::display::grouped;
 use crate::tui::app::App;
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
-const MOST_CLASSES: usize = 5;
+const MAX_CLASSES: usize = 5;
 
-pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: usize) {
-    let (subject, theme, labels) = (&survey.subject, canvas.theme, survey.subject.labels());
+pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot, row: usize) {
+    let (eval, theme, labels) = (&snapshot.eval, canvas.theme, snapshot.eval.labels());
     let mut area = area.inner(Margin::new(area.width / 25, u16::from(area.height > 18)));
-    let Some((all, at)) = subject.prediction(row) else {
-        return canvas.message(area, &no_predictions(app, subject));
+    let Some((all, at)) = eval.prediction(row) else {
+        return canvas.message(area, &no_predictions(app, eval));
     };
     let (text, predicted, gold) =
-        (subject.dataset.data.text(row), all.labels()[at], survey.corrected.labels[row]);
+        (eval.dataset.data.text(row), all.labels()[at], snapshot.corrected.labels[row]);
     let (classes, thickness) =
-        (labels.count().min(MOST_CLASSES), 1 + usize::from(area.height >= 36));
+        (labels.count().min(MAX_CLASSES), 1 + usize::from(area.height >= 36));
     let upper = usize::from(area.height).saturating_sub(classes * thickness + 8).max(3);
     let mut top = take_top(&mut area, upper);
     let is_revealed = app.tweets.is_expanded;
@@ -77,14 +77,14 @@ pub fn tweet(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, row: u
     take_top(&mut area, 1);
     canvas.line(&mut area, Line::from(vec![plain(verdict).bold(), canvas.faint(place)]).centered());
     take_top(&mut area, 1);
-    let chances = all.probabilities(at);
+    let probs = all.probabilities(at);
     let mut shown: Vec<_> = labels.labels().filter(|_| all.has_probabilities).collect();
-    shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
+    shown.sort_by(|a, b| probs[usize::from(*b)].total_cmp(&probs[usize::from(*a)]));
     shown.truncate(classes);
     shown.sort_unstable();
     let width = widest(shown.iter().map(|&label| labels.name(label))).min(16) + 2;
     for label in shown {
-        let (colour, probability) = (theme.label(labels, label), chances[usize::from(label)]);
+        let (colour, probability) = (theme.label(labels, label), probs[usize::from(label)]);
         for line in 0..thickness {
             let [name, share] =
                 [labels.name(label).into(), format!("{:>5.0}%", 100.0 * probability)]

@@ -6,23 +6,23 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, take_right, take_top};
 use super::guidelines;
-use super::text::{bar, chance, clipped, fitted, plain, tinted, widest, wrapped};
-use crate::analysis::query::Ground;
-use crate::annotation::{Aspect, Edit, Remark};
+use super::text::{bar, clipped, fitted, plain, prob, tinted, widest, wrapped};
+use crate::analysis::query::QueryContext;
+use crate::annotation::{Annotation, AnnotationKind, Edit};
 use crate::base::display::{counted, grouped};
 use crate::corpus::Label;
 use crate::tui::app::{App, Click};
 use crate::tui::jobs::Job;
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 use crate::workspace::{FLAGGED, Queue, ReviewMark};
 
 /// From this width, the guidelines stand beside the tweet.
 const WIDE: u16 = 110;
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, snapshot: &ViewSnapshot) {
     let review = &app.review;
-    let Some(mark) = &review.mark else { return menu(canvas, area, app, survey) };
+    let Some(mark) = &review.mark else { return menu(canvas, area, app, snapshot) };
     let Some(rows) = &review.rows else {
         let doing = if app.jobs.is_running(Job::Rank) {
             "Making the queue…"
@@ -36,7 +36,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
         take_top(&mut area, 1).inner(Margin::new(1, 0)),
         app,
         mark,
-        [survey.reviewed, rows.len()],
+        [snapshot.reviewed, rows.len()],
     );
     let [mut area, mut last] =
         area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]));
@@ -44,20 +44,30 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
         let saved = tinted(" ✓ Saved: ", canvas.theme.positive);
         canvas.line(
             &mut last,
-            vec![saved, plain(said), canvas.faint(format!("  “{}”", survey.dataset().text(*row)))],
+            vec![
+                saved,
+                plain(said),
+                canvas.faint(format!("  “{}”", snapshot.dataset().text(*row))),
+            ],
         );
     }
-    let Some(row) = review.row() else { return end(canvas, area, app, survey, rows.len()) };
+    let Some(row) = review.row() else { return end(canvas, area, app, snapshot, rows.len()) };
     let has_guidelines = !review.guidelines.is_empty();
     let aside_width = if has_guidelines && area.width >= WIDE { area.width / 5 * 2 } else { 0 };
     let mut aside = take_right(&mut area, aside_width.into());
-    let lines =
-        tweet(canvas, app, survey, row, usize::from(area.width - 4), usize::from(area.height - 2));
+    let lines = tweet(
+        canvas,
+        app,
+        snapshot,
+        row,
+        usize::from(area.width - 4),
+        usize::from(area.height - 2),
+    );
     if has_guidelines && aside.is_empty() && lines.len() + 6 <= area.height.into() {
         aside = area;
         area = take_top(&mut aside, (lines.len() + 2).max(usize::from(area.height) * 3 / 5));
     }
-    let title = if app.hides_labels() { "Tweet" } else { survey.dataset().id(row) };
+    let title = if app.hides_labels() { "Tweet" } else { snapshot.dataset().id(row) };
     let mut inside =
         canvas.pane(area, title, &format!("{} of {}", grouped(review.at + 1), grouped(rows.len())));
     for (line, click) in lines {
@@ -74,8 +84,8 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, app: &App, survey: &Survey) {
     }
 }
 
-fn menu(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
-    let (info, own) = (&survey.subject.dataset.info, app.workspace.annotator());
+fn menu(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot) {
+    let (info, own) = (&snapshot.eval.dataset.info, app.workspace.annotator());
     let mut area = canvas.pane(area, &format!("Review {}", info.name), &format!("as {own}"));
     canvas.paragraph(
         &mut area,
@@ -83,19 +93,25 @@ fn menu(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
         canvas.theme.faint,
     );
     take_top(&mut area, 1);
-    let disputed = survey.corrected.count(Edit::Disputed);
-    let counts =
-        [Some(app.share.rows.len()), None, None, Some(disputed), None, Some(survey.scope.count())];
+    let disputed = snapshot.corrected.count(Edit::Disputed);
+    let counts = [
+        Some(app.share.rows.len()),
+        None,
+        None,
+        Some(disputed),
+        None,
+        Some(snapshot.scope.count()),
+    ];
     let about = [
         "the tweets that you were given",
         "labels that are likely to be wrong, worst first",
         "varied tweets that the model is least sure of",
         "annotators disagree: settle them side by side",
         "blind, to check a fair sample of the labels",
-        if survey.filter.is_empty() {
+        if snapshot.filter.is_empty() {
             "every tweet in order, or what a filter lists"
         } else {
-            &survey.filter
+            &snapshot.filter
         },
     ];
     for (place, &queue) in app.queues().iter().enumerate() {
@@ -110,7 +126,7 @@ fn menu(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     take_top(&mut area, 1);
     let labels = format!(
         "The labels are {}. {} changes them, and shares out or sends work.",
-        survey.subject.labels(),
+        snapshot.eval.labels(),
         keymap::key(Action::Team)
     );
     canvas.paragraph(&mut area, &labels, canvas.theme.faint);
@@ -152,10 +168,10 @@ fn status(
     canvas.line(&mut area, spans);
 }
 
-fn end(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey, total: usize) {
+fn end(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot, total: usize) {
     let inside = canvas.pane(area, "The end of the queue", "");
     let [team, filter] = [Action::Team, Action::Filter].map(keymap::key);
-    let message = match (app.review.queue(), total, total.saturating_sub(survey.reviewed)) {
+    let message = match (app.review.queue(), total, total.saturating_sub(snapshot.reviewed)) {
         (Some(Queue::Assigned), 0, _) => {
             format!("Nothing in this dataset is assigned to {}.", app.workspace.annotator())
         }
@@ -183,14 +199,14 @@ type Lines = Vec<(Line<'static>, Option<Click>)>;
 fn tweet(
     canvas: &Canvas,
     app: &App,
-    survey: &Survey,
+    snapshot: &ViewSnapshot,
     row: usize,
     width: usize,
     height: usize,
 ) -> Lines {
-    let (data, ledger, theme) = (survey.dataset(), &survey.corrected.ledger, canvas.theme);
-    let is_visible = |remark: &Remark| !app.hides_labels() || remark.is_own;
-    let remarks: Vec<Remark> = ledger.remarks(data, row).filter(is_visible).collect();
+    let (data, ledger, theme) = (snapshot.dataset(), &snapshot.corrected.ledger, canvas.theme);
+    let is_visible = |remark: &Annotation| !app.hides_labels() || remark.is_own;
+    let remarks: Vec<Annotation> = ledger.remarks(data, row).filter(is_visible).collect();
     let mut text: Vec<Line> =
         wrapped(data.text(row), width).into_iter().map(|line| line.bold().into()).collect();
     // The labels stay where they are from tweet to tweet.
@@ -201,13 +217,13 @@ fn tweet(
     let mut below = side_by_side(
         canvas,
         ledger.labels_of(data, row).filter(is_visible).collect(),
-        survey,
+        snapshot,
         width,
     );
     for remark in &remarks {
-        let said = match remark.aspect {
-            Aspect::Note => remark.value.unwrap_or_default().to_owned(),
-            Aspect::Tag(tag) if tag == FLAGGED => "⚑ flagged".into(),
+        let said = match remark.kind {
+            AnnotationKind::Note => remark.value.unwrap_or_default().to_owned(),
+            AnnotationKind::Tag(tag) if tag == FLAGGED => "⚑ flagged".into(),
             _ => continue,
         };
         let lines = wrapped(&format!("{}: {said}", remark.annotator), width).into_iter();
@@ -216,7 +232,7 @@ fn tweet(
     let labels = choices(
         canvas,
         app,
-        survey,
+        snapshot,
         row,
         height.saturating_sub(text.len() + below.len() + 2).max(3),
         width,
@@ -235,19 +251,19 @@ fn tweet(
 fn choices(
     canvas: &Canvas,
     app: &App,
-    survey: &Survey,
+    snapshot: &ViewSnapshot,
     row: usize,
     most: usize,
     width: usize,
 ) -> Lines {
-    let (labels, theme, is_hidden) = (survey.subject.labels(), canvas.theme, app.hides_labels());
+    let (labels, theme, is_hidden) = (snapshot.eval.labels(), canvas.theme, app.hides_labels());
     let suggestions = app.suggestions().filter(|_| !is_hidden);
-    let [imported, confirmed] = [survey.dataset().gold()[row], app.label_to_confirm(row)]
+    let [imported, confirmed] = [snapshot.dataset().gold()[row], app.label_to_confirm(row)]
         .map(|label| label.filter(|_| !is_hidden));
     let mut shown: Vec<Label> = labels.labels().collect();
-    let chance_of =
+    let prob_of =
         |label: Label| suggestions.map_or(0.0, |all| all.probabilities(row)[usize::from(label)]);
-    shown.sort_by(|&a, &b| chance_of(b).total_cmp(&chance_of(a)));
+    shown.sort_by(|&a, &b| prob_of(b).total_cmp(&prob_of(a)));
     shown.sort_by_key(|&label| Some(label) != imported && Some(label) != confirmed);
     let has_more = labels.count() > most.min(keymap::LABEL_KEYS.len());
     shown.truncate(most - usize::from(has_more));
@@ -258,8 +274,8 @@ fn choices(
         let key = tinted(format!("{:<2}", keymap::key(Action::Label(label))), theme.accent).bold();
         let mut spans = vec![key, tinted(fitted(labels.name(label), name_width), colour)];
         if suggestions.is_some_and(|all| all.has_probabilities) {
-            spans.extend(bar(chance_of(label).into(), 10, [colour, theme.border]));
-            spans.push(plain(format!(" {}  ", chance(chance_of(label)))));
+            spans.extend(bar(prob_of(label).into(), 10, [colour, theme.border]));
+            spans.push(plain(format!(" {}  ", prob(prob_of(label)))));
         }
         spans.extend((Some(label) == imported).then(|| plain("imported  ").bold()));
         spans.extend(
@@ -286,16 +302,16 @@ fn choices(
 /// A column for each label given: whose it is, the label, and how it was given.
 fn side_by_side(
     canvas: &Canvas,
-    mut given: Vec<Remark>,
-    survey: &Survey,
+    mut given: Vec<Annotation>,
+    snapshot: &ViewSnapshot,
     width: usize,
 ) -> Vec<Line<'static>> {
-    given.sort_by_key(|remark| (remark.aspect, remark.annotator));
-    let labels = survey.subject.labels();
-    let cells = |remark: &Remark| {
+    given.sort_by_key(|remark| (remark.kind, remark.annotator));
+    let labels = snapshot.eval.labels();
+    let cells = |remark: &Annotation| {
         let name = remark.value.unwrap_or_default();
-        let how = match (remark.aspect, remark.basis.blind) {
-            (Aspect::Ruling, _) => "ruling",
+        let how = match (remark.kind, remark.provenance.blind) {
+            (AnnotationKind::Adjudication, _) => "ruling",
             (_, true) => "blind",
             (_, false) => "not blind",
         };

@@ -6,10 +6,10 @@ use ratatui::text::{Line, Span};
 
 use super::canvas::Canvas;
 use super::lab::context_line;
-use super::text::{chance, plain, tinted, wrapped};
+use super::text::{plain, prob, tinted, wrapped};
 use crate::model::SenseUse;
 use crate::tui::reading::Analysis;
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 use crate::workspace::{Meaning, SenseEntry};
 
 /// The width of the source and the probability before a sense.
@@ -38,7 +38,7 @@ pub fn details(sense: &SenseEntry) -> Vec<String> {
     let listed = |title: &str, words: &[&str]| {
         (!words.is_empty()).then(|| format!("{title}: {}", words.join(", ")))
     };
-    let scores = format!("SentiWordNet +{} −{}", chance(sense.positive), chance(sense.negative));
+    let scores = format!("SentiWordNet +{} −{}", prob(sense.positive), prob(sense.negative));
     let first =
         [scores].into_iter().chain(listed("hypernym", hypernyms)).collect::<Vec<_>>().join(" · ");
     [first].into_iter().chain(listed("hyponyms", hyponyms)).collect()
@@ -50,7 +50,7 @@ pub fn in_context(
     mut area: Rect,
     senses: &[SenseEntry],
     analysis: &Analysis,
-    survey: &Survey,
+    snapshot: &ViewSnapshot,
 ) {
     let (theme, room) = (canvas.theme, usize::from(area.width).saturating_sub(MARGIN));
     let indented =
@@ -65,7 +65,7 @@ pub fn in_context(
         let text = |text: String| if sense.is_chosen { plain(text) } else { canvas.faint(text) };
         let head = [
             tinted(format!("{title:8}"), theme.accent),
-            text(format!("{}  ", chance(sense.probability.unwrap_or(0.0)))).bold(),
+            text(format!("{}  ", prob(sense.probability.unwrap_or(0.0)))).bold(),
             text(if sense.is_chosen && source(sense) == "WordNet" {
                 parts.next().unwrap_or_default()
             } else {
@@ -81,16 +81,16 @@ pub fn in_context(
             let usage = match analysis.explanation.sense_use {
                 SenseUse::Nothing => "the model does not use this sense",
                 SenseUse::Score => "the model reads this sense's score",
-                SenseUse::Relatives => "the model reads this sense's relatives",
+                SenseUse::WneEmbeddings => "the model reads this sense's relatives",
                 SenseUse::Both => "the model reads this sense's score and relatives",
             };
             let facts = details(sense).into_iter().zip([2, 5]).chain([(usage.into(), 7)]);
             lines
                 .extend(facts.map(|(fact, urgency)| (urgency, indented(vec![canvas.faint(fact)]))));
-        } else if let Some(index) = survey.subject.index() {
+        } else if let Some(index) = snapshot.eval.index() {
             let others = index.occurrences(&sense.term()).filter(|other| other.row != analysis.row);
             let example =
-                |other| indented(context_line(canvas, &survey.subject.dataset.data, &other, room));
+                |other| indented(context_line(canvas, &snapshot.eval.dataset.data, &other, room));
             lines.extend([5, 9, 13].into_iter().zip(others.map(example)));
         }
     }

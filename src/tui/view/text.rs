@@ -54,7 +54,7 @@ pub fn wrapped(text: &str, width: usize) -> Vec<String> {
 }
 
 /// `.91`, or `1.0`.
-pub fn chance(probability: f32) -> String {
+pub fn prob(probability: f32) -> String {
     let digits = format!("{probability:.2}");
     digits.strip_prefix('0').map_or("1.0".into(), String::from)
 }
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn numbers_round_before_they_are_dressed() {
-        assert_eq!([0.004, 0.914, 0.996].map(chance), [".00", ".91", "1.0"]);
+        assert_eq!([0.004, 0.914, 0.996].map(prob), [".00", ".91", "1.0"]);
         assert_eq!([-0.004, -0.5, 10.0].map(|value| signed(value, 2)), ["0.00", "−0.50", "+10.00"]);
     }
 }

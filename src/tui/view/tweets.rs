@@ -4,29 +4,29 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 
 use super::canvas::{Canvas, take_top};
-use super::text::{chance, edit_sign, fitted, plain, short_names, tinted, widest};
+use super::text::{edit_sign, fitted, plain, prob, short_names, tinted, widest};
 use super::{detail, presentation, why};
 use crate::analysis::{COLUMNS, Order};
 use crate::base::display::grouped;
 use crate::corpus::Label;
 use crate::tui::app::{App, Click};
 use crate::tui::keymap::{self, Action};
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 
 /// From this width, the list and the tweet stand side by side.
 const WIDE: u16 = 120;
 
-pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot) {
     if let Some(view) = app.tweets.why.as_ref().filter(|_| app.tweets.row().is_some()) {
         return app
             .tweets
             .analysis()
             .into_iter()
-            .for_each(|analysis| why::draw(canvas, area, survey, analysis, view));
+            .for_each(|analysis| why::draw(canvas, area, snapshot, analysis, view));
     }
     if let Some(row) = app.tweets.row().filter(|_| app.is_presenting && app.tweets.phrase.is_none())
     {
-        return presentation::tweet(canvas, area, app, survey, row);
+        return presentation::tweet(canvas, area, app, snapshot, row);
     }
     let [list_area, detail_area] = match app.tweets.row() {
         None => [area, Rect::ZERO],
@@ -35,18 +35,18 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
         Some(_) => area.layout(&Layout::vertical([Constraint::Fill(2), Constraint::Fill(3)])),
     };
     if !list_area.is_empty() {
-        list(canvas, list_area, app, survey);
+        list(canvas, list_area, app, snapshot);
     }
     if let Some(row) = app.tweets.row() {
-        detail::draw(canvas, detail_area, app, survey, row);
+        detail::draw(canvas, detail_area, app, snapshot, row);
     }
 }
 
-fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
-    let (theme, tweets, subject) = (canvas.theme, &app.tweets, &survey.subject);
-    let (info, labels) = (&subject.dataset.info, subject.labels());
-    let only = match subject.dataset.unanswered {
-        0 if subject.dataset.is_narrowed => format!(" · only {labels}"),
+fn list(canvas: &mut Canvas, area: Rect, app: &App, snapshot: &ViewSnapshot) {
+    let (theme, tweets, eval) = (canvas.theme, &app.tweets, &snapshot.eval);
+    let (info, labels) = (&eval.dataset.info, eval.labels());
+    let only = match eval.dataset.unanswered {
+        0 if eval.dataset.is_narrowed => format!(" · only {labels}"),
         0 => String::new(),
         left_out => format!(" · {} with no prediction left out", grouped(left_out)),
     };
@@ -71,7 +71,7 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
         None => tinted(fitted("–", width), theme.faint),
     };
     let order = &tweets.order;
-    let own = subject.dataset.data.column(&order.column);
+    let own = eval.dataset.data.column(&order.column);
     let mut heading = take_top(&mut area, 1);
     canvas.button(&mut heading, plain("    ").into(), None, 0);
     let titles = [(1, "gold", width + 2), (2, "pred", width), (3, "conf", 5), (4, "tweet", 6)];
@@ -90,12 +90,12 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
     }
     for place in tweets.cursor.window(area.height, tweets.rows.len()) {
         let row = tweets.rows[place];
-        let gold = survey.corrected.labels[row];
-        let prediction = subject.prediction(row);
+        let gold = snapshot.corrected.labels[row];
+        let prediction = eval.prediction(row);
         let predicted = prediction.as_ref().map(|(all, at)| all.labels()[*at]);
         let is_wrong = gold.zip(predicted).is_some_and(|(gold, predicted)| gold != predicted);
         let cells = [
-            tinted(edit_sign(survey.corrected.edits[row]), theme.warning),
+            tinted(edit_sign(snapshot.corrected.edits[row]), theme.warning),
             name(gold),
             plain(if is_wrong { "≠ " } else { "  " }).bold(),
             name(predicted),
@@ -103,14 +103,14 @@ fn list(canvas: &mut Canvas, area: Rect, app: &App, survey: &Survey) {
                 "{:<5}",
                 prediction
                     .and_then(|(all, at)| all.shown_confidence(at))
-                    .map(chance)
+                    .map(prob)
                     .unwrap_or_default()
             )),
             tinted(
                 own.map(|column| fitted(column.get(row), 14) + " ").unwrap_or_default(),
                 theme.accent,
             ),
-            plain(subject.dataset.data.text(row)),
+            plain(eval.dataset.data.text(row)),
         ];
         canvas.row(&mut area, place, place == tweets.cursor.at, cells);
     }

@@ -6,14 +6,14 @@ use ratatui::text::Span;
 
 use super::canvas::{Canvas, take_top};
 use super::marked_text;
-use super::text::{bar, chance, fitted, plain, short_names, tinted, widest};
+use super::text::{bar, fitted, plain, prob, short_names, tinted, widest};
 use super::words::Words;
 use crate::base::display::signed;
 use crate::base::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
 use crate::tui::what_if::WhatIf;
 
-const MOST_CLASSES: usize = 5;
+const MAX_CLASSES: usize = 5;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, state: &WhatIf) {
     let mut area = canvas.cover(area, "What if", "nothing here is saved");
@@ -36,9 +36,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, state: &WhatIf) {
         .phrase
         .map(|phrase| format!(", or another reading of “{}”", words.typed(phrase)))
         .unwrap_or_default();
-    let heading = match &state.flips {
+    let heading = match &state.counterfactuals {
         None => "Seeking the smallest edits that change the label…".into(),
-        Some(flips) if flips.is_empty() => format!("No small edit flips it; try your own{word}"),
+        Some(counterfactuals) if counterfactuals.is_empty() => {
+            format!("No small edit flips it; try your own{word}")
+        }
         Some(_) => format!("The smallest edits that flip it{word}"),
     };
     canvas.line(&mut area, canvas.faint(heading));
@@ -50,7 +52,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, state: &WhatIf) {
         let answer = format!(
             "{} {} ",
             fitted(&names[label], widest(&names)),
-            chance(trial.probabilities[label])
+            prob(trial.probabilities[label])
         );
         let cells =
             [tinted(answer, canvas.theme.label(labels, label as Label)), plain(&trial.description)];
@@ -62,17 +64,17 @@ fn probabilities(
     canvas: &mut Canvas,
     area: &mut Rect,
     state: &WhatIf,
-    chances: &[f32],
+    probs: &[f32],
     labels: &LabelSet,
 ) {
     let mut shown: Vec<Label> = labels.labels().collect();
-    shown.sort_by(|a, b| chances[usize::from(*b)].total_cmp(&chances[usize::from(*a)]));
+    shown.sort_by(|a, b| probs[usize::from(*b)].total_cmp(&probs[usize::from(*a)]));
     let predicted = shown[0];
-    shown.truncate(MOST_CLASSES);
+    shown.truncate(MAX_CLASSES);
     shown.sort_unstable();
     let width = widest(shown.iter().map(|&label| labels.name(label))).min(16) + 1;
     for label in shown {
-        let (colour, now) = (canvas.theme.label(labels, label), chances[usize::from(label)]);
+        let (colour, now) = (canvas.theme.label(labels, label), probs[usize::from(label)]);
         let change = state
             .original
             .as_ref()
@@ -87,7 +89,7 @@ fn probabilities(
         let roles = [(label == predicted, "predicted"), (Some(label) == state.gold, "gold")];
         let roles: Vec<&str> = roles.into_iter().filter(|role| role.0).map(|role| role.1).collect();
         line.extend([
-            plain(format!(" {} ", chance(now))),
+            plain(format!(" {} ", prob(now))),
             tinted(format!("{change:<5} "), canvas.theme.warning),
             plain(roles.join(", ")).bold(),
         ]);

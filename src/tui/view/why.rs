@@ -6,26 +6,32 @@ use ratatui::style::{Color, Stylize};
 
 use super::canvas::Canvas;
 use super::text::{edit_sign, fitted, plain, short_names, tinted, widest, wrapped};
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::annotation::Edit;
 use crate::base::display::signed;
 use crate::corpus::{Dataset, Label};
 use crate::model::Method;
 use crate::tui::keymap::{self, Action};
 use crate::tui::reading::Analysis;
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 use crate::tui::why::WhyView;
 use crate::workspace::{Part, Why};
 
-pub fn draw(canvas: &mut Canvas, area: Rect, survey: &Survey, analysis: &Analysis, view: &WhyView) {
+pub fn draw(
+    canvas: &mut Canvas,
+    area: Rect,
+    snapshot: &ViewSnapshot,
+    analysis: &Analysis,
+    view: &WhyView,
+) {
     let [top, bottom] = area.layout(&Layout::vertical([Constraint::Fill(5), Constraint::Fill(3)]));
     let why = view.reasons.as_ref().filter(|(row, _)| *row == analysis.row).map(|(_, why)| why);
     let labels = analysis.model.model.labels();
     let (title, note) = match (analysis.explanation.method, why) {
         (Method::None, _) | (_, None) => ("Why".into(), ""),
         (method, Some(Why { sides: [predicted, against], .. })) => {
-            let is_gold = survey.gold()[analysis.row]
-                .and_then(|gold| survey.subject.model_label(gold))
+            let is_gold = snapshot.gold()[analysis.row]
+                .and_then(|gold| snapshot.eval.model_label(gold))
                 == Some(*against);
             let title = format!(
                 "Why {}, and not {} ({})",
@@ -37,7 +43,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, survey: &Survey, analysis: &Analysi
         }
     };
     let mut inside = canvas.pane(top, &title, note);
-    for line in wrapped(survey.dataset().text(analysis.row), inside.width.into())
+    for line in wrapped(snapshot.dataset().text(analysis.row), inside.width.into())
         .into_iter()
         .take(usize::from(inside.height) / 4)
     {
@@ -57,7 +63,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, survey: &Survey, analysis: &Analysi
         }
         None => {}
     }
-    nearest(canvas, bottom, survey, analysis.row, view);
+    nearest(canvas, bottom, snapshot, analysis.row, view);
 }
 
 fn parts(canvas: &mut Canvas, area: Rect, why: &Why, colours: [Color; 2]) {
@@ -107,7 +113,7 @@ fn parts(canvas: &mut Canvas, area: Rect, why: &Why, colours: [Color; 2]) {
     }
 }
 
-fn nearest(canvas: &mut Canvas, area: Rect, survey: &Survey, row: usize, view: &WhyView) {
+fn nearest(canvas: &mut Canvas, area: Rect, snapshot: &ViewSnapshot, row: usize, view: &WhyView) {
     let source = view.selected(row).map(|neighbour| {
         let unseen =
             if neighbour.near.is_learned { "" } else { " · the model did not learn from it" };
@@ -149,10 +155,10 @@ fn nearest(canvas: &mut Canvas, area: Rect, survey: &Survey, row: usize, view: &
     for place in view.cursor.window(usize::from(area.height) - whole.len(), all.len() + 1) {
         let cells = match place.checked_sub(1).map(|at| &all[at]) {
             None => cells(
-                survey.dataset(),
+                snapshot.dataset(),
                 row,
-                survey.corrected.labels[row],
-                survey.corrected.edits[row],
+                snapshot.corrected.labels[row],
+                snapshot.corrected.edits[row],
                 "this ".into(),
             )
             .map(Stylize::italic),

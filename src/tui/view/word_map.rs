@@ -39,7 +39,7 @@ fn one(canvas: &mut Canvas, area: Rect, map: &WordMap) {
         );
     };
     footnote(vec![tinted(
-        format!("it shows {:.0}% of their variance", 100.0 * map.faithfulness),
+        format!("it shows {:.0}% of their variance", 100.0 * map.explained_variance),
         faint,
     )]);
     footnote(vec![

@@ -13,13 +13,13 @@ use crate::lexicon::LEXICON;
 use crate::text::Tag;
 use crate::tui::app::Click;
 use crate::tui::reading::Analysis;
-use crate::tui::survey::Survey;
+use crate::tui::snapshot::ViewSnapshot;
 use crate::tui::theme::Theme;
 
 /// A phrase drives the prediction if it adds this much to a logit, and this share of the most that any does.
-const LEAST_PUSH: f32 = 0.1;
-const LEAST_SHARE: f32 = 0.25;
-const MOST_DRIVERS: usize = 6;
+const MIN_PUSH: f32 = 0.1;
+const MIN_SHARE: f32 = 0.25;
+const MAX_DRIVERS: usize = 6;
 
 pub struct Words<'a> {
     pub analysis: &'a Analysis,
@@ -48,10 +48,10 @@ impl<'a> Words<'a> {
         let mut by_strength: Vec<usize> = (0..pushes.len()).collect();
         by_strength.sort_by(|a, b| pushes[*b].1.total_cmp(&pushes[*a].1));
         let least =
-            LEAST_PUSH.max(LEAST_SHARE * by_strength.first().map_or(0.0, |&first| pushes[first].1));
+            MIN_PUSH.max(MIN_SHARE * by_strength.first().map_or(0.0, |&first| pushes[first].1));
         let drivers = by_strength
             .iter()
-            .take(MOST_DRIVERS)
+            .take(MAX_DRIVERS)
             .take_while(|&&phrase| is_predicted && pushes[phrase].1 >= least)
             .count();
         Self {
@@ -102,10 +102,10 @@ impl<'a> Words<'a> {
         canvas: &mut Canvas,
         mut area: Rect,
         chosen: Option<usize>,
-        survey: &Survey,
+        snapshot: &ViewSnapshot,
     ) {
         if let Some(phrase) = chosen {
-            return self.entry(canvas, area, phrase, survey);
+            return self.entry(canvas, area, phrase, snapshot);
         }
         let briefs =
             self.by_strength.iter().filter_map(|&phrase| Some((phrase, self.brief(phrase)?)));
@@ -141,7 +141,7 @@ impl<'a> Words<'a> {
         Some(vec![tinted(kind + " ", self.theme.faint), plain(meaning)])
     }
 
-    fn entry(&self, canvas: &mut Canvas, mut area: Rect, phrase: usize, survey: &Survey) {
+    fn entry(&self, canvas: &mut Canvas, mut area: Rect, phrase: usize, snapshot: &ViewSnapshot) {
         let (explanation, tokens) = (&self.analysis.explanation, self.analysis.phrases[phrase]);
         let mut heading = vec![self.name(phrase, &self.typed(phrase))];
         let first = &explanation.tokens[tokens.first()];
@@ -167,7 +167,7 @@ impl<'a> Words<'a> {
         canvas.paragraph(&mut area, &explanation.notes(tokens).join("; "), self.theme.expression);
         if let Some((_, entries)) = self.analysis.senses.as_ref().filter(|(own, _)| *own == phrase)
         {
-            senses::in_context(canvas, area, entries, self.analysis, survey);
+            senses::in_context(canvas, area, entries, self.analysis, snapshot);
         }
     }
 }

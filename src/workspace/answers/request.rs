@@ -11,7 +11,7 @@ use super::predicted::Predicted;
 use crate::base::display::{counted, points, some_of};
 use crate::corpus::predictions::{LabelNames, PredictionFile, Roles};
 use crate::corpus::{Dataset, Label};
-use crate::model::Answers;
+use crate::model::PrecomputedPredictions;
 
 /// A file of predictions, the dataset that it is for, and what the user has said of them.
 pub struct Request<'a> {
@@ -45,7 +45,7 @@ pub struct Summary {
 }
 
 impl Request<'_> {
-    pub(super) fn answers(&self) -> Result<(Answers, Summary)> {
+    pub(super) fn answers(&self) -> Result<(PrecomputedPredictions, Summary)> {
         let found = self.match_rows()?;
         let gold = self.gold_by_row(&found);
         let predicted = self.predicted(&gold)?;
@@ -72,7 +72,7 @@ impl Request<'_> {
             }
         }
 
-        let mut answers = Answers::default();
+        let mut answers = PrecomputedPredictions::default();
         let mut tweets = 0;
         let has_probabilities = predicted.probabilities.iter().any(Option::is_some);
         for (tweet, row) in found.pairing.pairs() {
@@ -196,7 +196,7 @@ impl Request<'_> {
                 self.file.path.display(),
                 points(agreement.accuracy()),
                 self.name,
-                points(agreement.chance())
+                points(agreement.prob())
             ),
             advice: format!(
                 "Give each row its tweet's id or text, or add {flag} if the order is right"

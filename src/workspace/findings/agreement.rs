@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::analysis::agreement::{self, Category, Coefficient};
-use crate::analysis::query::{Ground, both, quoted};
+use crate::analysis::query::{QueryContext, both, quoted};
 use crate::base::display::{counted, grouped};
-use crate::base::sheet::{Cell, Row, Sheet};
-use crate::workspace::Study;
+use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::workspace::Selection;
 
 /// Cohen's kappa is given for the pairs among so many annotators, since pairs grow with the square.
 const MAX_PAIRED: usize = 200;
@@ -98,7 +98,7 @@ fn busiest<'l>(units: &[&[Vote<'l>]]) -> Vec<(&'l str, Vec<(usize, Vote<'l>)>)> 
     annotators
 }
 
-impl Study {
+impl Selection {
     /// Each tweet's votes, where it has several, and how many different labels there are.
     fn units(&self) -> (Vec<Unit<'_>>, usize) {
         let data = self.dataset();
@@ -111,13 +111,13 @@ impl Study {
             }
             let mut unit = Vec::with_capacity(votes.len());
             for (remark, name) in votes {
-                let is_blind = remark.basis.blind_answer(remark.value).is_some();
+                let is_blind = remark.provenance.blind_answer(remark.value).is_some();
                 let label =
                     categories.iter().position(|known| *known == name).unwrap_or_else(|| {
                         categories.push(name);
                         categories.len() - 1
                     });
-                let queue = remark.basis.queue.as_deref();
+                let queue = remark.provenance.queue.as_deref();
                 unit.push(Vote { annotator: remark.annotator, label, is_blind, queue });
             }
             units.push(unit);
@@ -127,8 +127,8 @@ impl Study {
 
     /// Among annotators: the imported gold and the rulings do not count. `is_ordered` takes the labels
     /// for a scale, whatever their names.
-    pub fn agreement(&self, is_ordered: bool) -> Sheet {
-        let labels = self.subject.labels();
+    pub fn agreement(&self, is_ordered: bool) -> ReportTable {
+        let labels = self.eval.labels();
         let (units, classes) = self.units();
         let units: Vec<&[Vote]> = units.iter().map(Vec::as_slice).collect();
         let ranks = labels.ranks().or(is_ordered.then(|| labels.labels().map(f64::from).collect()));
@@ -152,9 +152,9 @@ impl Study {
             ("split", "split"),
             ("blind", "blind"),
         ];
-        let mut sheet = Sheet::new(
+        let mut sheet = ReportTable::new(
             "agreement",
-            format!("Agreement on {}", self.subject.dataset.info.name),
+            format!("Agreement on {}", self.eval.dataset.info.name),
             &columns,
         );
         let mut undefined: BTreeMap<String, &str> = BTreeMap::new();

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::analysis::behaviour::{BUILT_IN, Suite, Test};
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::analysis::statistics::Errors;
 use crate::base::display::counted;
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, Drill, Row, Sheet};
+use crate::base::sheet::{Cell, Chart, Drill, ReportTable, Row};
 use crate::base::{lines, storage};
 use crate::corpus::Label;
 use crate::model::{Device, Model};
-use crate::workspace::{Study, Workspace};
+use crate::workspace::{Selection, Workspace};
 
 impl Workspace {
     fn behaviour_path(&self) -> PathBuf {
@@ -40,7 +40,7 @@ impl Workspace {
         tweets: &[&str],
         device: &Device,
         progress: &Progress,
-    ) -> Result<Sheet> {
+    ) -> Result<ReportTable> {
         let own = self.behaviour_path();
         let suite = match file.or(Some(own.as_path()).filter(|own| own.exists())) {
             Some(path) => {
@@ -61,9 +61,9 @@ impl Workspace {
             ("failure_rate", "rate"),
             ("interval", "95%"),
         ];
-        let mut sheet = Sheet {
+        let mut sheet = ReportTable {
             chart: Some(Chart::Intervals),
-            ..Sheet::new("behaviour", "Behaviour tests", &columns)
+            ..ReportTable::new("behaviour", "Behaviour tests", &columns)
         };
         for test in &suite.tests {
             progress.check()?;
@@ -73,14 +73,14 @@ impl Workspace {
     }
 }
 
-impl Study {
-    pub fn behaviour(&self, progress: &Progress) -> Result<Sheet> {
+impl Selection {
+    pub fn behaviour(&self, progress: &Progress) -> Result<ReportTable> {
         let tweets: Vec<&str> = self.scope.iter().map(|row| self.dataset().text(row)).collect();
-        self.subject.workspace.behaviour(
+        self.eval.workspace.behaviour(
             None,
-            &self.subject.model.model,
+            &self.eval.model.model,
             &tweets,
-            &self.subject.device,
+            &self.eval.device,
             progress,
         )
     }
@@ -91,7 +91,8 @@ fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Re
         (model.labels(), cases.iter().flatten().map(String::as_str).collect::<Vec<_>>());
     let answers = model.classifier().predict(&texts, device)?;
     let columns = [("before", "before"), ("after", "after"), ("text", "text")];
-    let mut failures = Sheet::new("failures", format!("Failures of “{}”", test.name), &columns);
+    let mut failures =
+        ReportTable::new("failures", format!("Failures of “{}”", test.name), &columns);
     let (expectation, mut errors) = (test.expectation(labels), Errors::default());
     // The built-in tests name polarities, which a model may lack. Any other name is a slip.
     if let (Err(error), false) =
@@ -107,11 +108,11 @@ fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Re
         };
         errors.count(!is_met);
         if !is_met {
-            let [old, new] = both.map(|chances| {
+            let [old, new] = both.map(|probs| {
                 Cell::text(format!(
                     "{} {:.2}",
-                    labels.name(argmax(chances) as Label),
-                    chances[argmax(chances)]
+                    labels.name(argmax(probs) as Label),
+                    probs[argmax(probs)]
                 ))
             });
             let text = Cell::Marked(
@@ -139,7 +140,7 @@ fn run(test: &Test, cases: &[[String; 2]], model: &Model, device: &Device) -> Re
     };
     failures.note =
         format!("{} of {} failed. {remark}", errors.wrong, counted(errors.tweets, "case"));
-    let drill = Some(Drill::Sheet(failures.into()));
+    let drill = Some(Drill::ReportTable(failures.into()));
     Ok(Row { drill, remark, ..super::rates(&test.name, errors, 0.0) })
 }
 

@@ -4,24 +4,24 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Basis, RATE_COLUMNS};
-use crate::analysis::query::{Ground, both, column_field, quoted};
+use super::{ErrorPopulation, RATE_COLUMNS};
+use crate::analysis::query::{QueryContext, both, column_field, quoted};
 use crate::analysis::slices::{FALSE_DISCOVERY_RATE, Feature, Frame, Slice};
 use crate::analysis::statistics::Errors;
-use crate::analysis::{Facet, RowSet, Term, Trait};
+use crate::analysis::{Facet, RowSet, Term, TextAttribute};
 use crate::base::display::{counted, percent};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, Row, Sheet};
+use crate::base::sheet::{Cell, Chart, ReportTable, Row};
 use crate::lexicon::LEXICON;
-use crate::workspace::Study;
+use crate::workspace::Selection;
 
 /// In words.
 const LENGTHS: [(&str, Range<usize>); 2] = [("len<10", 0..10), ("len>25", 26..usize::MAX)];
 
-fn rate_sheet(name: &str, title: &str, first: (&str, &str), more: &[(&str, &str)]) -> Sheet {
-    Sheet {
+fn rate_sheet(name: &str, title: &str, first: (&str, &str), more: &[(&str, &str)]) -> ReportTable {
+    ReportTable {
         chart: Some(Chart::Intervals),
-        ..Sheet::new(name, title, &[&[first], &RATE_COLUMNS[..], more].concat())
+        ..ReportTable::new(name, title, &[&[first], &RATE_COLUMNS[..], more].concat())
     }
 }
 
@@ -29,11 +29,11 @@ fn against_overall(errors: Errors, overall: Errors) -> Cell {
     if errors.tweets > 0 { Cell::change(errors.rate() - overall.rate()) } else { Cell::none() }
 }
 
-impl Study {
+impl Selection {
     /// Rates come from detection alone, since people tag the errors and not the right answers.
-    pub fn causes(&self, progress: &Progress) -> Result<Sheet> {
-        let basis = self.basis(progress)?;
-        let Basis { frame, summary, .. } = &basis;
+    pub fn causes(&self, progress: &Progress) -> Result<ReportTable> {
+        let error_population = self.error_population(progress)?;
+        let ErrorPopulation { frame, summary, .. } = &error_population;
         let index = self.index(progress)?;
         let (overall, tags) = (frame.overall(), &self.corrected.tags);
         let more = [("against_overall", "vs all"), ("tagged", "tagged")];
@@ -47,15 +47,17 @@ impl Study {
             let rows = tags.get(name).into_iter().flatten();
             rows.filter(|(row, state)| **state == is_on && frame.population.contains(**row)).count()
         };
-        let errors_of =
-            |cause: Trait| frame.errors(&index.rows_with([&Term::new(Facet::Trait, cause.name())]));
-        let mut causes: Vec<(Trait, Errors)> =
-            Trait::causes().map(|cause| (cause, errors_of(cause))).collect();
+        let errors_of = |cause: TextAttribute| {
+            frame.errors(&index.rows_with([&Term::new(Facet::TextAttribute, cause.name())]))
+        };
+        let mut causes: Vec<(TextAttribute, Errors)> =
+            TextAttribute::causes().map(|cause| (cause, errors_of(cause))).collect();
         causes.sort_by(|a, b| b.1.excess_over(overall).total_cmp(&a.1.excess_over(overall)));
         for (cause, errors) in causes {
             let name = cause.name();
             let field = if tags.contains_key(name) { "has" } else { "cause" };
-            let mut row = basis.rate_row(cause.title(), errors, &format!("{field}:{name}"));
+            let mut row =
+                error_population.rate_row(cause.title(), errors, &format!("{field}:{name}"));
             row.cells.push(against_overall(errors, overall));
             row.cells.extend((!tags.is_empty()).then(|| Cell::count(tagged(name, true))));
             row.remark = format!(
@@ -73,7 +75,9 @@ impl Study {
             }
             sheet.rows.push(row);
         }
-        for name in tags.keys().filter(|name| Trait::causes().all(|cause| cause.name() != *name)) {
+        for name in
+            tags.keys().filter(|name| TextAttribute::causes().all(|cause| cause.name() != *name))
+        {
             let mut cells = vec![Cell::none(); sheet.columns.len() - 1];
             cells[0] = Cell::text(name);
             cells.push(Cell::count(tagged(name, true)));
@@ -81,16 +85,17 @@ impl Study {
                 "A tag has a count and no rate, since only some tweets have been looked at.".into();
             sheet.rows.push(Row {
                 remark,
-                ..Row::new(cells).opening(both(&basis.query, &format!("tag:{}", quoted(name))))
+                ..Row::new(cells)
+                    .opening(both(&error_population.query, &format!("tag:{}", quoted(name))))
             });
         }
         Ok(sheet
             .noting(format!("{summary} A cause explains errors only if its rate is above that. The surest come first, and 95% is the rate's Wilson interval.")))
     }
 
-    pub fn saved_slice_rates(&self, progress: &Progress) -> Result<Sheet> {
-        let basis = self.basis(progress)?;
-        let frame = &basis.frame;
+    pub fn saved_slice_rates(&self, progress: &Progress) -> Result<ReportTable> {
+        let error_population = self.error_population(progress)?;
+        let frame = &error_population.frame;
         let mut sheet = rate_sheet(
             "saved-slices",
             "Saved slices",
@@ -104,7 +109,7 @@ impl Study {
                 Err(error) => (RowSet::of(self.gold().len(), []), format!("{query}: {error}")),
             };
             let errors = frame.errors(&rows);
-            let mut row = basis.rate_row(name, errors, &format!("slice:{name}"));
+            let mut row = error_population.rate_row(name, errors, &format!("slice:{name}"));
             row.cells.push(against_overall(errors, frame.overall()));
             sheet.rows.push(Row { remark, ..row });
         }
@@ -112,7 +117,7 @@ impl Study {
         Ok(sheet.noting(if self.saved.is_empty() {
             "No query has been saved as a slice yet.".into()
         } else {
-            basis.summary
+            error_population.summary
         }))
     }
 
@@ -120,7 +125,7 @@ impl Study {
     fn features(&self, least: usize, progress: &Progress) -> Result<Vec<Feature>> {
         let (index, data, mut features) = (self.index(progress)?, self.dataset(), Vec::new());
         for (facet, field) in [
-            (Facet::Trait, "has"),
+            (Facet::TextAttribute, "has"),
             (Facet::Mwe, "mwe"),
             (Facet::Word, "word"),
             (Facet::Sense, "sense"),
@@ -162,18 +167,18 @@ impl Study {
         frame.discover(self.features(frame.smallest_slice(), progress)?, progress)
     }
 
-    pub fn worst_slices(&self, progress: &Progress) -> Result<Sheet> {
-        let basis = self.basis(progress)?;
-        let (slices, tests) = self.discover(&basis.frame, progress)?;
+    pub fn worst_slices(&self, progress: &Progress) -> Result<ReportTable> {
+        let error_population = self.error_population(progress)?;
+        let (slices, tests) = self.discover(&error_population.frame, progress)?;
         let mut sheet = rate_sheet(
             "slices",
             "Where the model does worst",
             ("slice", "slice"),
             &[("q_value", "q")],
         );
-        let overall = basis.frame.overall();
+        let overall = error_population.frame.overall();
         for Slice { query, errors, q_value } in &slices {
-            let mut row = basis.rate_row(query, *errors, query);
+            let mut row = error_population.rate_row(query, *errors, query);
             row.cells.push(Cell::Number(
                 if *q_value < 0.001 { "<.001".into() } else { format!("{q_value:.3}")[1..].into() },
                 (*q_value).into(),
@@ -195,7 +200,7 @@ impl Study {
                 100.0 * FALSE_DISCOVERY_RATE
             ),
         };
-        Ok(sheet.noting(format!("{} {finding}", basis.summary)))
+        Ok(sheet.noting(format!("{} {finding}", error_population.summary)))
     }
 
     fn gloss(&self, sense: &str) -> Option<String> {
@@ -203,7 +208,7 @@ impl Study {
         let meaning = match sense.split_once('#') {
             Some((word, number)) => {
                 let nearest = self
-                    .subject
+                    .eval
                     .encoder()
                     .sense_neighbours(word, 4)
                     .into_iter()

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 
-use crate::analysis::query::{Ground, both, for_cell, quoted};
+use crate::analysis::query::{QueryContext, both, for_cell, quoted};
 use crate::analysis::slices::Frame;
-use crate::analysis::{Comparison, Gold, Metric, RowSet, Trait};
+use crate::analysis::{Comparison, Gold, Metric, RowSet, TextAttribute};
 use crate::annotation::Ledger;
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Row, Sheet};
+use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::Role;
 use crate::model::Device;
-use crate::workspace::{Study, Workspace};
+use crate::workspace::{Selection, Workspace};
 
 /// With more labels, only the cells that change are listed.
 const FEW_LABELS: usize = 5;
@@ -29,7 +29,7 @@ impl Workspace {
         ledger: &Ledger,
         device: &Device,
         progress: &Progress,
-    ) -> Result<Option<Sheet>> {
+    ) -> Result<Option<ReportTable>> {
         let (old, new) = (self.model(models[0])?, Arc::new(self.model(models[1])?));
         let mut datasets = self.datasets()?;
         datasets.retain(|info| {
@@ -40,11 +40,11 @@ impl Workspace {
             (info.role != Role::Dev, Reverse(info.rows * usize::from(info.role != Role::Train)))
         });
         for info in datasets {
-            let subject = self.subject(self.open_dataset(info)?.into(), new.clone(), None, device);
-            let study = Study::new(subject, ledger, Gold::Original)?;
-            let comparison = study.compare(models, progress)?;
+            let eval = self.eval(self.open_dataset(info)?.into(), new.clone(), None, device);
+            let selection = Selection::new(eval, ledger, Gold::Original)?;
+            let comparison = selection.compare(models, progress)?;
             if comparison.fair.count() > 0 {
-                return study.summary(models, &comparison, progress).map(Some);
+                return selection.summary(models, &comparison, progress).map(Some);
             }
         }
         Ok(None)
@@ -66,7 +66,7 @@ fn describe(comparison: &Comparison) -> String {
     )
 }
 
-impl Study {
+impl Selection {
     pub fn compare(&self, models: [&str; 2], progress: &Progress) -> Result<Comparison> {
         let [old, new] =
             [self.outcome(Some(models[0]), progress)?, self.outcome(Some(models[1]), progress)?];
@@ -80,7 +80,7 @@ impl Study {
         models @ [old, new]: [&str; 2],
         comparison: &Comparison,
         progress: &Progress,
-    ) -> Result<Sheet> {
+    ) -> Result<ReportTable> {
         let columns = [
             ("part", "errors in"),
             ("tweets", "tweets"),
@@ -88,7 +88,7 @@ impl Study {
             ("after", new),
             ("change", "change"),
         ];
-        let mut sheet = Sheet::new("comparison", format!("From {old} to {new}"), &columns);
+        let mut sheet = ReportTable::new("comparison", format!("From {old} to {new}"), &columns);
         sheet.facts = self.comparison_facts(models, comparison);
         let metric = Metric::headline(self.dataset().labels()).name();
         sheet.note = format!("{metric} {}.", describe(comparison));
@@ -115,7 +115,7 @@ impl Study {
         let scores = confusions.each_ref().map(|confusion| confusion.headline());
         let metric = Metric::headline(labels).name();
         let facts = json!({
-            "dataset": self.subject.dataset.info.name, "models": models, "gold": self.gold, "n": fair.count(),
+            "dataset": self.eval.dataset.info.name, "models": models, "gold": self.gold, "n": fair.count(),
             "left_out": left_out, "metric": metric, "scores": scores, "difference": comparison.difference(),
             "interval": comparison.interval, "significant": comparison.is_significant(), "verdict": comparison.verdict(),
             "fixed": fixed, "broken": broken, "mcnemar_p": comparison.p_value, "labels": labels,
@@ -124,13 +124,17 @@ impl Study {
         facts.as_object().cloned().unwrap_or_default()
     }
 
-    pub fn comparison(&self, models @ [old, new]: [&str; 2], progress: &Progress) -> Result<Sheet> {
+    pub fn comparison(
+        &self,
+        models @ [old, new]: [&str; 2],
+        progress: &Progress,
+    ) -> Result<ReportTable> {
         let (comparison, labels) = (self.compare(models, progress)?, self.dataset().labels());
         let Comparison { fair, left_out, confusions, fixed, broken, .. } = &comparison;
         ensure!(
             fair.count() > 0,
             "{} has no labelled tweet that neither model learned from; choose a test set",
-            self.subject.dataset.info.name
+            self.eval.dataset.info.name
         );
         let mut sheet = self.summary(models, &comparison, progress)?;
         if self.golds().len() > 1 {
@@ -225,11 +229,11 @@ impl Study {
         let frame = Frame { population: fair.clone(), wrong: wrong[0].or(&wrong[1]) };
         let found = self.discover(&frame, progress)?.0.into_iter();
         let is_cause = |query: &str| {
-            Trait::causes().any(|cause| query.strip_prefix("has:") == Some(cause.name()))
+            TextAttribute::causes().any(|cause| query.strip_prefix("has:") == Some(cause.name()))
         };
         let found = found.filter(|slice| !is_cause(&slice.query)).take(FOUND_SLICES);
-        let causes =
-            Trait::causes().map(|cause| (cause.title().into(), format!("has:{}", cause.name())));
+        let causes = TextAttribute::causes()
+            .map(|cause| (cause.title().into(), format!("has:{}", cause.name())));
         let saved = self.saved.keys().map(|name| (name.clone(), format!("slice:{name}")));
         let all = causes.chain(saved).chain(found.map(|slice| (slice.query.clone(), slice.query)));
         let selected = all.filter_map(|(name, query): (String, String)| {

@@ -3,19 +3,19 @@
 use anyhow::Result;
 
 use crate::analysis::RowSet;
-use crate::analysis::query::Ground;
+use crate::analysis::query::QueryContext;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Drill, Row, Sheet};
+use crate::base::sheet::{Cell, Drill, ReportTable, Row};
 use crate::text::Overrides;
-use crate::workspace::Study;
+use crate::workspace::Selection;
 
 /// A phrase is marked if it weighs this much beside the tweet's strongest.
-const LEAST_SHARE: f32 = 0.3;
-const MOST_CELLS: usize = 6;
+const MIN_SHARE: f32 = 0.3;
+const MAX_CELLS: usize = 6;
 const LEGEND: &str = "Words in bold pushed towards the prediction, and words in italics towards the gold label. \
     The examples run evenly from the model's surest error to its least sure.";
 
-impl Study {
+impl Selection {
     /// The errors among some rows, spread evenly over the model's confidence.
     fn sample(&self, rows: &RowSet, count: usize, progress: &Progress) -> Result<Vec<usize>> {
         let outcome = self.outcome(None, progress)?;
@@ -29,9 +29,8 @@ impl Study {
 
     fn example(&self, group: &str, row: usize, progress: &Progress) -> Result<Row> {
         let (data, outcome) = (self.dataset(), self.outcome(None, progress)?);
-        let explanation =
-            self.subject.classifier().explain(data.text(row), &Overrides::default())?;
-        let sides = [explanation.label, self.subject.rival_label(&explanation, self.gold()[row])];
+        let explanation = self.eval.classifier().explain(data.text(row), &Overrides::default())?;
+        let sides = [explanation.label, self.eval.rival_label(&explanation, self.gold()[row])];
         let weights: Vec<_> = explanation
             .phrases()
             .into_iter()
@@ -39,7 +38,7 @@ impl Study {
             .collect();
         let strongest =
             weights.iter().fold(f32::MIN_POSITIVE, |most, (_, weight)| weight.abs().max(most));
-        let strong = weights.iter().filter(|(_, weight)| weight.abs() >= LEAST_SHARE * strongest);
+        let strong = weights.iter().filter(|(_, weight)| weight.abs() >= MIN_SHARE * strongest);
         let mut marks: Vec<_> = strong
             .flat_map(|(phrase, weight)| {
                 phrase.runs().map(|run| (explanation.bytes(run), *weight / strongest))
@@ -50,7 +49,7 @@ impl Study {
         let confidence = outcome
             .predictions
             .shown_confidence(row)
-            .map_or(Cell::none(), |chance| Cell::Number(format!("{chance:.2}"), chance.into()));
+            .map_or(Cell::none(), |prob| Cell::Number(format!("{prob:.2}"), prob.into()));
         let (gold, predicted) =
             (self.gold()[row].map_or(Cell::none(), name), name(outcome.predictions.labels()[row]));
         Ok(Row::new([
@@ -69,7 +68,7 @@ impl Study {
         groups: &[(String, RowSet)],
         each: usize,
         progress: &Progress,
-    ) -> Result<Sheet> {
+    ) -> Result<ReportTable> {
         let columns = [
             ("group", name),
             ("gold", "gold"),
@@ -77,13 +76,13 @@ impl Study {
             ("confidence", "conf"),
             ("text", "tweet"),
         ];
-        let mut sheet = Sheet::new(&format!("{name}-examples"), title, &columns);
+        let mut sheet = ReportTable::new(&format!("{name}-examples"), title, &columns);
         for (group, rows) in groups {
             for row in self.sample(rows, each, progress)? {
                 sheet.rows.push(self.example(group, row, progress)?);
             }
         }
-        let has_insides = self.subject.classifier().answers().is_none();
+        let has_insides = self.eval.classifier().answers().is_none();
         let note = if sheet.rows.is_empty() {
             "There is no error to show."
         } else if has_insides {
@@ -95,7 +94,7 @@ impl Study {
     }
 
     /// From the largest cells of the matrix that are errors.
-    pub(super) fn cell_examples(&self, progress: &Progress) -> Result<Sheet> {
+    pub(super) fn cell_examples(&self, progress: &Progress) -> Result<ReportTable> {
         let (outcome, gold, labels) =
             (self.outcome(None, progress)?, self.gold(), self.dataset().labels());
         let confusion = self.evaluate(progress)?.confusion;
@@ -111,20 +110,20 @@ impl Study {
             self.scope.filtered(|row| (gold[row], outcome.predictions.labels()[row]) == cell)
         };
         let groups: Vec<_> =
-            cells.into_iter().take(MOST_CELLS).map(|cell| (String::new(), rows(cell))).collect();
+            cells.into_iter().take(MAX_CELLS).map(|cell| (String::new(), rows(cell))).collect();
         let mut sheet = self.examples("cell", "Examples from each cell", &groups, 4, progress)?;
         sheet.columns.remove(0);
         sheet.rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
         Ok(sheet)
     }
 
-    /// For each of the first rows of a sheet of rates.
+    /// For each of the first rows of a table of rates.
     pub(super) fn row_examples(
         &self,
-        rates: &Sheet,
+        rates: &ReportTable,
         most: usize,
         progress: &Progress,
-    ) -> Result<Sheet> {
+    ) -> Result<ReportTable> {
         let group = |row: &Row| match &row.drill {
             Some(Drill::Query(query)) => Some(
                 self.select(query, progress).map(|rows| (row.cells[0].shown().to_owned(), rows)),

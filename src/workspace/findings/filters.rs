@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use crate::analysis::query::{Ground, quoted};
+use crate::analysis::query::{QueryContext, quoted};
 use crate::base::display::{counted, signed};
 use crate::base::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Row, Sheet};
+use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::Label;
-use crate::model::Taste;
-use crate::workspace::Study;
+use crate::model::FilterProfile;
+use crate::workspace::Selection;
 
 const FAVOURITES: usize = 5;
 const COLUMNS: [(&str, &str); 5] = [
@@ -20,22 +20,24 @@ const COLUMNS: [(&str, &str); 5] = [
     ("ngrams", "most excited by"),
 ];
 
-impl Study {
+impl Selection {
     /// The classes take turns, each with its most influential filters first.
-    pub fn filters(&self, _: &Progress) -> Result<Sheet> {
-        let (specimen, data, rows) = (self.subject.specimen()?, self.dataset(), self.spaced_rows());
+    pub fn filters(&self, _: &Progress) -> Result<ReportTable> {
+        let (inspected_cnn, data, rows) =
+            (self.eval.inspected_cnn()?, self.dataset(), self.spaced_rows());
         let texts: Vec<&str> = rows.iter().map(|&row| data.text(row)).collect();
         let (mut tastes, labels) =
-            (specimen.cnn()?.tastes(&texts, FAVOURITES), specimen.model.model.labels());
+            (inspected_cnn.cnn()?.tastes(&texts, FAVOURITES), inspected_cnn.model.model.labels());
         tastes.sort_by(|a, b| b.influence.total_cmp(&a.influence));
         let mut turns = vec![0; labels.count()];
-        let turn = |taste: &Taste| {
+        let turn = |taste: &FilterProfile| {
             turns[argmax(&taste.votes)] += 1;
             turns[argmax(&taste.votes)]
         };
-        let mut tastes: Vec<(usize, &Taste)> = tastes.iter().map(turn).zip(&tastes).collect();
+        let mut tastes: Vec<(usize, &FilterProfile)> =
+            tastes.iter().map(turn).zip(&tastes).collect();
         tastes.sort_by_key(|(turn, _)| *turn);
-        let row = |(_, taste): (usize, &Taste)| {
+        let row = |(_, taste): (usize, &FilterProfile)| {
             let (class, favourites) = (argmax(&taste.votes), &taste.favourites);
             let words: Vec<&str> = favourites.iter().map(|own| own.words.as_str()).collect();
             let responses =
@@ -60,10 +62,13 @@ impl Study {
         let note = format!(
             "Each filter reads a few words at a time, and adds its strongest response, times its weight, to a class. From {} of {}.",
             counted(rows.len(), "tweet"),
-            self.subject.dataset.info.name
+            self.eval.dataset.info.name
         );
-        let sheet =
-            Sheet::new("filters", format!("The filters of {}", specimen.model.name), &COLUMNS);
-        Ok(Sheet { rows: tastes.into_iter().map(row).collect(), ..sheet.noting(note) })
+        let sheet = ReportTable::new(
+            "filters",
+            format!("The filters of {}", inspected_cnn.model.name),
+            &COLUMNS,
+        );
+        Ok(ReportTable { rows: tastes.into_iter().map(row).collect(), ..sheet.noting(note) })
     }
 }

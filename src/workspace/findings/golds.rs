@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::analysis::Gold;
 use crate::base::progress::Progress;
-use crate::workspace::Study;
+use crate::workspace::Selection;
 
-impl Study {
+impl Selection {
     /// The golds that the filter's tweets can be scored against, with the original first. Where
     /// the two agree on those tweets, only the one in use is given.
     pub fn golds(&self) -> Vec<Gold> {
@@ -24,7 +24,7 @@ impl Study {
         Self { gold, ..self.clone() }
     }
 
-    /// The study by the original gold, with its filter applied by that gold too. It stays as it is
+    /// The selection by the original gold, with its filter applied by that gold too. It stays as it is
     /// where that would leave nothing to score.
     pub(super) fn by_original_gold(&self, progress: &Progress) -> Result<Self> {
         let original = self.against(Gold::Original).filtered(&self.filter, progress)?;
@@ -35,7 +35,7 @@ impl Study {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::annotation::Aspect;
+    use crate::annotation::AnnotationKind;
     use crate::model::{Device, STARTER};
     use crate::workspace::{ReportFormat, Workspace};
 
@@ -45,14 +45,15 @@ mod tests {
         let workspace = Workspace::at(folder.path().join("class"), Some("ann")).unwrap();
         workspace.add_demo().unwrap();
         let dataset = workspace.dataset("demo-test").unwrap();
-        let correction = dataset.say(0, Aspect::Label, Some("positive"));
+        let correction = dataset.say(0, AnnotationKind::Label, Some("positive"));
         workspace.annotations().unwrap().record(correction).unwrap();
         let model = workspace.model(STARTER).unwrap();
-        let subject = workspace.subject(dataset.into(), model.into(), None, &Device::Cpu);
+        let eval = workspace.eval(dataset.into(), model.into(), None, &Device::Cpu);
         let progress = &Progress::default();
         let [original, corrected] = Gold::BOTH.map(|gold| {
-            let study = Study::new(subject.clone(), &workspace.ledger().unwrap(), gold).unwrap();
-            let report = study.filtered("gold:neg", progress).unwrap().report(None, progress);
+            let selection =
+                Selection::new(eval.clone(), &workspace.ledger().unwrap(), gold).unwrap();
+            let report = selection.filtered("gold:neg", progress).unwrap().report(None, progress);
             report.unwrap().text(ReportFormat::Markdown).unwrap()
         });
         assert_eq!(original, corrected);

@@ -4,25 +4,26 @@ use anyhow::Result;
 
 use crate::analysis::RowSet;
 use crate::analysis::health::repeated_ids;
-use crate::analysis::query::{Ground, both};
+use crate::analysis::query::{QueryContext, both};
 use crate::base::display::{counted, grouped};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Row, Sheet};
+use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::Role;
-use crate::workspace::{Study, Subject};
+use crate::workspace::{EvalContext, Selection};
 
-impl Study {
+impl Selection {
     /// The other datasets' fingerprints are held by `keeper`.
-    pub fn health(&self, keeper: &Subject, progress: &Progress) -> Result<Sheet> {
-        let (subject, data, gold) = (&self.subject, self.dataset(), self.gold());
-        let (own, info) = (subject.copies(None)?, &subject.dataset.info);
+    pub fn health(&self, keeper: &EvalContext, progress: &Progress) -> Result<ReportTable> {
+        let (eval, data, gold) = (&self.eval, self.dataset(), self.gold());
+        let (own, info) = (eval.copies(None)?, &eval.dataset.info);
         let columns = [
             ("check", "check"),
             ("tweets", "tweets"),
             ("texts", "texts"),
             ("conflicting", "labels differ"),
         ];
-        let mut sheet = Sheet::new("health", format!("Data health of {}", info.name), &columns);
+        let mut sheet =
+            ReportTable::new("health", format!("Data health of {}", info.name), &columns);
         let mut add =
             |name: &str, query: &str, rows: RowSet, conflicts: Option<&RowSet>, remark: String| {
                 let rows = rows.and(&self.scope);
@@ -61,7 +62,7 @@ impl Study {
             "Use a tweet's key to tell such rows apart.".into(),
         );
         let mut leaks = RowSet::of(data.rows().len(), []);
-        let others: Vec<_> = subject
+        let others: Vec<_> = eval
             .workspace
             .datasets()?
             .into_iter()
@@ -75,7 +76,7 @@ impl Study {
             if rows.shared(&self.scope) == 0 {
                 continue;
             }
-            let there = subject.workspace.open_dataset(other.clone())?.data;
+            let there = eval.workspace.open_dataset(other.clone())?.data;
             let differs = |&(row, twin): &(usize, usize)| {
                 gold[row]
                     .zip(there.gold()[twin])

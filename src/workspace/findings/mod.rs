@@ -1,4 +1,4 @@
-//! What a study finds, as sheets that the app, the command line and the report all show.
+//! What a selection finds, as tables that the app, the command line and the report all show.
 
 mod agreement;
 mod behaviour;
@@ -16,8 +16,8 @@ pub use report::ReportFormat;
 
 use anyhow::{Result, ensure};
 
-use super::Study;
-use crate::analysis::query::{Ground, Relaxation, both};
+use super::Selection;
+use crate::analysis::query::{QueryContext, Relaxation, both};
 use crate::analysis::slices::Frame;
 use crate::analysis::statistics::Errors;
 use crate::analysis::{Outcome, RowSet};
@@ -29,21 +29,21 @@ const RATE_COLUMNS: [(&str, &str); 4] =
     [("tweets", "tweets"), ("wrong", "wrong"), ("error_rate", "rate"), ("interval", "95%")];
 
 /// The tweets among which errors are counted.
-struct Basis {
+struct ErrorPopulation {
     frame: Frame,
     /// It selects exactly the frame's population.
     query: String,
     summary: String,
 }
 
-impl Basis {
+impl ErrorPopulation {
     /// A row that gives the error rate of the tweets that `query` selects, and opens them.
     fn rate_row(&self, name: &str, errors: Errors, query: &str) -> Row {
         rates(name, errors, self.frame.overall().rate()).opening(both(&self.query, query))
     }
 }
 
-impl Study {
+impl Selection {
     fn labelled(&self, rows: &RowSet) -> RowSet {
         let gold = self.gold();
         rows.filtered(|row| gold[row].is_some())
@@ -75,7 +75,7 @@ impl Study {
 
     /// A filter that leaves only errors, such as a cell of the matrix, has no right answers to set them
     /// against. The right answers that match the rest of the filter then join them.
-    fn basis(&self, progress: &Progress) -> Result<Basis> {
+    fn error_population(&self, progress: &Progress) -> Result<ErrorPopulation> {
         let outcome = self.outcome(None, progress)?;
         let mut population = self.scored()?;
         let wrong = self.wrong(&population, &outcome);
@@ -108,14 +108,14 @@ impl Study {
         if learned > 0 {
             summary += &format!(" The model learned from {} of them.", grouped(learned));
         }
-        Ok(Basis { frame, query, summary })
+        Ok(ErrorPopulation { frame, query, summary })
     }
 
     /// The filter without `wrong`, and without `pred:` too if that is what it takes to reach some
     /// right answers. None if there are none either way.
     fn rest_of_filter(&self, progress: &Progress) -> Result<Option<String>> {
         for drops_predictions in [false, true] {
-            let model = &self.subject.model.name;
+            let model = &self.eval.model.name;
             let relaxation = Relaxation { model, drops_predictions, saved_slices: &self.saved };
             let rest = relaxation.apply(&self.filter);
             // Expanding saved slices may nest more brackets than a query is allowed.

@@ -6,10 +6,10 @@ use anyhow::{Result, bail, ensure};
 
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Sheet, page};
+use crate::base::sheet::{ReportTable, page};
 use crate::base::storage;
 use crate::corpus::extension;
-use crate::workspace::{Study, Workspace};
+use crate::workspace::{Selection, Workspace};
 
 const SLICES_LISTED: usize = 25;
 const SLICES_QUOTED: usize = 6;
@@ -31,7 +31,7 @@ pub enum ReportFormat {
 pub struct Report {
     title: String,
     introduction: String,
-    sheets: Vec<Sheet>,
+    sheets: Vec<ReportTable>,
 }
 
 impl ReportFormat {
@@ -47,7 +47,7 @@ impl ReportFormat {
     }
 }
 
-impl Study {
+impl Selection {
     /// The report by the original gold, whichever is in use. With a `rival`, it has the change from
     /// that model to this one.
     pub fn report(&self, rival: Option<&str>, progress: &Progress) -> Result<Report> {
@@ -56,7 +56,7 @@ impl Study {
 
     /// The report by the gold in use. Its scores still begin with the original.
     pub fn report_by_own_gold(&self, rival: Option<&str>, progress: &Progress) -> Result<Report> {
-        let (model, dataset) = (&self.subject.model, &self.subject.dataset.info.name);
+        let (model, dataset) = (&self.eval.model, &self.eval.dataset.info.name);
         let mut sheets = Vec::from(self.scores(progress)?);
         sheets.extend(
             rival.map(|rival| self.comparison([rival, &model.name], progress)).transpose()?,
@@ -76,18 +76,17 @@ impl Study {
         sheets.extend(
             (!self.saved.is_empty()).then(|| self.saved_slice_rates(progress)).transpose()?,
         );
-        let has_probabilities =
-            self.subject.obtain_outcome(progress)?.predictions.has_probabilities;
+        let has_probabilities = self.eval.obtain_outcome(progress)?.predictions.has_probabilities;
         sheets.extend(has_probabilities.then(|| self.calibration(progress)).transpose()?);
         sheets.extend(
-            self.subject
+            self.eval
                 .classifier()
                 .answers()
                 .is_none()
                 .then(|| self.behaviour(progress))
                 .transpose()?,
         );
-        sheets.push(self.health(&self.subject, progress)?);
+        sheets.push(self.health(&self.eval, progress)?);
         let filter = if self.filter.is_empty() {
             String::new()
         } else {
@@ -115,7 +114,7 @@ impl Report {
             ReportFormat::Html => return Ok(page(&self.title, &self.introduction, &self.sheets)),
             ReportFormat::Markdown => {
                 let opening =
-                    Sheet::new("", &self.title, &[]).noting(&self.introduction).markdown(1);
+                    ReportTable::new("", &self.title, &[]).noting(&self.introduction).markdown(1);
                 [opening]
                     .into_iter()
                     .chain(self.sheets.iter().map(|sheet| sheet.markdown(2)))
@@ -125,7 +124,7 @@ impl Report {
                 .sheets
                 .iter()
                 .filter(|sheet| !sheet.rows.is_empty())
-                .map(Sheet::latex)
+                .map(ReportTable::latex)
                 .collect(),
             ReportFormat::Csv => {
                 bail!("CSV has a file for each table; name a folder for them with -o FOLDER")

@@ -3,15 +3,15 @@
 use anyhow::{Result, ensure};
 
 use crate::analysis::calibration::{BINS, Reliability};
-use crate::analysis::query::{Ground, both};
+use crate::analysis::query::{QueryContext, both};
 use crate::analysis::statistics::wilson;
 use crate::analysis::{Confusion, Evaluation, Gold, MACRO_MAE, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, Gauge, Row, Sheet};
-use crate::workspace::Study;
+use crate::base::sheet::{Cell, Chart, Gauge, ReportTable, Row};
+use crate::workspace::Selection;
 
-impl Study {
+impl Selection {
     pub fn evaluate(&self, progress: &Progress) -> Result<Evaluation> {
         Ok(self.outcome(None, progress)?.evaluate(
             self.dataset().labels(),
@@ -21,13 +21,13 @@ impl Study {
     }
 
     /// The scores, and the matrix.
-    pub fn scores(&self, progress: &Progress) -> Result<[Sheet; 2]> {
+    pub fn scores(&self, progress: &Progress) -> Result<[ReportTable; 2]> {
         let confusion = self.evaluate(progress)?.confusion;
         Ok([self.score_sheet(progress)?, self.matrix_sheet(&confusion)])
     }
 
-    /// The sheet has a column for each gold. The one in use has the key `score`.
-    fn score_sheet(&self, progress: &Progress) -> Result<Sheet> {
+    /// The table has a column for each gold. The one in use has the key `score`.
+    fn score_sheet(&self, progress: &Progress) -> Result<ReportTable> {
         let golds = self.golds();
         let mut evaluations = Vec::new();
         let mut columns = vec![("measure", "measure")];
@@ -40,8 +40,8 @@ impl Study {
         let Evaluation { confusion: leading, learned } = &evaluations[0];
         let mut title = format!(
             "{} on {}: {}, {} gold",
-            self.subject.model.name,
-            self.subject.dataset.info.name,
+            self.eval.model.name,
+            self.eval.dataset.info.name,
             counted(leading.total(), "tweet"),
             golds[0].name()
         );
@@ -51,7 +51,7 @@ impl Study {
                 tweets => format!("; {}, corrected", grouped(tweets)),
             };
         }
-        let mut sheet = Sheet::new("scores", title, &columns);
+        let mut sheet = ReportTable::new("scores", title, &columns);
         if *learned > 0 {
             sheet.note =
                 format!("The model learned from {} of them, which flatters it.", grouped(*learned));
@@ -74,8 +74,8 @@ impl Study {
         Ok(sheet)
     }
 
-    fn matrix_sheet(&self, confusion: &Confusion) -> Sheet {
-        let labels = self.subject.labels();
+    fn matrix_sheet(&self, confusion: &Confusion) -> ReportTable {
+        let labels = self.eval.labels();
         let corner = match self.gold {
             Gold::Original => "gold \\ predicted",
             Gold::Corrected => "corrected gold \\ predicted",
@@ -84,7 +84,7 @@ impl Study {
             .into_iter()
             .chain(labels.names().iter().map(String::as_str))
             .chain(["precision", "recall", "F1"]);
-        let mut matrix = Sheet::new(
+        let mut matrix = ReportTable::new(
             "matrix",
             "Confusion matrix",
             &headings.map(|name| (name, name)).collect::<Vec<_>>(),
@@ -100,10 +100,10 @@ impl Study {
             matrix.rows.push(Row::new(cells.chain(class_scores).collect::<Vec<_>>()));
         }
         matrix.columns[0].0 = "gold \\ predicted".into();
-        Sheet { chart: Some(Chart::Heat), ..matrix }
+        ReportTable { chart: Some(Chart::Heat), ..matrix }
     }
 
-    pub fn calibration(&self, progress: &Progress) -> Result<Sheet> {
+    pub fn calibration(&self, progress: &Progress) -> Result<ReportTable> {
         let (outcome, gold) = (self.outcome(None, progress)?, self.gold());
         let predictions = &outcome.predictions;
         ensure!(
@@ -123,9 +123,9 @@ impl Study {
             ("interval", "95%"),
             ("gap", "gap"),
         ];
-        let mut sheet = Sheet {
+        let mut sheet = ReportTable {
             chart: Some(Chart::Reliability),
-            ..Sheet::new("calibration", "Calibration", &columns)
+            ..ReportTable::new("calibration", "Calibration", &columns)
         };
         for (place, bin) in
             reliability.0.into_iter().enumerate().filter(|(_, bin)| bin.errors.tweets > 0)

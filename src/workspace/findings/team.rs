@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::analysis::query::{Ground, both, quoted};
+use crate::analysis::query::{QueryContext, both, quoted};
 use crate::analysis::sample::Sample;
 use crate::analysis::statistics::Errors;
 use crate::annotation::Edit;
 use crate::base::display::{counted, grouped, points};
-use crate::base::sheet::{Cell, Row, Sheet};
-use crate::workspace::Study;
+use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::workspace::Selection;
 use crate::workspace::questions::foreign_label_note;
 
 /// One annotator's counts of tweets.
@@ -24,12 +24,12 @@ struct Tally {
     left: usize,
 }
 
-impl Study {
-    pub fn team(&self) -> Result<Sheet> {
+impl Selection {
+    pub fn team(&self) -> Result<ReportTable> {
         let (data, corrected) = (self.dataset(), &self.corrected);
         let mut assigned: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
         for (name, rows) in
-            self.subject.workspace.assigned_rows(data)?.into_iter().flat_map(|(_, work)| work)
+            self.eval.workspace.assigned_rows(data)?.into_iter().flat_map(|(_, work)| work)
         {
             assigned
                 .entry(name)
@@ -47,7 +47,7 @@ impl Study {
                 let tally = tallies.entry(remark.annotator).or_default();
                 tally.labelled += 1;
                 tally.changed += usize::from(gold.is_some_and(|gold| gold != label));
-                tally.blind += usize::from(remark.basis.blind_answer(remark.value).is_some());
+                tally.blind += usize::from(remark.provenance.blind_answer(remark.value).is_some());
                 if assigned.get(remark.annotator).is_some_and(|rows| rows.contains(&row)) {
                     tally.left -= 1;
                 }
@@ -62,7 +62,7 @@ impl Study {
             ("left", "left"),
         ];
         let mut sheet =
-            Sheet::new("team", format!("Work on {}", self.subject.dataset.info.name), &columns);
+            ReportTable::new("team", format!("Work on {}", self.eval.dataset.info.name), &columns);
         for (name, Tally { labelled, changed, blind, assigned, left }) in tallies {
             let counts = [labelled, changed, blind, assigned, left].map(Cell::count);
             let query = (labelled > 0).then(|| both(&self.filter, &format!("by:{}", quoted(name))));
@@ -85,11 +85,11 @@ impl Study {
             "{confirmed} confirmed, {changed} corrected and {disputed} disputed. {}",
             describe(&sample)
         );
-        let name = &self.subject.dataset.info.name;
+        let name = &self.eval.dataset.info.name;
         if let Some(foreign) = foreign_label_note(name, data, &corrected.ledger) {
             note += &format!(" {foreign}");
         }
-        for unplaced in self.subject.workspace.unplaced(&corrected.ledger)? {
+        for unplaced in self.eval.workspace.unplaced(&corrected.ledger)? {
             if unplaced.candidates.contains(name) {
                 note += &format!(" {}", unplaced.advice());
             }

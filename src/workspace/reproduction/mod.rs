@@ -10,7 +10,7 @@ use serde_json::json;
 
 pub use tables::Report;
 
-use super::{DatasetInfo, Shortfall, TrainRequest, Workspace};
+use super::{DatasetInfo, MissingResource, TrainRequest, Workspace};
 use crate::analysis::Confusion;
 use crate::annotation::Ledger;
 use crate::base::kernel::argmax;
@@ -98,10 +98,10 @@ impl Reproduction<'_> {
     }
 
     /// What any of the systems would have to do without.
-    pub fn shortfalls(&self) -> Result<Vec<Shortfall>> {
+    pub fn missing_resources(&self) -> Result<Vec<MissingResource>> {
         let mut all = Vec::new();
         for run in self.runs().into_iter().filter(|run| run.seed == 1) {
-            let new: Vec<_> = self.workspace.shortfalls(&self.request(run))?;
+            let new: Vec<_> = self.workspace.missing_resources(&self.request(run))?;
             all.extend(new.into_iter().filter(|new| !all.contains(new)).collect::<Vec<_>>());
         }
         Ok(all)
@@ -121,8 +121,12 @@ impl Reproduction<'_> {
             let preset = Preset { description: String::new(), ..request.load_preset()? };
             let data: Vec<_> =
                 datasets.iter().map(|info| (&info.name, info.role, &info.content)).collect();
-            let used: Vec<_> =
-                workspace.supplies(&preset)?.used.into_iter().map(|info| info.content).collect();
+            let used: Vec<_> = workspace
+                .resolved_resources(&preset)?
+                .used
+                .into_iter()
+                .map(|info| info.content)
+                .collect();
             let chosen = [&request.train, &request.dev, &request.distant];
             let key = json!([
                 env!("CARGO_PKG_VERSION"),
@@ -166,9 +170,9 @@ impl Reproduction<'_> {
         progress: &Progress,
     ) -> Result<Scored> {
         let setup = self.workspace.set_up(request, &Ledger::default())?;
-        let (mut plan, labels) = (setup.curriculum(request), &setup.materials.labels);
+        let (mut plan, labels) = (setup.training_split(request), &setup.source_datasets.labels);
         let classifier =
-            self.workspace.teach(&setup, &mut plan, run.seed, device, progress)?.0.classifier;
+            self.workspace.fit(&setup, &mut plan, run.seed, device, progress)?.0.classifier;
         let is_pooled = TABLE_4
             .map(|row| row.1)
             .iter()

@@ -11,7 +11,7 @@ use crate::base::display::grouped;
 use crate::corpus::LabelSet;
 
 /// A smaller difference is no finding, however well the seeds agree.
-const LEAST_EFFECT: f64 = 0.005;
+const MIN_EFFECT: f64 = 0.005;
 
 pub struct Report {
     pub(super) introduction: Vec<String>,
@@ -253,7 +253,7 @@ fn claims(results: &Results) -> Section {
 }
 
 fn verdict(gain: &Spread) -> &'static str {
-    let least = if gain.values.len() > 1 { LEAST_EFFECT } else { 2.0 * LEAST_EFFECT };
+    let least = if gain.values.len() > 1 { MIN_EFFECT } else { 2.0 * MIN_EFFECT };
     let is_clear =
         gain.mean.abs() > least && gain.values.iter().all(|value| value * gain.mean > 0.0);
     match (is_clear, gain.mean > 0.0) {

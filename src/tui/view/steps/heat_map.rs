@@ -12,7 +12,7 @@ use crate::tui::cursor::Cursor;
 use crate::tui::theme::Theme;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{fitted, plain, tinted, widest};
-use crate::workspace::Dissection;
+use crate::workspace::InspectedSentence;
 
 /// A channel's part of the map.
 struct Band {
@@ -23,10 +23,10 @@ struct Band {
     scale: f32,
 }
 
-pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor: &Cursor) {
-    let (anatomy, theme) = (&dissection.anatomy, canvas.theme);
-    let name_width = widest(anatomy.units.iter().map(|unit| &unit.0)).min(12) + 1;
-    let bands = bands(dissection, usize::from(area.width).saturating_sub(name_width + 2));
+pub fn draw(canvas: &mut Canvas, mut area: Rect, inspection: &InspectedSentence, cursor: &Cursor) {
+    let (forward_trace, theme) = (&inspection.forward_trace, canvas.theme);
+    let name_width = widest(forward_trace.units.iter().map(|unit| &unit.0)).min(12) + 1;
+    let bands = bands(inspection, usize::from(area.width).saturating_sub(name_width + 2));
     let headings = bands.iter().map(|band| {
         let name =
             if band.name.len() > band.cells { band.name.split([' ', '-']).next() } else { None };
@@ -35,12 +35,12 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor
     let headings: Vec<Span> =
         [plain(" ".repeat(name_width + 2))].into_iter().chain(headings).collect();
     canvas.line(&mut area, headings);
-    let rows = usize::from(area.height).saturating_sub(2).min(anatomy.units.len());
+    let rows = usize::from(area.height).saturating_sub(2).min(forward_trace.units.len());
     let mut map = take_top(&mut area, rows);
-    for place in cursor.window(rows, anatomy.units.len()) {
-        let mut cells = vec![plain(fitted(&anatomy.units[place].0, name_width))];
+    for place in cursor.window(rows, forward_trace.units.len()) {
+        let mut cells = vec![plain(fitted(&forward_trace.units[place].0, name_width))];
         for band in &bands {
-            let values = &anatomy.matrix[place][band.values.clone()];
+            let values = &forward_trace.matrix[place][band.values.clone()];
             let cell = |cell: usize| {
                 let own = &values
                     [cell * values.len() / band.cells..(cell + 1) * values.len() / band.cells];
@@ -58,14 +58,17 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor
     take_top(&mut area, gap);
     let size: usize = bands.iter().map(|band| band.values.len()).sum();
     let ramp = |sign: f32| [0.2, 0.4, 0.6, 1.0].map(|size| shade(sign * size, theme));
-    let shape =
-        format!(" below  {} × {size}; a cell shows the largest of a few", anatomy.units.len());
+    let shape = format!(
+        " below  {} × {size}; a cell shows the largest of a few",
+        forward_trace.units.len()
+    );
     canvas.line(
         &mut area,
         [&ramp(1.0)[..], &[canvas.faint(" above 0  ")], &ramp(-1.0), &[canvas.faint(shape)]]
             .concat(),
     );
-    if let Some(((word, _), row)) = anatomy.units.get(cursor.at).zip(anatomy.matrix.get(cursor.at))
+    if let Some(((word, _), row)) =
+        forward_trace.units.get(cursor.at).zip(forward_trace.matrix.get(cursor.at))
     {
         let features = Feature::NAMES
             .iter()
@@ -86,14 +89,14 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor
 }
 
 /// Each feature gets a cell, and the vectors share the rest.
-fn bands(dissection: &Dissection, width: usize) -> Vec<Band> {
-    let channels = &dissection.specimen.channels;
+fn bands(inspection: &InspectedSentence, width: usize) -> Vec<Band> {
+    let channels = &inspection.inspected_cnn.channels;
     let sizes = || channels.iter().map(|(_, values)| values.len());
     let is_short = |size: &usize| *size < 16;
     let room = width.saturating_sub(channels.len() + sizes().filter(is_short).sum::<usize>());
     let long: usize = sizes().filter(|size| !is_short(size)).sum();
     let band = |(name, values): &(&'static str, Range<usize>)| {
-        let all = dissection.anatomy.matrix.iter().flat_map(|row| &row[values.clone()]);
+        let all = inspection.forward_trace.matrix.iter().flat_map(|row| &row[values.clone()]);
         let size = values.len();
         Band {
             name,

@@ -12,7 +12,7 @@ use super::text::{plain, tinted};
 use crate::tui::app::{App, Click};
 use crate::tui::experiments::Step;
 use crate::tui::keymap::{self, Action};
-use crate::workspace::Dissection;
+use crate::workspace::InspectedSentence;
 
 /// Each step's short name, its title, and what happens in it.
 const STEPS: [[&str; 3]; Step::ALL.len()] = [
@@ -54,17 +54,17 @@ const STEPS: [[&str; 3]; Step::ALL.len()] = [
     ],
 ];
 
-pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, dissection: &Dissection) {
+pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, inspection: &InspectedSentence) {
     let (state, place) = (&app.experiments, app.experiments.step as usize);
     let [short, title, meaning] = STEPS[place];
-    let model = &dissection.specimen.model.name;
-    let note = match app.subject.as_ref().filter(|subject| subject.model.name != *model) {
+    let model = &inspection.inspected_cnn.model.name;
+    let note = match app.eval.as_ref().filter(|eval| eval.model.name != *model) {
         _ if !state.off.is_empty() => format!("without {}", state.off.join(", ")),
-        Some(subject) => format!("{model}, as {} is no plain CNN", subject.model.name),
+        Some(eval) => format!("{model}, as {} is no plain CNN", eval.model.name),
         None => model.clone(),
     };
     let mut area = canvas.pane(area, &format!("{} of {} · {title}", place + 1, STEPS.len()), &note);
-    if dissection.anatomy.units.is_empty() {
+    if inspection.forward_trace.units.is_empty() {
         let key = keymap::key(Action::Filter);
         return canvas.message(
             area,
@@ -80,14 +80,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, app: &App, dissection: &Dissection)
     canvas.paragraph(&mut area, meaning, canvas.theme.expression);
     take_top(&mut area, gap);
     match state.step {
-        Step::Tokens => reading::tokens(canvas, area, dissection),
-        Step::Spelling => reading::spellings(canvas, area, dissection),
-        Step::Expressions => reading::expressions(canvas, area, dissection),
-        Step::Senses => reading::senses(canvas, area, dissection, &state.row),
-        Step::Matrix => heat_map::draw(canvas, area, dissection, &state.row),
-        Step::Sliding => network::sliding(canvas, area, dissection, app),
-        Step::Pooling => network::pooling(canvas, area, dissection, &state.row),
-        Step::Softmax => network::softmax(canvas, area, dissection),
+        Step::Tokens => reading::tokens(canvas, area, inspection),
+        Step::Spelling => reading::spellings(canvas, area, inspection),
+        Step::Expressions => reading::expressions(canvas, area, inspection),
+        Step::Senses => reading::senses(canvas, area, inspection, &state.row),
+        Step::Matrix => heat_map::draw(canvas, area, inspection, &state.row),
+        Step::Sliding => network::sliding(canvas, area, inspection, app),
+        Step::Pooling => network::pooling(canvas, area, inspection, &state.row),
+        Step::Softmax => network::softmax(canvas, area, inspection),
     }
 }
 

@@ -12,26 +12,26 @@ use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::experiments::strongest_filters;
 use crate::tui::view::canvas::{Canvas, take_top};
-use crate::tui::view::text::{bar, chance, fitted, plain, short_names, tinted, widest};
-use crate::workspace::Dissection;
+use crate::tui::view::text::{bar, fitted, plain, prob, short_names, tinted, widest};
+use crate::workspace::InspectedSentence;
 
-pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, app: &App) {
+pub fn sliding(canvas: &mut Canvas, mut area: Rect, inspection: &InspectedSentence, app: &App) {
     let state = &app.experiments;
-    let (anatomy, labels, theme) =
-        (&dissection.anatomy, dissection.specimen.model.model.labels(), canvas.theme);
-    let Some(filter) = strongest_filters(dissection).get(state.filter).copied() else { return };
+    let (forward_trace, labels, theme) =
+        (&inspection.forward_trace, inspection.inspected_cnn.model.model.labels(), canvas.theme);
+    let Some(filter) = strongest_filters(inspection).get(state.filter).copied() else { return };
     let colour = theme.label(labels, filter.favoured());
     canvas.line(
         &mut area,
         vec![
-            plain(format!("Filter {} of {}", filter.number, anatomy.filters.len())).bold(),
+            plain(format!("Filter {} of {}", filter.number, forward_trace.filters.len())).bold(),
             plain(format!(" reads {} at a time, and votes for ", counted(filter.width, "word"))),
             tinted(labels.name(filter.favoured()), colour).bold(),
         ],
     );
     let under = filter.windows.get(state.row.at).map_or(0..0, |window| window.0.clone());
-    let parts = [0..under.start, under.clone(), under.end..anatomy.units.len()]
-        .map(|units| anatomy.words(units));
+    let parts = [0..under.start, under.clone(), under.end..forward_trace.units.len()]
+        .map(|units| forward_trace.words(units));
     let hidden =
         (parts[0].chars().count() + parts[1].chars().count() + 4).saturating_sub(area.width.into());
     canvas.line(
@@ -44,7 +44,7 @@ pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, app
     );
     let gap = usize::from(usize::from(area.height) > filter.windows.len());
     take_top(&mut area, gap);
-    let width = widest((0..filter.windows.len()).map(|place| anatomy.window(filter, place)))
+    let width = widest((0..filter.windows.len()).map(|place| forward_trace.window(filter, place)))
         .min(usize::from(area.width) / 2);
     let scale = filter.windows.iter().fold(1e-6, |largest, window| window.1.abs().max(largest));
     let half = (usize::from(area.width).saturating_sub(width + 22) / 2).min(24);
@@ -59,7 +59,7 @@ pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, app
         let length =
             |side: f32| ((side * response).max(0.0) / scale * half as f32).round() as usize;
         let cells = [
-            plain(fitted(&anatomy.window(filter, place), width)),
+            plain(fitted(&forward_trace.window(filter, place), width)),
             plain(format!(" {:>6} ", signed(response.into(), 2))).bold(),
             tinted(format!("{:>half$}│", "░".repeat(length(-1.0))), theme.faint),
             tinted("█".repeat(length(1.0)), colour),
@@ -73,10 +73,15 @@ pub fn sliding(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, app
     }
 }
 
-pub fn pooling(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor: &Cursor) {
-    let (anatomy, labels, theme) =
-        (&dissection.anatomy, dissection.specimen.model.model.labels(), canvas.theme);
-    let (filters, names) = (strongest_filters(dissection), short_names(labels));
+pub fn pooling(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    inspection: &InspectedSentence,
+    cursor: &Cursor,
+) {
+    let (forward_trace, labels, theme) =
+        (&inspection.forward_trace, inspection.inspected_cnn.model.model.labels(), canvas.theme);
+    let (filters, names) = (strongest_filters(inspection), short_names(labels));
     let fired = filters.iter().filter(|filter| filter.pooled() > 0.0).count();
     let summary =
         format!("{fired} of {} filters rose above zero; the rest count as 0.", filters.len());
@@ -98,7 +103,7 @@ pub fn pooling(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cur
     for place in cursor.window(area.height, filters.len()) {
         let (filter, class) = (filters[place], usize::from(filters[place].favoured()));
         let colour = theme.label(labels, filter.favoured());
-        let words = anatomy.window(filter, filter.winner);
+        let words = forward_trace.window(filter, filter.winner);
         let cells = [
             canvas.faint(format!("{:>6} ", filter.number)),
             plain(fitted(&words, width)),
@@ -114,10 +119,11 @@ pub fn pooling(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cur
     }
 }
 
-pub fn softmax(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection) {
-    let (anatomy, labels, theme) =
-        (&dissection.anatomy, dissection.specimen.model.model.labels(), canvas.theme);
-    let (width, predicted) = (widest(labels.names()).clamp(5, 14), argmax(&anatomy.probabilities));
+pub fn softmax(canvas: &mut Canvas, mut area: Rect, inspection: &InspectedSentence) {
+    let (forward_trace, labels, theme) =
+        (&inspection.forward_trace, inspection.inspected_cnn.model.model.labels(), canvas.theme);
+    let (width, predicted) =
+        (widest(labels.names()).clamp(5, 14), argmax(&forward_trace.probabilities));
     let heading = format!(
         "{:width$} {:>6} + {:>5} = {:>5}  {:>6}  probability",
         "", "votes", "bias", "sum", "e^sum"
@@ -125,8 +131,11 @@ pub fn softmax(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection) {
     canvas.line(&mut area, canvas.faint(heading));
     let room = usize::from(area.width).saturating_sub(width + 37).min(40);
     for (label, class) in labels.labels().zip(0..) {
-        let (logit, bias, probability) =
-            (anatomy.logits[class], anatomy.biases[class], anatomy.probabilities[class]);
+        let (logit, bias, probability) = (
+            forward_trace.logits[class],
+            forward_trace.biases[class],
+            forward_trace.probabilities[class],
+        );
         let ([votes, bias, sum], colour) = (
             [logit - bias, bias, logit].map(|value| signed(value.into(), 2).replace('+', "")),
             theme.label(labels, label),
@@ -134,12 +143,12 @@ pub fn softmax(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection) {
         let mut line: Vec<Span> = vec![
             tinted(fitted(labels.name(label), width), colour),
             plain(format!(" {votes:>6} + {bias:>5} = {sum:>5}  {:>6.2}  ", logit.exp())),
-            plain(chance(probability) + " ").bold(),
+            plain(prob(probability) + " ").bold(),
         ];
         line.extend(bar(probability.into(), room, [colour, theme.border]));
         canvas.line(&mut area, line);
     }
-    let total: f32 = anatomy.logits.iter().map(|logit| logit.exp()).sum();
+    let total: f32 = forward_trace.logits.iter().map(|logit| logit.exp()).sum();
     canvas.line(&mut area, canvas.faint(format!("{:>1$}  {total:>6.2}", "total", width + 23)));
     take_top(&mut area, 1);
     let label = predicted as Label;

@@ -8,8 +8,8 @@ use crate::model::{ExplainedToken, TokenUse};
 use crate::text::{Span as Tokens, TokenKind};
 use crate::tui::cursor::Cursor;
 use crate::tui::view::canvas::{Canvas, take_top};
-use crate::tui::view::text::{chance, fitted, plain, tinted, widest};
-use crate::workspace::Dissection;
+use crate::tui::view::text::{fitted, plain, prob, tinted, widest};
+use crate::workspace::InspectedSentence;
 
 /// Lays out items from left to right, each as a few lines, and goes on below when the width is full.
 fn flow<const LINES: usize>(
@@ -39,7 +39,7 @@ fn flow<const LINES: usize>(
 pub fn tokens(
     canvas: &mut Canvas,
     mut area: Rect,
-    Dissection { text, explanation, .. }: &Dissection,
+    InspectedSentence { text, explanation, .. }: &InspectedSentence,
 ) {
     let theme = canvas.theme;
     let item = |token: &ExplainedToken| {
@@ -56,14 +56,17 @@ pub fn tokens(
 pub fn spellings(
     canvas: &mut Canvas,
     mut area: Rect,
-    Dissection { text, explanation, anatomy, .. }: &Dissection,
+    InspectedSentence { text, explanation, forward_trace, .. }: &InspectedSentence,
 ) {
     let theme = canvas.theme;
     let item = |(place, token): (usize, &ExplainedToken)| {
         let typed = plain(&text[token.range.clone()]);
         // Faces, numbers, links and mentions are read as stand-ins.
-        let unit =
-            anatomy.units.iter().find(|unit| unit.1 == Tokens::one(place)).map(|unit| &unit.0);
+        let unit = forward_trace
+            .units
+            .iter()
+            .find(|unit| unit.1 == Tokens::one(place))
+            .map(|unit| &unit.0);
         let stand_in = unit.filter(|unit| {
             !matches!(token.kind, TokenKind::Word | TokenKind::Hashtag)
                 && **unit != token.normalized
@@ -84,7 +87,7 @@ pub fn spellings(
 pub fn expressions(
     canvas: &mut Canvas,
     mut area: Rect,
-    Dissection { explanation, anatomy, text, .. }: &Dissection,
+    InspectedSentence { explanation, forward_trace, text, .. }: &InspectedSentence,
 ) {
     let theme = canvas.theme;
     let item = |(words, tokens): &(String, Tokens)| match tokens.count() > 1 || words.contains(' ')
@@ -92,7 +95,7 @@ pub fn expressions(
         true => [tinted(format!("[{words}]"), theme.expression).bold()],
         false => [plain(format!("[{words}]"))],
     };
-    flow(canvas, &mut area, anatomy.units.iter().map(item));
+    flow(canvas, &mut area, forward_trace.units.iter().map(item));
     if explanation.mwes.is_empty() {
         canvas.paragraph(
             &mut area,
@@ -113,9 +116,14 @@ pub fn expressions(
     }
 }
 
-pub fn senses(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, cursor: &Cursor) {
-    let (Dissection { explanation, text, sense_words, .. }, phrases) =
-        (dissection, dissection.ambiguous_phrases());
+pub fn senses(
+    canvas: &mut Canvas,
+    mut area: Rect,
+    inspection: &InspectedSentence,
+    cursor: &Cursor,
+) {
+    let (InspectedSentence { explanation, text, sense_words, .. }, phrases) =
+        (inspection, inspection.ambiguous_phrases());
     if phrases.is_empty() {
         return canvas
             .message(area, "No word here has several senses. Try one such as “cold” or “fire”.");
@@ -141,7 +149,7 @@ pub fn senses(canvas: &mut Canvas, mut area: Rect, dissection: &Dissection, curs
             let cells = [
                 plain(fitted(&word, width)).bold(),
                 canvas.faint(format!("{source} {out_of:>2} senses ")),
-                plain(chance(probability) + " ").bold(),
+                plain(prob(probability) + " ").bold(),
                 plain(about),
             ];
             canvas.row(&mut area, place, place == cursor.at && line == 0, cells);

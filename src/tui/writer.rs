@@ -19,7 +19,7 @@ enum Request {
     Switch(Workspace),
 }
 
-pub struct Scribe {
+pub struct AnnotationWriter {
     /// Both are taken on drop.
     requests: Option<Sender<Request>>,
     thread: Option<JoinHandle<()>>,
@@ -36,7 +36,7 @@ fn ask_for_ledger(requests: Option<&Sender<Request>>) -> impl FnOnce() -> Result
     move || answer.recv()?
 }
 
-impl Scribe {
+impl AnnotationWriter {
     pub fn new(mut workspace: Workspace, app: Sender<Message>) -> Self {
         let (requests, queue) = mpsc::channel::<Request>();
         let thread = thread::spawn(move || {
@@ -94,7 +94,7 @@ impl Scribe {
     }
 }
 
-impl Drop for Scribe {
+impl Drop for AnnotationWriter {
     /// An edit made just before quitting is still saved.
     fn drop(&mut self) {
         self.requests = None;

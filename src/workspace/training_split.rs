@@ -12,7 +12,7 @@ use crate::annotation::{Corrected, Edit, Ledger};
 use crate::base::Random;
 use crate::corpus::fingerprint::CopyIndex;
 use crate::corpus::{Label, LabelSet, Role, TweetKey};
-use crate::model::{LearnedTexts, Lesson};
+use crate::model::{Example, LearnedTexts};
 use crate::text::Fixes;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ enum Use {
     Texts,
 }
 
-struct Material {
+struct SourceDataset {
     dataset: OpenDataset,
     corrected: Corrected,
     /// For each row, whether a test set that is held out has a copy of its text.
@@ -43,9 +43,9 @@ pub struct Wants {
 }
 
 /// The datasets that bear on one run.
-pub struct Materials {
+pub struct SourceDatasets {
     pub labels: LabelSet,
-    datasets: Vec<Material>,
+    datasets: Vec<SourceDataset>,
     ledger: Ledger,
 }
 
@@ -75,17 +75,17 @@ impl Tally {
 }
 
 #[derive(Default)]
-pub struct Curriculum<'a> {
+pub struct TrainingSplit<'a> {
     /// Annotated tweets.
-    pub edits: Vec<Lesson<'a>>,
-    pub lessons: Vec<Lesson<'a>>,
+    pub edits: Vec<Example<'a>>,
+    pub examples: Vec<Example<'a>>,
     /// Training tweets that the parent model has already learned from.
     pub familiar: Vec<&'a str>,
-    pub development: Vec<Lesson<'a>>,
+    pub development: Vec<Example<'a>>,
     /// Each distant text, with its label in [`LabelSet::two_way`] if it has one.
     pub distant: Vec<(&'a str, Option<Label>)>,
     /// What a teacher may label.
-    pub untaught: Vec<(TweetKey, &'a str)>,
+    pub to_distil: Vec<(TweetKey, &'a str)>,
     pub sources: Vec<String>,
     pub distant_sources: Vec<String>,
     pub fixes: Fixes,
@@ -93,13 +93,13 @@ pub struct Curriculum<'a> {
 }
 
 impl Workspace {
-    pub(super) fn materials(
+    pub(super) fn source_datasets(
         &self,
         request: &TrainRequest,
         parent: Option<&LabelSet>,
         Wants { two_way, distant: wants_distant }: Wants,
         ledger: &Ledger,
-    ) -> Result<Materials> {
+    ) -> Result<SourceDatasets> {
         let find = |names: &[String]| {
             names.iter().map(|name| self.dataset_info(name)).collect::<Result<Vec<_>>>()
         };
@@ -165,7 +165,7 @@ impl Workspace {
             let is_distant = is_distant && wants_distant;
             if used_to != Use::Texts || info.role == Role::Test || is_distant || is_taught {
                 let dataset = self.open_dataset(info)?;
-                datasets.push(Material {
+                datasets.push(SourceDataset {
                     corrected: ledger.apply_to(&dataset.data),
                     dataset,
                     in_test: Vec::new(),
@@ -176,17 +176,17 @@ impl Workspace {
             }
         }
         mark_test_copies(&mut datasets);
-        Ok(Materials { labels, datasets, ledger: ledger.clone() })
+        Ok(SourceDatasets { labels, datasets, ledger: ledger.clone() })
     }
 }
 
-fn mark_test_copies(datasets: &mut [Material]) {
+fn mark_test_copies(datasets: &mut [SourceDataset]) {
     let held_out = datasets.iter().filter(|m| m.has_role(Role::Test) && m.used_to != Use::Learn);
     let test_texts = held_out.flat_map(|m| m.dataset.data.keyed_texts()).map(|(_, text)| text);
     let test = CopyIndex::of(test_texts);
-    for material in datasets {
-        let data = &material.dataset.data;
-        material.in_test =
+    for source in datasets {
+        let data = &source.dataset.data;
+        source.in_test =
             data.rows().into_par_iter().map(|row| test.contains(data.text(row))).collect();
     }
 }
@@ -222,7 +222,7 @@ fn choose_labels(
     Ok(parent.filter(|parent| parent.same_as(labels)).unwrap_or(labels).clone())
 }
 
-impl Material {
+impl SourceDataset {
     fn has_role(&self, role: Role) -> bool {
         self.dataset.info.role == role
     }
@@ -233,7 +233,7 @@ impl Material {
     }
 }
 
-impl Materials {
+impl SourceDatasets {
     /// Those of test tweets and their copies are left out, like their labels.
     pub fn fixes(&self, request: &TrainRequest) -> Fixes {
         let tweets =
@@ -243,52 +243,52 @@ impl Materials {
     }
 
     /// `known` is what the parent model has learned from, if it has the same labels.
-    pub fn curriculum(
+    pub fn training_split(
         &self,
         request: &TrainRequest,
         min_words: usize,
         known: Option<&LearnedTexts>,
-    ) -> Curriculum<'_> {
-        let mut plan = Curriculum::default();
+    ) -> TrainingSplit<'_> {
+        let mut plan = TrainingSplit::default();
         let mut edited_keys = HashSet::default();
         let two_way = LabelSet::two_way();
-        for material in &self.datasets {
-            let data = &material.dataset.data;
-            let counts = |plan: &Curriculum| {
-                (plan.edits.len() + plan.lessons.len() + plan.untaught.len(), plan.distant.len())
+        for source in &self.datasets {
+            let data = &source.dataset.data;
+            let counts = |plan: &TrainingSplit| {
+                (plan.edits.len() + plan.examples.len() + plan.to_distil.len(), plan.distant.len())
             };
             let before = counts(&plan);
-            for (row, &is_test) in material.in_test.iter().enumerate() {
+            for (row, &is_test) in source.in_test.iter().enumerate() {
                 let text = data.text(row);
-                if material.is_taught && !is_test {
-                    plan.untaught.push((data.key(row), text));
+                if source.is_taught && !is_test {
+                    plan.to_distil.push((data.key(row), text));
                 }
-                if material.is_distant && !is_test {
-                    plan.distant.push((text, material.label_in(row, &two_way)));
+                if source.is_distant && !is_test {
+                    plan.distant.push((text, source.label_in(row, &two_way)));
                 }
                 let label =
-                    material.label_in(row, &self.labels).filter(|_| material.used_to != Use::Texts);
-                let Some(lesson) = label.map(|label| Lesson { text, label }) else { continue };
-                let edit = material.corrected.edits[row];
+                    source.label_in(row, &self.labels).filter(|_| source.used_to != Use::Texts);
+                let Some(example) = label.map(|label| Example { text, label }) else { continue };
+                let edit = source.corrected.edits[row];
                 let is_fixed = || self.ledger.fixes_of(data.key(row)).values().any(Option::is_some);
-                let is_named_dev = material.used_to == Use::Judge && !request.dev.is_empty();
+                let is_named_dev = source.used_to == Use::Judge && !request.dev.is_empty();
                 if (matches!(edit, Edit::Corrected | Edit::Confirmed) || is_fixed())
                     && !is_named_dev
                 {
                     if edited_keys.insert(data.key(row)) {
-                        plan.add_edit(lesson, edit, is_test, request.learn_from_test);
+                        plan.add_edit(example, edit, is_test, request.learn_from_test);
                     }
-                } else if material.used_to == Use::Judge && !is_test {
-                    plan.development.push(lesson);
-                } else if material.used_to == Use::Learn && is_test {
+                } else if source.used_to == Use::Judge && !is_test {
+                    plan.development.push(example);
+                } else if source.used_to == Use::Learn && is_test {
                     plan.tally.repeated_in_test += 1;
-                } else if material.used_to == Use::Learn
+                } else if source.used_to == Use::Learn
                     && text.split_whitespace().count() >= min_words
                 {
-                    plan.lessons.push(lesson);
+                    plan.examples.push(example);
                 }
             }
-            let (name, after) = (material.dataset.info.name.clone(), counts(&plan));
+            let (name, after) = (source.dataset.info.name.clone(), counts(&plan));
             if after.1 > before.1 {
                 plan.distant_sources.push(name);
             } else if after.0 > before.0 {
@@ -302,11 +302,11 @@ impl Materials {
     }
 }
 
-impl<'a> Curriculum<'a> {
-    fn add_edit(&mut self, lesson: Lesson<'a>, edit: Edit, is_test: bool, learn_from_test: bool) {
+impl<'a> TrainingSplit<'a> {
+    fn add_edit(&mut self, example: Example<'a>, edit: Edit, is_test: bool, learn_from_test: bool) {
         self.tally.test_edits += usize::from(is_test);
         if !is_test || learn_from_test {
-            self.edits.push(lesson);
+            self.edits.push(example);
             self.tally.corrections += usize::from(edit == Edit::Corrected);
             self.tally.confirmations += usize::from(edit != Edit::Corrected);
         }
@@ -314,59 +314,62 @@ impl<'a> Curriculum<'a> {
 
     /// Sets apart what the parent knows, and makes sure of a development set that nothing learns from.
     fn separate(&mut self, known: Option<&LearnedTexts>, seed: u64) {
-        let known_among = |lessons: &[Lesson]| match known {
-            Some(known) => known.marks(&texts_of(lessons).collect::<Vec<_>>()),
-            None => vec![false; lessons.len()],
+        let known_among = |examples: &[Example]| match known {
+            Some(known) => known.marks(&texts_of(examples).collect::<Vec<_>>()),
+            None => vec![false; examples.len()],
         };
         // A copy of a corrected tweet must not teach its old label back.
         let edited = CopyIndex::of(texts_of(&self.edits));
-        self.lessons.retain(|lesson| !edited.contains(lesson.text));
+        self.examples.retain(|example| !edited.contains(example.text));
         // With nothing new at all, continuing means another pass over the training tweets.
-        let is_known = known_among(&self.lessons);
-        if self.untaught.is_empty() && (!self.edits.is_empty() || is_known.contains(&false)) {
-            for (lesson, is_known) in std::mem::take(&mut self.lessons).into_iter().zip(is_known) {
+        let is_known = known_among(&self.examples);
+        if self.to_distil.is_empty() && (!self.edits.is_empty() || is_known.contains(&false)) {
+            for (example, is_known) in std::mem::take(&mut self.examples).into_iter().zip(is_known)
+            {
                 if is_known {
-                    self.familiar.push(lesson.text);
+                    self.familiar.push(example.text);
                 } else {
-                    self.lessons.push(lesson);
+                    self.examples.push(example);
                 }
             }
         }
         if self.development.is_empty() {
-            self.lessons.shuffle(&mut Random::seed_from_u64(seed));
-            self.development = self.lessons.split_off(self.lessons.len() - self.lessons.len() / 10);
+            self.examples.shuffle(&mut Random::seed_from_u64(seed));
+            self.development =
+                self.examples.split_off(self.examples.len() - self.examples.len() / 10);
         }
         // A teacher labels each text once, and neither overrules a user nor sees what judges it.
         let closed = CopyIndex::of(texts_of(&self.development).chain(texts_of(&self.edits)));
-        let originals = CopyIndex::of(self.untaught.iter().map(|&(_, text)| text)).originals();
+        let originals = CopyIndex::of(self.to_distil.iter().map(|&(_, text)| text)).originals();
         let mut taught = HashSet::default();
-        for ((key, text), original) in std::mem::take(&mut self.untaught).into_iter().zip(originals)
+        for ((key, text), original) in
+            std::mem::take(&mut self.to_distil).into_iter().zip(originals)
         {
             if !closed.contains(text) && taught.insert(original) {
-                self.untaught.push((key, text));
+                self.to_distil.push((key, text));
             }
         }
-        let learned = CopyIndex::of(texts_of(&self.lessons).chain(texts_of(&self.edits)));
+        let learned = CopyIndex::of(texts_of(&self.examples).chain(texts_of(&self.edits)));
         let is_known = known_among(&self.development);
-        for (lesson, is_known) in std::mem::take(&mut self.development).into_iter().zip(is_known) {
-            if !is_known && !learned.contains(lesson.text) {
-                self.development.push(lesson);
+        for (example, is_known) in std::mem::take(&mut self.development).into_iter().zip(is_known) {
+            if !is_known && !learned.contains(example.text) {
+                self.development.push(example);
             }
         }
-        self.tally.examples = self.lessons.len();
+        self.tally.examples = self.examples.len();
         self.tally.development = self.development.len();
         self.tally.distant = self.distant.len();
     }
 
     /// Every text that the run learns from.
     pub fn texts(&self) -> Vec<&'a str> {
-        let labelled = texts_of(&self.edits).chain(texts_of(&self.lessons));
+        let labelled = texts_of(&self.edits).chain(texts_of(&self.examples));
         let distant = self.distant.iter().map(|&(text, _)| text);
-        let untaught = self.untaught.iter().map(|&(_, text)| text);
-        labelled.chain(distant).chain(untaught).collect()
+        let to_distil = self.to_distil.iter().map(|&(_, text)| text);
+        labelled.chain(distant).chain(to_distil).collect()
     }
 }
 
-fn texts_of<'a>(lessons: &[Lesson<'a>]) -> impl Iterator<Item = &'a str> {
-    lessons.iter().map(|lesson| lesson.text)
+fn texts_of<'a>(examples: &[Example<'a>]) -> impl Iterator<Item = &'a str> {
+    examples.iter().map(|example| example.text)
 }

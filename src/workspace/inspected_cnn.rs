@@ -5,33 +5,33 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{Headword, NamedModel, Study, Workspace};
-use crate::analysis::plane::principal_plane;
-use crate::analysis::query::Ground;
+use super::{Headword, NamedModel, Selection, Workspace};
+use crate::analysis::plane::project_by_pca;
+use crate::analysis::query::QueryContext;
 use crate::analysis::{Confusion, Predictions};
 use crate::base::kernel::dot;
 use crate::embedding::{Embeddings, Method};
 use crate::lexicon::LEXICON;
-use crate::model::{Anatomy, Channel, Classifier, Cnn, Device, Explanation, STARTER};
+use crate::model::{Channel, Classifier, Cnn, Device, Explanation, ForwardTrace, STARTER};
 use crate::text::{Overrides, Span, TAGGERS};
 
 /// An experiment on a dataset takes so many of its tweets at most, and so answers at once.
-const MOST_TWEETS: usize = 3000;
-const MOST_WORDS: usize = 60;
+const MAX_TWEETS: usize = 3000;
+const MAX_WORDS: usize = 60;
 
-pub struct Specimen {
+pub struct InspectedCnn {
     /// The model in use if it is a CNN of one layer, and otherwise the starter.
     pub model: Arc<NamedModel>,
     /// The stretch of a column that each channel fills.
     pub channels: Vec<(&'static str, Range<usize>)>,
 }
 
-/// One sentence's way through a specimen.
-pub struct Dissection {
-    pub specimen: Arc<Specimen>,
+/// One sentence's way through an inspected CNN.
+pub struct InspectedSentence {
+    pub inspected_cnn: Arc<InspectedCnn>,
     pub text: String,
     pub explanation: Explanation,
-    pub anatomy: Anatomy,
+    pub forward_trace: ForwardTrace,
     /// For each phrase, the words nearest to its AdaGram sense.
     pub sense_words: Vec<Vec<String>>,
 }
@@ -43,13 +43,13 @@ pub struct WordMap {
     pub words: Vec<(String, i8, [f32; 2])>,
     pub missing: Vec<String>,
     /// The share of their variance that the map keeps.
-    pub faithfulness: f32,
+    pub explained_variance: f32,
     /// Of the first two.
     pub cosine: Option<f32>,
 }
 
 impl Workspace {
-    pub(super) fn specimen(&self, in_use: &Arc<NamedModel>) -> Result<Specimen> {
+    pub(super) fn inspected_cnn(&self, in_use: &Arc<NamedModel>) -> Result<InspectedCnn> {
         let model = match in_use.model.classifier().plain_cnn() {
             Some(_) => in_use.clone(),
             None => self.model(STARTER)?.into(),
@@ -58,7 +58,7 @@ impl Workspace {
         if let Some(parts) = self.word_channels(&model) {
             channels.splice(..1, parts);
         }
-        Ok(Specimen { model, channels })
+        Ok(InspectedCnn { model, channels })
     }
 
     /// The channels inside a model's word vectors. Their widths are on the card of the ancestor that
@@ -99,14 +99,14 @@ impl Workspace {
     }
 }
 
-impl Study {
-    /// Up to [`MOST_TWEETS`] of the filter's rows, evenly spaced.
+impl Selection {
+    /// Up to [`MAX_TWEETS`] of the filter's rows, evenly spaced.
     pub(super) fn spaced_rows(&self) -> Vec<usize> {
-        self.scope.iter().step_by(self.scope.count().div_ceil(MOST_TWEETS).max(1)).collect()
+        self.scope.iter().step_by(self.scope.count().div_ceil(MAX_TWEETS).max(1)).collect()
     }
 }
 
-impl Specimen {
+impl InspectedCnn {
     pub(super) fn cnn(&self) -> Result<&Cnn> {
         self.model.model.classifier().plain_cnn().context("it is not a CNN of one layer")
     }
@@ -117,7 +117,7 @@ impl Specimen {
     }
 
     /// With the named channels switched `off`.
-    pub fn dissect(self: &Arc<Self>, text: String, off: &[&str]) -> Result<Dissection> {
+    pub fn inspect(self: &Arc<Self>, text: String, off: &[&str]) -> Result<InspectedSentence> {
         let cnn = self.cnn()?;
         let explanation = cnn.explain(&text, &Overrides::default())?;
         let near = |phrase| {
@@ -127,24 +127,31 @@ impl Specimen {
                 cnn.encoder().sense_neighbours(&sense.word, 4).into_iter().nth(sense.number - 1)?;
             Some(words.into_iter().map(|near| near.word).collect())
         };
-        let phrases = explanation.phrases().into_iter().take(MOST_WORDS);
+        let phrases = explanation.phrases().into_iter().take(MAX_WORDS);
         let sense_words = phrases.map(|phrase| near(phrase).unwrap_or_default()).collect();
-        let anatomy = cnn.dissect(&text, &self.stretches(off));
-        Ok(Dissection { specimen: self.clone(), text, explanation, anatomy, sense_words })
+        let forward_trace = cnn.inspect(&text, &self.stretches(off));
+        Ok(InspectedSentence {
+            inspected_cnn: self.clone(),
+            text,
+            explanation,
+            forward_trace,
+            sense_words,
+        })
     }
 
-    /// The confusion matrix on a sample of a study's tweets with the named channels switched `off`.
+    /// The confusion matrix on a sample of a selection's tweets with the named channels switched `off`.
     /// None if the model cannot be scored on them.
-    pub fn confusion(&self, study: &Study, off: &[&str]) -> Result<Option<Confusion>> {
-        let (own, data, rows) = (self.model.model.labels(), study.dataset(), study.spaced_rows());
-        let Some(map) = study.subject.workspace.label_map(own, data.labels()) else {
+    pub fn confusion(&self, selection: &Selection, off: &[&str]) -> Result<Option<Confusion>> {
+        let (own, data, rows) =
+            (self.model.model.labels(), selection.dataset(), selection.spaced_rows());
+        let Some(map) = selection.eval.workspace.label_map(own, data.labels()) else {
             return Ok(None);
         };
         let texts: Vec<&str> = rows.iter().map(|&row| data.text(row)).collect();
-        let chances = self.cnn()?.without(&self.stretches(off)).predict(&texts, &Device::Cpu)?;
-        let predictions = Predictions::new(&chances, own, data.labels(), &map);
+        let probs = self.cnn()?.without(&self.stretches(off)).predict(&texts, &Device::Cpu)?;
+        let predictions = Predictions::new(&probs, own, data.labels(), &map);
         let pairs =
-            rows.iter().map(|&row| study.gold()[row]).zip(predictions.labels().iter().copied());
+            rows.iter().map(|&row| selection.gold()[row]).zip(predictions.labels().iter().copied());
         Ok(Some(Confusion::new(data.labels(), pairs)).filter(|confusion| confusion.total() > 0))
     }
 
@@ -156,7 +163,7 @@ impl Specimen {
             .split(if typed.contains(',') { ',' } else { ' ' })
             .filter(|word| !word.trim().is_empty());
         let words: Vec<Headword> =
-            words.take(MOST_WORDS).map(|word| Headword::typed(word, encoder)).collect();
+            words.take(MAX_WORDS).map(|word| Headword::typed(word, encoder)).collect();
         let own = self
             .channels
             .iter()
@@ -181,7 +188,7 @@ impl Specimen {
     }
 }
 
-impl Dissection {
+impl InspectedSentence {
     /// Each phrase that has several senses, with its place among the phrases.
     pub fn ambiguous_phrases(&self) -> Vec<(usize, Span)> {
         let is_ambiguous = |(_, phrase): &(usize, Span)| {
@@ -209,7 +216,7 @@ impl WordMap {
                 None => missing.push(word.word.clone()),
             }
         }
-        let (places, faithfulness) = principal_plane(&directions);
+        let (places, explained_variance) = project_by_pca(&directions);
         let placed = |(word, place): (&Headword, [f32; 2])| {
             let score = LEXICON.words.polarity(&word.key).map_or(0.0, |own| own.vader + own.hu_liu);
             (word.word.clone(), i8::from(score > 0.0) - i8::from(score < 0.0), place)
@@ -219,7 +226,7 @@ impl WordMap {
             embedding,
             words: found.into_iter().zip(places).map(placed).collect(),
             missing,
-            faithfulness,
+            explained_variance,
             cosine,
         }
     }

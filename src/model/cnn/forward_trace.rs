@@ -9,7 +9,7 @@ use crate::base::kernel::{Matrix, add_scaled, argmax, dot, softmax};
 use crate::corpus::Label;
 use crate::text::{Overrides, Span, Unit};
 
-pub struct Anatomy {
+pub struct ForwardTrace {
     /// What the network read: each word or expression, and its tokens.
     pub units: Vec<(String, Span)>,
     /// A row for each unit.
@@ -33,7 +33,7 @@ pub struct Filter {
 }
 
 /// The n-grams that excite a filter most, strongest first.
-pub struct Taste {
+pub struct FilterProfile {
     pub number: usize,
     pub width: usize,
     pub votes: Vec<f32>,
@@ -60,7 +60,7 @@ impl Filter {
     }
 }
 
-impl Anatomy {
+impl ForwardTrace {
     /// The words under one of a filter's windows, with `_` for each place beyond the sentence.
     pub fn window(&self, filter: &Filter, place: usize) -> String {
         let units = filter.windows[place].0.clone();
@@ -106,7 +106,7 @@ impl Cnn {
 
     /// Works as the textbook does, with none of the kernels' short cuts. The stretches of each
     /// column that are `off` are made zero.
-    pub fn dissect(&self, text: &str, off: &[Range<usize>]) -> Anatomy {
+    pub fn inspect(&self, text: &str, off: &[Range<usize>]) -> ForwardTrace {
         let (Weights { geometry, first, softmax: top, .. }, width) =
             (&self.weights, self.encoder.width());
         let (units, mut matrix) =
@@ -151,22 +151,22 @@ impl Cnn {
         let mut probabilities = logits.clone();
         softmax(&mut probabilities);
         let matrix = matrix.chunks(width).map(<[f32]>::to_vec).collect();
-        Anatomy { units, matrix, filters, biases: top.biases.clone(), logits, probabilities }
+        ForwardTrace { units, matrix, filters, biases: top.biases.clone(), logits, probabilities }
     }
 
     /// For each filter, the `most` different n-grams of some texts that excite it most.
-    pub fn tastes(&self, texts: &[&str], most: usize) -> Vec<Taste> {
+    pub fn tastes(&self, texts: &[&str], most: usize) -> Vec<FilterProfile> {
         let geometry = &self.weights.geometry;
         let widths =
             geometry.widths.iter().flat_map(|&width| std::iter::repeat_n(width, geometry.filters));
-        let taste = |(output, width): (usize, usize)| Taste {
+        let taste = |(output, width): (usize, usize)| FilterProfile {
             number: output + 1,
             width,
             votes: self.votes(output),
             influence: 0.0,
             favourites: Vec::new(),
         };
-        let mut tastes: Vec<Taste> = widths.enumerate().map(taste).collect();
+        let mut tastes: Vec<FilterProfile> = widths.enumerate().map(taste).collect();
         let sentences = self.encoder.encode(texts);
         self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
         let (mut pooled, mut logits) = (Pooled::default(), vec![0.0; self.weights.classes()]);

@@ -9,24 +9,24 @@ use super::{ResourceInfo, Workspace};
 use crate::corpus::Role;
 use crate::embedding::Recipe;
 use crate::lexicon::{ResourceKind, WordList};
-use crate::model::{Lexicons, Preset, System, depth, recipes};
+use crate::model::{Lexicons, ModelKind, Preset, depth, recipes};
 use crate::text::{Dictionaries, Manner, Pipeline};
 
 /// Something that a preset asks for and the workspace does not have. Training goes on without it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shortfall {
+pub struct MissingResource {
     pub missing: &'static str,
     pub instead: &'static str,
     pub source: &'static str,
 }
 
-impl fmt::Display for Shortfall {
+impl fmt::Display for MissingResource {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "No {}: {}. Get {}", self.missing, self.instead, self.source)
     }
 }
 
-impl Shortfall {
+impl MissingResource {
     const DISTANT: Self = Self {
         missing: "distant dataset",
         instead: "only the training tweets teach it words",
@@ -71,22 +71,22 @@ impl Shortfall {
     }
 }
 
-pub struct Supplies {
+pub struct ResolvedResources {
     /// The resources that go into the model.
     pub used: Vec<ResourceInfo>,
     pub recipes: Vec<Recipe>,
     pub needs_distant: bool,
-    pub shortfalls: Vec<Shortfall>,
+    pub missing_resources: Vec<MissingResource>,
 }
 
-impl Supplies {
+impl ResolvedResources {
     pub fn of_kind(&self, kind: ResourceKind) -> impl Iterator<Item = &ResourceInfo> {
         self.used.iter().filter(move |info| info.kind == kind)
     }
 }
 
 impl Workspace {
-    pub(super) fn supplies(&self, preset: &Preset) -> Result<Supplies> {
+    pub(super) fn resolved_resources(&self, preset: &Preset) -> Result<ResolvedResources> {
         let mut used = self.resources()?;
         let is_choice = |info: &&ResourceInfo| {
             info.kind == ResourceKind::Vectors
@@ -109,8 +109,8 @@ impl Workspace {
                 "only the word2vec and wne channels use added vectors; try --preset word2vec"
             );
         }
-        let has_state = preset.system == System::Svm && preset.svm.state_features;
-        let is_transformer = preset.system == System::Transformer;
+        let has_state = preset.system == ModelKind::Svm && preset.svm.state_features;
+        let is_transformer = preset.system == ModelKind::Transformer;
         used.retain(|info| match info.kind {
             ResourceKind::Expressions | ResourceKind::Slang => !is_transformer,
             ResourceKind::Vectors => takes_vectors && Some(&info.name) == choice.as_ref(),
@@ -121,21 +121,25 @@ impl Workspace {
         let recipes = recipes(&preset.channels, has(ResourceKind::Vectors));
         let needs_distant = !recipes.is_empty()
             || has_state && !has(ResourceKind::NrcPmi)
-            || preset.system != System::Svm && !is_transformer && preset.distant.epochs > 0;
+            || preset.system != ModelKind::Svm && !is_transformer && preset.distant.epochs > 0;
         let wanted =
             preset.resources.iter().copied().chain(takes_vectors.then_some(ResourceKind::Vectors));
-        let mut shortfalls: Vec<Shortfall> =
-            wanted.filter(|&kind| !has(kind)).map(Shortfall::of).collect();
+        let mut missing_resources: Vec<MissingResource> =
+            wanted.filter(|&kind| !has(kind)).map(MissingResource::of).collect();
         if needs_distant && self.datasets()?.iter().all(|info| info.role != Role::Distant) {
-            shortfalls.push(Shortfall::DISTANT);
+            missing_resources.push(MissingResource::DISTANT);
         }
-        Ok(Supplies { used, recipes, needs_distant, shortfalls })
+        Ok(ResolvedResources { used, recipes, needs_distant, missing_resources })
     }
 
     /// The pipeline before it has any collocations.
-    pub(super) fn pipeline(&self, preset: &Preset, supplies: &Supplies) -> Result<Pipeline> {
+    pub(super) fn pipeline(
+        &self,
+        preset: &Preset,
+        resolved_resources: &ResolvedResources,
+    ) -> Result<Pipeline> {
         let lists = |kind: ResourceKind| -> Result<Vec<WordList>> {
-            supplies.of_kind(kind).map(|info| self.open_list(info)).collect()
+            resolved_resources.of_kind(kind).map(|info| self.open_list(info)).collect()
         };
         let dictionaries =
             Dictionaries::new(&lists(ResourceKind::Expressions)?, &lists(ResourceKind::Slang)?)?;
@@ -143,8 +147,9 @@ impl Workspace {
         Ok(Pipeline { settings: preset.text.clone(), dictionaries: dictionaries.into(), manner })
     }
 
-    pub(super) fn lexicons(&self, supplies: &Supplies) -> Result<Lexicons> {
-        let used = supplies.used.par_iter().filter(|info| info.kind <= ResourceKind::Clusters);
+    pub(super) fn lexicons(&self, resolved_resources: &ResolvedResources) -> Result<Lexicons> {
+        let used =
+            resolved_resources.used.par_iter().filter(|info| info.kind <= ResourceKind::Clusters);
         let mut lexicons = Lexicons::default();
         lexicons
             .add(used.map(|info| Ok((info.kind, self.open_list(info)?))).collect::<Result<_>>()?);

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::filling::Filling;
-use super::{NamedModel, OpenDataset, Specimen, TrainingSets, Workspace};
+use super::incremental::IncrementalPredictions;
+use super::{InspectedCnn, NamedModel, OpenDataset, TrainingSets, Workspace};
 use crate::analysis::health::Copies;
 use crate::analysis::{Index, LabelMap, Outcome, Predictions};
 use crate::annotation::Ledger;
@@ -60,7 +60,7 @@ impl<T> ByName<T> {
     }
 }
 
-pub struct Subject {
+pub struct EvalContext {
     pub workspace: Workspace,
     pub device: Device,
     pub dataset: Arc<OpenDataset>,
@@ -68,44 +68,44 @@ pub struct Subject {
     /// None where their labels differ and the user has not mapped them.
     pub map: Option<LabelMap>,
     outcome: Held<Outcome>,
-    filling: Filling,
+    incremental: IncrementalPredictions,
     index: Held<Index>,
     rivals: ByName<Outcome>,
     copies: ByName<Copies>,
     training: Held<TrainingSets>,
-    specimen: Held<Specimen>,
+    inspected_cnn: Held<InspectedCnn>,
     fixed: Mutex<Option<(Fixes, Arc<NamedModel>)>>,
 }
 
 impl Workspace {
     /// With no `map`, the labels must match. A file of predictions leaves out the tweets that it lacks.
-    pub fn subject(
+    pub fn eval(
         &self,
         dataset: Arc<OpenDataset>,
         model: Arc<NamedModel>,
         map: Option<LabelMap>,
         device: &Device,
-    ) -> Arc<Subject> {
+    ) -> Arc<EvalContext> {
         let map = map.or_else(|| LabelMap::between(model.model.labels(), dataset.data.labels()));
-        Arc::new(Subject {
+        Arc::new(EvalContext {
             workspace: self.clone(),
             device: device.clone(),
             dataset: dataset.answered_by(&model).map_or(dataset, Arc::new),
             model,
             map,
             outcome: Held::default(),
-            filling: Filling::default(),
+            incremental: IncrementalPredictions::default(),
             index: Held::default(),
             rivals: ByName::new(),
             copies: ByName::new(),
             training: Held::default(),
-            specimen: Held::default(),
+            inspected_cnn: Held::default(),
             fixed: Mutex::default(),
         })
     }
 }
 
-impl Subject {
+impl EvalContext {
     pub fn labels(&self) -> &LabelSet {
         self.dataset.data.labels()
     }
@@ -144,7 +144,10 @@ impl Subject {
             return Some((Cow::Borrowed(&outcome.predictions), row));
         }
         let (own, map) = (self.model.model.labels(), self.map.as_ref()?);
-        Some((Cow::Owned(Predictions::new(&self.filling.ask(row)?, own, self.labels(), map)), 0))
+        Some((
+            Cow::Owned(Predictions::new(&self.incremental.ask(row)?, own, self.labels(), map)),
+            0,
+        ))
     }
 
     /// If it is ready.
@@ -154,10 +157,10 @@ impl Subject {
 
     pub fn obtain_outcome(&self, progress: &Progress) -> Result<Arc<Outcome>> {
         self.outcome.obtain(|| {
-            self.workspace.filled_outcome(
+            self.workspace.incremental_outcome(
                 (&self.model, &self.dataset),
                 self.map.clone(),
-                &self.filling,
+                &self.incremental,
                 &self.device,
                 progress,
             )
@@ -207,8 +210,8 @@ impl Subject {
         }
     }
 
-    pub fn specimen(&self) -> Result<Arc<Specimen>> {
-        self.specimen.obtain(|| self.workspace.specimen(&self.model))
+    pub fn inspected_cnn(&self) -> Result<Arc<InspectedCnn>> {
+        self.inspected_cnn.obtain(|| self.workspace.inspected_cnn(&self.model))
     }
 
     pub fn training_sets(&self, progress: &Progress) -> Result<Arc<TrainingSets>> {

@@ -12,7 +12,7 @@ use crate::model::{Classifier, Device};
 
 const UNFINISHED: Format = Format { kind: "unfinished predictions", version: 1 };
 const BETWEEN_SAVES: Duration = Duration::from_secs(3);
-const MOST_WANTED: usize = 128;
+const MAX_WANTED: usize = 128;
 /// About a second's work for the largest models.
 const TWEETS_PER_PASS: usize = 48;
 
@@ -24,9 +24,9 @@ struct State {
 }
 
 #[derive(Default)]
-pub struct Filling(Mutex<State>);
+pub struct IncrementalPredictions(Mutex<State>);
 
-impl Filling {
+impl IncrementalPredictions {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -34,10 +34,10 @@ impl Filling {
     /// A row's probabilities, if they are ready. If not, they are put next in line.
     pub fn ask(&self, row: usize) -> Option<Vec<f32>> {
         let mut state = self.lock();
-        let ready = state.rows.get(row).filter(|chances| !chances.is_empty()).cloned();
+        let ready = state.rows.get(row).filter(|probs| !probs.is_empty()).cloned();
         if ready.is_none() && !state.wanted.contains(&row) {
             state.wanted.insert(0, row);
-            state.wanted.truncate(MOST_WANTED);
+            state.wanted.truncate(MAX_WANTED);
         }
         ready
     }
@@ -53,7 +53,7 @@ impl Filling {
         let kept = storage::read(path).and_then(|bytes| UNFINISHED.decode(&bytes));
         let mut rows: Vec<Vec<f32>> = kept.unwrap_or_default();
         rows.resize(texts.len(), Vec::new());
-        let mut left = rows.iter().filter(|chances| chances.is_empty()).count();
+        let mut left = rows.iter().filter(|probs| probs.is_empty()).count();
         progress.begin("Predicting", left);
         self.lock().rows = rows;
         let (mut in_order, mut next_save) = (0..texts.len(), Instant::now() + BETWEEN_SAVES);
@@ -67,10 +67,10 @@ impl Filling {
                     count => wanted.drain(..count.min(TWEETS_PER_PASS)).collect(),
                 }
             };
-            let chances = classifier
+            let probs = classifier
                 .predict(&pass.iter().map(|&row| texts[row]).collect::<Vec<_>>(), device)?;
             let mut state = self.lock();
-            for (&row, own) in pass.iter().zip(chances.chunks(chances.len() / pass.len())) {
+            for (&row, own) in pass.iter().zip(probs.chunks(probs.len() / pass.len())) {
                 state.rows[row] = own.into();
             }
             left -= pass.len();

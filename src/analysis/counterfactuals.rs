@@ -12,7 +12,7 @@ use crate::lexicon::LEXICON;
 use crate::model::{Classifier, Device, Explanation};
 use crate::text::{Negation, Span, TAGGERS, Tag};
 
-const MOST_EDITS: usize = 3;
+const MAX_EDITS: usize = 3;
 /// Only the phrases that weigh most are edited, and only the first few of those replaced.
 const PHRASES_EDITED: usize = 24;
 const WORDS_REPLACED: usize = 3;
@@ -25,7 +25,7 @@ const COMMON_WORDS: usize = 4000;
 const BYTES_PER_ROUND: usize = 128_000;
 
 #[derive(Clone, Serialize)]
-pub struct Flip {
+pub struct Counterfactual {
     pub edits: Vec<String>,
     pub text: String,
     #[serde(skip)]
@@ -109,12 +109,12 @@ pub fn smallest_flips(
     classifier: &dyn Classifier,
     (target, most): (Option<Label>, usize),
     progress: &Progress,
-) -> Result<Vec<Flip>> {
+) -> Result<Vec<Counterfactual>> {
     let (edits, predicted) = (edits(text, explanation), usize::from(explanation.label));
     let target = target.map(usize::from).filter(|&target| target != predicted);
     let max_tries = (BYTES_PER_ROUND / text.len().max(1)).max(1);
     let mut beam: Vec<Vec<usize>> = vec![Vec::new()];
-    for _ in 0..MOST_EDITS {
+    for _ in 0..MAX_EDITS {
         progress.check()?;
         let mut tries: Vec<Vec<usize>> = Vec::new();
         for (earlier, next) in
@@ -142,14 +142,14 @@ pub fn smallest_flips(
             |at: usize| target.map_or(-answers[at][predicted], |target| answers[at][target]);
         let mut order: Vec<usize> = (0..tries.len()).filter(|&at| !texts[at].is_empty()).collect();
         order.sort_by(|&a, &b| nearness(b).total_cmp(&nearness(a)));
-        let flips = |&at: &usize| {
+        let counterfactuals = |&at: &usize| {
             target.map_or(argmax(answers[at]) != predicted, |target| argmax(answers[at]) == target)
         };
-        let mut found: Vec<usize> = order.iter().copied().filter(flips).collect();
+        let mut found: Vec<usize> = order.iter().copied().filter(counterfactuals).collect();
         // Dropping a word is the smaller change.
         found.sort_by_key(|&at| chosen(&tries[at]).iter().filter(|edit| !edit.is_drop()).count());
         if !found.is_empty() {
-            let flip = |at: usize| Flip {
+            let flip = |at: usize| Counterfactual {
                 edits: chosen(&tries[at]).iter().map(|edit| edit.description.clone()).collect(),
                 text: texts[at].clone(),
                 probabilities: answers[at].into(),
@@ -167,7 +167,10 @@ mod tests {
 
     use super::*;
     use crate::corpus::LabelSet;
-    use crate::model::{Course, Encoder, Lesson, Model, Package, Parts, Reasons, Revision, Taught};
+    use crate::model::{
+        Encoder, Example, FineTuneData, LogitBreakdown, Model, Package, Parts, TrainContext,
+        TrainOutput,
+    };
     use crate::text::Overrides;
 
     /// Always gives the same answer, and counts the bytes that it is asked to predict.
@@ -187,17 +190,17 @@ mod tests {
         fn explain(&self, _: &str, _: &Overrides) -> Result<Explanation> {
             unreachable!()
         }
-        fn reasons(&self, _: &str, _: &Overrides) -> Result<Reasons> {
+        fn reasons(&self, _: &str, _: &Overrides) -> Result<LogitBreakdown> {
             unreachable!()
         }
-        fn sharpen(&mut self, _: f32) {}
+        fn scale_logits(&mut self, _: f32) {}
         fn store(&self, _: &mut Parts) -> Result<()> {
             unreachable!()
         }
-        fn revise(&self, _: &Revision, _: &Course) -> Result<Taught> {
+        fn fine_tune(&self, _: &FineTuneData, _: &TrainContext) -> Result<TrainOutput> {
             unreachable!()
         }
-        fn transfer(&self, _: &LabelSet, _: &[Lesson], _: &Course) -> Result<Taught> {
+        fn transfer(&self, _: &LabelSet, _: &[Example], _: &TrainContext) -> Result<TrainOutput> {
             unreachable!()
         }
     }
@@ -208,8 +211,9 @@ mod tests {
         let starter = Model::unpack(Package::starter().unwrap()).unwrap();
         let explanation = starter.classifier().explain(&text, &Overrides::default()).unwrap();
         let model = Constant { probabilities: explanation.probabilities.clone(), bytes: 0.into() };
-        let flips = smallest_flips((&text, &explanation), &model, (None, 5), &Progress::default());
-        assert!(flips.unwrap().is_empty());
+        let counterfactuals =
+            smallest_flips((&text, &explanation), &model, (None, 5), &Progress::default());
+        assert!(counterfactuals.unwrap().is_empty());
         assert!((text.len()..10 * text.len()).contains(&model.bytes.into_inner()));
     }
 }

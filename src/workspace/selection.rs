@@ -1,4 +1,4 @@
-//! A subject with its annotations and a filter: what every list, score and finding is made from.
+//! An evaluation context with its annotations and a filter: what every list, score and finding is made from.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Headword, Subject, Workspace};
+use super::{EvalContext, Headword, Workspace};
 use crate::analysis::health::Copies;
-use crate::analysis::query::{self, Completions, Ground};
+use crate::analysis::query::{self, Completions, QueryContext};
 use crate::analysis::{Gold, Index, Order, Outcome, RowSet};
 use crate::annotation::{Corrected, Ledger};
 use crate::base::progress::Progress;
@@ -24,8 +24,8 @@ struct SavedSlice {
 }
 
 #[derive(Clone)]
-pub struct Study {
-    pub subject: Arc<Subject>,
+pub struct Selection {
+    pub eval: Arc<EvalContext>,
     pub corrected: Arc<Corrected>,
     /// The labels that count as right.
     pub gold: Gold,
@@ -74,16 +74,16 @@ impl Workspace {
     }
 }
 
-impl Study {
+impl Selection {
     /// With no filter.
-    pub fn new(subject: Arc<Subject>, ledger: &Ledger, gold: Gold) -> Result<Self> {
-        let data = &subject.dataset.data;
+    pub fn new(eval: Arc<EvalContext>, ledger: &Ledger, gold: Gold) -> Result<Self> {
+        let data = &eval.dataset.data;
         Ok(Self {
             corrected: ledger.apply_to(data).into(),
-            saved: subject.workspace.saved_slices()?,
+            saved: eval.workspace.saved_slices()?,
             scope: RowSet::all(data.rows().len()).into(),
             filter: String::new(),
-            subject,
+            eval,
             gold,
         })
     }
@@ -111,13 +111,13 @@ impl Study {
 
     /// `names` are the workspace's models and its datasets.
     pub fn complete(&self, query: &str, names: [&[String]; 2]) -> Completions {
-        query::complete(query, self, self.subject.index(), names)
+        query::complete(query, self, self.eval.index(), names)
     }
 }
 
-impl Ground for Study {
+impl QueryContext for Selection {
     fn dataset(&self) -> &Dataset {
-        &self.subject.dataset.data
+        &self.eval.dataset.data
     }
 
     fn gold(&self) -> &[Option<Label>] {
@@ -133,18 +133,18 @@ impl Ground for Study {
     }
 
     fn outcome(&self, model: Option<&str>, progress: &Progress) -> Result<Arc<Outcome>> {
-        self.subject.outcome_of(model.unwrap_or(&self.subject.model.name), progress)
+        self.eval.outcome_of(model.unwrap_or(&self.eval.model.name), progress)
     }
 
     fn index(&self, progress: &Progress) -> Result<Arc<Index>> {
-        self.subject.obtain_index(progress)
+        self.eval.obtain_index(progress)
     }
 
     fn copies(&self, dataset: Option<&str>) -> Result<Arc<Copies>> {
-        self.subject.copies(dataset)
+        self.eval.copies(dataset)
     }
 
     fn expression(&self, typed: &str) -> String {
-        Headword::typed(typed, self.subject.encoder()).word
+        Headword::typed(typed, self.eval.encoder()).word
     }
 }
