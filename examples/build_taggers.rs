@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use misread::internal::gold::{self, GoldText, Spacing};
-use misread::internal::learning::{DIMENSIONS, SpellingList, Taggers, TrainingData, WordVectors};
+use misread::internal::eval::{self, GoldText, Spacing};
+use misread::internal::train::{DIMENSIONS, SpellingList, Taggers, TrainingData, WordVectors};
 use misread::internal::{
     CopyIndex, Dictionaries, Embeddings, LEXICON, Manner, Method, Pipeline, Preset, Progress, Role,
     Source, Tweet, data_files, find_collocations, storage, tokenise,
@@ -49,7 +49,7 @@ fn main() -> Result<()> {
         &Progress::default(),
     )?;
     let [natural, apart] = [Spacing::Natural, Spacing::Apart]
-        .map(|spacing| gold::read(&data.join("mwe/dimsum16.train"), spacing));
+        .map(|spacing| eval::read(&data.join("mwe/dimsum16.train"), spacing));
     let typed = tweets
         .iter()
         .flat_map(|tweet| tokenise(tweet).map(|(range, _)| tweet[range].to_lowercase()));
@@ -61,7 +61,7 @@ fn main() -> Result<()> {
     };
     let examples = TrainingData {
         dictionaries: Dictionaries::default().with_collocations(collocations),
-        spellings: gold::read(&data.join("normalisation/lexnorm2015-train.json"), Spacing::Apart)?,
+        spellings: eval::read(&data.join("normalisation/lexnorm2015-train.json"), Spacing::Apart)?,
         spelling_lists: vec![in_use("emnlp_dict.txt")?, in_use("acronym.txt")?],
         dimsum: natural?.into_iter().zip(apart?).map(Into::into).collect(),
         idioms: pairs(&data.join("mwe/slide.tsv"))?
@@ -70,7 +70,7 @@ fn main() -> Result<()> {
             .map(|pair| pair.0)
             .collect(),
         semcor: semcor(&nltk_data)?,
-        sense_check: gold::read(&data.join("senses/semeval2007.data.xml"), Spacing::Natural)?,
+        sense_check: eval::read(&data.join("senses/semeval2007.data.xml"), Spacing::Natural)?,
     };
     let mut taggers = match wants(Stage::Usage) {
         true => Taggers::from_tweets(&tweets, &vectors(&tweets, &examples.semcor, &pipeline)?)?,
@@ -125,7 +125,7 @@ fn semcor(nltk_data: &Path) -> Result<Vec<Vec<GoldText>>> {
             storage::list(&nltk_data.join(format!("corpora/semcor/{part}/tagfiles")), "xml")?
         {
             let spacing = if documents.len() % 3 == 0 { Spacing::Apart } else { Spacing::Natural };
-            let mut texts = gold::read_semcor(&path, spacing)?;
+            let mut texts = eval::read_semcor(&path, spacing)?;
             // In this part, nobody checked the tags of any word but the verbs.
             for word in
                 texts.iter_mut().flat_map(|text| &mut text.words).filter(|_| part == "brownv")

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::model::{self, Device, Package};
 
 /// A trained classifier. Threads may share one.

@@ -15,6 +15,8 @@
 // Each group uses only those above it. `docs/architecture.md` maps them.
 mod base;
 
+mod report;
+
 mod corpus;
 mod lexicon;
 
@@ -43,15 +45,16 @@ pub mod internal {
     pub use crate::analysis::query::QueryContext;
     pub use crate::analysis::{Confusion, Gold};
     pub use crate::annotation::AnnotationKind;
+    pub use crate::base::Random;
+    pub use crate::base::io::storage;
     pub use crate::base::progress::Progress;
-    pub use crate::base::{Random, storage};
     pub use crate::corpus::fingerprint::CopyIndex;
     pub use crate::corpus::{LabelSet, Role, Source, data_files};
     pub use crate::embedding::{Embeddings, Method, Tweet};
     pub use crate::lexicon::{LEXICON, compile};
     pub use crate::model::{Device, Preset, STARTER};
     pub use crate::text::{
-        Dictionaries, Manner, Pipeline, TokenKind, find_collocations, gold, learning, tokenise,
+        Dictionaries, Manner, Pipeline, TokenKind, eval, find_collocations, tokenise, train,
     };
     pub use crate::workspace::{ImportOptions, Queue, Selection, Workspace};
 

@@ -10,7 +10,7 @@ use regex::{Captures, NoExpand, Regex};
 use serde::Deserialize;
 
 use crate::base::Random;
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
 
 pub const BUILT_IN: &str = include_str!("../../data/behaviour.toml");

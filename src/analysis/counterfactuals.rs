@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
 use crate::lexicon::LEXICON;

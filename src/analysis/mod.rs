@@ -1,6 +1,7 @@
 //! Pure functions of predictions and labels.
 
 pub mod agreement;
+pub mod attributes;
 pub mod behaviour;
 pub mod calibration;
 mod comparison;
@@ -11,7 +12,7 @@ pub mod health;
 mod index;
 mod metrics;
 mod order;
-pub mod plane;
+pub mod pca;
 mod predictions;
 pub mod query;
 pub mod queues;
@@ -22,8 +23,8 @@ mod spread;
 pub mod statistics;
 #[cfg(test)]
 mod tests;
-pub mod traits;
 
+pub use attributes::TextAttribute;
 pub use comparison::{Comparison, shown_change};
 pub use index::{Facet, Index, IndexBuilder, Occurrence, Term};
 pub use metrics::{ClassScores, Confusion, Gold, MACRO_MAE, Metric};
@@ -31,4 +32,3 @@ pub use order::{COLUMNS, Order};
 pub use predictions::{Evaluation, LabelMap, Outcome, Predictions};
 pub use row_set::RowSet;
 pub use spread::Spread;
-pub use traits::TextAttribute;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Confusion;
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
 
 /// For each of a model's labels, the dataset's label that it counts as. One that counts as none is

@@ -60,7 +60,7 @@ impl RowSet {
 
     /// How many rows both have.
     pub fn shared(&self, other: &Self) -> usize {
-        crate::base::kernel::vectorised(
+        crate::base::math::kernel::vectorised(
             #[inline(always)]
             || {
                 self.words

@@ -161,7 +161,7 @@ fn causes_are_told_from_the_text_alone() {
         ("my phone kicked the bucket", &["idiom"]),
         ("I love being ignored", &["opposing", "sarcasm"]),
     ] {
-        let found = traits::find(&pipeline.read(text), |_| false);
+        let found = attributes::find(&pipeline.read(text), |_| false);
         let causes =
             TextAttribute::causes().filter(|cause| found.iter().any(|(other, _)| other == cause));
         assert_eq!(causes.map(TextAttribute::name).collect::<Vec<_>>(), wanted, "{text}");

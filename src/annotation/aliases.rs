@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::event::{Change, Event};
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::io::storage::{self, Format, content_hash};
 use crate::corpus::TweetKey;
 
 pub const FOLDER: &str = "aliases";

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::RECEIVED;
-use crate::base::storage::{self, content_hash};
+use crate::base::io::storage::{self, content_hash};
 
 /// Login names that several people are likely to use, with or without a number after them.
 const SHARED_LOGINS: [&str; 10] =

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::annotator::Annotator;
-use crate::base::storage::Format;
+use crate::base::io::storage::Format;
 use crate::corpus::TweetKey;
 use crate::text::FixTarget;
 

@@ -17,7 +17,7 @@ use super::event::{Event, EventId};
 use super::journal::{self, Reader, Writer};
 use super::{RECEIVED, folder_name, installation};
 use crate::base::display::{counted, some_of};
-use crate::base::{lines, storage};
+use crate::base::io::{lines, storage};
 use crate::corpus::TweetKey;
 
 /// A bulk edit of the largest dataset is a shorter line.

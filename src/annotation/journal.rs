@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::Event;
-use crate::base::storage;
+use crate::base::io::storage;
 
 const BLOCK: u64 = 4 << 20;
 

@@ -21,7 +21,7 @@ use super::event::{AnnotationKind, Provenance};
 use super::journal::Stamp;
 use super::ledger::{Ledger, SHARDS, Shard, Table};
 use super::upgrade::StoreV2;
-use crate::base::storage::{self, Format};
+use crate::base::io::storage::{self, Format};
 
 pub const FORMAT: Format = Format { kind: "store", version: 3 };
 const CACHE_BYTES: u64 = 16 << 20;

@@ -12,8 +12,8 @@ use super::journal::{self, Reader, Stamp, Writer};
 use super::ledger::Ledger;
 use super::store::{Contents, Cursor, Position, Store};
 use super::{Location, RECEIVED, recovery};
+use crate::base::io::storage;
 use crate::base::progress::Progress;
-use crate::base::storage;
 use crate::corpus::TweetKey;
 
 /// A ledger, how far it has read each journal, and the store that saves both.

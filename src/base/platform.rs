@@ -40,7 +40,7 @@ pub fn sync_folder(folder: &Path) -> Result<()> {
 mod tests {
     use std::fs;
 
-    use crate::base::storage::write;
+    use crate::base::io::storage::write;
 
     #[test]
     fn writing_keeps_a_link_a_private_file_and_a_pipe() {

@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use encoding_rs::Encoding;
 
-use super::analysis_arguments::{
-    Behaviour, Compare, DatasetArgs, Explain, Finding, Health, Report, SliceCommand, Word,
-};
-use super::data_arguments::{ColumnChoice, DataCommand};
+use super::commands::data::DataCommand;
+use super::commands::explain::Explain;
+use super::commands::findings::{Behaviour, Compare, Finding, Health, Report, SliceCommand};
+use super::commands::language::Word;
+use super::commands::models::{ModelCommand, Train};
+use super::commands::reproduce::Reproduce;
+use super::commands::resources::{EmbedCommand, ResourceCommand};
+use super::commands::scores::{Eval, Predict};
+use super::commands::team::TeamCommand;
 use super::looks::Looks;
-use super::team_arguments::TeamCommand;
+use super::shared_arguments::ModelChoice;
 use crate::corpus::encoding;
-use crate::embedding::{Method, VectorFormat};
-use crate::lexicon::ResourceKind;
-use crate::model::{DeviceKind, STARTER};
-use crate::workspace::TrainRequest;
+use crate::model::DeviceKind;
 
 /// Find out why a tweet classifier is wrong, and fix it.
 ///
@@ -143,160 +145,6 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct ModelChoice {
-    /// A model's name, or a model file
-    #[arg(long, value_name = "M", default_value = STARTER)]
-    pub model: String,
-}
-
-#[derive(Args)]
-pub struct Predict {
-    /// Any file that import reads; - is standard input
-    pub file: PathBuf,
-    #[command(flatten)]
-    pub choice: ModelChoice,
-    #[command(flatten)]
-    pub columns: ColumnChoice,
-}
-
-#[derive(Args)]
-pub struct Eval {
-    #[command(flatten)]
-    pub dataset_args: DatasetArgs,
-    #[command(flatten)]
-    pub choice: ModelChoice,
-}
-
-/// What both `train` and `embed learn` take.
-#[derive(Args)]
-pub struct Settings {
-    /// One that `misread presets` lists, or a TOML file
-    #[arg(long, value_name = "P", default_value = "default")]
-    pub preset: String,
-    /// Change one of the preset's settings, as in channels=[sswe,hc] or svm.cost=0.01
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
-    /// The distant datasets to learn from [default: all of them]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub distant: Vec<String>,
-}
-
-impl Settings {
-    pub fn request(self) -> TrainRequest {
-        TrainRequest { changes: self.set, distant: self.distant, ..TrainRequest::new(&self.preset) }
-    }
-}
-
-#[derive(Args)]
-pub struct Splits {
-    /// The datasets to learn from [default: every training set]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub train: Vec<String>,
-    /// The datasets to judge by [default: every development set, else a seeded tenth]
-    #[arg(long, value_name = "C", value_delimiter = ',')]
-    pub dev: Vec<String>,
-}
-
-#[derive(Args)]
-pub struct Reproduce {
-    /// One seed only
-    #[arg(long, conflicts_with = "seeds")]
-    pub quick: bool,
-    /// How many times to train each system
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=100))]
-    pub seeds: u64,
-    #[command(flatten)]
-    pub splits: Splits,
-    /// The distant datasets to learn from [default: all of them]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub distant: Vec<String>,
-    /// Change a setting in every preset
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
-}
-
-#[derive(Subcommand)]
-pub enum EmbedCommand {
-    /// Learn embeddings from the distant datasets. Training reuses them
-    Learn {
-        #[arg(
-            required = true,
-            value_enum,
-            value_name = "METHOD",
-            value_delimiter = ',',
-            ignore_case = true
-        )]
-        methods: Vec<Method>,
-        #[command(flatten)]
-        settings: Settings,
-        /// The same seed and data give the same embeddings [default: the preset's]
-        #[arg(long, value_name = "N")]
-        seed: Option<u32>,
-    },
-    /// List the embeddings that have been learned
-    List,
-    /// Write embeddings in word2vec's format, which gensim reads
-    Export {
-        name: String,
-        file: PathBuf,
-        /// [default: binary for a .bin file, else text]
-        #[arg(long, value_name = "F", value_enum)]
-        format: Option<VectorFormat>,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum ResourceCommand {
-    /// Add files, or all that a folder holds. Models trained from then on use them
-    Add {
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-        /// What the files are [default: as their rows show]
-        #[arg(long, value_enum)]
-        kind: Option<ResourceKind>,
-    },
-    /// List the resources
-    List,
-    /// Stop using one in new models
-    Remove { name: String },
-}
-
-#[derive(Args)]
-pub struct Train {
-    /// The new model's name
-    #[arg(long, value_name = "M")]
-    pub name: String,
-    #[command(flatten)]
-    pub settings: Settings,
-    /// Continue from this model instead of starting from scratch
-    #[arg(long, value_name = "M")]
-    pub from: Option<String>,
-    /// Learn this model's probabilities for the training and distant tweets
-    #[arg(long, value_name = "M")]
-    pub teacher: Option<String>,
-    /// More datasets for the teacher to label
-    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "teacher")]
-    pub unlabelled: Vec<String>,
-    #[command(flatten)]
-    pub splits: Splits,
-    /// The added vectors for the word2vec and wne channels [default: the newest]
-    #[arg(long, value_name = "NAME")]
-    pub vectors: Option<String>,
-    /// Passes over the training tweets [default: the preset's]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
-    pub epochs: Option<u16>,
-    /// The same seed and data give the same model
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
-    /// Also learn from annotated test tweets, and from test sets named in --train
-    #[arg(long)]
-    pub learn_from_test: bool,
-    /// Get a transformer preset's encoder from Hugging Face, if it is not on this computer
-    #[arg(long)]
-    pub download: bool,
-}
-
-#[derive(Args)]
 #[command(next_help_heading = "For a file of predictions")]
 pub struct PredictionChoice {
     /// Go on with the tweets that match, if some ids are missing or surplus
@@ -326,35 +174,4 @@ pub struct PredictionChoice {
     /// A spreadsheet's sheet, by its name or its number
     #[arg(long, value_name = "SHEET", requires = "dataset")]
     pub sheet: Option<String>,
-}
-
-#[derive(Subcommand)]
-pub enum ModelCommand {
-    /// Add a model file, a Hugging Face classifier, or a file of any model's predictions
-    Add {
-        /// A file, a Hugging Face folder, or an id such as OWNER/NAME to download
-        source: PathBuf,
-        /// [default: the file's name]
-        #[arg(long, value_name = "M")]
-        name: Option<String>,
-        /// The dataset that the predictions are for
-        #[arg(long, value_name = "D")]
-        dataset: Option<String>,
-        /// The labels that the predictions choose among [default: the dataset's]
-        #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "dataset")]
-        labels: Vec<String>,
-        /// Count a label in the file as one of the dataset's, or rename a classifier's
-        #[arg(long, value_name = "FROM=TO", value_delimiter = ',', allow_hyphen_values = true)]
-        map: Vec<String>,
-        #[command(flatten)]
-        predictions: Box<PredictionChoice>,
-    },
-    /// Write a model as one file
-    Export { model: String, file: PathBuf },
-    /// Give a model another name
-    Rename { model: String, name: String },
-    /// Delete a model
-    Remove { model: String },
-    /// List the models
-    List,
 }

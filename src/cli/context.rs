@@ -5,10 +5,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use unicode_width::UnicodeWidthStr;
 
-use super::analysis_arguments::{DatasetArgs, Filter};
 use super::arguments::Common;
-use super::data_arguments::ColumnChoice;
 use super::output::{Output, tell, watched};
+use super::shared_arguments::{ColumnChoice, DatasetArgs, Filter};
 use crate::analysis::LabelMap;
 use crate::analysis::query::QueryError;
 use crate::annotation::Ledger;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Context;
-use super::data_arguments::ColumnChoice;
 use super::looks::{Looks, config_folder};
 use super::output::watched;
-use crate::base::lines::NotUtf8;
+use super::shared_arguments::ColumnChoice;
+use crate::base::io::lines::NotUtf8;
 use crate::corpus::AmbiguousInput;
 use crate::model::Device;
 use crate::workspace::{Added, ImportOptions, Imported, Merge, Workspace};

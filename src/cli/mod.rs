@@ -1,25 +1,13 @@
 //! The command line: arguments → one call → printing.
 
-mod analysis_arguments;
-mod annotate;
 mod arguments;
+mod commands;
 mod context;
-mod data;
-mod data_arguments;
-mod explain;
-mod findings;
-mod language;
 mod launch;
 mod looks;
-mod models;
 mod output;
 mod reference;
-mod reproduce;
-mod resources;
-mod scores;
-mod team;
-mod team_arguments;
-mod why;
+mod shared_arguments;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -32,12 +20,13 @@ pub use launch::Launch;
 pub use looks::{Colours, Looks};
 
 use crate::base::display::inert;
-use crate::base::sheet::ReportTable;
+use crate::report::ReportTable;
 use crate::workspace::{Selection, Workspace, is_model_file};
-use analysis_arguments::Layout;
 use arguments::{Arguments, Command};
+use commands::{data, explain, findings, language, models, reproduce, resources, scores, team};
 use context::Context;
 use output::Output;
+use shared_arguments::Layout;
 
 /// The app, which lies above this module.
 pub struct App {

@@ -10,10 +10,10 @@ use anyhow::Result;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::analysis_arguments::Layout;
+use super::shared_arguments::Layout;
 use crate::base::display::{clock, inert, inert_json};
 use crate::base::progress::Progress;
-use crate::base::sheet::{ReportTable, aligned};
+use crate::report::{ReportTable, aligned};
 
 /// Messages go through this, so that they never land in the middle of a progress bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::columns::Strings;
 use super::keys::TweetKey;
 use super::labels::{Label, LabelSet};
-use super::reader::Record;
+use super::read::reader::Record;
 use super::{SPANS, unescaped, unescaped_offset};
 
 /// Tweets with their ids, keys and imported labels, a column for each.

@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::dataset::Dataset;
-use super::reader::Record;
-use super::source::Source;
+use super::read::reader::Record;
+use super::read::source::Source;
 
 /// A tweet's identity: a hash of its source id, its text and which repeat of that pair it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

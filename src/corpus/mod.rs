@@ -1,44 +1,30 @@
 //! Tweets, label sets and the files that they come in.
 
-mod builder;
 mod columns;
 mod dataset;
-mod escapes;
 pub mod fingerprint;
-mod ids;
-mod json;
+pub mod formats;
 mod keys;
 mod labels;
-mod layout;
 mod naming;
-mod notes;
-mod patterns;
-pub mod predictions;
-mod profile;
-mod reader;
-mod relabelling;
-mod roles;
-mod source;
+pub mod read;
 mod spans;
-mod table;
 #[cfg(test)]
 mod tests;
-mod tweeteval;
-mod workbook;
-pub mod writing;
+pub mod write;
 
-pub use builder::DatasetBuilder;
 pub use dataset::Dataset;
-pub use escapes::{unescaped, unescaped_offset};
 pub use fingerprint::{Fingerprint, FingerprintSet};
+pub use formats::workbook::is_workbook;
 pub use keys::TweetKey;
 pub use labels::{Label, LabelSet};
 pub use naming::{Role, data_files, dataset_name, extension, is_aside, is_data_file};
-pub use notes::Notes;
-pub use reader::{MAX_TEXT_LENGTH, Reader, Record};
-pub use relabelling::relabelled;
-pub use source::{
+pub use read::builder::DatasetBuilder;
+pub use read::escapes::{unescaped, unescaped_offset};
+pub use read::notes::Notes;
+pub use read::reader::{MAX_TEXT_LENGTH, Reader, Record};
+pub use read::source::{
     AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions, Source, Texts, encoding,
 };
 pub use spans::{SPANS, TextSpan};
-pub use workbook::is_workbook;
+pub use write::relabelling::relabelled;

@@ -269,7 +269,7 @@ proptest! {
 
     #[test]
     fn any_text_survives_our_own_csv(texts in prop::collection::vec("['=+@ -]{0,3}[a-c1][a-c ,;\"\t\n']{0,8}", 1..6)) {
-        let line = |cells: [&str; 3]| writing::csv_line(&cells.map(|cell| writing::Cell::Text(cell.into()))) + "\r\n";
+        let line = |cells: [&str; 3]| write::csv_line(&cells.map(|cell| write::Cell::Text(cell.into()))) + "\r\n";
         let rows: String = texts.iter().map(|text| line([text, "neutral", "neutral"])).collect();
         let dataset = read("a.csv", line(["text", "label", "original_label"]) + &rows).unwrap();
         prop_assert_eq!(dataset.rows().map(|row| dataset.text(row)).collect::<Vec<_>>(), texts.clone());

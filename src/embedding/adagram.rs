@@ -16,7 +16,7 @@ use super::senses::Senses;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
-use crate::base::kernel::{LANES, add_all, add_scaled, dot, softmax};
+use crate::base::math::kernel::{LANES, add_all, add_scaled, dot, softmax};
 use crate::base::progress::Progress;
 
 /// A sense less likely than this, in an occurrence or by its prior, is skipped there.

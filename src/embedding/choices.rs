@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::base::kernel::whole;
+use crate::base::math::kernel::whole;
 
 const STEPS: f32 = 256.0;
 const LAST: usize = 12 * STEPS as usize;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::vectors::{Vectors, WordVectors};
-use crate::base::lines;
+use crate::base::io::lines;
 use crate::base::progress::Progress;
 
 const WIDEST: usize = 4096;

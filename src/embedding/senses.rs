@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choices::Choices;
 use super::huffman::{Paths, Tree};
 use super::vectors::Vectors;
-use crate::base::kernel::{Matrix, softmax, vectorised};
+use crate::base::math::kernel::{Matrix, softmax, vectorised};
 
 /// Costs are whole numbers of this part of a nat, so that the order of a sum never matters.
 const COST_STEPS: f32 = 256.0;

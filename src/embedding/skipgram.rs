@@ -15,7 +15,7 @@ use super::corpus::{Corpus, Subsampler};
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
-use crate::base::kernel::{LANES, add_all, dot_each, prefetch};
+use crate::base::math::kernel::{LANES, add_all, dot_each, prefetch};
 use crate::base::progress::Progress;
 
 /// Negative samples are drawn from a table with about so many places for each word.
@@ -158,7 +158,7 @@ mod tests {
     use super::super::gradient_check::numeric_slope;
     use super::super::vocabulary::Entry;
     use super::*;
-    use crate::base::kernel::dot;
+    use crate::base::math::kernel::dot;
 
     #[test]
     fn a_step_follows_the_gradient_of_the_likelihood() {

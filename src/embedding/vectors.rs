@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::kernel::{LANES, dot, dot_i8, prefetch, vectorised};
+use crate::base::math::kernel::{LANES, dot, dot_i8, prefetch, vectorised};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vectors {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::stored::{FORMAT, SCORE_STEPS, SYNSETS_PER_BLOCK, Stored, StoredWordNet, StoredWords};
 use super::wordnet::{PartOfSpeech, Synset};
-use crate::base::storage;
+use crate::base::io::storage;
 
 /// The compiled lexicon. `counts` gives the frequency of common words in tweets.
 pub fn compile(nltk_data: &Path, counts: &BTreeMap<String, u64>) -> Result<Vec<u8>> {

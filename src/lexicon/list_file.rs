@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use super::LEXICON;
 use super::list::{ResourceKind, WordList};
-use crate::base::csv::{CsvSplitter, is_blank_row};
-use crate::base::lines::{Lines, place};
+use crate::base::io::csv::{CsvSplitter, is_blank_row};
+use crate::base::io::lines::{Lines, place};
 
 /// A file's layout is the first that fits most of so many rows.
 const ROWS_TO_JUDGE: usize = 400;

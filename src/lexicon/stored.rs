@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::wordnet::PartOfSpeech;
-use crate::base::storage::Format;
+use crate::base::io::storage::Format;
 
 pub const FORMAT: Format = Format { kind: "lexicon", version: 1 };
 

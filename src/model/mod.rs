@@ -1,29 +1,16 @@
 //! Classifiers, their training, and the files that hold them.
 
-mod answers;
-mod calibration;
-mod channels;
 mod cnn;
-mod column;
 mod device;
-mod encoder;
 mod ensemble;
-mod explaining;
-mod explanation;
+pub mod explain;
 mod floats;
-mod learned;
-mod losses;
-mod neighbours;
-mod optimiser;
-mod package;
-mod parts;
-mod preset;
-pub mod probe;
-mod reasons;
-mod rehearsal;
-mod relatives;
+pub mod input;
+pub mod out_of_fold;
+pub mod precomputed;
+pub mod store;
 mod svm;
-mod train_context;
+pub mod train;
 mod transformer;
 
 use std::path::Path;
@@ -32,25 +19,25 @@ use anyhow::{Context, Result, bail};
 pub use candle_core::Device;
 use serde::{Deserialize, Serialize};
 
-pub use answers::PrecomputedPredictions;
-pub use channels::{Channel, EncoderParts, depth, recipes};
 pub use cnn::{Cnn, Filter, FilterProfile, ForwardTrace};
 pub use device::DeviceKind;
-pub use encoder::Encoder;
-pub use explanation::{
+pub use explain::breakdown::LogitBreakdown;
+pub use explain::explanation::{
     ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, SenseUse, TokenUse,
 };
-pub use learned::LearnedTexts;
-pub use package::{Card, FORMAT, Manifest, Package, STARTER};
-pub use parts::Parts;
-pub use preset::Preset;
-pub use reasons::LogitBreakdown;
-pub use relatives::is_lemma;
+pub use input::channels::{Channel, EncoderParts, depth, recipes};
+pub use input::encoder::Encoder;
+pub use input::wne::is_lemma;
+pub use precomputed::PrecomputedPredictions;
+pub use store::learned::LearnedTexts;
+pub use store::package::{Card, FORMAT, Manifest, Package, STARTER};
+pub use store::parts::Parts;
 pub use svm::Lexicons;
-pub use train_context::{Example, FineTuneData, SoftLabel, Speed, TrainContext, TrainOutput};
+pub use train::context::{Example, FineTuneData, SoftLabel, Speed, TrainContext, TrainOutput};
+pub use train::preset::Preset;
 pub use transformer::{Transformer, pretrained};
 
-use crate::base::storage;
+use crate::base::io::storage;
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use ensemble::Ensemble;
@@ -162,7 +149,9 @@ impl Model {
             ModelKind::Svm => Box::new(Svm::load(parts, classes)?),
             ModelKind::Ensemble => Box::new(Ensemble::load(parts, classes)?),
             ModelKind::Transformer => Box::new(Transformer::load(parts, classes)?),
-            ModelKind::Predictions => Box::new(answers::PrecomputedModel::load(parts, classes)?),
+            ModelKind::Predictions => {
+                Box::new(precomputed::PrecomputedModel::load(parts, classes)?)
+            }
         };
         Ok(Self { learned: LearnedTexts::load(parts)?, classifier, manifest: manifest.clone() })
     }

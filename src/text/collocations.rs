@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::doc::Doc;
 use super::pipeline::Pipeline;
-use super::reading::Doc;
 use super::tokens::TokenKind;
 use crate::base::progress::Progress;
 use crate::lexicon::{LEXICON, WordList};

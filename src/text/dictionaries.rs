@@ -7,11 +7,11 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::fixes::Fixes;
-use super::reading::Token;
+use super::corrections::Fixes;
+use super::doc::Token;
 use super::spelling::{Spelling, lower_case};
-use super::tagging::TAGGERS;
-use super::tagging::phrases::{Entry, enter, source};
+use super::taggers::TAGGERS;
+use super::taggers::phrases::{Entry, enter, source};
 use super::tokens::TokenKind;
 use crate::lexicon::WordList;
 

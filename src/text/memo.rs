@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::spelling::Spelling;
 use super::tokens::TokenKind;
-use crate::base::kernel::prefetch;
+use crate::base::math::kernel::prefetch;
 
 /// The first so many tokens are kept for good, which lets every thread borrow them without a lock
 /// or a count. They are nearly all the common ones; any other is worked out each time.

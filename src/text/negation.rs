@@ -1,7 +1,7 @@
 //! Which words a negation bears on: those after it, to the end of its clause.
 
-use super::reading::{Doc, MweKind};
-use super::tagging::Tag;
+use super::doc::{Doc, MweKind};
+use super::taggers::Tag;
 use super::tokens::TokenKind;
 
 const CLAUSE_OPENERS: [&str; 15] = [

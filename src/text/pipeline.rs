@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::dictionaries::Dictionaries;
+use super::doc::Doc;
 use super::first;
-use super::reading::Doc;
 use super::span::Span;
-use super::tagging::{TAGGERS, Taggers};
+use super::taggers::{TAGGERS, Taggers};
 
 /// Raise this when a change to the code, the word lists or the taggers alters what a model reads,
 /// and keep the old way for the models that have it. Kept embeddings and indexes are keyed by it.

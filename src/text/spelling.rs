@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use smallvec::{SmallVec, smallvec};
 
 use super::elongation;
-use super::tagging::Profile;
+use super::taggers::Profile;
 use super::tokens::TokenKind;
 use crate::lexicon::{LEXICON, PartOfSpeech, Polarity, Sense};
 

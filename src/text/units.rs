@@ -1,8 +1,8 @@
 //! The units that a model gets from a reading.
 
+use super::doc::{Doc, Mwe, MweSource, PlacedWord};
 use super::features::{Facts, Feature, Features};
 use super::pipeline::{Depth, Manner, Pipeline};
-use super::reading::{Doc, Mwe, MweSource, PlacedWord};
 use super::span::Span;
 use super::spelling::{sentiwordnet_prior, strongest};
 use super::tokens::TokenKind;

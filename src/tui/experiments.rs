@@ -13,10 +13,10 @@ use super::picker::type_into;
 use crate::analysis::Confusion;
 use crate::analysis::query::QueryContext;
 use crate::base::display::inert;
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Drill, ReportTable};
 use crate::model::Filter;
+use crate::report::{Drill, ReportTable};
 use crate::workspace::{InspectedSentence, WordMap};
 
 /// It has slang, a stretched word, an expression, a word of many senses, a negation and a hashtag.

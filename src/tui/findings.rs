@@ -8,7 +8,7 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Move, Screen};
 use super::menus::{Choice, item};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Drill, ReportTable, Row};
+use crate::report::{Drill, ReportTable, Row};
 use crate::workspace::ReportFormat;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

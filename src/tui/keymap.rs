@@ -9,8 +9,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::experiments::LabView;
 use super::findings::View;
 use super::key_file::{self, Patch};
-use crate::base::lines;
-use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::base::io::lines;
+use crate::report::{Cell, ReportTable, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Screen {

@@ -12,8 +12,8 @@ use super::prompt::Notice;
 use super::review::Review;
 use super::tweets::Tweets;
 use crate::base::progress::Progress;
-use crate::base::sheet::ReportTable;
 use crate::model::STARTER;
+use crate::report::ReportTable;
 use crate::workspace::{
     Bookmark, DatasetInfo, EvalContext, Imported, NamedModel, Queue, ReviewMark, is_pretrained,
 };

@@ -12,10 +12,10 @@ use super::menus::{Choice, item, run};
 use super::picker::Item;
 use super::prompt::Notice;
 use crate::base::display::{counted, some_of};
-use crate::base::lines::NotUtf8;
+use crate::base::io::lines::NotUtf8;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::{AmbiguousInput, LabelSet, NO_COLUMN, Preview, Question, dataset_name};
+use crate::report::{Cell, ReportTable, Row};
 use crate::workspace::{
     Added, FetchOptions, ImportOptions, Imported, OtherQuestion, PUBLIC_DATA, PublicData,
     Workspace, free_name,

@@ -8,8 +8,8 @@ use super::menus::{Choice, item, run};
 use super::prompt::Notice;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::base::sheet::ReportTable;
 use crate::corpus::{AmbiguousInput, Question};
+use crate::report::ReportTable;
 use crate::workspace::answers::{AddedAnswers, Ambiguity, AnswerOptions};
 
 /// A choice that reads the file again, with other options.

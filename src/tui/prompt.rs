@@ -9,7 +9,7 @@ use super::cursor::Cursor;
 use super::menus::Choice;
 use super::picker::type_into;
 use crate::base::display::inert;
-use crate::base::sheet::ReportTable;
+use crate::report::ReportTable;
 
 type Answer = Box<dyn Fn(&mut App, &str) -> Result<()>>;
 

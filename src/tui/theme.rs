@@ -7,7 +7,7 @@ use ratatui::style::Color;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use crate::base::{lines, storage};
+use crate::base::io::{lines, storage};
 use crate::corpus::{Label, LabelSet};
 
 pub const TERMINAL: &str = "terminal";

@@ -12,11 +12,11 @@ use super::keymap::{self, Action, Screen};
 use super::menus::run;
 use super::picker::{list_movement, type_into};
 use super::prompt::Notice;
-use crate::base::hub;
+use crate::base::net::hub;
 use crate::base::progress::Progress;
-use crate::base::sheet::ReportTable;
 use crate::corpus::LabelSet;
 use crate::model::{ModelKind, Preset};
+use crate::report::ReportTable;
 use crate::workspace::{MissingResource, Tally, TrainRequest};
 
 const PAUSE_BEFORE_COUNTING: Duration = Duration::from_millis(60);

@@ -10,8 +10,8 @@ use crate::annotation::{
     Action, AnnotationKind, Annotations, Event, Journals, Ledger, Provenance, Step, shown_names,
 };
 use crate::base::display::{counted, grouped};
-use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::{Label, MAX_TEXT_LENGTH};
+use crate::report::{Cell, ReportTable, Row};
 
 /// The tag that the flag key sets.
 pub const FLAGGED: &str = "flagged";

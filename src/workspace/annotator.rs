@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::Workspace;
 use crate::annotation::{Journals, User, installation, is_shared_login};
 use crate::base::display::some_of;
-use crate::base::storage;
+use crate::base::io::storage;
 
 /// No more of the names that have worked under one login are looked at.
 const MAX_NAMES: usize = 30;

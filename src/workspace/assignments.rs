@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{BlindWork, Queue, Selection, Workspace};
 use crate::analysis::query::QueryContext;
+use crate::base::io::storage::{Format, content_hash};
 use crate::base::progress::Progress;
-use crate::base::storage::{Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, TweetKey};
 
 const FORMAT: Format = Format { kind: "assignment", version: 2 };

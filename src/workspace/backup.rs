@@ -14,9 +14,9 @@ use zip::{CompressionMethod, ZipWriter};
 use super::Workspace;
 use crate::annotation::ALIASES;
 use crate::base::display::{counted, some_of};
+use crate::base::io::decompression;
+use crate::base::io::storage::{self, Format};
 use crate::base::progress::Progress;
-use crate::base::storage::{self, Format};
-use crate::base::unpacking;
 
 const FORMAT: Format = Format { kind: "backup", version: 2 };
 const MANIFEST: &str = "misread-backup.json";
@@ -201,7 +201,7 @@ impl Workspace {
 
 fn unpack(path: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
     let mut manifest = Vec::new();
-    unpacking::open_zip(path)?.by_name(MANIFEST)?.take(1 << 12).read_to_end(&mut manifest)?;
+    decompression::open_zip(path)?.by_name(MANIFEST)?.take(1 << 12).read_to_end(&mut manifest)?;
     FORMAT.parse_json::<serde::de::IgnoredAny>(&manifest)?;
     let is_ours = |name: &Path| {
         FOLDERS
@@ -210,7 +210,7 @@ fn unpack(path: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
             .chain(&["journals", CONTENTS])
             .any(|known| name.starts_with(known))
     };
-    let mut names = unpacking::unzip(path, Some(folder), is_ours)?;
+    let mut names = decompression::unzip(path, Some(folder), is_ours)?;
     if let Some(place) = names.iter().position(|name| name == CONTENTS) {
         let listed = storage::read(&folder.join(names.remove(place)))?;
         let found: HashSet<&PathBuf> = names.iter().collect();

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::{Assignment, OpenDataset, Workspace};
 use crate::annotation::{AnnotationKind, Ledger, folder_name};
-use crate::base::storage::{self, content_hash};
+use crate::base::io::storage::{self, content_hash};
 use crate::corpus::Dataset;
 
 /// A blind assignment that has not been handed in.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Queue, Workspace};
-use crate::base::storage;
+use crate::base::io::storage;
 
 /// What an annotator last had open in the app.
 #[derive(Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NamedModel, Workspace};
 use crate::base::display::grouped;
-use crate::base::storage::{Format, content_hash};
+use crate::base::io::storage::{Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, Preview, Role, Source};
 
 /// The format of a dataset's record.

@@ -8,8 +8,8 @@ use super::questions::foreign_label_note;
 use super::{Unplaced, Workspace, free_path};
 use crate::annotation::{Merged, is_journal};
 use crate::base::display::counted;
+use crate::base::io::storage;
 use crate::base::progress::Progress;
-use crate::base::storage;
 
 /// What to put in a file for a colleague.
 #[derive(Clone, Default)]

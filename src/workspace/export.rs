@@ -15,7 +15,7 @@ use crate::analysis::query::QueryContext;
 use crate::annotation::{AnnotationKind, Edit};
 use crate::base::display::{counted, grouped, inert, inert_json};
 use crate::base::progress::Progress;
-use crate::corpus::writing::{self, Cell, Tweet};
+use crate::corpus::write::{self, Cell, Tweet};
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, relabelled};
 use crate::text::{FixKind, Overrides, REJECTED};
 
@@ -289,10 +289,10 @@ impl<'s> Export<'s> {
                 _ => bail!("this dataset came from several files; name a folder for them with -o"),
             },
             ExportFormat::Brat => bail!("brat needs several files; name a folder for them with -o"),
-            ExportFormat::Xlsx => output.write_all(&writing::workbook(self.table(rows))?)?,
+            ExportFormat::Xlsx => output.write_all(&write::workbook(self.table(rows))?)?,
             ExportFormat::Csv => self
                 .table(rows)
-                .try_for_each(|cells| write!(output, "{}\r\n", writing::csv_line(&cells)))?,
+                .try_for_each(|cells| write!(output, "{}\r\n", write::csv_line(&cells)))?,
             ExportFormat::Jsonl => self.write_json_lines(&rows, output)?,
             ExportFormat::Semeval => self.write_for_scorer(&rows, output)?,
             ExportFormat::Doccano | ExportFormat::LabelStudio | ExportFormat::Prodigy => {
@@ -339,9 +339,9 @@ impl<'s> Export<'s> {
         for rows in rows.chunks(ROWS_PER_PASS) {
             for tweet in self.tweets(rows)? {
                 let json = match self.format {
-                    ExportFormat::Doccano => writing::doccano(&tweet),
-                    ExportFormat::LabelStudio => writing::label_studio(&tweet),
-                    _ => writing::prodigy(&tweet, self.selection.eval.labels()),
+                    ExportFormat::Doccano => write::doccano(&tweet),
+                    ExportFormat::LabelStudio => write::label_studio(&tweet),
+                    _ => write::prodigy(&tweet, self.selection.eval.labels()),
                 };
                 left -= 1;
                 writeln!(

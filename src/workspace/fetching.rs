@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::{ImportOptions, Imported, Workspace};
+use crate::base::io::storage;
+use crate::base::net::download;
 use crate::base::progress::Progress;
-use crate::base::{download, storage};
 
 #[derive(Serialize)]
 pub struct PublicData {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Workspace;
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::io::storage::{self, Format, content_hash};
 
 /// The folders whose records name parts.
 pub(super) const RECORDS: [&str; 5] = ["datasets", "removed", "models", "resources", "embeddings"];

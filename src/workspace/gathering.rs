@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::ImportOptions;
-use crate::base::unpacking;
+use crate::base::io::decompression;
 use crate::corpus::{
     AmbiguousInput, Question, Source, Texts, data_files, dataset_name, is_data_file, is_workbook,
 };
@@ -50,7 +50,7 @@ pub(super) fn gather(
     let mut sources: Vec<Source> = Vec::new();
     for path in paths.iter().map(|path| data_files(path)).collect::<Result<Vec<_>>>()?.concat() {
         let file = scratch.settle(&path)?;
-        if !unpacking::is_zip(&file)
+        if !decompression::is_zip(&file)
             || is_workbook(&file)
             || crate::corpus::extension(&path) != "zip"
         {
@@ -61,7 +61,7 @@ pub(super) fn gather(
         }
         let folder = scratch.folder()?;
         let is_wanted = |name: &Path| is_data_file(name) && !name.starts_with("__MACOSX");
-        let names = unpacking::unzip(&file, Some(&folder), is_wanted)
+        let names = decompression::unzip(&file, Some(&folder), is_wanted)
             .with_context(|| format!("cannot unpack {}", path.display()))?;
         ensure!(!names.is_empty(), "{} holds no tweet files", path.display());
         for name in &names {

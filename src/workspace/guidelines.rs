@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use encoding_rs::Encoding;
 
 use super::Workspace;
-use crate::base::{lines, storage};
+use crate::base::io::{lines, storage};
 
 const MAX_GUIDELINES_LENGTH: u64 = 1 << 20;
 

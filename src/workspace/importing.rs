@@ -9,8 +9,8 @@ use super::datasets::{decode, encode};
 use super::gathering::{Scratch, gather};
 use super::revision::DatasetDiff;
 use super::{DatasetInfo, Workspace, free_name};
+use crate::base::io::storage::{self, content_hash};
 use crate::base::progress::Progress;
-use crate::base::storage::{self, content_hash};
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Notes, ReadOptions, Role, Source, Texts};
 
 #[derive(Clone, Default)]

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::base::io::storage::{self, Format};
 use crate::base::progress::Progress;
-use crate::base::storage::{self, Format};
 use crate::model::{Classifier, Device};
 
 const UNFINISHED: Format = Format { kind: "unfinished predictions", version: 1 };

@@ -6,9 +6,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{NamedModel, OpenDataset, Workspace};
-use crate::analysis::{Facet, Index, IndexBuilder, Term, TextAttribute, traits};
+use crate::analysis::{Facet, Index, IndexBuilder, Term, TextAttribute, attributes};
+use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
-use crate::base::storage::Format;
 use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
 use crate::text::{Doc, Overrides, PIPELINE_VERSION, TokenKind};
@@ -69,7 +69,7 @@ pub fn causes_of(
         Method::None => encoder.lacks(&analysis, token),
         _ => explanation.tokens[token].is_unknown,
     };
-    let found = traits::find(&analysis, is_unseen);
+    let found = attributes::find(&analysis, is_unseen);
     TextAttribute::causes().filter(|cause| found.iter().any(|(other, _)| other == cause)).collect()
 }
 
@@ -118,7 +118,7 @@ fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range
         }
     }
     for (found, tokens) in
-        traits::find(analysis, |token| !knows_all && encoder.lacks(reading, token))
+        attributes::find(analysis, |token| !knows_all && encoder.lacks(reading, token))
     {
         add(Facet::TextAttribute, found.name().into(), tokens);
     }

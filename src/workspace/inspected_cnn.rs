@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::{Headword, NamedModel, Selection, Workspace};
-use crate::analysis::plane::project_by_pca;
+use crate::analysis::pca::project_by_pca;
 use crate::analysis::query::QueryContext;
 use crate::analysis::{Confusion, Predictions};
-use crate::base::kernel::dot;
+use crate::base::math::kernel::dot;
 use crate::embedding::{Embeddings, Method};
 use crate::lexicon::LEXICON;
 use crate::model::{Channel, Classifier, Cnn, Device, Explanation, ForwardTrace, STARTER};

@@ -8,7 +8,7 @@ use super::datasets::FORMAT;
 use super::folder::RECORDS;
 use super::{DatasetInfo, Imported, OpenDataset, Workspace, free_name};
 use crate::annotation::Ledger;
-use crate::base::storage;
+use crate::base::io::storage;
 use crate::corpus::{LabelSet, Role};
 use crate::model::STARTER;
 

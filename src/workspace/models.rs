@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::folder::read_record;
 use super::{Workspace, free_name};
-use crate::base::storage;
+use crate::base::io::storage;
 use crate::corpus::dataset_name;
 use crate::model::{FORMAT, Manifest, Model, Package, Parts, STARTER};
 use crate::text::Fixes;

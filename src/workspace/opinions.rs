@@ -8,7 +8,7 @@ use crate::analysis::{LabelMap, Predictions};
 use crate::annotation::Edit;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::model::probe::{self, ModelVote, OutOfFoldModel};
+use crate::model::out_of_fold::{self, ModelVote, OutOfFoldModel};
 use crate::model::{Example, FineTuneData, ModelKind, Preset, STARTER, TrainContext};
 
 /// Each further model takes as long to consult as the whole search.
@@ -56,19 +56,19 @@ impl Selection {
                 && names.len() < vouched.len() + MAX_CONSULTED
             {
                 let learned = eval.workspace.model(&name)?.model.learned;
-                names.extend(probe::qualifies(&learned.marks(&texts)).then_some(name));
+                names.extend(out_of_fold::qualifies(&learned.marks(&texts)).then_some(name));
             }
         }
         names.retain(|name| name != STARTER);
         let outcomes =
             names.iter().map(|name| eval.outcome_of(name, progress)).collect::<Result<Vec<_>>>()?;
-        let opinions =
-            outcomes.iter().filter(|outcome| probe::qualifies(&outcome.learned)).map(|outcome| {
-                ModelVote {
-                    labels,
-                    probabilities: outcome.predictions.all_probabilities(),
-                    learned: &outcome.learned,
-                }
+        let opinions = outcomes
+            .iter()
+            .filter(|outcome| out_of_fold::qualifies(&outcome.learned))
+            .map(|outcome| ModelVote {
+                labels,
+                probabilities: outcome.predictions.all_probabilities(),
+                learned: &outcome.learned,
             });
         let probabilities = OutOfFoldModel::new()?.predict(
             (&texts, self.gold(), labels),

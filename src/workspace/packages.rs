@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::read_record;
 use super::{Assignment, Imported, OpenDataset, Workspace, free_name, free_path};
-use crate::base::storage::{self, Format, content_hash};
+use crate::base::io::storage::{self, Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, Record, Role, TweetKey};
 
 const PACKAGE: Format = Format { kind: "work package", version: 2 };

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::{DatasetInfo, Workspace};
 use crate::annotation::{Aliases, Annotation, Annotations, Ledger};
-use crate::base::storage::Format;
+use crate::base::io::storage::Format;
 use crate::corpus::TweetKey;
 
 const KEY_CHANGES: Format = Format { kind: "key changes", version: 1 };

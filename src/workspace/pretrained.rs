@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::answers::from_and_to;
 use super::{TrainRequest, Workspace};
-use crate::base::hub::Repository;
+use crate::base::net::hub::Repository;
 use crate::base::progress::Progress;
 use crate::corpus::{LabelSet, dataset_name};
 use crate::model::{Card, LearnedTexts, Model, ModelKind, Transformer, pretrained};

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{DatasetInfo, Workspace};
-use crate::base::storage::{self, Format};
+use crate::base::io::storage::{self, Format};
 
 const FORMAT: Format = Format { kind: "rename", version: 1 };
 

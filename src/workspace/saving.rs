@@ -11,9 +11,9 @@ use super::folder::RECORDS;
 use super::importing::source_name;
 use super::{Export, ExportFormat, Selection, Workspace};
 use crate::base::display::counted;
+use crate::base::io::storage;
 use crate::base::progress::Progress;
-use crate::base::storage;
-use crate::corpus::{extension, writing};
+use crate::corpus::{extension, write};
 
 impl Selection {
     /// The format that a file's name asks for.
@@ -88,7 +88,7 @@ impl Export<'_> {
         }
         if self.format == ExportFormat::Brat {
             let tweets = self.tweets(&self.rows(progress)?)?;
-            let files = writing::brat_files(&tweets)?;
+            let files = write::brat_files(&tweets)?;
             storage::write_folder(
                 path,
                 files.iter().map(|(name, text)| (name.as_str(), text.as_bytes())),

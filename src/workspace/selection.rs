@@ -11,8 +11,8 @@ use crate::analysis::health::Copies;
 use crate::analysis::query::{self, Completions, QueryContext};
 use crate::analysis::{Gold, Index, Order, Outcome, RowSet};
 use crate::annotation::{Corrected, Ledger};
+use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
-use crate::base::storage::Format;
 use crate::corpus::{Dataset, Label};
 
 const SLICE: Format = Format { kind: "slice", version: 1 };

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::questions::SEMEVAL;
 use super::{DatasetInfo, Workspace};
 use crate::annotation::Aliases;
-use crate::base::storage::Format;
+use crate::base::io::storage::Format;
 use crate::corpus::Dataset;
 
 const ESCAPED_ROWS: Format = Format { kind: "escaped rows", version: 1 };

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::sandbox::in_project;
 
 /// Lowest first.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["base"],
+    &["report"],
     &["corpus", "lexicon"],
     &["text"],
     &["embedding"],

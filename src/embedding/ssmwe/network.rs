@@ -5,8 +5,8 @@ use rand::RngExt;
 use super::SsmweSettings;
 use super::batch::Batch;
 use crate::base::Random;
-use crate::base::adam::LearningTable;
-use crate::base::kernel::{LANES, Matrix, add_scaled, prefetch, vectorised};
+use crate::base::math::adam::LearningTable;
+use crate::base::math::kernel::{LANES, Matrix, add_scaled, prefetch, vectorised};
 
 pub struct Network<'s> {
     settings: &'s SsmweSettings,

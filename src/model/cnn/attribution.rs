@@ -15,9 +15,9 @@ use super::batch::{Batch, input_tensor};
 use super::convolution::{Pooled, Projected};
 use super::network::Network;
 use super::weights::Weights;
-use crate::base::kernel::add_scaled;
-use crate::model::column::TokenInput;
-use crate::model::explaining::Attributions;
+use crate::base::math::kernel::add_scaled;
+use crate::model::explain::alignment::Attributions;
+use crate::model::input::token_input::TokenInput;
 use crate::model::{LogitBreakdown, Method};
 use crate::text::Unit;
 

@@ -3,7 +3,7 @@
 use candle_core::{Device, Result, Tensor};
 use foldhash::HashMap;
 
-use crate::model::column::TokenInput;
+use crate::model::input::token_input::TokenInput;
 use crate::text::{FEATURE_COUNT, Features};
 
 pub struct Batch {

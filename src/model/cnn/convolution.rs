@@ -8,8 +8,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::geometry::{Bank, Geometry};
-use crate::base::kernel::{add_all, add_scaled, prefetch, vectorised};
-use crate::model::column::TokenInput;
+use crate::base::math::kernel::{add_all, add_scaled, prefetch, vectorised};
+use crate::model::input::token_input::TokenInput;
 use crate::text::{FEATURE_COUNT, FEATURE_STEP};
 
 /// Input vectors and features, each already multiplied by every row of the filters.

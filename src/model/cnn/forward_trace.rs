@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Cnn;
 use super::convolution::Pooled;
 use super::weights::Weights;
-use crate::base::kernel::{Matrix, add_scaled, argmax, dot, softmax};
+use crate::base::math::kernel::{Matrix, add_scaled, argmax, dot, softmax};
 use crate::corpus::Label;
 use crate::text::{Overrides, Span, Unit};
 

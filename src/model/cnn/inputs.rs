@@ -5,9 +5,9 @@ use candle_core::{Device, Tensor};
 use foldhash::HashMap;
 
 use super::batch::{Batch, input_tensor};
-use crate::base::adam::{Adam, LearningTable};
+use crate::base::math::adam::{Adam, LearningTable};
 use crate::model::Encoder;
-use crate::model::optimiser::{Arithmetic, tensor_step};
+use crate::model::train::optimiser::{Arithmetic, tensor_step};
 use crate::text::FEATURE_COUNT;
 
 pub enum Inputs {

@@ -24,10 +24,10 @@ use rayon::prelude::*;
 pub use forward_trace::{Filter, FilterProfile, ForwardTrace};
 pub use geometry::{Geometry, SecondLayer};
 
-use super::column::TokenInput;
-use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::input::token_input::TokenInput;
+use super::train::context::{Example, FineTuneData, TrainContext, TrainOutput};
 use super::{Classifier, Encoder, Explanation, LogitBreakdown, Parts};
-use crate::base::kernel::{dot, softmax};
+use crate::base::math::kernel::{dot, softmax};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use convolution::Pooled;

@@ -14,8 +14,8 @@ use super::inputs::Inputs;
 use super::pooling_op::convolve_and_pool;
 use super::weights::{Layer, Weights};
 use crate::model::Encoder;
-use crate::model::column::TokenInput;
-use crate::model::optimiser::Arithmetic;
+use crate::model::input::token_input::TokenInput;
+use crate::model::train::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
 
 pub struct LiveLayer {

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::batch::Batch;
 use super::convolution::{self, Pooled, Projected, Trace};
 use super::geometry::Geometry;
-use crate::base::kernel::Matrix;
+use crate::base::math::kernel::Matrix;
 use crate::model::floats::{as_floats, with_floats};
-use crate::model::optimiser::Arithmetic;
+use crate::model::train::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
 
 /// Each filter's largest response in each pool of each sentence.

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::convolution::Projected;
 use super::weights::Weights;
-use crate::base::kernel::Matrix;
+use crate::base::math::kernel::Matrix;
 use crate::model::Encoder;
-use crate::model::column::TokenInput;
+use crate::model::input::token_input::TokenInput;
 use crate::text::FEATURE_COUNT;
 
 const INPUTS_PER_TASK: usize = 256;

@@ -14,12 +14,13 @@ use super::weights::Weights;
 use crate::base::Random;
 use crate::corpus::LabelSet;
 use crate::embedding::Vectors;
-use crate::model::column::TokenInput;
-use crate::model::preset::Phase;
-use crate::model::train_context::{
+use crate::model::input::token_input::TokenInput;
+use crate::model::train::context::{
     Example, FineTuneData, SoftLabel, Speed, TrainContext, targets, texts,
 };
-use crate::model::{Encoder, Preset, calibration, rehearsal};
+use crate::model::train::preset::Phase;
+use crate::model::train::{calibration, rehearsal};
+use crate::model::{Encoder, Preset};
 
 impl Cnn {
     /// A distant phase, if the preset has one, and then the supervised phase.

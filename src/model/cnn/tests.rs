@@ -13,8 +13,8 @@ use super::weights::Weights;
 use super::{Cnn, Geometry, SecondLayer};
 use crate::base::Random;
 use crate::base::progress::Progress;
-use crate::model::column::TokenInput;
-use crate::model::optimiser::{Arithmetic, Optimiser, cross_entropy};
+use crate::model::input::token_input::TokenInput;
+use crate::model::train::optimiser::{Arithmetic, Optimiser, cross_entropy};
 use crate::model::{Classifier, Model, Package, Parts, Preset};
 use crate::text::FEATURE_COUNT;
 

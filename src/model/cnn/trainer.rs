@@ -12,14 +12,14 @@ use super::inputs::Inputs;
 use super::network::Network;
 use super::weights::Weights;
 use crate::base::Random;
-use crate::base::kernel::LANES;
+use crate::base::math::kernel::LANES;
 use crate::base::progress::Progress;
 use crate::embedding::Vectors;
 use crate::model::Encoder;
-use crate::model::column::TokenInput;
-use crate::model::losses::Losses;
-use crate::model::optimiser::{Arithmetic, Optimiser, cross_entropy};
-use crate::model::preset::{NetworkSettings, Phase};
+use crate::model::input::token_input::TokenInput;
+use crate::model::train::losses::Losses;
+use crate::model::train::optimiser::{Arithmetic, Optimiser, cross_entropy};
+use crate::model::train::preset::{NetworkSettings, Phase};
 
 #[derive(Clone)]
 pub struct EncodedExample {

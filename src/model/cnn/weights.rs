@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::Geometry;
 use crate::base::Random;
-use crate::base::kernel::centre_rows;
+use crate::base::math::kernel::centre_rows;
 use crate::corpus::LabelSet;
 use crate::text::FEATURE_COUNT;
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Random;
-use crate::base::kernel::add_scaled;
+use crate::base::math::kernel::add_scaled;
 
 /// Features are cut into so many steps, which makes finding a split one pass.
 const STEPS: usize = 128;

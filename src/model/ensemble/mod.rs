@@ -9,16 +9,16 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::calibration::scale_logits;
 use super::cnn::Cnn;
-use super::column::TokenInput;
-use super::explaining::Attributions;
-use super::train_context::{
+use super::explain::alignment::Attributions;
+use super::input::token_input::TokenInput;
+use super::train::calibration::scale_logits;
+use super::train::context::{
     Example, FineTuneData, Speed, TrainContext, TrainOutput, class_weights, texts,
 };
 use super::{Classifier, Encoder, Explanation, LogitBreakdown, Method, Parts};
 use crate::base::Random;
-use crate::base::kernel::{add_scaled, centre_rows};
+use crate::base::math::kernel::{add_scaled, centre_rows};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use forest::{Forest, Sample};

@@ -19,11 +19,11 @@ use serde::{Deserialize, Serialize};
 
 pub use lexicons::Lexicons;
 
-use super::column::TokenInput;
-use super::explaining::Attributions;
-use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::explain::alignment::Attributions;
+use super::input::token_input::TokenInput;
+use super::train::context::{Example, FineTuneData, TrainContext, TrainOutput};
 use super::{Classifier, Encoder, Explanation, LogitBreakdown, Method, Parts};
-use crate::base::kernel::{centre_rows, softmax};
+use crate::base::math::kernel::{centre_rows, softmax};
 use crate::corpus::LabelSet;
 use crate::text::{Doc, Overrides, Unit};
 use features::{Evidence, Family, gather};

@@ -1,9 +1,9 @@
 //! A tweet's embeddings as their least, mean and greatest value in each dimension
 //! (Tang and others, section 2.1).
 
-use crate::base::kernel::dot;
+use crate::base::math::kernel::dot;
 use crate::model::Encoder;
-use crate::model::column::TokenInput;
+use crate::model::input::token_input::TokenInput;
 
 pub struct Pooling {
     /// The least values, then the means, then the greatest.

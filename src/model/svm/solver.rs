@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use wide::f32x4;
 
 use crate::base::Random;
-use crate::base::kernel::{add_scaled, dot, prefetch};
+use crate::base::math::kernel::{add_scaled, dot, prefetch};
 use crate::base::progress::Progress;
 
 const MAX_PASSES: usize = 1000;

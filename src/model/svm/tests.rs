@@ -62,7 +62,8 @@ fn the_solver_agrees_with_liblinear_on_the_same_features() {
     let settings = Preset::load("nrc", &changes.map(String::from)).unwrap().svm;
     for labels in [LabelSet::three_way(), LabelSet::two_way()] {
         let (mut svm, examples, progress) = (fixture(), examples(&labels), Progress::default());
-        let rows = svm.admit(&crate::model::train_context::texts(&examples), 1, &progress).unwrap();
+        let rows =
+            svm.admit(&crate::model::train::context::texts(&examples), 1, &progress).unwrap();
         let Some(theirs) = liblinear(&rows, &examples, "-s 1 -c 0.05 -w0 3 -e 0.0001") else {
             return;
         };

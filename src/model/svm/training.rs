@@ -12,8 +12,9 @@ use super::{Extractor, Fit, Keyed, Lexicons, Svm, SvmSettings};
 use crate::base::Random;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
-use crate::model::train_context::{Example, FineTuneData, Speed, TrainContext, texts};
-use crate::model::{Encoder, rehearsal};
+use crate::model::Encoder;
+use crate::model::train::context::{Example, FineTuneData, Speed, TrainContext, texts};
+use crate::model::train::rehearsal;
 
 /// About right, until it is calibrated.
 const DEFAULT_INVERSE_TEMPERATURE: f32 = 1.75;

@@ -7,7 +7,7 @@ use candle_core::{D, Result, Tensor};
 use rayon::prelude::*;
 
 use super::operation::Operation;
-use crate::base::kernel::{Matrix, dot, exp, sum, vectorised};
+use crate::base::math::kernel::{Matrix, dot, exp, sum, vectorised};
 
 /// Each row of its input is a token's query, key and value.
 #[derive(Clone)]

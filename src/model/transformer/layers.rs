@@ -6,7 +6,7 @@ use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
 use super::operation::Operation;
-use crate::base::kernel::{Matrix, add_scaled, dot, exp, sum, vectorised};
+use crate::base::math::kernel::{Matrix, add_scaled, dot, exp, sum, vectorised};
 
 /// Enough rows to be worth handing to another core.
 const ROWS_PER_TASK: usize = 32;

@@ -5,10 +5,10 @@ mod layers;
 mod network;
 mod occlusion;
 mod operation;
-mod pieces;
 pub mod pretrained;
 #[cfg(test)]
 mod tests;
+pub mod tokenizer;
 mod tuning;
 
 use std::collections::BTreeMap;
@@ -20,15 +20,15 @@ use candle_core::{DType, Device, Tensor};
 
 pub use tuning::TransformerSettings;
 
-use super::encoder::FIXES;
-use super::optimiser::Arithmetic;
-use super::train_context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::input::encoder::FIXES;
+use super::train::context::{Example, FineTuneData, TrainContext, TrainOutput};
+use super::train::optimiser::Arithmetic;
 use super::{Classifier, Encoder, Explanation, LogitBreakdown, Package, Parts};
 use crate::corpus::LabelSet;
 use crate::text::Overrides;
 use network::{CLASSES, Network};
-use pieces::{Recipe, SubwordTokenizer};
 use pretrained::Pretrained;
+use tokenizer::{Recipe, SubwordTokenizer};
 
 /// Apart from the rest, so that the models tuned from one base share it.
 const PIECES: &str = "pieces";

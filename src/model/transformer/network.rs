@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::attention::Attention;
 use super::layers::{Gelu, Linear, Norm};
 use crate::base::Random;
-use crate::model::optimiser::Arithmetic;
+use crate::model::train::optimiser::Arithmetic;
 
 pub const POSITIONS: &str = "positions";
 pub const CLASSES: &str = "classes";

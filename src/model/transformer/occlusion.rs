@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Transformer;
-use crate::base::kernel::centre_rows;
-use crate::model::explanation::ReadUnit;
+use crate::base::math::kernel::centre_rows;
+use crate::model::explain::explanation::ReadUnit;
 use crate::model::{Explanation, Method};
 use crate::text::{Overrides, Span};
 

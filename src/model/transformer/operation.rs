@@ -3,7 +3,7 @@
 use candle_core::{CpuStorage, CustomOp1, CustomOp3, Layout, Result, Shape, Tensor};
 
 use crate::model::floats::{as_floats, with_floats};
-use crate::model::optimiser::Arithmetic;
+use crate::model::train::optimiser::Arithmetic;
 
 /// A function of `N` tensors, of which the first has a row for each token, as has the result.
 pub trait Operation<const N: usize>: Send + Sync + 'static {

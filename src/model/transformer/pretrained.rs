@@ -10,9 +10,9 @@ use candle_core::{DType, Device, Tensor};
 use serde::Deserialize;
 
 use super::network::{CLASSES, Design, Head, Network, POSITIONS};
-use super::pieces::{Recipe, read_tokenizer};
-use crate::base::storage;
-use crate::model::optimiser::Arithmetic;
+use super::tokenizer::{Recipe, read_tokenizer};
+use crate::base::io::storage;
+use crate::model::train::optimiser::Arithmetic;
 
 const CONFIG: &str = "config.json";
 const WEIGHTS: [&str; 2] = ["model.safetensors", "pytorch_model.bin"];

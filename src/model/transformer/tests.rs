@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::network::{Design, Dropout, Head, Network};
 use crate::base::Random;
-use crate::model::optimiser::{Arithmetic, cross_entropy};
+use crate::model::train::optimiser::{Arithmetic, cross_entropy};
 
 const HEADS: [Head; 3] = [Head::Tanh, Head::Relu, Head::Mean];
 const SENTENCES: [&[u32]; 3] = [&[1, 5, 3, 3, 2], &[1, 2], &[1, 7, 6, 2]];

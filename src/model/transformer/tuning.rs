@@ -15,12 +15,12 @@ use serde_bytes::Bytes;
 use super::network::{Dropout, Network};
 use super::{Transformer, decode, encode};
 use crate::base::Random;
-use crate::base::adam::Adam;
-use crate::base::storage::{self, Format};
-use crate::model::losses::Losses;
-use crate::model::optimiser::{Optimiser, cross_entropy};
-use crate::model::rehearsal;
-use crate::model::train_context::{Example, FineTuneData, Speed, TrainContext, targets, texts};
+use crate::base::io::storage::{self, Format};
+use crate::base::math::adam::Adam;
+use crate::model::train::context::{Example, FineTuneData, Speed, TrainContext, targets, texts};
+use crate::model::train::losses::Losses;
+use crate::model::train::optimiser::{Optimiser, cross_entropy};
+use crate::model::train::rehearsal;
 
 const CHECKPOINT: Format = Format { kind: "checkpoint", version: 1 };
 /// The rate climbs for this share of the steps, and then falls to zero.

@@ -9,11 +9,11 @@ use std::sync::LazyLock;
 pub use senses::choose_senses;
 
 use super::dictionaries::Dictionaries;
+use super::doc::{Doc, Token};
 use super::elongation;
 use super::memo::{Chosen, Memo};
-use super::reading::{Doc, Token};
 use super::spelling::{Spelling, hashtag_parts, lower_case};
-use super::tagging::Tag;
+use super::taggers::Tag;
 use super::tokens::{TokenKind, tokenise};
 use crate::lexicon::LEXICON;
 

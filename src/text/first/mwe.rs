@@ -5,7 +5,7 @@ use fst::raw::{Fst, Node};
 
 use crate::lexicon::{LEXICON, PartOfSpeech};
 use crate::text::dictionaries::Dictionaries;
-use crate::text::reading::{Mwe, MweKind, MweSource, PlacedWord};
+use crate::text::doc::{Mwe, MweKind, MweSource, PlacedWord};
 use crate::text::span::Span;
 use crate::text::spelling::Word;
 

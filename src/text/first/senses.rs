@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
-use crate::text::reading::{ChosenSense, Doc, MweSource, PlacedWord};
+use crate::text::doc::{ChosenSense, Doc, MweSource, PlacedWord};
 use crate::text::span::Span;
 use crate::text::spelling::Word;
 

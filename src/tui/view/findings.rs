@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::canvas::{Canvas, take_top};
 use super::no_predictions;
 use super::text::{fitted, plain, tinted, widest, wrapped};
-use crate::base::sheet::{Cell, Chart, Gauge, ReportTable};
+use crate::report::{Cell, Chart, Gauge, ReportTable};
 use crate::tui::app::{App, Click};
 use crate::tui::cursor::Cursor;
 use crate::tui::findings::View;

@@ -9,7 +9,7 @@ use super::canvas::Canvas;
 use super::text::{fitted, plain, tinted};
 use crate::base::display::points;
 use crate::text::TAGGERS;
-use crate::text::gold::Score;
+use crate::text::eval::Score;
 use crate::tui::app::Click;
 use crate::tui::cursor::Cursor;
 use crate::tui::keymap::GROUPS;

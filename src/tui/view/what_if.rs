@@ -9,7 +9,7 @@ use super::marked_text;
 use super::text::{bar, fitted, plain, prob, short_names, tinted, widest};
 use super::words::Words;
 use crate::base::display::signed;
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
 use crate::tui::what_if::WhatIf;
 

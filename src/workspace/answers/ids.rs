@@ -8,7 +8,7 @@ use super::ambiguity::Ambiguity;
 use super::matching::{Match, MatchedBy, fingerprint};
 use super::pairing::Pairing;
 use crate::corpus::TweetKey;
-use crate::corpus::predictions::{IdColumn, IdKind, has_row_numbers_for_ids};
+use crate::corpus::read::predictions::{IdColumn, IdKind, has_row_numbers_for_ids};
 
 /// Whether the numbers are `first`, the next, and so on.
 fn counts_from(numbers: &[Option<usize>], first: usize) -> bool {

@@ -7,9 +7,9 @@ use super::Request;
 use super::agreement::Agreement;
 use super::ambiguity::Ambiguity;
 use crate::base::display::some_of;
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::corpus::Label;
-use crate::corpus::predictions::{ScoreColumns, Scores, class_number};
+use crate::corpus::read::predictions::{ScoreColumns, Scores, class_number};
 
 /// The classes that a column names, as the file writes them.
 pub struct Classes {

@@ -7,7 +7,7 @@ use super::Request;
 use super::ambiguity::Ambiguity;
 use super::pairing::Pairing;
 use crate::base::display::counted;
-use crate::corpus::predictions::IdKind;
+use crate::corpus::read::predictions::IdKind;
 use crate::corpus::{Fingerprint, unescaped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

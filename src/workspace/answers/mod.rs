@@ -18,7 +18,7 @@ pub use ambiguity::Ambiguity;
 use request::{Request, Summary};
 
 use super::{OpenDataset, Workspace};
-use crate::corpus::predictions::{LabelNames, PredictionFile};
+use crate::corpus::read::predictions::{LabelNames, PredictionFile};
 use crate::corpus::{LabelSet, ReadOptions, dataset_name};
 use crate::model::{FORMAT, Model};
 

@@ -8,8 +8,8 @@ use super::agreement::Agreement;
 use super::ambiguity::Ambiguity;
 use super::labelling::{Classes, Meaning};
 use crate::base::display::some_of;
-use crate::base::kernel::argmax;
-use crate::corpus::predictions::{ScoreColumns, Scores, confidence};
+use crate::base::math::kernel::argmax;
+use crate::corpus::read::predictions::{ScoreColumns, Scores, confidence};
 use crate::corpus::{Label, NO_COLUMN};
 
 /// Labels are taken to come from the scores beside them if so many have the highest.

@@ -9,7 +9,7 @@ use super::ambiguity::Ambiguity;
 use super::matching::{Match, MatchedBy};
 use super::predicted::Predicted;
 use crate::base::display::{counted, points, some_of};
-use crate::corpus::predictions::{LabelNames, PredictionFile, Roles};
+use crate::corpus::read::predictions::{LabelNames, PredictionFile, Roles};
 use crate::corpus::{Dataset, Label};
 use crate::model::PrecomputedPredictions;
 

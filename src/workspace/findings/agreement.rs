@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::analysis::agreement::{self, Category, Coefficient};
 use crate::analysis::query::{QueryContext, both, quoted};
 use crate::base::display::{counted, grouped};
-use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::report::{Cell, ReportTable, Row};
 use crate::workspace::Selection;
 
 /// Cohen's kappa is given for the pairs among so many annotators, since pairs grow with the square.

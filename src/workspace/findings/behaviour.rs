@@ -10,12 +10,12 @@ use crate::analysis::behaviour::{BUILT_IN, Suite, Test};
 use crate::analysis::query::QueryContext;
 use crate::analysis::statistics::Errors;
 use crate::base::display::counted;
-use crate::base::kernel::argmax;
+use crate::base::io::{lines, storage};
+use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, Drill, ReportTable, Row};
-use crate::base::{lines, storage};
 use crate::corpus::Label;
 use crate::model::{Device, Model};
+use crate::report::{Cell, Chart, Drill, ReportTable, Row};
 use crate::workspace::{Selection, Workspace};
 
 impl Workspace {

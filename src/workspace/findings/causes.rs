@@ -11,8 +11,8 @@ use crate::analysis::statistics::Errors;
 use crate::analysis::{Facet, RowSet, Term, TextAttribute};
 use crate::base::display::{counted, percent};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, ReportTable, Row};
 use crate::lexicon::LEXICON;
+use crate::report::{Cell, Chart, ReportTable, Row};
 use crate::workspace::Selection;
 
 /// In words.

@@ -12,9 +12,9 @@ use crate::analysis::{Comparison, Gold, Metric, RowSet, TextAttribute};
 use crate::annotation::Ledger;
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::Role;
 use crate::model::Device;
+use crate::report::{Cell, ReportTable, Row};
 use crate::workspace::{Selection, Workspace};
 
 /// With more labels, only the cells that change are listed.

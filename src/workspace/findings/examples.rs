@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::analysis::RowSet;
 use crate::analysis::query::QueryContext;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Drill, ReportTable, Row};
+use crate::report::{Cell, Drill, ReportTable, Row};
 use crate::text::Overrides;
 use crate::workspace::Selection;
 

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use crate::analysis::query::{QueryContext, quoted};
 use crate::base::display::{counted, signed};
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::Label;
 use crate::model::FilterProfile;
+use crate::report::{Cell, ReportTable, Row};
 use crate::workspace::Selection;
 
 const FAVOURITES: usize = 5;

@@ -7,8 +7,8 @@ use crate::analysis::health::repeated_ids;
 use crate::analysis::query::{QueryContext, both};
 use crate::base::display::{counted, grouped};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, ReportTable, Row};
 use crate::corpus::Role;
+use crate::report::{Cell, ReportTable, Row};
 use crate::workspace::{EvalContext, Selection};
 
 impl Selection {

@@ -23,7 +23,7 @@ use crate::analysis::statistics::Errors;
 use crate::analysis::{Outcome, RowSet};
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Gauge, Row};
+use crate::report::{Cell, Gauge, Row};
 
 const RATE_COLUMNS: [(&str, &str); 4] =
     [("tweets", "tweets"), ("wrong", "wrong"), ("error_rate", "rate"), ("interval", "95%")];

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use crate::base::display::counted;
+use crate::base::io::storage;
 use crate::base::progress::Progress;
-use crate::base::sheet::{ReportTable, page};
-use crate::base::storage;
 use crate::corpus::extension;
+use crate::report::{ReportTable, page};
 use crate::workspace::{Selection, Workspace};
 
 const SLICES_LISTED: usize = 25;

@@ -8,7 +8,7 @@ use crate::analysis::statistics::wilson;
 use crate::analysis::{Confusion, Evaluation, Gold, MACRO_MAE, Metric};
 use crate::base::display::{counted, grouped, points};
 use crate::base::progress::Progress;
-use crate::base::sheet::{Cell, Chart, Gauge, ReportTable, Row};
+use crate::report::{Cell, Chart, Gauge, ReportTable, Row};
 use crate::workspace::Selection;
 
 impl Selection {

@@ -10,7 +10,7 @@ use crate::analysis::sample::Sample;
 use crate::analysis::statistics::Errors;
 use crate::annotation::Edit;
 use crate::base::display::{counted, grouped, points};
-use crate::base::sheet::{Cell, ReportTable, Row};
+use crate::report::{Cell, ReportTable, Row};
 use crate::workspace::Selection;
 use crate::workspace::questions::foreign_label_note;
 

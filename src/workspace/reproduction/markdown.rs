@@ -3,7 +3,7 @@
 use super::tables::{Figure, Report, Section, Unit};
 use crate::analysis::Spread;
 use crate::base::display::{grouped, points, wrapped};
-use crate::base::sheet::markdown_table;
+use crate::report::markdown_table;
 
 const PAGE_WIDTH: usize = 100;
 

@@ -5,7 +5,7 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::base::display::{counted, signed};
-use crate::base::kernel::argmax;
+use crate::base::math::kernel::argmax;
 use crate::corpus::Label;
 use crate::model::Filter;
 use crate::tui::app::App;

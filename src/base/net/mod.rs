@@ -1,0 +1,4 @@
+//! Downloads. Nothing else touches the network.
+
+pub mod download;
+pub mod hub;

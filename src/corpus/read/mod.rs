@@ -1,0 +1,10 @@
+//! From a file in any format to the rows of a dataset.
+
+pub mod builder;
+pub mod detect;
+pub mod escapes;
+pub mod ids;
+pub mod notes;
+pub mod predictions;
+pub mod reader;
+pub mod source;

@@ -1,0 +1,7 @@
+//! From a tweet to the numbers that a classifier is given.
+
+pub mod channels;
+pub mod encoder;
+pub mod neighbours;
+pub mod token_input;
+pub mod wne;

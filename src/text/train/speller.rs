@@ -1,0 +1,127 @@
+//! Teaches the speller from annotated tweets and from published lists.
+
+use std::collections::BTreeMap;
+
+use std::sync::Arc;
+
+use super::learner::{Learner, neg_gradients, rounds};
+use crate::text::dictionaries::Dictionaries;
+use crate::text::eval::GoldText;
+use crate::text::spelling::lower_case;
+use crate::text::taggers::Taggers;
+use crate::text::taggers::respelling::is_slur;
+use crate::text::taggers::speller::{
+    Speller, Variant, context_features, englishness, is_fragment, proposals,
+};
+use crate::text::tokens::TokenKind;
+
+const MAX_ROWS: usize = 12_000;
+
+/// Pairs of a typed word and its standard spelling.
+pub type SpellingList = Vec<(String, String)>;
+
+type Variants = BTreeMap<String, Vec<Variant>>;
+
+fn variant<'v>(variants: &'v mut Variants, typed: &str, standard: &str) -> &'v mut Variant {
+    let known = variants.entry(typed.into()).or_default();
+    let place =
+        known.iter().position(|variant| variant.standard == standard).unwrap_or_else(|| {
+            known.push(Variant { standard: standard.into(), ..Variant::default() });
+            known.len() - 1
+        });
+    &mut known[place]
+}
+
+/// Each annotated word as it was typed, and its standard spelling.
+fn pairs(text: &GoldText) -> impl Iterator<Item = (String, String)> {
+    text.words.iter().filter_map(|word| {
+        let typed = lower_case(&text.text[word.range.clone()]);
+        let standard = word.standard.as_deref().filter(|standard| !standard.is_empty())?;
+        let standard = if is_slur(standard) { typed.clone() } else { standard.into() };
+        typed.starts_with(char::is_alphanumeric).then_some((typed, standard))
+    })
+}
+
+/// `taggers` must have its usage, and no speller yet.
+pub fn learn(texts: &[&GoldText], lists: &[SpellingList], taggers: &Taggers) -> Speller {
+    let mut variants = Variants::new();
+    for (list, bit) in lists.iter().zip(0..) {
+        for (typed, standard) in list {
+            variant(&mut variants, typed, standard).lists |= 1 << bit;
+        }
+    }
+    for (typed, standard) in texts.iter().flat_map(|text| pairs(text)) {
+        variant(&mut variants, &typed, &standard).times += 1;
+    }
+    let questions: Vec<_> =
+        texts.iter().flat_map(|text| questions(text, &variants, taggers)).collect();
+    let mut learner = Learner::new(0.12, 0.5);
+    for (choices, right) in rounds(questions.len(), 8).map(|at| &questions[at]) {
+        let mut scores: Vec<f32> = choices.iter().map(|keys| learner.sum(keys)[0]).collect();
+        neg_gradients(&mut scores, *right);
+        choices
+            .iter()
+            .zip(scores)
+            .for_each(|(keys, neg_gradient)| learner.step(keys.iter().copied(), [neg_gradient]));
+    }
+    let whole = Speller { variants, weights: learner.finish(MAX_ROWS), memo: Arc::default() };
+    without_idle_variants(&Taggers { speller: whole, ..taggers.clone() })
+}
+
+/// For each word that has a choice: the features of each spelling, and which is right. A tweet's own
+/// annotations are taken out of the counts, so that the weights suit words that are new.
+fn questions(
+    text: &GoldText,
+    variants: &Variants,
+    taggers: &Taggers,
+) -> Vec<(Vec<Vec<u64>>, usize)> {
+    let tokens = taggers.spell(&text.text, &Dictionaries::default());
+    let others = |typed: &str| {
+        let mut known = variants.get(typed).cloned().unwrap_or_default();
+        for variant in &mut known {
+            let is_same = |pair: &(String, String)| pair.0 == typed && pair.1 == variant.standard;
+            variant.times -= pairs(text).filter(is_same).count() as u32;
+        }
+        known.retain(|variant| variant.times > 0 || variant.lists > 0);
+        known
+    };
+    let question = |word: &crate::text::eval::GoldWord| {
+        let place = word.tokens(&tokens).find(|&at| tokens[at].range == word.range)?;
+        let (token, typed) = (&tokens[place], &text.text[word.range.clone()]);
+        if !matches!(token.kind, TokenKind::Word | TokenKind::Number)
+            || is_fragment(&text.text, token)
+        {
+            return None;
+        }
+        let all = proposals(typed, others, &taggers.usage);
+        // Where no proposal is right, leaving the word alone is the least wrong.
+        let right =
+            all.iter().position(|p| Some(&p.standard) == word.standard.as_ref()).unwrap_or(0);
+        let choices = all.iter().enumerate().map(|(at, proposal)| {
+            let standard = (proposal.standard.as_str(), at == 0);
+            let context =
+                context_features(&tokens, (place, englishness(&tokens)), standard, &taggers.usage);
+            [&proposal.features[..], &context].concat()
+        });
+        (all.len() > 1).then(|| (choices.collect(), right))
+    };
+    text.words.iter().filter_map(question).collect()
+}
+
+/// Keeps of the lists only the pairs that the speller has learned to act on, and
+/// of the counts only those that can decide something.
+fn without_idle_variants(taggers: &Taggers) -> Speller {
+    let mut speller = Speller { memo: Arc::default(), ..taggers.speller.clone() };
+    speller.variants.retain(|typed, known| {
+        let ranked = taggers.rank_spellings(typed);
+        let is_near = |variant: &Variant| {
+            ranked.iter().any(|(standard, score)| {
+                *standard == variant.standard && *score > ranked[0].1 - 0.7
+            })
+        };
+        known.retain(|variant| variant.times > 0 || is_near(variant));
+        let has_rules = || proposals(typed, |_| Vec::new(), &taggers.usage).len() > 1;
+        known.iter().any(|variant| variant.standard != *typed) || !known.is_empty() && has_rules()
+    });
+    speller
+}
