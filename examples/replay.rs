@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use misread::internal::{
     AnnotationKind, Confusion, Device, Gold, ImportOptions, LabelSet, Progress, QueryContext,
-    Queue, Random, STARTER, Selection, Workspace,
+    Queue, Random, STARTER, Selection, Workspace, eval_context, import,
 };
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -28,12 +28,14 @@ fn replay(
     let lines =
         tweets.iter().map(|(text, _)| serde_json::json!({ "text": text }).to_string() + "\n");
     std::fs::write(&file, lines.collect::<String>())?;
-    workspace.import(
+    import(
+        &workspace,
         &[file],
         &ImportOptions { labels: Some(labels.clone()), ..Default::default() },
         &progress,
     )?;
-    let eval = workspace.eval(
+    let eval = eval_context(
+        &workspace,
         workspace.dataset("pool")?.into(),
         workspace.model(STARTER)?.into(),
         None,
@@ -72,7 +74,8 @@ fn main() -> Result<()> {
     let (sizes, seeds) = ([most.parse()?, step.parse()?], seeds.parse::<u32>()?);
     let folder = tempfile::tempdir()?;
     let workspace = Workspace::at(folder.path().into(), Some("replay"))?;
-    let imports = workspace.import(
+    let imports = import(
+        &workspace,
         &[PathBuf::from(file)],
         &ImportOptions::default(),
         &Progress::default(),

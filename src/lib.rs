@@ -31,6 +31,8 @@ mod analysis;
 
 mod workspace;
 
+mod ops;
+
 mod cli;
 
 mod api;
@@ -43,6 +45,7 @@ pub use api::{Model, Prediction};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::analysis::query::QueryContext;
+    pub use crate::analysis::queues::Queue;
     pub use crate::analysis::{Confusion, Gold};
     pub use crate::annotation::AnnotationKind;
     pub use crate::base::Random;
@@ -53,10 +56,12 @@ pub mod internal {
     pub use crate::embedding::{Embeddings, Method, Tweet};
     pub use crate::lexicon::{LEXICON, compile};
     pub use crate::model::{Device, Preset, STARTER};
+    pub use crate::ops::evaluate::{Selection, eval_context};
+    pub use crate::ops::import::{ImportOptions, import};
     pub use crate::text::{
         Dictionaries, Manner, Pipeline, TokenKind, eval, find_collocations, tokenise, train,
     };
-    pub use crate::workspace::{ImportOptions, Queue, Selection, Workspace};
+    pub use crate::workspace::Workspace;
 
     pub fn main() -> std::process::ExitCode {
         crate::cli::run(crate::cli::App { open: crate::tui::run, keys: crate::tui::keys })

@@ -1,6 +1,7 @@
 //! The orders in which tweets are worth reviewing.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Predictions;
@@ -57,4 +58,38 @@ fn content_words(text: &str) -> Vec<u64> {
     hashes.sort_unstable();
     hashes.dedup();
     hashes
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Queue {
+    /// The tweets that you were given
+    #[value(skip)]
+    Assigned,
+    /// Labels that are likely to be wrong, worst first
+    Doubtful,
+    /// Varied tweets that the model is least sure of
+    Uncertain,
+    /// Annotators disagree: settle them side by side
+    Disputed,
+    /// A random sample. Blind, it estimates the label-error rate
+    #[default]
+    Random,
+    /// Those that the filter lists, in their order
+    Query,
+}
+
+impl Queue {
+    pub const ALL: [Self; 6] = [
+        Self::Assigned,
+        Self::Doubtful,
+        Self::Uncertain,
+        Self::Disputed,
+        Self::Random,
+        Self::Query,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["assigned", "doubtful", "uncertain", "disputed", "random", "query"][self as usize]
+    }
 }

@@ -14,7 +14,9 @@ use crate::annotation::Ledger;
 use crate::base::display::{counted, inert};
 use crate::corpus::{ReadOptions, Source};
 use crate::model::{Device, STARTER};
-use crate::workspace::{NamedModel, OpenDataset, Selection, Workspace};
+use crate::ops;
+use crate::ops::evaluate::Selection;
+use crate::workspace::{NamedModel, OpenDataset, Workspace};
 
 pub struct Context {
     pub common: Common,
@@ -66,7 +68,7 @@ impl Context {
         model: NamedModel,
     ) -> Result<Selection> {
         let ledger = self.workspace.ledger()?;
-        self.workspace.check_nothing_is_hidden(&dataset, &ledger, true)?;
+        ops::review::check_nothing_is_hidden(&self.workspace, &dataset, &ledger, true)?;
         self.unchecked_selection(dataset, filter, model, &ledger)
     }
 
@@ -76,7 +78,8 @@ impl Context {
         let dataset = self.dataset(dataset_args, &model)?;
         let selection = self.unchecked_selection(dataset, &dataset_args.filter, model, &ledger)?;
         let shows_predictions = selection.eval.outcome().is_some();
-        self.workspace.check_nothing_is_hidden(
+        ops::review::check_nothing_is_hidden(
+            &self.workspace,
             &selection.eval.dataset,
             &ledger,
             shows_predictions,
@@ -106,7 +109,13 @@ impl Context {
         ledger: &Ledger,
     ) -> Result<Selection> {
         let map = LabelMap::parse(&filter.map, model.model.labels(), dataset.data.labels())?;
-        let eval = self.workspace.eval(dataset.into(), model.into(), map, &self.device);
+        let eval = ops::evaluate::eval_context(
+            &self.workspace,
+            dataset.into(),
+            model.into(),
+            map,
+            &self.device,
+        );
         if eval.dataset.unanswered > 0 {
             tell(&format!(
                 "Left out {} with no prediction.",

@@ -12,7 +12,10 @@ use super::shared_arguments::ColumnChoice;
 use crate::base::io::lines::NotUtf8;
 use crate::corpus::AmbiguousInput;
 use crate::model::Device;
-use crate::workspace::{Added, ImportOptions, Imported, Merge, Workspace};
+use crate::ops;
+use crate::ops::import::{Added, ImportOptions, Imported};
+use crate::ops::team::Merge;
+use crate::workspace::Workspace;
 
 /// What the command line hands to the app when it is the app that was asked for.
 pub struct Launch {
@@ -51,10 +54,11 @@ impl Launch {
                 && paths.iter().all(|path| path.is_file() || path.is_dir())
                 && (error.is::<AmbiguousInput>() || error.is::<NotUtf8>())
         };
-        let (added, unclear) = match watched(|progress| workspace.add(&paths, &options, progress)) {
-            Err(error) if can_ask(&error) => (Added::default(), Some((paths, options))),
-            added => (added?, None),
-        };
+        let (added, unclear) =
+            match watched(|progress| ops::import::add(&workspace, &paths, &options, progress)) {
+                Err(error) if can_ask(&error) => (Added::default(), Some((paths, options))),
+                added => (added?, None),
+            };
         let model = model.map(|model| workspace.adopt_model(model)).transpose()?.or(added.model);
         let given = common.annotator.map(|name| workspace.signed_in(&name)).transpose()?;
         let workspace = given.or(added.signed_in).unwrap_or(workspace);

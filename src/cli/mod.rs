@@ -20,8 +20,10 @@ pub use launch::Launch;
 pub use looks::{Colours, Looks};
 
 use crate::base::display::inert;
+use crate::ops;
+use crate::ops::evaluate::Selection;
 use crate::report::ReportTable;
-use crate::workspace::{Selection, Workspace, is_model_file};
+use crate::workspace::{Workspace, is_model_file};
 use arguments::{Arguments, Command};
 use commands::{data, explain, findings, language, models, reproduce, resources, scores, team};
 use context::Context;
@@ -67,11 +69,11 @@ fn dispatch(arguments: Arguments, app: App) -> Result<()> {
     let mut news = None;
     if let Some(Command::Demo { reset, looks: own }) = &command {
         looks = own.clone().or(looks);
-        news = reset.then(|| workspace.reset_demo()).transpose()?;
+        news = reset.then(|| ops::import::reset_demo(&workspace)).transpose()?;
         news.iter().for_each(|news| output::tell(news));
     }
     if wants_demo {
-        workspace.add_demo()?;
+        ops::import::add_demo(&workspace)?;
     }
 
     let mut context = Context { output: Output::new(common.json), common, workspace, device };

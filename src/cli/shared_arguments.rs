@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use crate::analysis::Gold;
 use crate::model::STARTER;
-use crate::workspace::TrainRequest;
+use crate::ops::training::TrainRequest;
 
 #[derive(Args)]
 pub struct ModelChoice {

@@ -3,7 +3,7 @@
 mod columns;
 mod dataset;
 pub mod fingerprint;
-pub mod formats;
+mod formats;
 mod keys;
 mod labels;
 mod naming;

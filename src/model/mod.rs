@@ -3,14 +3,14 @@
 mod cnn;
 mod device;
 mod ensemble;
-pub mod explain;
+mod explain;
 mod floats;
-pub mod input;
+mod input;
 pub mod out_of_fold;
-pub mod precomputed;
-pub mod store;
+mod precomputed;
+mod store;
 mod svm;
-pub mod train;
+mod train;
 mod transformer;
 
 use std::path::Path;

@@ -36,7 +36,9 @@ use crate::annotation;
 use crate::cli::{Colours, Launch, Looks};
 use crate::corpus::MAX_TEXT_LENGTH;
 use crate::model::Device;
-use crate::workspace::{DatasetInfo, EvalContext, Exposure, Share, Workspace};
+use crate::ops::evaluate::EvalContext;
+use crate::ops::review::{Exposure, Share};
+use crate::workspace::{DatasetInfo, Workspace};
 
 pub struct App {
     pub workspace: Workspace,

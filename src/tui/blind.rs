@@ -4,8 +4,10 @@ use super::app::App;
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::review::Review;
+use crate::analysis::queues::Queue;
 use crate::annotation::AnnotationKind;
-use crate::workspace::{Queue, ReviewMark, Share};
+use crate::ops::review::Share;
+use crate::workspace::ReviewMark;
 
 impl App {
     pub fn is_blind(&self) -> bool {

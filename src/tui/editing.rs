@@ -10,7 +10,8 @@ use crate::annotation::{self, AnnotationKind, Event, ON, Seen, Step};
 use crate::base::display::{counted, inert};
 use crate::base::progress::Progress;
 use crate::corpus::{Label, LabelSet};
-use crate::workspace::FLAGGED;
+use crate::ops;
+use crate::ops::review::FLAGGED;
 
 impl App {
     /// The tweet that the screen is on.
@@ -163,8 +164,9 @@ impl App {
     pub fn show_history(&mut self) {
         let (Some(row), Some(eval)) = (self.needs_row(), self.eval.clone()) else { return };
         let written = self.writer.ledger();
-        let work =
-            move |_: &Progress| written().and_then(|_| eval.workspace.history(&eval.dataset, row));
+        let work = move |_: &Progress| {
+            written().and_then(|_| ops::review::history(&eval.workspace, &eval.dataset, row))
+        };
         self.jobs.start(Job::Preview, work, |app, sheet| {
             app.overlay = Some(Overlay::Notice(Notice::new(sheet, None)))
         });
@@ -223,7 +225,7 @@ impl App {
             );
             app.tasks.queue(
                 "Defining the labels",
-                move |_| workspace.define_labels(&name, labels, &ledger()?),
+                move |_| ops::import::define_labels(&workspace, &name, labels, &ledger()?),
                 |app, info| {
                     app.tell(format!("{} is now labelled {}.", info.name, info.labels));
                     app.open(Some(info.name), None);

@@ -16,8 +16,8 @@ use crate::base::display::inert;
 use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::model::Filter;
+use crate::ops::explain::{InspectedSentence, WordMap};
 use crate::report::{Drill, ReportTable};
-use crate::workspace::{InspectedSentence, WordMap};
 
 /// It has slang, a stretched word, an expression, a word of many senses, a negation and a hashtag.
 const FIRST_SENTENCE: &str = "my cold is back and u let me down, sooo not happy #worstday";

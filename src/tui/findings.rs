@@ -8,8 +8,9 @@ use super::jobs::Job;
 use super::keymap::{self, Action, Move, Screen};
 use super::menus::{Choice, item};
 use crate::base::progress::Progress;
+use crate::ops;
+use crate::ops::findings::ReportFormat;
 use crate::report::{Drill, ReportTable, Row};
-use crate::workspace::ReportFormat;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum View {
@@ -232,7 +233,7 @@ impl App {
         let workspace = self.workspace.clone();
         self.tasks.queue(
             "Copying the behaviour tests",
-            move |_| workspace.own_behaviour_tests(),
+            move |_| ops::findings::own_behaviour_tests(&workspace),
             |app, path| app.tell(format!("Edit {}", path.display())),
         );
     }

@@ -13,8 +13,9 @@ use crate::annotation::AnnotationKind;
 use crate::base::progress::Progress;
 use crate::corpus::TweetKey;
 use crate::model::Explanation;
+use crate::ops::review::{CorrectionRequest, StandingFix};
 use crate::text::{FixTarget, Overrides, Span, TokenKind, WordSense};
-use crate::workspace::{CorrectionRequest, NamedModel, StandingFix};
+use crate::workspace::NamedModel;
 
 /// Something that Enter can do.
 #[derive(Clone)]

@@ -17,7 +17,7 @@ use crate::analysis::query::QueryContext;
 use crate::analysis::{Confusion, Occurrence, RowSet};
 use crate::base::progress::Progress;
 use crate::embedding::{Embeddings, Method};
-use crate::workspace::{Headword, Neighbourhood, SenseEntry};
+use crate::ops::explain::{Headword, Neighbourhood, SenseEntry};
 
 /// It shows what sentiment embeddings are for.
 const FIRST_WORD: &str = "good";

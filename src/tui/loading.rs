@@ -11,12 +11,14 @@ use super::matrix::Matrix;
 use super::prompt::Notice;
 use super::review::Review;
 use super::tweets::Tweets;
+use crate::analysis::queues::Queue;
 use crate::base::progress::Progress;
 use crate::model::STARTER;
+use crate::ops;
+use crate::ops::evaluate::EvalContext;
+use crate::ops::import::{Imported, is_pretrained};
 use crate::report::ReportTable;
-use crate::workspace::{
-    Bookmark, DatasetInfo, EvalContext, Imported, NamedModel, Queue, ReviewMark, is_pretrained,
-};
+use crate::workspace::{Bookmark, DatasetInfo, NamedModel, ReviewMark};
 
 impl App {
     /// Opens what was asked for, or else what was last open. Newly assigned work opens on its queue.
@@ -89,8 +91,8 @@ impl App {
                 dataset = dataset.narrowed(own)?.into();
             }
             let map = workspace.label_map(own, dataset.data.labels());
-            let eval = workspace.eval(dataset, model, map, &device);
-            Ok(Some((workspace.own_share(&eval.dataset.data)?, eval)))
+            let eval = ops::evaluate::eval_context(&workspace, dataset, model, map, &device);
+            Ok(Some((ops::review::own_share(&workspace, &eval.dataset.data)?, eval)))
         };
         self.jobs.start(Job::Load, work, |app, loaded| {
             if let Some((share, eval)) = loaded {
@@ -180,7 +182,9 @@ impl App {
     fn relist(&mut self) {
         let (workspace, eval) = (self.workspace.clone(), self.eval.clone());
         let work = move |_: &Progress| {
-            let share = eval.as_ref().map(|eval| eval.workspace.own_share(&eval.dataset.data));
+            let share = eval
+                .as_ref()
+                .map(|eval| ops::review::own_share(&eval.workspace, &eval.dataset.data));
             Ok((workspace.datasets()?, workspace.models()?, share.transpose()?.zip(eval)))
         };
         self.jobs.start(Job::List, work, |app, (datasets, models, share)| {
@@ -203,8 +207,9 @@ impl App {
                 is_pretrained(source.as_ref()),
                 "that is neither a model's folder nor an id like OWNER/NAME"
             );
-            let work =
-                move |progress: &Progress| workspace.add_pretrained(&source, None, &[], progress);
+            let work = move |progress: &Progress| {
+                ops::import::add_pretrained(&workspace, &source, None, &[], progress)
+            };
             app.tasks.queue("Adding the model", work, |app, (name, labels)| {
                 app.tell(format!("Opened {name}, which predicts {labels}."));
                 app.open(None, Some(name));

@@ -15,7 +15,11 @@ use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::corpus::Role;
 use crate::model::STARTER;
-use crate::workspace::{DatasetInfo, Export, ExportFormat, Selection, Workspace, parse_shares};
+use crate::ops;
+use crate::ops::evaluate::Selection;
+use crate::ops::export::{Export, ExportFormat};
+use crate::ops::import::parse_shares;
+use crate::workspace::{DatasetInfo, Workspace};
 
 /// What to say, and the dataset to open next.
 type Outcome = (String, Option<String>);
@@ -201,7 +205,7 @@ impl App {
         self.ask(&format!("Split {}", info.name), hint, "80, 10, 10", move |app, typed| {
             let (shares, name) = (parse_shares(typed)?, info.name.clone());
             app.change(move |workspace, ledger| {
-                let parts = workspace.split_dataset(&name, shares, 1, ledger)?;
+                let parts = ops::import::split_dataset(&workspace, &name, shares, 1, ledger)?;
                 let sizes: Vec<String> = parts
                     .iter()
                     .map(|part| {

@@ -8,7 +8,9 @@ use super::picker::{Invent, Item, Picker};
 use crate::analysis::LabelMap;
 use crate::base::display::counted;
 use crate::embedding::Method;
-use crate::workspace::{DatasetInfo, ReportFormat};
+use crate::ops;
+use crate::ops::findings::ReportFormat;
+use crate::workspace::DatasetInfo;
 
 #[derive(Clone)]
 pub enum Choice {
@@ -187,7 +189,8 @@ impl App {
         let kept = LabelMap::from_pairs(&pairs, own, wanted)
             .and_then(|map| self.workspace.keep_label_map(own, wanted, &map).map(|()| map));
         match kept {
-            Ok(map) => self.selection(self.workspace.eval(
+            Ok(map) => self.selection(ops::evaluate::eval_context(
+                &self.workspace,
                 eval.dataset.clone(),
                 eval.model.clone(),
                 Some(map),

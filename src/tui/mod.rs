@@ -55,6 +55,7 @@ pub use keymap::keys;
 
 use crate::base::display::inert;
 use crate::cli::Launch;
+use crate::ops;
 use app::App;
 use jobs::Message;
 
@@ -76,7 +77,8 @@ pub fn run(launch: Launch) -> Result<()> {
         if app.wants_reset {
             // Dropping the app saves its edits and lets go of the folder.
             let launch = app.into_launch();
-            let news = launch.workspace.reset_demo().unwrap_or_else(|error| format!("{error:#}"));
+            let news = ops::import::reset_demo(&launch.workspace)
+                .unwrap_or_else(|error| format!("{error:#}"));
             messages.try_iter().for_each(drop);
             app = App::new(Launch { news: Some(news), ..launch }, sender.clone())?;
         }

@@ -8,7 +8,7 @@ use crate::analysis::{Comparison, Gold, Outcome};
 use crate::annotation::Edit;
 use crate::base::progress::{Progress, Status};
 use crate::model::Manifest;
-use crate::workspace::Selection;
+use crate::ops::evaluate::Selection;
 
 pub struct Models {
     pub list: Vec<(String, Manifest)>,

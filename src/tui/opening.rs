@@ -15,11 +15,12 @@ use crate::base::display::{counted, some_of};
 use crate::base::io::lines::NotUtf8;
 use crate::base::progress::Progress;
 use crate::corpus::{AmbiguousInput, LabelSet, NO_COLUMN, Preview, Question, dataset_name};
-use crate::report::{Cell, ReportTable, Row};
-use crate::workspace::{
+use crate::ops;
+use crate::ops::import::{
     Added, FetchOptions, ImportOptions, Imported, OtherQuestion, PUBLIC_DATA, PublicData,
-    Workspace, free_name,
 };
+use crate::report::{Cell, ReportTable, Row};
+use crate::workspace::{Workspace, free_name};
 
 /// The keys that make a column the text, the label or the id.
 pub const ROLE_KEYS: [char; 3] = ['t', 'l', 'i'];
@@ -55,7 +56,7 @@ impl App {
     pub fn open_files(&mut self, opening: Opening) {
         let (workspace, Opening { paths, options }) = (self.workspace.clone(), opening.clone());
         let work = move |progress: &Progress| {
-            let added = workspace.add(&paths, &options, progress);
+            let added = ops::import::add(&workspace, &paths, &options, progress);
             if progress.is_cancelled() { added.map(Ok) } else { Ok(added) }
         };
         let names = opening.paths.iter().map(|path| path.file_name().unwrap_or_default());
@@ -117,7 +118,7 @@ impl App {
         );
         for import in imports
             .iter()
-            .filter(|import| import.status != crate::workspace::ImportStatus::Unchanged)
+            .filter(|import| import.status != crate::ops::import::ImportStatus::Unchanged)
         {
             let row = |sentence: String| {
                 let sentence =
@@ -347,8 +348,9 @@ impl App {
 
     fn fetch(&mut self, data: &'static PublicData) {
         let workspace = self.workspace.clone();
-        let work =
-            move |progress: &Progress| workspace.fetch(data, &FetchOptions::default(), progress);
+        let work = move |progress: &Progress| {
+            ops::import::fetch(&workspace, data, &FetchOptions::default(), progress)
+        };
         self.tasks.queue(format!("Downloading {}", data.name), work, |app, (imports, _)| {
             app.show_added(Added { imports, ..Added::default() })
         });

@@ -9,8 +9,9 @@ use super::prompt::Notice;
 use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::corpus::{AmbiguousInput, Question};
+use crate::ops;
+use crate::ops::import::predictions::{AddedAnswers, Ambiguity, AnswerOptions};
 use crate::report::ReportTable;
-use crate::workspace::answers::{AddedAnswers, Ambiguity, AnswerOptions};
 
 /// A choice that reads the file again, with other options.
 fn again(path: &Path, options: AnswerOptions) -> Choice {
@@ -33,7 +34,12 @@ impl App {
             let path = path.clone();
             let options = options.clone();
             move |_: &Progress| {
-                Ok(workspace.add_answers(&path, &workspace.dataset(&name)?, &options))
+                Ok(ops::import::add_answers(
+                    &workspace,
+                    &path,
+                    &workspace.dataset(&name)?,
+                    &options,
+                ))
             }
         };
         self.tasks.queue("Adding predictions", work, move |app, added| match added {

@@ -11,8 +11,10 @@ use super::keymap::Move;
 use crate::analysis::TextAttribute;
 use crate::base::progress::Progress;
 use crate::model::Explanation;
+use crate::ops::evaluate::causes_of;
+use crate::ops::explain::{SenseEntry, senses_in_context};
 use crate::text::{Overrides, Span};
-use crate::workspace::{NamedModel, SenseEntry, causes_of, senses_in_context};
+use crate::workspace::NamedModel;
 
 /// One tweet as one model read it.
 pub struct Analysis {

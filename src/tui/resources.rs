@@ -13,13 +13,17 @@ use crate::base::display::{counted, grouped};
 use crate::base::progress::Progress;
 use crate::corpus::Role;
 use crate::embedding::Method;
-use crate::workspace::{AddedResources, EmbeddingInfo, TrainRequest};
+use crate::ops;
+use crate::ops::import::AddedResources;
+use crate::ops::training::TrainRequest;
+use crate::workspace::EmbeddingInfo;
 
 impl App {
     pub fn add_resources(&mut self, path: PathBuf) {
         let workspace = self.workspace.clone();
-        let work =
-            move |progress: &Progress| workspace.add_resources(&[path], None, None, progress);
+        let work = move |progress: &Progress| {
+            ops::import::add_resources(&workspace, &[path], None, None, progress)
+        };
         self.tasks.queue("Adding resources", work, |app, AddedResources { added, passed_over }| {
             let title = format!("Added {} for new models", counted(added.len(), "resource"));
             let added = added.iter().map(|added| {
@@ -85,8 +89,9 @@ impl App {
         }
         let (workspace, ledger) = (self.workspace.clone(), self.writer.ledger());
         let request = TrainRequest { distant, ..TrainRequest::new("default") };
-        let work =
-            move |progress: &Progress| workspace.embed(&[method], &request, &ledger()?, progress);
+        let work = move |progress: &Progress| {
+            ops::training::embed(&workspace, &[method], &request, &ledger()?, progress)
+        };
         self.jobs.start(Job::Train, work, |app, learned: Vec<EmbeddingInfo>| {
             for info in learned {
                 app.tell(format!(
@@ -104,7 +109,7 @@ impl App {
         let work = move |_: &Progress| {
             let path = std::path::absolute(format!("{name}.vec"))?;
             ensure!(!path.exists(), "there is already a file {}; move it first", path.display());
-            workspace.export_embeddings(&name, &path, None).map(|()| path)
+            ops::training::export_embeddings(&workspace, &name, &path, None).map(|()| path)
         };
         self.tasks.queue("Exporting embeddings", work, |app, path| {
             app.tell(format!("Wrote {}", path.display()))

@@ -13,11 +13,15 @@ use super::keymap::{Move, Screen};
 use super::markdown::{self, Block};
 use super::menus::{item, run};
 use crate::analysis::query::tells_of_labels;
+use crate::analysis::queues::Queue;
 use crate::analysis::{Gold, Order, Predictions};
 use crate::annotation::{AnnotationKind, ON, Provenance, Seen, Step};
 use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::workspace::{Queue, Ranking, ReviewMark, Selection};
+use crate::ops;
+use crate::ops::evaluate::Selection;
+use crate::ops::review::Ranking;
+use crate::workspace::ReviewMark;
 
 /// The pace is that of so many recent tweets, and a longer pause is a break.
 const PACED_TWEETS: usize = 30;
@@ -142,7 +146,7 @@ impl App {
             let workspace = &eval.workspace;
             let (rows, is_sample) = match mark.queue {
                 Queue::Assigned => {
-                    let share = workspace.own_share(&eval.dataset.data)?;
+                    let share = ops::review::own_share(&workspace, &eval.dataset.data)?;
                     (share.rows, share.is_sample)
                 }
                 Queue::Query => (selection.rows(&order, progress)?, false),

@@ -9,7 +9,7 @@ use crate::analysis::query::{QueryContext, QueryError};
 use crate::analysis::{Evaluation, Gold, RowSet};
 use crate::annotation::{AnnotationKind, Edit};
 use crate::base::progress::Progress;
-use crate::workspace::Selection;
+use crate::ops::evaluate::Selection;
 
 pub struct ViewSnapshot {
     pub selection: Selection,

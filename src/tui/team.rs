@@ -12,10 +12,13 @@ use super::keymap::{self, Action, Screen};
 use super::markdown;
 use super::menus::{Choice, item, run};
 use super::snapshot::ViewSnapshot;
+use crate::analysis::queues::Queue;
 use crate::annotation::{AnnotationKind, Merged};
 use crate::base::display::{counted, some_of};
 use crate::base::progress::Progress;
-use crate::workspace::{AssignRequest, Merge, Queue, SendOptions, Unplaced, Workspace, free_path};
+use crate::ops;
+use crate::ops::team::{AssignRequest, Merge, SendOptions};
+use crate::workspace::{Unplaced, Workspace, free_path};
 
 impl App {
     pub fn pick_team_task(&mut self) {
@@ -72,8 +75,11 @@ impl App {
 
     fn send(&mut self, is_finished: bool) {
         self.queue_telling("Sending your work", move |workspace, progress| {
-            let sent =
-                workspace.send(&SendOptions { is_finished, ..SendOptions::default() }, progress)?;
+            let sent = ops::team::send(
+                &workspace,
+                &SendOptions { is_finished, ..SendOptions::default() },
+                progress,
+            )?;
             Ok(format!(
                 "Wrote {} to {}, in this folder. Give it to your lead.",
                 counted(sent.events, "edit"),
@@ -84,7 +90,11 @@ impl App {
 
     pub fn merge_work(&mut self, path: PathBuf) {
         let workspace = self.workspace.clone();
-        self.tasks.queue("Merging", move |_| workspace.merge(&[path]), Self::show_merge);
+        self.tasks.queue(
+            "Merging",
+            move |_| ops::team::merge(&workspace, &[path]),
+            Self::show_merge,
+        );
     }
 
     pub fn show_merge(&mut self, merge: Merge) {
@@ -237,8 +247,12 @@ impl App {
                     keymap::key(Action::Team)
                 ));
             }
-            let files =
-                workspace.write_packages(&assignment, &selection.eval.dataset, Path::new(""))?;
+            let files = ops::team::write_packages(
+                &workspace,
+                &assignment,
+                &selection.eval.dataset,
+                Path::new(""),
+            )?;
             let names: Vec<String> = files.iter().map(|path| path.display().to_string()).collect();
             Ok(format!("Wrote {}; each opens with misread FILE.", some_of(&names)))
         });

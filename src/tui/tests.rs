@@ -15,11 +15,14 @@ use unicode_width::UnicodeWidthStr;
 use super::app::App;
 use super::jobs::Message;
 use super::view;
+use crate::analysis::queues::Queue;
 use crate::annotation::AnnotationKind;
 use crate::base::progress::Progress;
 use crate::cli::Launch;
 use crate::model::Device;
-use crate::workspace::{AssignRequest, Queue, Workspace};
+use crate::ops;
+use crate::ops::team::AssignRequest;
+use crate::workspace::Workspace;
 
 struct Session {
     app: App,
@@ -33,7 +36,7 @@ impl Session {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let workspace = Workspace::at(folder.path().join("class"), Some("ann")).unwrap();
-        workspace.add_demo().unwrap();
+        ops::import::add_demo(&workspace).unwrap();
         let model = workspace.adopt_model("tests/fixtures/v1/cnn.model".into()).unwrap();
         let launch = Launch {
             workspace,

@@ -5,7 +5,7 @@ use super::app::{App, Overlay};
 use super::jobs::Job;
 use super::keymap::{self, Action, Move, Screen};
 use crate::annotation::Edit;
-use crate::workspace::DEMO_TEST;
+use crate::ops::import::DEMO_TEST;
 
 /// Its label is wrong on purpose, and the starter is right.
 const MISLABELLED: &str = "d427";

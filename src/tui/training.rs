@@ -16,8 +16,9 @@ use crate::base::net::hub;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
 use crate::model::{ModelKind, Preset};
+use crate::ops;
+use crate::ops::training::{MissingResource, Tally, TrainRequest};
 use crate::report::ReportTable;
-use crate::workspace::{MissingResource, Tally, TrainRequest};
 
 const PAUSE_BEFORE_COUNTING: Duration = Duration::from_millis(60);
 
@@ -146,8 +147,7 @@ impl App {
             // Scrolling through the ways must not start a count for each.
             std::thread::sleep(PAUSE_BEFORE_COUNTING);
             progress.check()?;
-            Ok(workspace
-                .preview_training(&request, &ledger()?)
+            Ok(ops::training::preview_training(&workspace, &request, &ledger()?)
                 .map_err(|error| format!("{error:#}")))
         };
         self.jobs.start(Job::Preview, work, |app, preview| {
@@ -182,7 +182,8 @@ impl App {
                 Ok(()) => None,
             };
             dialog.missing_resources =
-                self.workspace.missing_resources(&dialog.request()).unwrap_or_default();
+                ops::training::missing_resources(&self.workspace, &dialog.request())
+                    .unwrap_or_default();
             if dialog.refusal.is_none()
                 && !dialog.missing_resources.is_empty()
                 && !dialog.is_warning
@@ -234,7 +235,8 @@ impl App {
         let (workspace, device, ledger) =
             (self.workspace.clone(), self.device.clone(), self.writer.ledger());
         let work = move |progress: &Progress| {
-            let name = workspace.train(&request, &ledger()?, &device, progress)?.name;
+            let name =
+                ops::training::train(&workspace, &request, &ledger()?, &device, progress)?.name;
             Ok((name, progress.status(), workspace.models()?))
         };
         self.models.unseen = None;

@@ -13,8 +13,8 @@ use crate::analysis::query::QueryContext;
 use crate::base::display::inert;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
+use crate::ops::explain::switches;
 use crate::text::Overrides;
-use crate::workspace::switches;
 
 const MAX_FLIPS: usize = 3;
 

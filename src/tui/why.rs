@@ -8,8 +8,8 @@ use crate::analysis::query::QueryContext;
 use crate::annotation::Edit;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
+use crate::ops::explain::{Near, Why};
 use crate::text::Overrides;
-use crate::workspace::{Near, Why};
 
 #[derive(Default)]
 pub struct WhyView {

@@ -14,7 +14,7 @@ const MAX_NAMES: usize = 30;
 
 /// How the name in use was arrived at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum NameSource {
+pub enum NameSource {
     /// The user has just given it.
     Given,
     /// They gave it at an earlier start, or a work package did.
@@ -38,7 +38,7 @@ fn local_names(root: &Path) -> Vec<String> {
     Journals(root.join("journals")).local_names(MAX_NAMES).unwrap_or_default()
 }
 
-pub(super) fn choose_user(root: &Path, given: Option<&str>) -> Result<(User, NameSource)> {
+pub fn choose_user(root: &Path, given: Option<&str>) -> Result<(User, NameSource)> {
     let chosen = |name: &str| User { name: name.into(), is_login: false };
     if let Some(name) = given.map(str::trim) {
         ensure!(!name.is_empty(), "an annotator needs a name");

@@ -11,16 +11,16 @@ use super::Workspace;
 use crate::base::io::storage::{self, Format, content_hash};
 
 /// The folders whose records name parts.
-pub(super) const RECORDS: [&str; 5] = ["datasets", "removed", "models", "resources", "embeddings"];
+pub const RECORDS: [&str; 5] = ["datasets", "removed", "models", "resources", "embeddings"];
 
 impl Workspace {
     /// Where to keep something that can be worked out again from `key`.
-    pub(super) fn cache_path(&self, kind: &str, key: &str) -> PathBuf {
+    pub fn cache_path(&self, kind: &str, key: &str) -> PathBuf {
         self.root.join("cache").join(format!("{}.{kind}", content_hash(key.as_bytes())))
     }
 
     /// What was worked out for `key` before, or else what is worked out now.
-    pub(super) fn kept<T: Serialize + DeserializeOwned>(
+    pub fn kept<T: Serialize + DeserializeOwned>(
         &self,
         format: &Format,
         key: &str,
@@ -36,7 +36,7 @@ impl Workspace {
     }
 
     /// Stores content under its hash, once however many datasets or models share it.
-    pub(super) fn put_part(&self, hash: &str, bytes: &[u8]) -> Result<()> {
+    pub fn put_part(&self, hash: &str, bytes: &[u8]) -> Result<()> {
         match self.part(hash) {
             Ok(_) => Ok(()),
             Err(_) => storage::write(&self.part_path(hash), bytes),
@@ -44,18 +44,18 @@ impl Workspace {
     }
 
     /// No record, wherever it came from, can name a part outside the folder.
-    pub(super) fn part_path(&self, hash: &str) -> PathBuf {
+    pub fn part_path(&self, hash: &str) -> PathBuf {
         self.root.join("parts").join(hash.replace(|c: char| !c.is_ascii_hexdigit(), "_"))
     }
 
-    pub(super) fn part(&self, hash: &str) -> Result<Vec<u8>> {
+    pub fn part(&self, hash: &str) -> Result<Vec<u8>> {
         let path = self.part_path(hash);
         let bytes = storage::read(&path)?;
         ensure!(content_hash(&bytes) == hash, "{} is damaged", path.display());
         Ok(bytes)
     }
 
-    pub(super) fn put_record<T: Serialize>(
+    pub fn put_record<T: Serialize>(
         &self,
         folder: &str,
         name: &str,
@@ -66,23 +66,19 @@ impl Workspace {
     }
 
     /// `kind` names both the command and, in the plural, the folder.
-    pub(super) fn remove_record(&self, kind: &str, name: &str) -> Result<()> {
+    pub fn remove_record(&self, kind: &str, name: &str) -> Result<()> {
         let path = self.record_path(&format!("{kind}s"), name)?;
         ensure!(path.exists(), "there is no {kind} '{name}'; `misread {kind} list` names them");
         std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
     }
 
     /// Every record in a folder, in order of name.
-    pub(super) fn records<T: DeserializeOwned>(
-        &self,
-        folder: &str,
-        format: &Format,
-    ) -> Result<Vec<T>> {
+    pub fn records<T: DeserializeOwned>(&self, folder: &str, format: &Format) -> Result<Vec<T>> {
         Ok(self.named_records(folder, format)?.into_iter().map(|(_, record)| record).collect())
     }
 
     /// Each with its file's name. A damaged one is left out and reported, and blocks nothing else.
-    pub(super) fn named_records<T: DeserializeOwned>(
+    pub fn named_records<T: DeserializeOwned>(
         &self,
         folder: &str,
         format: &Format,
@@ -105,7 +101,7 @@ impl Workspace {
     }
 
     /// While this is held, no other process takes a name or removes a part.
-    pub(super) fn lock_names(&self) -> Result<File> {
+    pub fn lock_names(&self) -> Result<File> {
         let lock = storage::lock_file(&self.root.join("names.lock"))
             .with_context(|| format!("cannot write in {}", self.root.display()))?;
         lock.lock()?;
@@ -113,7 +109,7 @@ impl Workspace {
     }
 
     /// Where the record of something with a name goes. No name leads out of the workspace.
-    pub(super) fn record_path(&self, folder: &str, name: &str) -> Result<PathBuf> {
+    pub fn record_path(&self, folder: &str, name: &str) -> Result<PathBuf> {
         ensure!(
             name.len() <= 200
                 && name.starts_with(char::is_alphanumeric)
@@ -122,9 +118,20 @@ impl Workspace {
         );
         Ok(self.root.join(folder).join(format!("{name}.json")))
     }
+
+    /// Where the demo's edits are kept.
+    pub fn demo_root() -> Result<PathBuf> {
+        let data = dirs::data_dir()
+            .context("you have no data folder; run `misread demo --workspace DIR`")?;
+        Ok(data.join("misread").join("demo"))
+    }
+
+    pub fn is_demo(&self) -> bool {
+        Self::demo_root().is_ok_and(|demo| demo == self.root)
+    }
 }
 
-pub(super) fn read_record<T: DeserializeOwned>(path: &Path, format: &Format) -> Result<T> {
+pub fn read_record<T: DeserializeOwned>(path: &Path, format: &Format) -> Result<T> {
     format.parse_json(&storage::read(path)?).with_context(|| path.display().to_string())
 }
 

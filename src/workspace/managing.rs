@@ -2,18 +2,18 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::datasets::FORMAT;
 use super::folder::RECORDS;
-use super::{DatasetInfo, Imported, OpenDataset, Workspace, free_name};
+use super::records::datasets::FORMAT;
+use super::{DatasetInfo, OpenDataset, Workspace, free_name};
 use crate::annotation::Ledger;
 use crate::base::io::storage;
-use crate::corpus::{LabelSet, Role};
+use crate::corpus::Role;
 use crate::model::STARTER;
 
 impl Workspace {
-    pub(super) fn check_dataset_name(&self, name: &str, own: &str) -> Result<()> {
+    pub fn check_dataset_name(&self, name: &str, own: &str) -> Result<()> {
         self.record_path("datasets", name)?;
         let is_taken = self
             .datasets()?
@@ -28,32 +28,8 @@ impl Workspace {
         self.put_dataset(&info).map(|()| info)
     }
 
-    /// No label that a tweet has, or that anyone has given, can go.
-    pub fn define_labels(
-        &self,
-        name: &str,
-        labels: LabelSet,
-        ledger: &Ledger,
-    ) -> Result<DatasetInfo> {
-        let OpenDataset { info, data, .. } = self.dataset(name)?;
-        let is_lost = |remark: &crate::annotation::Annotation| {
-            let given = remark.value.unwrap_or_default();
-            labels.find(given).is_none() && data.labels().find(given).is_some()
-        };
-        if let Some(lost) = data.rows().flat_map(|row| ledger.labels_of(&data, row)).find(is_lost) {
-            bail!(
-                "{} has labelled a tweet {}; keep it among the labels",
-                lost.annotator,
-                lost.value.unwrap_or_default()
-            );
-        }
-        let import =
-            Imported::derived(info.name.clone(), info.role, &data.with_labels(labels)?, &info)?;
-        self.store_datasets(std::slice::from_ref(&import)).map(|()| import.info)
-    }
-
     /// Returns the name under which it can be restored.
-    pub(super) fn set_aside(&self, info: &DatasetInfo) -> Result<String> {
+    pub fn set_aside(&self, info: &DatasetInfo) -> Result<String> {
         let _lock = self.lock_names()?;
         let earlier = self.removed_datasets()?;
         let name = free_name(&info.name, |name| {
@@ -112,7 +88,7 @@ impl Workspace {
         Ok(info)
     }
 
-    pub(super) fn own_model(&self, name: &str) -> Result<crate::model::Manifest> {
+    pub fn own_model(&self, name: &str) -> Result<crate::model::Manifest> {
         ensure!(name != STARTER, "the starter is built in, and stays as it is");
         let found = self.models()?.into_iter().find(|(other, _)| other == name);
         Ok(found
@@ -127,7 +103,7 @@ impl Workspace {
     }
 
     /// Removes a record, and those of its parts that no other record names.
-    pub(super) fn remove_with_parts(
+    pub fn remove_with_parts(
         &self,
         kind: &str,
         name: &str,

@@ -1,57 +1,15 @@
-//! The one door to a folder of datasets, models, predictions and annotations, and the jobs that
-//! join them. `docs/formats.md` describes the folder.
+//! The store: a folder of datasets, models and annotations, with its records, parts and backups.
+//! `docs/formats.md` describes the folder, and `ops` has what is done with it.
 
-mod adding;
-mod annotating;
+mod annotations;
 mod annotator;
-pub mod answers;
-mod assignments;
 mod backup;
-mod blind;
-mod bookmark;
-mod datasets;
-mod demo;
-mod embeddings;
-mod eval;
-mod evaluation;
-mod exchange;
-mod export;
-mod fetching;
-mod findings;
-mod fixing;
 mod folder;
-mod gathering;
-mod guidelines;
-mod importing;
-mod incremental;
-mod indexing;
-mod inspected_cnn;
 mod managing;
-mod models;
-mod nearest;
-mod opinions;
-mod packages;
-mod placing;
-mod pretrained;
 mod questions;
+pub mod records;
 mod renaming;
-mod reproduction;
-mod resolved_resources;
-mod resources;
-mod review;
-mod revision;
-mod saving;
-mod selection;
-mod setup;
-mod splitting;
-mod stream;
-mod teaching;
-mod training;
-mod training_split;
-mod upgrade;
-mod what_if;
-mod why;
-mod words;
+pub mod sources;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -59,46 +17,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-pub use adding::Added;
-pub use annotating::FLAGGED;
-pub use assignments::{AssignRequest, Assignment, Share};
-pub use blind::{BlindWork, Exposure};
-pub use bookmark::{Bookmark, ReviewMark};
-pub use datasets::{DatasetInfo, OpenDataset};
-pub use demo::DEMO_TEST;
-pub use embeddings::EmbeddingInfo;
-pub use eval::EvalContext;
-pub use exchange::{Merge, SendOptions};
-pub use export::{Export, ExportFormat, LabelProbabilities};
-pub use fetching::{FetchOptions, PUBLIC_DATA, PublicData};
-pub use findings::ReportFormat;
-pub use fixing::{CorrectionRequest, StandingFix, find_words};
-pub use folder::{free_name, free_path};
-pub use importing::{ImportOptions, ImportStatus, Imported};
-pub use indexing::causes_of;
-pub use inspected_cnn::{InspectedCnn, InspectedSentence, WordMap};
-pub use models::{NamedModel, is_model_file};
-pub use nearest::{Near, TrainingSets};
-pub use pretrained::is_pretrained;
-pub use questions::Unplaced;
-pub use reproduction::Run;
-pub use resolved_resources::MissingResource;
-pub use resources::{AddedResources, ResourceInfo};
-pub use review::{Queue, Ranking};
-pub use revision::OtherQuestion;
-pub use selection::Selection;
-pub use setup::TrainRequest;
-pub use splitting::parse_shares;
-pub use stream::in_batches;
-pub use training::Trained;
-pub use training_split::Tally;
-pub use what_if::{named_overrides, switches};
-pub use why::{Part, Why};
-pub use words::{Headword, Meaning, Neighbourhood, SenseEntry, senses_in_context};
+pub use folder::{free_name, free_path, read_record};
+pub use questions::{Unplaced, foreign_label_note};
+pub use records::assignments::Assignment;
+pub use records::bookmark::{Bookmark, ReviewMark};
+pub use records::datasets::{DatasetInfo, OpenDataset};
+pub use records::embeddings::EmbeddingInfo;
+pub use records::models::{NamedModel, is_model_file};
+pub use records::resources::ResourceInfo;
 
 use crate::annotation::{Aliases, Location, User};
 
-const FOLDER: &str = ".misread";
+/// The name of a workspace that misread makes by itself.
+pub const FOLDER: &str = ".misread";
 
 /// A folder of datasets, models and annotations, as one annotator has it open.
 #[derive(Clone, Debug)]
@@ -130,12 +61,12 @@ impl Workspace {
         Ok(workspace)
     }
 
-    fn location(&self) -> Location {
+    pub fn location(&self) -> Location {
         let unsaved = Aliases::clone(&self.unsaved_aliases);
         Location { root: self.root.clone(), user: self.user.clone(), unsaved }
     }
 
-    fn aliases(&self) -> Result<Aliases> {
+    pub fn aliases(&self) -> Result<Aliases> {
         self.location().aliases()
     }
 

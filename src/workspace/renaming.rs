@@ -45,7 +45,7 @@ impl Workspace {
         self.carry_out(&Rename::Model { old: old.into(), new: new.into() })
     }
 
-    pub(super) fn finish_rename(&self) -> Result<()> {
+    pub fn finish_rename(&self) -> Result<()> {
         if !self.rename_path().exists() {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::sandbox::in_project;
 
 /// Lowest first.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 11] = [
     &["base"],
     &["report"],
     &["corpus", "lexicon"],
@@ -15,6 +15,7 @@ const LAYERS: [&[&str]; 10] = [
     &["annotation", "model"],
     &["analysis"],
     &["workspace"],
+    &["ops"],
     &["cli"],
     &["api", "tui"],
 ];

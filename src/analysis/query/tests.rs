@@ -6,7 +6,9 @@ use super::*;
 use crate::analysis::Gold;
 use crate::annotation::Ledger;
 use crate::model::Device;
-use crate::workspace::{Selection, Workspace};
+use crate::ops;
+use crate::ops::evaluate::Selection;
+use crate::workspace::Workspace;
 
 const TWEETS: &str = "id,label,text,Topic,likes,prediction
 a,negative,You let me down :(,Star Wars,3,positive
@@ -21,13 +23,19 @@ fn selection() -> (Selection, tempfile::TempDir) {
     let (workspace, path) =
         (Workspace::at(folder.path().into(), Some("ann")).unwrap(), folder.path().join("few.csv"));
     std::fs::write(&path, TWEETS).unwrap();
-    workspace.import(std::slice::from_ref(&path), &Default::default(), &progress).unwrap();
+    ops::import::import(&workspace, std::slice::from_ref(&path), &Default::default(), &progress)
+        .unwrap();
     let dataset = workspace.dataset("few").unwrap();
-    workspace.add_answers(&path, &dataset, &Default::default()).unwrap();
+    ops::import::add_answers(&workspace, &path, &dataset, &Default::default()).unwrap();
     workspace.save_slice("air", "flight -called").unwrap();
     workspace.save_slice("loop", "slice:loop").unwrap();
-    let eval =
-        workspace.eval(dataset.into(), workspace.model("few").unwrap().into(), None, &Device::Cpu);
+    let eval = ops::evaluate::eval_context(
+        &workspace,
+        dataset.into(),
+        workspace.model("few").unwrap().into(),
+        None,
+        &Device::Cpu,
+    );
     (Selection::new(eval, &Ledger::default(), Gold::Original).unwrap(), folder)
 }
 

@@ -2,6 +2,6 @@
 
 pub mod csv;
 pub mod decompression;
-pub mod format;
+mod format;
 pub mod lines;
 pub mod storage;

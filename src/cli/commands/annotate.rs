@@ -11,8 +11,10 @@ use crate::cli::Context;
 use crate::cli::output::tell;
 use crate::cli::shared_arguments::{DatasetArgs, Layout};
 use crate::model::STARTER;
+use crate::ops;
+use crate::ops::review::{CorrectionRequest, find_words};
 use crate::text::Overrides;
-use crate::workspace::{CorrectionRequest, OpenDataset, find_words};
+use crate::workspace::OpenDataset;
 
 #[derive(Args)]
 pub struct Tweet {
@@ -64,8 +66,9 @@ fn save(
     step: impl FnOnce(&OpenDataset, usize, &Ledger) -> Result<Step>,
 ) -> Result<()> {
     let dataset = context.workspace.dataset(&dataset)?;
-    let event =
-        context.workspace.annotate(&dataset, &id, |row, ledger| step(&dataset, row, ledger))?;
+    let event = ops::review::annotate(&context.workspace, &dataset, &id, |row, ledger| {
+        step(&dataset, row, ledger)
+    })?;
     let (change, annotator) = (&event.change, &event.annotator.name);
     let mut saved =
         json!({ "id": id, "key": change.tweet, "annotator": annotator, "event": event.id });

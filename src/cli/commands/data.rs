@@ -15,10 +15,12 @@ use crate::cli::Context;
 use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{ColumnChoice, DatasetArgs};
 use crate::corpus::{LabelSet, Role};
-use crate::workspace::{
-    self, Added, DatasetInfo, ExportFormat, FetchOptions, ImportOptions, Imported, PUBLIC_DATA,
-    PublicData, parse_shares,
+use crate::ops;
+use crate::ops::export::ExportFormat;
+use crate::ops::import::{
+    Added, FetchOptions, ImportOptions, Imported, PUBLIC_DATA, PublicData, parse_shares,
 };
+use crate::workspace::DatasetInfo;
 
 #[derive(Subcommand)]
 pub enum DataCommand {
@@ -154,8 +156,9 @@ pub fn run(context: &mut Context, command: DataCommand) -> Result<()> {
                 FetchOptions { mirror, patience: Some(Duration::from_secs(timeout)) },
             );
             tell(&format!("{}. By {}. Terms: {}.", data.description, data.credit, data.terms));
-            let (imports, missing) =
-                watched(|progress| context.workspace.fetch(data, &options, progress))?;
+            let (imports, missing) = watched(|progress| {
+                ops::import::fetch(&context.workspace, data, &options, progress)
+            })?;
             if !missing.is_empty() {
                 tell(&format!("The mirror does not have {}; going on without.", some_of(&missing)));
             }
@@ -179,7 +182,7 @@ fn import(context: &mut Context, arguments: Import) -> Result<()> {
     let reading = crate::corpus::ReadOptions { codes: map, ..context.reading(columns) };
     let options = ImportOptions { name, role, labels, update, texts, reading };
     let Added { imports, model, merged, package_for, signed_in } =
-        watched(|progress| context.workspace.add(&paths, &options, progress))?;
+        watched(|progress| ops::import::add(&context.workspace, &paths, &options, progress))?;
     model.inspect(|name| tell(&format!("Added the model {name}.")));
     if let Some(name) = package_for {
         let own = signed_in.as_ref().unwrap_or(&context.workspace).annotator();
@@ -240,13 +243,15 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
             vec![workspace.rename_dataset(&dataset, &name)?]
         }
         DatasetCommand::Role { dataset, role } => vec![workspace.set_role(&dataset, role)?],
-        DatasetCommand::Labels { dataset, labels } => vec![workspace.define_labels(
+        DatasetCommand::Labels { dataset, labels } => vec![ops::import::define_labels(
+            &workspace,
             &dataset,
             LabelSet::new(&labels.split(',').collect::<Vec<_>>())?,
             &workspace.ledger()?,
         )?],
         DatasetCommand::Split { dataset, shares, seed } => {
-            let parts = workspace.split_dataset(
+            let parts = ops::import::split_dataset(
+                &workspace,
                 &dataset,
                 parse_shares(&shares)?,
                 seed,
@@ -299,7 +304,7 @@ fn export(context: &mut Context, arguments: Export) -> Result<()> {
     // A query such as `wrong` has used the starter's predictions, which JSON then shows.
     let has_predictions =
         model.is_some() || format == ExportFormat::Jsonl && selection.eval.outcome().is_some();
-    let export = workspace::Export { selection: &selection, format, order, has_predictions };
+    let export = ops::export::Export { selection: &selection, format, order, has_predictions };
     if let Some(path) = output {
         return watched(|progress| export.save(&path, overwrite, progress))
             .map(|written| tell(&written));

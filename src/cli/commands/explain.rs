@@ -15,8 +15,11 @@ use crate::corpus::{LabelSet, MAX_TEXT_LENGTH, Record};
 use crate::model::{
     Device, ExplainedMwe, ExplainedToken, Explanation, InducedSense, Method, TokenUse,
 };
+use crate::ops;
+use crate::ops::evaluate::in_batches;
+use crate::ops::explain::named_overrides;
+use crate::ops::export::LabelProbabilities;
 use crate::text::{Negation, Tag, TokenKind, WordSense};
-use crate::workspace::{LabelProbabilities, in_batches, named_overrides};
 
 #[derive(Args)]
 pub struct Explain {
@@ -114,7 +117,8 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
         named_overrides(&text, classifier, &arguments.sense, [&arguments.mwe, &arguments.no_mwe])?;
     let against = arguments.against.map(|label| labels.parse(&label)).transpose()?;
     let inquire = || {
-        let training = watched(|progress| workspace.training_sets(&model, progress))?;
+        let training =
+            watched(|progress| ops::explain::training_sets(&workspace, &model, progress))?;
         anyhow::Ok(Inquiry { model: &model, training, ledger: workspace.ledger()? })
     };
     let inquiry = (arguments.why || against.is_some()).then(inquire).transpose()?;

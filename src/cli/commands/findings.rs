@@ -13,8 +13,10 @@ use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{DatasetArgs, Filter, Layout, LayoutChoice, ModelChoice};
 use crate::corpus::Role;
 use crate::model::STARTER;
+use crate::ops;
+use crate::ops::evaluate::Selection;
+use crate::ops::findings::ReportFormat;
 use crate::report::{Drill, ReportTable};
-use crate::workspace::{ReportFormat, Selection};
 
 #[derive(Args)]
 pub struct Finding {
@@ -128,7 +130,8 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
     let Behaviour { dataset, tests, copy, choice, layout } = arguments;
     let Context { workspace, device, output, .. } = context;
     if copy {
-        return output.wrote("the behaviour tests", &workspace.own_behaviour_tests()?);
+        return output
+            .wrote("the behaviour tests", &ops::findings::own_behaviour_tests(&workspace)?);
     }
     let (model, dataset) = (
         workspace.model(&choice.model)?,
@@ -137,7 +140,14 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
     let tweets: Vec<&str> =
         dataset.iter().flat_map(|open| open.data.rows().map(|row| open.data.text(row))).collect();
     let sheet = watched(|progress| {
-        workspace.behaviour(tests.as_deref(), &model.model, &tweets, device, progress)
+        ops::findings::behaviour(
+            &workspace,
+            tests.as_deref(),
+            &model.model,
+            &tweets,
+            device,
+            progress,
+        )
     })?;
     output.sheet(&sheet, layout.format)?;
     if layout.format != Layout::Text || output.wants_json {

@@ -13,9 +13,10 @@ use crate::cli::Context;
 use crate::cli::output::watched;
 use crate::cli::shared_arguments::ModelChoice;
 use crate::embedding::Neighbour;
+use crate::ops;
+use crate::ops::explain::{Headword, Meaning};
 use crate::text::eval::{self, Score, Spacing, Tally, Task};
 use crate::text::{Overrides, TAGGERS};
-use crate::workspace::{Headword, Meaning};
 
 #[derive(Args)]
 pub struct Word {
@@ -66,7 +67,9 @@ pub fn word(context: &mut Context, arguments: Word) -> Result<()> {
     let dataset = arguments.dataset.map(|name| workspace.dataset(&name)).transpose()?;
     let index = dataset
         .as_ref()
-        .map(|dataset| watched(|progress| workspace.index(&model, dataset, progress)))
+        .map(|dataset| {
+            watched(|progress| ops::evaluate::index(&workspace, &model, dataset, progress))
+        })
         .transpose()?;
     let neighbourhoods = headword.neighbourhoods(&model, &workspace.newest_embeddings()?);
     let senses = headword.senses(encoder, index.as_ref());
@@ -129,7 +132,7 @@ pub fn word(context: &mut Context, arguments: Word) -> Result<()> {
             .into();
         if let Some(map) = workspace.label_map(model.model.labels(), labels) {
             let outcome = watched(|progress| {
-                workspace.outcome(&model, dataset, Some(map), device, progress)
+                ops::evaluate::outcome(&workspace, &model, dataset, Some(map), device, progress)
             })?;
             let confusion = outcome.evaluate(labels, data.gold(), rows.iter()).confusion;
             report["wrong"] = json!(confusion.wrong());

@@ -1,6 +1,6 @@
 //! The commands, each beside its arguments. The comments on the arguments are their help.
 
-pub mod annotate;
+mod annotate;
 pub mod data;
 pub mod explain;
 pub mod findings;
@@ -10,4 +10,4 @@ pub mod reproduce;
 pub mod resources;
 pub mod scores;
 pub mod team;
-pub mod why;
+mod why;

@@ -15,8 +15,11 @@ use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{Settings, Splits};
 use crate::corpus::{LabelSet, ReadOptions};
 use crate::model::Preset;
-use crate::workspace::answers::{AddedAnswers, AnswerOptions};
-use crate::workspace::{MissingResource, TrainRequest, Trained, is_model_file, is_pretrained};
+use crate::ops;
+use crate::ops::import::is_pretrained;
+use crate::ops::import::predictions::{AddedAnswers, AnswerOptions};
+use crate::ops::training::{MissingResource, TrainRequest, Trained};
+use crate::workspace::is_model_file;
 
 #[derive(Args)]
 pub struct Train {
@@ -134,10 +137,11 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
         request.changes.extend(epochs.map(|epochs| format!("{phase}.epochs={epochs}")));
     }
     context.workspace.check_model_name(&request.name)?;
-    warn(&context.workspace.missing_resources(&request)?);
+    warn(&ops::training::missing_resources(&context.workspace, &request)?);
     let ledger = context.workspace.ledger()?;
-    let trained =
-        watched(|progress| context.workspace.train(&request, &ledger, &context.device, progress))?;
+    let trained = watched(|progress| {
+        ops::training::train(&context.workspace, &request, &ledger, &context.device, progress)
+    })?;
     let Trained { name, labels, tally, dev_score, speed } = &trained;
     if tally.repeated_in_test > 0 {
         tell(&format!(
@@ -156,7 +160,13 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
     }
     let compare = |parent: &String| {
         watched(|progress| {
-            context.workspace.first_comparison([parent, name], &ledger, &context.device, progress)
+            ops::findings::first_comparison(
+                &context.workspace,
+                [parent, name],
+                &ledger,
+                &context.device,
+                progress,
+            )
         })
     };
     let comparison = request.from.as_ref().map(compare).transpose()?.flatten();
@@ -227,7 +237,13 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
     match command {
         ModelCommand::Add { source, name, dataset: None, map, .. } if is_pretrained(&source) => {
             let (name, labels) = watched(|progress| {
-                workspace.add_pretrained(&source.to_string_lossy(), name.as_deref(), &map, progress)
+                ops::import::add_pretrained(
+                    &workspace,
+                    &source.to_string_lossy(),
+                    name.as_deref(),
+                    &map,
+                    progress,
+                )
             })?;
             if labels.find("label_0").is_some() {
                 tell(
@@ -243,7 +259,12 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
             let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
             let mut options = AnswerOptions { labels, name, map, ..answer_options(*predictions) };
             options.reading.encoding = common.encoding.map(|own| own.name().into());
-            let added = workspace.add_answers(&source, &workspace.dataset(&dataset)?, &options)?;
+            let added = ops::import::add_answers(
+                &workspace,
+                &source,
+                &workspace.dataset(&dataset)?,
+                &options,
+            )?;
             let AddedAnswers { name, summary } = &added;
             for note in &summary.notes {
                 tell(&format!("{note}."));

@@ -7,7 +7,9 @@ use super::models::warn;
 use crate::cli::Context;
 use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::Splits;
-use crate::workspace::{Run, TrainRequest};
+use crate::ops;
+use crate::ops::reproduction::Run;
+use crate::ops::training::TrainRequest;
 
 #[derive(Args)]
 pub struct Reproduce {
@@ -36,7 +38,8 @@ pub fn reproduce(context: &mut Context, arguments: Reproduce) -> Result<()> {
         changes: set,
         ..TrainRequest::default()
     };
-    let reproduction = context.workspace.reproduction(base, if quick { 1 } else { seeds })?;
+    let reproduction =
+        ops::reproduction::reproduction(&context.workspace, base, if quick { 1 } else { seeds })?;
     warn(&reproduction.missing_resources()?);
     let total = reproduction.runs().len();
     tell("Each finished run is kept: stop with Ctrl-c, and the same command goes on from there.");

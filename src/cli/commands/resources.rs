@@ -11,6 +11,7 @@ use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::Settings;
 use crate::embedding::{Method, VectorFormat};
 use crate::lexicon::ResourceKind;
+use crate::ops;
 use crate::workspace::{EmbeddingInfo, ResourceInfo};
 
 #[derive(Subcommand)]
@@ -68,7 +69,7 @@ pub fn manage(context: &mut Context, command: Option<ResourceCommand>) -> Result
     match command.unwrap_or(ResourceCommand::List) {
         ResourceCommand::Add { paths, kind } => {
             let outcome = watched(|progress| {
-                workspace.add_resources(&paths, kind, common.encoding, progress)
+                ops::import::add_resources(&workspace, &paths, kind, common.encoding, progress)
             })?;
             outcome.passed_over.iter().for_each(|why| tell(&format!("Passed over: {why}")));
             for added in &outcome.added {
@@ -99,11 +100,13 @@ pub fn embed(context: &mut Context, command: Option<EmbedCommand>) -> Result<()>
             let mut request = settings.request();
             request.changes.extend(seed.map(|seed| format!("embeddings.seed={seed}")));
             let ledger = workspace.ledger()?;
-            watched(|progress| workspace.embed(&methods, &request, &ledger, progress))?
+            watched(|progress| {
+                ops::training::embed(&workspace, &methods, &request, &ledger, progress)
+            })?
         }
         EmbedCommand::List => workspace.embeddings()?,
         EmbedCommand::Export { name, file, format } => {
-            workspace.export_embeddings(&name, &file, format)?;
+            ops::training::export_embeddings(&workspace, &name, &file, format)?;
             return output.wrote(&name, &file);
         }
     };

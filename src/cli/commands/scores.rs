@@ -15,7 +15,8 @@ use crate::cli::Context;
 use crate::cli::output::{json_line, watched};
 use crate::cli::shared_arguments::{ColumnChoice, DatasetArgs, ModelChoice};
 use crate::corpus::{Label, LabelSet, Record};
-use crate::workspace::{LabelProbabilities, in_batches};
+use crate::ops::evaluate::in_batches;
+use crate::ops::export::LabelProbabilities;
 
 #[derive(Args)]
 pub struct Predict {

@@ -10,6 +10,7 @@ use serde_json::json;
 use super::annotate::{self, Fix, Labelling, Tweet};
 use crate::analysis::Gold;
 use crate::analysis::query::QueryContext;
+use crate::analysis::queues::Queue;
 use crate::annotation::Action;
 use crate::base::display::{counted, grouped};
 use crate::cli::Context;
@@ -17,7 +18,8 @@ use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{DatasetArgs, Filter, Layout, LayoutChoice, ModelChoice};
 use crate::corpus::TweetKey;
 use crate::model::STARTER;
-use crate::workspace::{AssignRequest, Merge, Queue, SendOptions};
+use crate::ops;
+use crate::ops::team::{AssignRequest, Merge, SendOptions};
 
 #[derive(Subcommand)]
 pub enum TeamCommand {
@@ -194,12 +196,14 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         TeamCommand::Redo => annotate::retrace(context, Action::Redo),
         TeamCommand::History(tweet) => {
             let dataset = context.workspace.dataset(&tweet.dataset)?;
-            context.workspace.check_nothing_is_hidden(
+            ops::review::check_nothing_is_hidden(
+                &context.workspace,
                 &dataset,
                 &context.workspace.ledger()?,
                 false,
             )?;
-            let sheet = context.workspace.history(&dataset, dataset.data.find(&tweet.id)?)?;
+            let sheet =
+                ops::review::history(&context.workspace, &dataset, dataset.data.find(&tweet.id)?)?;
             context.output.sheet(&sheet, Layout::Text)
         }
         TeamCommand::Suspects { dataset, query, gold, model } => {
@@ -210,7 +214,7 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         TeamCommand::Assign(arguments) => assign(context, arguments),
         TeamCommand::Send { output, all, finished } => {
             let options = SendOptions { path: output, is_for_everyone: all, is_finished: finished };
-            let sent = watched(|progress| context.workspace.send(&options, progress))?;
+            let sent = watched(|progress| ops::team::send(&context.workspace, &options, progress))?;
             sent.note().inspect(|note| tell(note));
             let said =
                 format!("Wrote {} to {}", counted(sent.events, "event"), sent.path.display());
@@ -320,7 +324,7 @@ fn assign(context: &mut Context, arguments: Assign) -> Result<()> {
     let request = AssignRequest { annotators: to, queue, size, overlap, blind: !sighted, feedback };
     let assignment = watched(|progress| selection.assign(&request, progress))?;
     let write = |folder: &PathBuf| {
-        context.workspace.write_packages(&assignment, &selection.eval.dataset, folder)
+        ops::team::write_packages(&context.workspace, &assignment, &selection.eval.dataset, folder)
     };
     let files = output.as_ref().map(write).transpose()?.unwrap_or_default();
     for (place, (annotator, tweets)) in assignment.work.iter().enumerate() {
@@ -345,7 +349,7 @@ pub fn tell_notes(merge: &Merge) {
 }
 
 fn merge(context: &mut Context, paths: &[PathBuf]) -> Result<()> {
-    let merge = context.workspace.merge(paths)?;
+    let merge = ops::team::merge(&context.workspace, paths)?;
     tell_notes(&merge);
     context.output.list(&merge.annotators, "<>>", |merged| {
         vec![

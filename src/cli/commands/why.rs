@@ -11,8 +11,10 @@ use crate::base::progress::Progress;
 use crate::cli::output::Output;
 use crate::corpus::Label;
 use crate::model::Explanation;
+use crate::ops::explain::{Near, Part, TrainingSets, Why};
+use crate::ops::export::LabelProbabilities;
 use crate::text::Overrides;
-use crate::workspace::{LabelProbabilities, NamedModel, Near, Part, TrainingSets, Why};
+use crate::workspace::NamedModel;
 
 const SHOWN: usize = 5;
 

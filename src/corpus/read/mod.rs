@@ -3,7 +3,7 @@
 pub mod builder;
 pub mod detect;
 pub mod escapes;
-pub mod ids;
+mod ids;
 pub mod notes;
 pub mod predictions;
 pub mod reader;

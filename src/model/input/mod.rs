@@ -2,6 +2,6 @@
 
 pub mod channels;
 pub mod encoder;
-pub mod neighbours;
+mod neighbours;
 pub mod token_input;
 pub mod wne;

@@ -8,7 +8,7 @@ mod operation;
 pub mod pretrained;
 #[cfg(test)]
 mod tests;
-pub mod tokenizer;
+mod tokenizer;
 mod tuning;
 
 use std::collections::BTreeMap;

@@ -9,10 +9,10 @@ use super::text::{bar, fitted, plain, prob, short_names, tinted, widest};
 use crate::analysis::{Confusion, Metric, shown_change};
 use crate::base::display::{counted, grouped, points, signed};
 use crate::corpus::LabelSet;
+use crate::ops::explain::InspectedSentence;
 use crate::tui::app::App;
 use crate::tui::keymap::{self, Action};
 use crate::tui::snapshot::ViewSnapshot;
-use crate::workspace::InspectedSentence;
 
 fn meaning(channel: &str) -> &'static str {
     match channel {

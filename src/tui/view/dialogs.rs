@@ -8,13 +8,13 @@ use super::canvas::{Canvas, take_top};
 use super::text::{fitted, plain, tinted, widest, wrapped};
 use crate::base::display::counted;
 use crate::model::DeviceKind;
+use crate::ops::training::{MissingResource, Tally};
 use crate::tui::app::{App, Click, Overlay};
 use crate::tui::file_prompt::FilePrompt;
 use crate::tui::keymap::{self, Action};
 use crate::tui::picker::Picker;
 use crate::tui::prompt::{Notice, Prompt};
 use crate::tui::training::TrainDialog;
-use crate::workspace::{MissingResource, Tally};
 
 const WIDTH: usize = 68;
 

@@ -39,7 +39,7 @@ use super::app::{App, Click};
 use super::jobs::Job;
 use super::keymap::{self, Action, Screen};
 use super::palette;
-use crate::workspace::EvalContext;
+use crate::ops::evaluate::EvalContext;
 use canvas::{Canvas, take_top};
 
 const SMALLEST: (u16, u16) = (50, 16);

@@ -8,14 +8,16 @@ use super::canvas::{Canvas, take_right, take_top};
 use super::guidelines;
 use super::text::{bar, clipped, fitted, plain, prob, tinted, widest, wrapped};
 use crate::analysis::query::QueryContext;
+use crate::analysis::queues::Queue;
 use crate::annotation::{Annotation, AnnotationKind, Edit};
 use crate::base::display::{counted, grouped};
 use crate::corpus::Label;
+use crate::ops::review::FLAGGED;
 use crate::tui::app::{App, Click};
 use crate::tui::jobs::Job;
 use crate::tui::keymap::{self, Action};
 use crate::tui::snapshot::ViewSnapshot;
-use crate::workspace::{FLAGGED, Queue, ReviewMark};
+use crate::workspace::ReviewMark;
 
 /// From this width, the guidelines stand beside the tweet.
 const WIDE: u16 = 110;

@@ -8,9 +8,9 @@ use super::canvas::Canvas;
 use super::lab::context_line;
 use super::text::{plain, prob, tinted, wrapped};
 use crate::model::SenseUse;
+use crate::ops::explain::{Meaning, SenseEntry};
 use crate::tui::reading::Analysis;
 use crate::tui::snapshot::ViewSnapshot;
-use crate::workspace::{Meaning, SenseEntry};
 
 /// The width of the source and the probability before a sense.
 const MARGIN: usize = 13;

@@ -11,11 +11,11 @@ use crate::annotation::Edit;
 use crate::base::display::signed;
 use crate::corpus::{Dataset, Label};
 use crate::model::Method;
+use crate::ops::explain::{Part, Why};
 use crate::tui::keymap::{self, Action};
 use crate::tui::reading::Analysis;
 use crate::tui::snapshot::ViewSnapshot;
 use crate::tui::why::WhyView;
-use crate::workspace::{Part, Why};
 
 pub fn draw(
     canvas: &mut Canvas,

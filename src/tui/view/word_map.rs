@@ -6,8 +6,8 @@ use ratatui::style::Stylize;
 use super::canvas::Canvas;
 use super::text::{plain, tinted};
 use crate::base::display::signed;
+use crate::ops::explain::WordMap;
 use crate::tui::keymap::{self, Action};
-use crate::workspace::WordMap;
 
 const MEANING: &str = "word2vec puts words together that come in the same contexts, even opposites. \
     SSMWE has also learned from the tweets' sentiment, so it pulls + and − apart. A cosine of 1 means alike.";

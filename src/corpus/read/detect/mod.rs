@@ -1,6 +1,6 @@
 //! Works out how a table is laid out, and what each of its columns holds.
 
 pub mod layout;
-pub mod patterns;
+mod patterns;
 pub mod profile;
 pub mod roles;

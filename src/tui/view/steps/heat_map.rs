@@ -7,12 +7,12 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::base::display::signed;
+use crate::ops::explain::InspectedSentence;
 use crate::text::{FEATURE_COUNT, Feature};
 use crate::tui::cursor::Cursor;
 use crate::tui::theme::Theme;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{fitted, plain, tinted, widest};
-use crate::workspace::InspectedSentence;
 
 /// A channel's part of the map.
 struct Band {

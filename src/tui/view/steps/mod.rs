@@ -9,10 +9,10 @@ use ratatui::style::Stylize;
 
 use super::canvas::{Canvas, take_top};
 use super::text::{plain, tinted};
+use crate::ops::explain::InspectedSentence;
 use crate::tui::app::{App, Click};
 use crate::tui::experiments::Step;
 use crate::tui::keymap::{self, Action};
-use crate::workspace::InspectedSentence;
 
 /// Each step's short name, its title, and what happens in it.
 const STEPS: [[&str; 3]; Step::ALL.len()] = [

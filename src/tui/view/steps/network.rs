@@ -8,12 +8,12 @@ use crate::base::display::{counted, signed};
 use crate::base::math::kernel::argmax;
 use crate::corpus::Label;
 use crate::model::Filter;
+use crate::ops::explain::InspectedSentence;
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
 use crate::tui::experiments::strongest_filters;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{bar, fitted, plain, prob, short_names, tinted, widest};
-use crate::workspace::InspectedSentence;
 
 pub fn sliding(canvas: &mut Canvas, mut area: Rect, inspection: &InspectedSentence, app: &App) {
     let state = &app.experiments;

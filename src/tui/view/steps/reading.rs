@@ -5,11 +5,11 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::model::{ExplainedToken, TokenUse};
+use crate::ops::explain::InspectedSentence;
 use crate::text::{Span as Tokens, TokenKind};
 use crate::tui::cursor::Cursor;
 use crate::tui::view::canvas::{Canvas, take_top};
 use crate::tui::view::text::{fitted, plain, prob, tinted, widest};
-use crate::workspace::InspectedSentence;
 
 /// Lays out items from left to right, each as a few lines, and goes on below when the width is full.
 fn flow<const LINES: usize>(

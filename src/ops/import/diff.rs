@@ -1,0 +1,157 @@
+//! What a newer copy of a file does to a dataset's tweets and their annotations.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyhow::{Result, bail};
+use foldhash::HashSet;
+use serde::Serialize;
+
+use crate::annotation::Ledger;
+use crate::base::display::{counted, grouped, some_of};
+use crate::corpus::{Dataset, Preview, Source};
+use crate::workspace::{OpenDataset, Workspace};
+
+/// A dataset that has answers is being read again with another column for its labels, which may be
+/// a mended copy of the first or may ask something else.
+#[derive(Debug)]
+pub struct OtherQuestion {
+    pub dataset: String,
+    pub old_column: String,
+    pub new_column: String,
+}
+
+impl std::error::Error for OtherQuestion {}
+
+impl fmt::Display for OtherQuestion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { dataset, old_column, new_column } = self;
+        write!(
+            f,
+            "annotators have answered “{old_column}” in {dataset}; if “{new_column}” asks something else, \
+             import it under another --name, and if it asks the same, add --update"
+        )
+    }
+}
+
+/// Fails if reading `sources` would put a dataset's answers beside another column's labels.
+pub fn check_same_question(
+    workspace: &Workspace,
+    old: &OpenDataset,
+    sources: &[Source],
+    ledger: &Ledger,
+) -> Result<()> {
+    let heading = |preview: Preview| Some(preview.heading(preview.chosen[1]?));
+    let old_column = workspace.preview(&old.info).ok().and_then(heading);
+    let new_column = sources[0].stream().ok().and_then(|reader| heading(reader.preview));
+    let has_answers = old.data.rows().any(|row| ledger.labels_of(&old.data, row).next().is_some());
+    match old_column.zip(new_column) {
+        Some((old_column, new_column)) if has_answers && old_column != new_column => {
+            bail!(OtherQuestion { dataset: old.info.name.clone(), old_column, new_column })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// How a newer copy of a dataset differs from the old one.
+#[derive(Serialize)]
+pub struct DatasetDiff {
+    pub unchanged: usize,
+    /// Tweets whose id is still there, with another text.
+    pub changed: usize,
+    pub removed: usize,
+    pub added: usize,
+    pub annotations_kept: usize,
+    /// The ids of the annotated tweets that have changed or gone.
+    pub annotations_left_behind: Vec<String>,
+    /// The ids of the annotated tweets that the file now labels otherwise.
+    pub annotated_and_relabelled: Vec<String>,
+    /// Each label that annotators gave and the import has mapped, and what it now counts as.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels_mapped: BTreeMap<String, String>,
+}
+
+impl DatasetDiff {
+    /// Fails if a label that an annotator has given would no longer count.
+    pub fn between(old: &Dataset, new: &Dataset, ledger: &Ledger) -> Result<Self> {
+        let (old_rows, new_rows) = (old.rows_by_key(), new.rows_by_key());
+        let arrivals = new.rows().filter(|&row| !old_rows.contains_key(&new.key(row)));
+        let arrived_ids: HashSet<&str> = arrivals.clone().map(|row| new.id(row)).collect();
+        let (kept, gone): (Vec<usize>, Vec<usize>) =
+            old.rows().partition(|&row| new_rows.contains_key(&old.key(row)));
+        let changed = gone.iter().filter(|&&row| arrived_ids.contains(old.id(row))).count();
+        let annotated = |rows: &[usize]| -> Vec<usize> {
+            rows.iter().copied().filter(|&row| ledger.remarks(old, row).next().is_some()).collect()
+        };
+        let label = |data: &Dataset, row: usize| {
+            data.gold()[row].map(|label| data.labels().name(label).to_owned())
+        };
+        let relabelled = annotated(&kept)
+            .into_iter()
+            .filter(|&row| label(old, row) != label(new, new_rows[&old.key(row)]));
+        Ok(Self {
+            labels_mapped: mapped_labels(old, new, &kept, ledger)?,
+            unchanged: kept.len(),
+            removed: gone.len() - changed,
+            added: arrivals.count().saturating_sub(changed),
+            annotations_kept: annotated(&kept).len(),
+            annotations_left_behind: annotated(&gone)
+                .into_iter()
+                .map(|row| old.id(row).into())
+                .collect(),
+            annotated_and_relabelled: relabelled.map(|row| old.id(row).into()).collect(),
+            changed,
+        })
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        let [unchanged, changed, removed, added] =
+            [self.unchanged, self.changed, self.removed, self.added].map(grouped);
+        let mut all = vec![format!(
+            "{unchanged} unchanged, {changed} changed, {removed} removed and {added} new."
+        )];
+        all.extend((self.annotations_kept > 0).then(|| {
+            format!("Kept the annotations of {}.", counted(self.annotations_kept, "tweet"))
+        }));
+        for (old, new) in &self.labels_mapped {
+            all.push(format!("Annotators' “{old}” now counts as “{new}”."));
+        }
+        let listed = |ids: &[String]| {
+            (!ids.is_empty()).then(|| (counted(ids.len(), "annotated tweet"), some_of(ids)))
+        };
+        all.extend(listed(&self.annotations_left_behind).map(|(count, ids)| {
+            format!("{count} changed or went, so their annotations no longer apply: {ids}. They stay in the journals.")
+        }));
+        all.extend(listed(&self.annotated_and_relabelled).map(|(count, ids)| {
+            format!("The file has a new label for {count}, and the annotation still counts: {ids}.")
+        }));
+        all
+    }
+}
+
+/// `rows` are those of `old` that `new` has too.
+fn mapped_labels(
+    old: &Dataset,
+    new: &Dataset,
+    rows: &[usize],
+    ledger: &Ledger,
+) -> Result<BTreeMap<String, String>> {
+    let mut mapped = BTreeMap::new();
+    for remark in rows.iter().flat_map(|&row| ledger.remarks(old, row)) {
+        let Some(given) = remark.value.filter(|_| remark.kind.is_label()) else { continue };
+        let (before, after) = (old.current_name(given), new.current_name(given));
+        if new.labels().find(after).is_some() {
+            if before != after {
+                mapped.insert(before.to_owned(), after.to_owned());
+            }
+        } else if old.labels().find(before).is_some() {
+            bail!(
+                "{} has labelled a tweet '{given}', which would no longer be a label; say what it now means \
+                 with --map '{given}=LABEL', or keep it with --labels '{},{given}'",
+                remark.annotator,
+                new.labels().names().join(",")
+            );
+        }
+    }
+    Ok(mapped)
+}

@@ -1,0 +1,197 @@
+//! Which question each dataset asks. An answer counts only in the datasets that ask its question.
+
+mod placing;
+mod upgrade;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use super::{DatasetInfo, Workspace, free_name};
+use crate::annotation::{Aliases, Ledger};
+use crate::base::display::{counted, some_of};
+use crate::corpus::{Dataset, LabelSet, TweetKey};
+
+/// The question that all of SemEval's message-polarity files ask. No dataset can have this name.
+pub const SEMEVAL: &str = "SemEval sentiment";
+
+static SEMEVAL_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(\w+-20\d\d[a-z]+-A|SemEval2017-task4-test\.subtask-A)\.")
+        .expect("a valid pattern")
+});
+
+/// Labels that are safe in the journals, but count in no dataset here.
+#[derive(Clone)]
+pub struct Unplaced {
+    pub question: String,
+    pub labels: usize,
+    /// The datasets that have some of their tweets, and so may ask the same.
+    pub candidates: Vec<String>,
+}
+
+impl fmt::Display for Unplaced {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let labels = counted(self.labels, "label");
+        write!(f, "Kept {labels} given in '{}', which is no dataset here.", self.question)
+    }
+}
+
+impl Unplaced {
+    /// With what to do about it on the command line.
+    pub fn advice(&self) -> String {
+        match &self.candidates[..] {
+            [] => format!("{self} Import its file under that name to see them."),
+            [first, ..] => format!(
+                "{self} If {} asks the same question, count them there with: misread dataset link {first} '{}'",
+                if self.candidates.len() == 1 {
+                    first.clone()
+                } else {
+                    format!("one of {}", some_of(&self.candidates))
+                },
+                self.question
+            ),
+        }
+    }
+}
+
+impl DatasetInfo {
+    pub fn is_semeval_sentiment(&self) -> bool {
+        let is_official = |source: &String| {
+            let name = Path::new(source).file_name().unwrap_or_default();
+            SEMEVAL_FILE.is_match(&name.to_string_lossy())
+        };
+        !self.sources.is_empty()
+            && self.sources.iter().all(is_official)
+            && self.labels.same_as(&LabelSet::three_way())
+    }
+}
+
+impl Workspace {
+    /// The datasets that are in use, and then those that have been set aside.
+    pub fn all_datasets(&self) -> Result<Vec<DatasetInfo>> {
+        Ok([self.datasets()?, self.removed_datasets()?].concat())
+    }
+
+    /// The question of a dataset that is not a newer copy of one in `known`. It is named after the
+    /// dataset, so that colleagues who import a file under one name can merge their answers.
+    pub fn new_question(&self, new: &DatasetInfo, known: &[DatasetInfo]) -> Result<String> {
+        let removed = self.removed_datasets()?;
+        let comes_back =
+            |old: &&DatasetInfo| old.name == new.name && !self.reads_other_labels(old, new);
+        if let Some(old) = removed.iter().find(comes_back) {
+            return Ok(old.own_question().into());
+        }
+        // A file is imported a second time to be asked something else.
+        if new.is_semeval_sentiment() && known.iter().all(|other| other.sources != new.sources) {
+            return Ok(SEMEVAL.into());
+        }
+        let aliases = self.aliases()?;
+        let is_taken = |name: &str| {
+            aliases.questions.contains_key(name)
+                || known.iter().chain(&removed).any(|other| other.own_question() == name)
+        };
+        Ok(free_name(&new.name, is_taken))
+    }
+
+    /// Whether two imports were told to take their labels from different columns.
+    fn reads_other_labels(&self, old: &DatasetInfo, new: &DatasetInfo) -> bool {
+        let column = |info: &DatasetInfo| info.originals.first()?.options.label.clone();
+        column(old).zip(column(new)).is_some_and(|(old, new)| !old.eq_ignore_ascii_case(&new))
+    }
+
+    /// Counts the answers given in `other` as answers in a dataset, and the dataset's in `other`.
+    /// `other` is a dataset, or the name of a question that came in a colleague's journal.
+    pub fn link_question(&self, dataset: &str, other: &str, ledger: &Ledger) -> Result<()> {
+        let aliases = self.aliases()?;
+        let info = self.dataset_info(dataset)?;
+        let named = self.question_named(other)?;
+        ensure!(
+            self.dataset_info(other).is_ok()
+                || aliases.questions.contains_key(&named)
+                || ledger.all_standing().any(|remark| remark.question == named),
+            "there is no dataset '{other}', and nobody has answered a question of that name"
+        );
+        let [own, theirs] = [info.own_question(), &named].map(|name| aliases.question(name));
+        if own != theirs {
+            let questions = [(theirs.to_owned(), own.to_owned())].into();
+            Aliases { questions, ..Aliases::default() }.save(&self.root)?;
+        }
+        self.place_annotations().map(drop)
+    }
+
+    /// Takes back what [`Self::link_question`] did. What has been answered since stays with the dataset.
+    pub fn unlink_question(&self, other: &str) -> Result<()> {
+        let named = self.question_named(other)?;
+        ensure!(self.aliases()?.questions.contains_key(&named), "'{other}' is not linked");
+        Aliases::forget_question(&self.root, &named)
+    }
+
+    fn question_named(&self, name: &str) -> Result<String> {
+        let dataset = self.datasets()?.into_iter().find(|info| info.name == name);
+        Ok(dataset.as_ref().map_or(name, DatasetInfo::own_question).into())
+    }
+
+    /// The labels whose question no dataset here asks.
+    pub fn unplaced(&self, ledger: &Ledger) -> Result<Vec<Unplaced>> {
+        let (aliases, datasets) = (self.aliases()?, self.all_datasets()?);
+        let asked: BTreeSet<&str> =
+            datasets.iter().map(|info| aliases.question(info.own_question())).collect();
+        let mut tweets: BTreeMap<&str, Vec<TweetKey>> = BTreeMap::new();
+        for remark in ledger.all_standing() {
+            if remark.kind.is_label() && remark.value.is_some() && !asked.contains(remark.question)
+            {
+                tweets.entry(remark.question).or_default().push(remark.tweet);
+            }
+        }
+        let mut all: Vec<Unplaced> = Vec::new();
+        for (&question, tweets) in &tweets {
+            all.push(Unplaced {
+                question: question.into(),
+                labels: tweets.len(),
+                candidates: Vec::new(),
+            });
+        }
+        if all.is_empty() {
+            return Ok(all);
+        }
+        for info in self.datasets()? {
+            let Ok(dataset) = self.open_dataset(info) else { continue };
+            let rows = dataset.data.rows_by_key();
+            for (unplaced, tweets) in all.iter_mut().zip(tweets.values()) {
+                if tweets.iter().any(|tweet| rows.contains_key(tweet)) {
+                    unplaced.candidates.push(dataset.info.name.clone());
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+/// How often annotators have given each label that a dataset lacks.
+pub fn foreign_labels<'l>(data: &'l Dataset, ledger: &'l Ledger) -> BTreeMap<&'l str, usize> {
+    let mut counts = BTreeMap::new();
+    let given = data.rows().flat_map(|row| ledger.labels_of(data, row));
+    for label in given.filter_map(|remark| remark.value) {
+        if data.all_label_names().all(|own| own != label) {
+            *counts.entry(label).or_default() += 1;
+        }
+    }
+    counts
+}
+
+/// Says which labels those are, and what has become of them.
+pub fn foreign_label_note(name: &str, data: &Dataset, ledger: &Ledger) -> Option<String> {
+    let counts = foreign_labels(data, ledger);
+    let names: Vec<String> = counts.keys().map(|label| format!("'{label}'")).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "{name} has no label {}, which annotators gave {}. Each such tweet is disputed until it is settled or the label is added.",
+            some_of(&names),
+            counted(counts.values().sum(), "time")
+        )
+    })
+}
