@@ -12,9 +12,13 @@
 //! # Ok::<(), misread::Error>(())
 //! ```
 
+// Much that the lower modules offer is used only by the program.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
 // Each group uses only those above it. `docs/architecture.md` maps them.
 mod base;
 
+#[cfg(feature = "app")]
 mod report;
 
 mod corpus;
@@ -24,18 +28,24 @@ mod text;
 
 mod embedding;
 
+#[cfg(feature = "app")]
 mod annotation;
 mod model;
 
+#[cfg(feature = "app")]
 mod analysis;
 
+#[cfg(feature = "app")]
 mod workspace;
 
+#[cfg(feature = "app")]
 mod ops;
 
+#[cfg(feature = "app")]
 mod cli;
 
 mod api;
+#[cfg(feature = "app")]
 mod tui;
 
 pub use anyhow::Error;
@@ -43,6 +53,7 @@ pub use api::{Model, Prediction};
 
 /// What `main` and the programs in `examples/` are made of. It may change in any release.
 #[doc(hidden)]
+#[cfg(feature = "app")]
 pub mod internal {
     pub use crate::analysis::query::QueryContext;
     pub use crate::analysis::queues::Queue;
@@ -54,14 +65,16 @@ pub mod internal {
     pub use crate::corpus::fingerprint::CopyIndex;
     pub use crate::corpus::{LabelSet, Role, Source, data_files};
     pub use crate::embedding::{Embeddings, Method, Tweet};
-    pub use crate::lexicon::{LEXICON, compile};
+    pub use crate::lexicon::LEXICON;
     pub use crate::model::{Device, Preset, STARTER};
     pub use crate::ops::evaluate::{Selection, eval_context};
     pub use crate::ops::import::{ImportOptions, import};
     pub use crate::text::{
-        Dictionaries, Manner, Pipeline, TokenKind, eval, find_collocations, tokenise, train,
+        Dictionaries, Manner, Pipeline, TokenKind, eval, find_collocations, tokenise,
     };
     pub use crate::workspace::Workspace;
+    #[cfg(feature = "data-tools")]
+    pub use crate::{lexicon::compile, text::train};
 
     pub fn main() -> std::process::ExitCode {
         crate::cli::run(crate::cli::App { open: crate::tui::run, keys: crate::tui::keys })

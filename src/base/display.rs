@@ -99,7 +99,9 @@ pub fn percent(part: usize, whole: usize) -> String {
 
 /// `20632` as `20,632`.
 pub fn grouped(count: usize) -> String {
-    indicatif::HumanCount(count as u64).to_string()
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
 }
 
 /// `1 tweet`, `2,000 tweets`.

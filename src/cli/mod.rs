@@ -51,6 +51,8 @@ pub fn run(app: App) -> ExitCode {
 
 fn dispatch(arguments: Arguments, app: App) -> Result<()> {
     let Arguments { command, paths, model, mut looks, common } = arguments;
+    #[cfg(feature = "external-data")]
+    crate::base::built_in::folder()?;
     let device = common.device.open()?;
     let mut root = common.workspace.clone().map_or_else(Workspace::nearest_root, Ok)?;
     let brings_tweets = !paths.iter().all(|path| is_model_file(path));

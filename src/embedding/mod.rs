@@ -3,6 +3,7 @@
 mod adagram;
 mod choices;
 mod corpus;
+#[cfg(feature = "app")]
 mod files;
 #[cfg(test)]
 mod gradient_check;
@@ -22,6 +23,7 @@ use serde_json::{Value, json};
 
 pub use adagram::AdaGramSettings;
 pub use corpus::{Tweet, choose_vocabulary};
+#[cfg(feature = "app")]
 pub use files::{VectorFile, VectorFormat, write_vectors};
 pub use senses::Senses;
 pub use skipgram::SkipGramSettings;
@@ -50,18 +52,19 @@ pub struct EmbeddingSettings {
     pub adagram: AdaGramSettings,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// word2vec: words that share contexts lie together
-    #[value(alias = "word2vec", alias = "skip-gram")]
+    #[cfg_attr(feature = "app", value(alias = "word2vec", alias = "skip-gram"))]
     Skipgram,
     /// Tang's sentiment-specific word embeddings
     Sswe,
     /// SSWE with a vector for each multi-word expression
     Ssmwe,
     /// a vector for each sense of a word
-    #[value(alias = "sdwe")]
+    #[cfg_attr(feature = "app", value(alias = "sdwe"))]
     Adagram,
 }
 

@@ -10,9 +10,8 @@ use serde_bytes::ByteBuf;
 
 /// What a resource holds. The first four are sentiment lexicons, told apart so that a preset can
 /// ask for the ones that its paper used.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum ResourceKind {
     Mpqa,

@@ -5,7 +5,8 @@ use std::fmt;
 use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum DeviceKind {
     #[default]
     Cpu,

@@ -18,6 +18,7 @@ pub mod taggers;
 #[cfg(test)]
 mod tests;
 mod tokens;
+#[cfg(feature = "data-tools")]
 pub mod train;
 mod units;
 

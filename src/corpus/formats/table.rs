@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 
 use crate::base::io::csv::{CsvSplitter, is_blank_row};
 use crate::base::io::lines::Lines;
+use crate::corpus::escapes::{self, Escapes};
 use crate::corpus::read::detect::roles::{Columns, Dialect};
-use crate::corpus::read::escapes::{self, Escapes};
 use crate::corpus::read::notes::Notes;
 use crate::corpus::read::reader::Record;
 use crate::corpus::write::unguarded;

@@ -2,8 +2,9 @@
 
 pub mod builder;
 pub mod detect;
-pub mod escapes;
 mod ids;
+pub mod keys;
+pub mod naming;
 pub mod notes;
 pub mod predictions;
 pub mod reader;

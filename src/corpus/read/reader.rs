@@ -11,17 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use super::detect::layout::{find_table, first_lines, is_json, opening};
 use super::detect::roles::{Brief, Columns, Dialect};
-use super::escapes::Escapes;
 use super::ids::{is_rounded, plain_id};
+use super::naming::extension;
 use super::notes::Notes;
 use super::source::{Preview, ReadOptions, Source, Texts};
 use crate::base::io::decompression;
 use crate::base::io::lines::{self, Lines};
+use crate::corpus::escapes::Escapes;
 use crate::corpus::formats::json::{self, JsonRows};
 use crate::corpus::formats::table::TextTable;
 use crate::corpus::formats::workbook::{Worksheet, is_workbook};
 use crate::corpus::labels::{NEGATIVE, NEUTRAL, POSITIVE, canonical};
-use crate::corpus::naming::extension;
 use crate::corpus::spans::{SPANS, unescaped_spans};
 
 /// The longest text, in bytes.

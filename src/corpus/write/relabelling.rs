@@ -8,8 +8,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::base::io::lines;
 use crate::corpus::formats::workbook;
-use crate::corpus::keys::Keys;
 use crate::corpus::labels::canonical;
+use crate::corpus::read::keys::Keys;
 use crate::corpus::read::reader::{Reader, Record, Rows};
 use crate::corpus::read::source::Source;
 

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
+use crate::base::built_in::built_in;
 use crate::base::display::counted;
 use crate::base::io::storage::{Format, content_hash};
 use crate::corpus::LabelSet;
@@ -16,7 +17,6 @@ use crate::text::{Fixes, PIPELINE_VERSION};
 
 /// The name of the built-in model.
 pub const STARTER: &str = "starter";
-const STARTER_FILE: &[u8] = include_bytes!("../../../data/starter.model");
 
 pub const FORMAT: Format = Format { kind: "model", version: 3 };
 
@@ -134,7 +134,7 @@ impl<'a> Package<'a> {
 
     pub fn starter() -> Result<&'static Package<'static>> {
         static PACKAGE: LazyLock<Result<Package>> =
-            LazyLock::new(|| Package::unbundle(STARTER_FILE));
+            LazyLock::new(|| built_in!("starter.model").and_then(Package::unbundle));
         PACKAGE.as_ref().map_err(|error| anyhow!("the built-in model: {error}"))
     }
 

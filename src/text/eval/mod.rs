@@ -1,10 +1,12 @@
 //! Texts that people have annotated, for teaching the taggers and for measuring them.
 
+#[cfg(feature = "app")]
 mod files;
 mod scoring;
 
 use std::ops::Range;
 
+#[cfg(feature = "app")]
 pub use files::{read, read_semcor};
 pub use scoring::{Score, Tally, Task};
 

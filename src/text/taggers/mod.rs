@@ -27,6 +27,7 @@ pub use profile::Profile;
 pub use word_sense::WordSense;
 
 use super::eval::Score;
+use crate::base::built_in::built_in;
 use crate::base::io::storage::Format;
 use table::Table;
 
@@ -46,8 +47,7 @@ pub struct Taggers {
 }
 
 pub static TAGGERS: LazyLock<Taggers> = LazyLock::new(|| {
-    Taggers::decode(include_bytes!("../../../data/taggers.bin"))
-        .expect("the built-in taggers are valid")
+    built_in!("taggers.bin").and_then(Taggers::decode).expect("the built-in taggers are valid")
 });
 
 impl Taggers {

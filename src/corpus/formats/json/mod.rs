@@ -12,9 +12,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
+use crate::corpus::escapes::Escapes;
 use crate::corpus::read::detect::layout::SAMPLED_ROWS;
 use crate::corpus::read::detect::roles::{Brief, Columns, USUAL_NAMES};
-use crate::corpus::read::escapes::Escapes;
 use crate::corpus::read::notes::Notes;
 use crate::corpus::read::reader::Record;
 use crate::corpus::read::source::{AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions};

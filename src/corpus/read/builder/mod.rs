@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::detect::roles::Dialect;
 use super::ids::is_rounded;
+use super::keys::Keys;
 use super::notes::Notes;
 use super::reader::{Reader, Record};
 use super::source::Preview;
@@ -16,7 +17,6 @@ use crate::base::display::{grouped, some_of};
 use crate::base::progress::Progress;
 use crate::corpus::columns::Strings;
 use crate::corpus::dataset::Dataset;
-use crate::corpus::keys::Keys;
 use crate::corpus::labels::{Label, LabelSet};
 use label_set::SeenLabel;
 

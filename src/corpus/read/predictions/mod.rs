@@ -20,9 +20,9 @@ use super::detect::layout::SAMPLED_ROWS;
 use super::detect::profile::Profile;
 use super::detect::roles::column_name;
 use super::ids::plain_id;
+use super::keys::Keys;
 use crate::base::io::lines;
 use crate::corpus::columns::Strings;
-use crate::corpus::keys::Keys;
 use crate::corpus::{Dataset, ReadOptions, Record};
 
 const MAX_COLUMNS: usize = 1000;

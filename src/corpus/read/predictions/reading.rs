@@ -9,13 +9,13 @@ use super::label_names::{FASTTEXT_PREFIX, LabelNames};
 use super::{Column, PredictionFile, ranked_fields};
 use crate::base::io::csv::is_blank_row;
 use crate::base::io::lines::{self, Lines};
+use crate::corpus::escapes::unquoted;
 use crate::corpus::formats::json;
 use crate::corpus::formats::table::{BLANK_ROW, TextTable};
 use crate::corpus::formats::workbook::{Rows, Worksheet, is_workbook};
 use crate::corpus::read::detect::layout::{MAX_TITLES, Sample, find_table, first_lines, is_json};
 use crate::corpus::read::detect::profile::{is_id, is_number};
 use crate::corpus::read::detect::roles::{Brief, Columns, Dialect, has_row_names};
-use crate::corpus::read::escapes::unquoted;
 use crate::corpus::read::notes::Notes;
 use crate::corpus::{ReadOptions, extension};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::formats::tweeteval;
+use crate::corpus::formats::tweeteval;
 
 const EXTENSIONS: [&str; 8] = ["tsv", "csv", "txt", "jsonl", "ndjson", "tab", "json", "xlsx"];
 /// The shared tasks whose names end in "Eval", as in `SemEval`.
