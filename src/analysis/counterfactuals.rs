@@ -166,11 +166,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    use crate::corpus::LabelSet;
-    use crate::model::{
-        Encoder, Example, FineTuneData, LogitBreakdown, Model, Package, Parts, TrainContext,
-        TrainOutput,
-    };
+    use crate::model::{Model, Package};
     use crate::text::Overrides;
 
     /// Always gives the same answer, and counts the bytes that it is asked to predict.
@@ -184,32 +180,13 @@ mod tests {
             self.bytes.fetch_add(texts.concat().len(), Ordering::Relaxed);
             Ok(self.probabilities.repeat(texts.len()))
         }
-        fn encoder(&self) -> &Encoder {
-            unreachable!()
-        }
-        fn explain(&self, _: &str, _: &Overrides) -> Result<Explanation> {
-            unreachable!()
-        }
-        fn reasons(&self, _: &str, _: &Overrides) -> Result<LogitBreakdown> {
-            unreachable!()
-        }
-        fn scale_logits(&mut self, _: f32) {}
-        fn store(&self, _: &mut Parts) -> Result<()> {
-            unreachable!()
-        }
-        fn fine_tune(&self, _: &FineTuneData, _: &TrainContext) -> Result<TrainOutput> {
-            unreachable!()
-        }
-        fn transfer(&self, _: &LabelSet, _: &[Example], _: &TrainContext) -> Result<TrainOutput> {
-            unreachable!()
-        }
     }
 
     #[test]
     fn a_long_text_is_predicted_only_a_few_times() {
         let text = "a lovely day and a dull film, ".repeat(2000);
         let starter = Model::unpack(Package::starter().unwrap()).unwrap();
-        let explanation = starter.classifier().explain(&text, &Overrides::default()).unwrap();
+        let explanation = starter.explain(&text, &Overrides::default()).unwrap();
         let model = Constant { probabilities: explanation.probabilities.clone(), bytes: 0.into() };
         let counterfactuals =
             smallest_flips((&text, &explanation), &model, (None, 5), &Progress::default());

@@ -1,11 +1,13 @@
 //! Classifiers, their training, and the files that hold them.
 
+mod capabilities;
 mod cnn;
 mod device;
 mod ensemble;
 mod explain;
 mod floats;
 mod input;
+mod kind;
 pub mod out_of_fold;
 mod precomputed;
 mod store;
@@ -14,11 +16,12 @@ mod train;
 mod transformer;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 pub use candle_core::Device;
-use serde::{Deserialize, Serialize};
 
+pub use capabilities::{Classifier, Explainer, Trainable};
 pub use cnn::{Cnn, Filter, FilterProfile, ForwardTrace};
 pub use device::DeviceKind;
 pub use explain::breakdown::LogitBreakdown;
@@ -28,6 +31,7 @@ pub use explain::explanation::{
 pub use input::channels::{Channel, EncoderParts, depth, recipes};
 pub use input::encoder::Encoder;
 pub use input::wne::is_lemma;
+pub use kind::{Cost, KindSpec, ModelKind, ScratchInput, Start};
 pub use precomputed::PrecomputedPredictions;
 pub use store::learned::LearnedTexts;
 pub use store::package::{Card, FORMAT, Manifest, Package, STARTER};
@@ -39,101 +43,25 @@ pub use transformer::{Transformer, pretrained};
 
 use crate::base::io::storage;
 use crate::corpus::LabelSet;
-use crate::text::Overrides;
-use ensemble::Ensemble;
-use svm::Svm;
+use crate::text::{Fixes, Overrides};
+use input::encoder::FIXES;
 
-/// What every screen and command needs of a model.
-pub trait Classifier: Send + Sync {
-    fn encoder(&self) -> &Encoder;
-
-    /// The probability of each label for each text, one text after another.
-    fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>>;
-
-    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation>;
-
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown>;
-
-    /// If it is a file of predictions.
-    fn answers(&self) -> Option<&PrecomputedPredictions> {
-        None
-    }
-
-    /// If it is a CNN of one layer, which the Lab can take apart.
-    fn plain_cnn(&self) -> Option<&Cnn> {
-        None
-    }
-
-    /// Whether it reads word pieces of its own, so that no word is unknown to it, and its encoder
-    /// only describes the text.
-    fn reads_pieces(&self) -> bool {
-        false
-    }
-
-    /// Multiplies its logits.
-    fn scale_logits(&mut self, factor: f32);
-
-    fn store(&self, parts: &mut Parts) -> Result<()>;
-
-    /// A copy that has learned more of the same task.
-    fn fine_tune(
-        &self,
-        revision: &FineTuneData,
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput>;
-
-    /// A copy that has learned the course's labels instead of the `old` ones.
-    fn transfer(
-        &self,
-        old: &LabelSet,
-        examples: &[Example],
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput>;
-}
-
-/// The kinds of classifier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ModelKind {
-    Cnn,
-    Svm,
-    /// CNNs joined by a random forest.
-    Ensemble,
-    Transformer,
-    /// Another model's, read from a file.
-    Predictions,
-}
-
-/// Trains the preset's system from scratch. `distant` is labelled in [`LabelSet::two_way`].
-pub fn train(
-    encoder: Encoder,
-    lexicons: Lexicons,
-    distant: &[Example],
-    examples: &[Example],
-    train_context: &TrainContext,
-) -> Result<TrainOutput> {
-    Ok(match train_context.preset.system {
-        ModelKind::Cnn => Cnn::train(encoder, distant, examples, train_context)?.into(),
-        ModelKind::Svm => Svm::train(encoder, lexicons, distant, examples, train_context)?.into(),
-        ModelKind::Ensemble => Ensemble::train(&encoder, distant, examples, train_context)?.into(),
-        ModelKind::Predictions | ModelKind::Transformer => {
-            bail!("a preset's system must be cnn, svm, ensemble or transformer")
-        }
-    })
-}
-
+/// A model that is ready to use: its card, and a classifier of any kind.
 pub struct Model {
     pub manifest: Manifest,
     /// Every text that it, its embeddings or its ancestors learned from.
     pub learned: LearnedTexts,
     classifier: Box<dyn Classifier>,
+    /// Users' corrections, for a classifier that has no encoder to carry them.
+    fixes: Option<Fixes>,
+    corrected_language: OnceLock<Encoder>,
 }
 
 impl Model {
     pub fn package(
         card: Card,
         learned: &LearnedTexts,
-        classifier: &dyn Classifier,
+        classifier: &dyn Trainable,
     ) -> Result<Package<'static>> {
         let mut parts = Parts::default();
         learned.store(&mut parts)?;
@@ -144,16 +72,14 @@ impl Model {
     pub fn unpack(package: &Package) -> Result<Self> {
         let Package { manifest, parts } = package;
         let classes = LabelSet::new(manifest.card.labels.names())?.count();
-        let classifier: Box<dyn Classifier> = match manifest.card.system {
-            ModelKind::Cnn => Box::new(Cnn::load(parts, "", classes)?),
-            ModelKind::Svm => Box::new(Svm::load(parts, classes)?),
-            ModelKind::Ensemble => Box::new(Ensemble::load(parts, classes)?),
-            ModelKind::Transformer => Box::new(Transformer::load(parts, classes)?),
-            ModelKind::Predictions => {
-                Box::new(precomputed::PrecomputedModel::load(parts, classes)?)
-            }
-        };
-        Ok(Self { learned: LearnedTexts::load(parts)?, classifier, manifest: manifest.clone() })
+        let classifier = (manifest.card.system.spec().load)(parts, classes)?;
+        Ok(Self {
+            fixes: if classifier.encoder().is_none() { parts.optional(FIXES)? } else { None },
+            corrected_language: OnceLock::new(),
+            learned: LearnedTexts::load(parts)?,
+            manifest: manifest.clone(),
+            classifier,
+        })
     }
 
     /// Opens an exported model.
@@ -169,5 +95,54 @@ impl Model {
 
     pub fn classifier(&self) -> &dyn Classifier {
         &*self.classifier
+    }
+
+    pub fn spec(&self) -> &'static KindSpec {
+        self.manifest.card.system.spec()
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.spec().cost
+    }
+
+    pub fn precomputed(&self) -> Option<&PrecomputedPredictions> {
+        self.classifier.precomputed()
+    }
+
+    pub fn trainable(&self) -> Result<&dyn Trainable> {
+        self.classifier
+            .trainable()
+            .context("this model has no weights, so it cannot learn; choose another model")
+    }
+
+    /// What tweets are analysed with beside this model. Where it has an encoder that is the one, so the
+    /// screen shows what the model saw. Otherwise it is the built-in one, which is loaded only now.
+    pub fn language(&self) -> &Encoder {
+        match (self.classifier.encoder(), &self.fixes) {
+            (Some(own), _) => own,
+            (None, None) => Encoder::built_in(),
+            (None, Some(fixes)) => self
+                .corrected_language
+                .get_or_init(|| Encoder::built_in().clone().with_fixes(fixes.clone())),
+        }
+    }
+
+    /// A text's analysis, with attributions if the model can give any.
+    pub fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+        let pipeline = &self.language().pipeline;
+        match self.classifier.explainer() {
+            Some(explainer) => explainer.explain(text, overrides, pipeline),
+            None => Ok(Explanation::of_language(
+                &pipeline.analyse(text, overrides),
+                self.labels().count(),
+            )),
+        }
+    }
+
+    pub fn breakdown(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
+        match self.classifier.explainer() {
+            Some(explainer) => explainer.breakdown(text, overrides),
+            None => Ok(LogitBreakdown::default()),
+        }
     }
 }

@@ -131,7 +131,7 @@ impl App {
         let work = move |_: &Progress| {
             let (ledger, text) = (ledger()?, eval.dataset.data.text(row).to_owned());
             let model = eval.fixed_model(&ledger)?;
-            let pipeline = &model.model.classifier().encoder().pipeline;
+            let pipeline = &model.model.language().pipeline;
             let reading = pipeline.analyse(&text, &Overrides::default());
             anyhow::ensure!(!reading.tokens.is_empty(), "this tweet has no words");
             let ranked = reading.ranked_senses(reading.senses.iter(), usize::MAX);
@@ -198,7 +198,7 @@ impl App {
         let (dataset, ledger) = (snapshot.eval.dataset.clone(), snapshot.corrected.ledger.clone());
         let withdrawal = dataset.step();
         let grant = move |app: &mut App, request: CorrectionRequest| {
-            let pipeline = &model.model.classifier().encoder().pipeline;
+            let pipeline = &model.model.language().pipeline;
             let step = dataset.fix((row, &request, is_for_everywhere), pipeline, &ledger)?;
             app.save(step, " for what-if now, and for the next training".into());
             app.open_fix_dialog(row, token, is_for_everywhere);

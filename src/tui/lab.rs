@@ -88,7 +88,7 @@ impl App {
         let (sense, side) = (lab.sense.at.checked_sub(1), lab.side);
         let work = move |_: &Progress| {
             let learned = learned()?;
-            let (encoder, index) = (eval.encoder(), eval.index());
+            let (encoder, index) = (eval.language(), eval.index());
             let (headword, data) = (Headword::typed(&typed, encoder), &eval.dataset.data);
             let senses = in_context.unwrap_or_else(|| headword.senses(encoder, index));
             let mut lines =

@@ -145,7 +145,7 @@ impl App {
             self.jobs.cancel(job);
         }
         // Words can be looked up while a slow model predicts.
-        if eval.classifier().reads_pieces() || !eval.can_predict() {
+        if eval.model.model.cost().is_slow || !eval.can_predict() {
             self.index();
         }
         if eval.can_predict() {

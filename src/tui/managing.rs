@@ -205,7 +205,7 @@ impl App {
         self.ask(&format!("Split {}", info.name), hint, "80, 10, 10", move |app, typed| {
             let (shares, name) = (parse_shares(typed)?, info.name.clone());
             app.change(move |workspace, ledger| {
-                let parts = ops::import::split_dataset(&workspace, &name, shares, 1, ledger)?;
+                let parts = ops::import::split_dataset(workspace, &name, shares, 1, ledger)?;
                 let sizes: Vec<String> = parts
                     .iter()
                     .map(|part| {

@@ -33,12 +33,12 @@ impl Analysis {
         (text, overrides): (&str, &Overrides),
         model: &Arc<NamedModel>,
     ) -> Result<Self> {
-        let explanation = model.model.classifier().explain(text, overrides)?;
+        let explanation = model.model.explain(text, overrides)?;
         Ok(Self {
             row,
             model: model.clone(),
             phrases: explanation.phrases(),
-            causes: causes_of(text, overrides, &explanation, model.model.classifier().encoder()),
+            causes: causes_of(text, overrides, &explanation, model.model.language()),
             explanation: explanation.into(),
             senses: None,
         })
@@ -59,7 +59,7 @@ impl App {
         self.tweets.why.iter_mut().for_each(|why| why.cursor.at = 0);
         let work = move |progress: &Progress| {
             // Scrolling past tweets must not start a slow explanation of each.
-            if eval.classifier().reads_pieces() {
+            if eval.model.model.cost().is_slow {
                 std::thread::sleep(Duration::from_millis(120));
                 progress.check()?;
             }
@@ -95,7 +95,7 @@ impl App {
             Ok(senses_in_context(
                 tweet,
                 (&explanation, tokens),
-                model.model.classifier().encoder(),
+                model.model.language(),
                 eval.index(),
             ))
         };

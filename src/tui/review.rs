@@ -146,7 +146,7 @@ impl App {
             let workspace = &eval.workspace;
             let (rows, is_sample) = match mark.queue {
                 Queue::Assigned => {
-                    let share = ops::review::own_share(&workspace, &eval.dataset.data)?;
+                    let share = ops::review::own_share(workspace, &eval.dataset.data)?;
                     (share.rows, share.is_sample)
                 }
                 Queue::Query => (selection.rows(&order, progress)?, false),

@@ -76,7 +76,7 @@ impl App {
     fn send(&mut self, is_finished: bool) {
         self.queue_telling("Sending your work", move |workspace, progress| {
             let sent = ops::team::send(
-                &workspace,
+                workspace,
                 &SendOptions { is_finished, ..SendOptions::default() },
                 progress,
             )?;
@@ -248,7 +248,7 @@ impl App {
                 ));
             }
             let files = ops::team::write_packages(
-                &workspace,
+                workspace,
                 &assignment,
                 &selection.eval.dataset,
                 Path::new(""),

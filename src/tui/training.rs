@@ -15,7 +15,7 @@ use super::prompt::Notice;
 use crate::base::net::hub;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
-use crate::model::{ModelKind, Preset};
+use crate::model::{Preset, Start};
 use crate::ops;
 use crate::ops::training::{MissingResource, Tally, TrainRequest};
 use crate::report::ReportTable;
@@ -87,7 +87,7 @@ impl App {
             changes: Vec::from_iter(is_two_way.then(|| "two_way=true".into())),
             ..TrainRequest::new("default")
         };
-        let is_slow = eval.classifier().reads_pieces();
+        let is_slow = eval.model.model.cost().is_slow;
         let description = match eval.has_own_labels() {
             true if is_slow => {
                 "keeps what the model knows and adds what is new to it; takes minutes"
@@ -103,8 +103,9 @@ impl App {
             suggested_name: self.workspace.next_model_name(parent),
             request: TrainRequest { from, ..request.clone() },
         }];
-        ways.retain(|_| eval.classifier().answers().is_none());
-        let can_teach = eval.has_own_labels() && (is_slow || eval.classifier().answers().is_some());
+        ways.retain(|_| eval.model.model.precomputed().is_none());
+        let can_teach =
+            eval.has_own_labels() && (is_slow || eval.model.model.precomputed().is_some());
         ways.extend(can_teach.then(|| Way {
             title: format!("A CNN taught by {parent}"),
             description: "a quick model with exact attributions, which learns this one's answers for the training and distant tweets".into(),
@@ -113,7 +114,11 @@ impl App {
         }));
         ways.extend(Preset::built_in_names().filter_map(|name| {
             let Preset { system, description, .. } = Preset::load(name, &[]).ok()?;
-            let start = if system == ModelKind::Transformer { "Fine-tune" } else { "From scratch" };
+            let start = if matches!(system.spec().start, Start::Pretrained(_)) {
+                "Fine-tune"
+            } else {
+                "From scratch"
+            };
             Some(Way {
                 title: format!("{start}: {name}"),
                 suggested_name: self.workspace.next_model_name(name),

@@ -71,7 +71,7 @@ impl App {
     }
 
     pub fn start_what_if(&mut self, text: String, gold: Option<Label>) {
-        if self.eval.as_ref().is_none_or(|eval| eval.classifier().answers().is_some()) {
+        if self.eval.as_ref().is_none_or(|eval| eval.model.model.precomputed().is_some()) {
             return self
                 .tell("What-if needs a model that can read, and not a file of predictions.");
         }
@@ -144,7 +144,7 @@ impl App {
                     return Ok(Vec::new());
                 }
                 let model = eval.fixed_model(&ledger)?;
-                let explanation = model.model.classifier().explain(&text, &Overrides::default())?;
+                let explanation = model.model.explain(&text, &Overrides::default())?;
                 let counterfactuals = smallest_flips(
                     (&text, &explanation),
                     model.model.classifier(),
@@ -180,13 +180,12 @@ impl App {
                     (&text, &overrides),
                     &analysis.explanation,
                     analysis.phrases[at],
-                    model.model.classifier(),
+                    &model.model,
                 )
             });
             let trial = |(description, overrides): (String, Overrides)| {
                 progress.check()?;
-                let probabilities =
-                    model.model.classifier().explain(&text, &overrides)?.probabilities;
+                let probabilities = model.model.explain(&text, &overrides)?.probabilities;
                 Ok(Trial { description, text: text.clone(), overrides, probabilities })
             };
             let trials =

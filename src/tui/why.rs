@@ -76,7 +76,7 @@ impl App {
         };
         let find_reasons = move |_: &Progress| {
             let tweet = (eval.dataset.data.text(row), &Overrides::default());
-            Why::new(tweet, &explanation, eval.rival_label(&explanation, gold), eval.classifier())
+            Why::new(tweet, &explanation, eval.rival_label(&explanation, gold), &eval.model.model)
         };
         self.jobs.start(Job::Why, find_reasons, move |app, why| {
             app.tweets.why.iter_mut().for_each(|view| view.reasons = Some((row, why.clone())))

@@ -110,7 +110,7 @@ pub fn fix(context: &mut Context, Fix { tweet, request, everywhere }: Fix) -> Re
     let (workspace, whole) = (context.workspace.clone(), context.workspace.ledger()?);
     save(context, tweet, |dataset, row, ledger| {
         let model = workspace.fixed_model(STARTER, &whole.fixes(dataset.data.keyed_texts()))?;
-        let pipeline = &model.model.classifier().encoder().pipeline;
+        let pipeline = &model.model.language().pipeline;
         let reading = pipeline.analyse(dataset.data.text(row), &Overrides::default());
         let pair = |pair: &str| {
             let (word, value) =

@@ -244,14 +244,14 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
         }
         DatasetCommand::Role { dataset, role } => vec![workspace.set_role(&dataset, role)?],
         DatasetCommand::Labels { dataset, labels } => vec![ops::import::define_labels(
-            &workspace,
+            workspace,
             &dataset,
             LabelSet::new(&labels.split(',').collect::<Vec<_>>())?,
             &workspace.ledger()?,
         )?],
         DatasetCommand::Split { dataset, shares, seed } => {
             let parts = ops::import::split_dataset(
-                &workspace,
+                workspace,
                 &dataset,
                 parse_shares(&shares)?,
                 seed,

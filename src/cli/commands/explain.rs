@@ -113,18 +113,22 @@ pub fn explain(context: &mut Context, arguments: Explain) -> Result<()> {
         text.len() <= MAX_TEXT_LENGTH,
         "the text is over 64 kB long; give one tweet, or use --file"
     );
-    let overrides =
-        named_overrides(&text, classifier, &arguments.sense, [&arguments.mwe, &arguments.no_mwe])?;
+    let overrides = named_overrides(
+        &text,
+        &model.model,
+        &arguments.sense,
+        [&arguments.mwe, &arguments.no_mwe],
+    )?;
     let against = arguments.against.map(|label| labels.parse(&label)).transpose()?;
     let inquire = || {
         let training =
-            watched(|progress| ops::explain::training_sets(&workspace, &model, progress))?;
+            watched(|progress| ops::explain::training_sets(workspace, &model, progress))?;
         anyhow::Ok(Inquiry { model: &model, training, ledger: workspace.ledger()? })
     };
     let inquiry = (arguments.why || against.is_some()).then(inquire).transpose()?;
     let mut explain_all = |records: &[Record]| {
         let explain = |record: &Record| {
-            let explanation = classifier.explain(&record.text, &overrides)?;
+            let explanation = model.model.explain(&record.text, &overrides)?;
             let wanted = against.or(record.label.as_deref().and_then(|label| labels.find(label)));
             let reasons = inquiry
                 .as_ref()

@@ -131,7 +131,7 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
     let Context { workspace, device, output, .. } = context;
     if copy {
         return output
-            .wrote("the behaviour tests", &ops::findings::own_behaviour_tests(&workspace)?);
+            .wrote("the behaviour tests", &ops::findings::own_behaviour_tests(workspace)?);
     }
     let (model, dataset) = (
         workspace.model(&choice.model)?,
@@ -141,7 +141,7 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
         dataset.iter().flat_map(|open| open.data.rows().map(|row| open.data.text(row))).collect();
     let sheet = watched(|progress| {
         ops::findings::behaviour(
-            &workspace,
+            workspace,
             tests.as_deref(),
             &model.model,
             &tweets,

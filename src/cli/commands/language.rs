@@ -40,7 +40,7 @@ pub fn taggers(context: &mut Context, files: &[PathBuf], model: &str) -> Result<
     for path in files {
         let (model, mut tally) = (context.workspace.model(model)?.model, Tally::default());
         for text in eval::read(path, Spacing::Natural)? {
-            let pipeline = &model.classifier().encoder().pipeline;
+            let pipeline = &model.language().pipeline;
             tally.add(&text, &pipeline.analyse(&text.text, &Overrides::default()));
         }
         let name = path.display().to_string();
@@ -62,13 +62,13 @@ pub fn taggers(context: &mut Context, files: &[PathBuf], model: &str) -> Result<
 pub fn word(context: &mut Context, arguments: Word) -> Result<()> {
     let Context { workspace, output, device, .. } = context;
     let model = workspace.model(&arguments.choice.model)?;
-    let encoder = model.model.classifier().encoder();
+    let encoder = model.model.language();
     let headword = Headword::typed(&arguments.word, encoder);
     let dataset = arguments.dataset.map(|name| workspace.dataset(&name)).transpose()?;
     let index = dataset
         .as_ref()
         .map(|dataset| {
-            watched(|progress| ops::evaluate::index(&workspace, &model, dataset, progress))
+            watched(|progress| ops::evaluate::index(workspace, &model, dataset, progress))
         })
         .transpose()?;
     let neighbourhoods = headword.neighbourhoods(&model, &workspace.newest_embeddings()?);
@@ -132,7 +132,7 @@ pub fn word(context: &mut Context, arguments: Word) -> Result<()> {
             .into();
         if let Some(map) = workspace.label_map(model.model.labels(), labels) {
             let outcome = watched(|progress| {
-                ops::evaluate::outcome(&workspace, &model, dataset, Some(map), device, progress)
+                ops::evaluate::outcome(workspace, &model, dataset, Some(map), device, progress)
             })?;
             let confusion = outcome.evaluate(labels, data.gold(), rows.iter()).confusion;
             report["wrong"] = json!(confusion.wrong());

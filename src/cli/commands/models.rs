@@ -238,7 +238,7 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
         ModelCommand::Add { source, name, dataset: None, map, .. } if is_pretrained(&source) => {
             let (name, labels) = watched(|progress| {
                 ops::import::add_pretrained(
-                    &workspace,
+                    workspace,
                     &source.to_string_lossy(),
                     name.as_deref(),
                     &map,
@@ -260,7 +260,7 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
             let mut options = AnswerOptions { labels, name, map, ..answer_options(*predictions) };
             options.reading.encoding = common.encoding.map(|own| own.name().into());
             let added = ops::import::add_answers(
-                &workspace,
+                workspace,
                 &source,
                 &workspace.dataset(&dataset)?,
                 &options,

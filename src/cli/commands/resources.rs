@@ -69,7 +69,7 @@ pub fn manage(context: &mut Context, command: Option<ResourceCommand>) -> Result
     match command.unwrap_or(ResourceCommand::List) {
         ResourceCommand::Add { paths, kind } => {
             let outcome = watched(|progress| {
-                ops::import::add_resources(&workspace, &paths, kind, common.encoding, progress)
+                ops::import::add_resources(workspace, &paths, kind, common.encoding, progress)
             })?;
             outcome.passed_over.iter().for_each(|why| tell(&format!("Passed over: {why}")));
             for added in &outcome.added {
@@ -101,12 +101,12 @@ pub fn embed(context: &mut Context, command: Option<EmbedCommand>) -> Result<()>
             request.changes.extend(seed.map(|seed| format!("embeddings.seed={seed}")));
             let ledger = workspace.ledger()?;
             watched(|progress| {
-                ops::training::embed(&workspace, &methods, &request, &ledger, progress)
+                ops::training::embed(workspace, &methods, &request, &ledger, progress)
             })?
         }
         EmbedCommand::List => workspace.embeddings()?,
         EmbedCommand::Export { name, file, format } => {
-            ops::training::export_embeddings(&workspace, &name, &file, format)?;
+            ops::training::export_embeddings(workspace, &name, &file, format)?;
             return output.wrote(&name, &file);
         }
     };

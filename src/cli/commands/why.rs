@@ -64,7 +64,7 @@ impl Inquiry<'_> {
         });
         Ok(WhyReport {
             against: labels.name(against).into(),
-            why: Why::new(tweet, explanation, against, classifier)?,
+            why: Why::new(tweet, explanation, against, &self.model.model)?,
             nearest: self
                 .training
                 .nearest(text, explanation, self.model)

@@ -26,15 +26,30 @@ pub use geometry::{Geometry, SecondLayer};
 
 use super::input::token_input::TokenInput;
 use super::train::context::{Example, FineTuneData, TrainContext, TrainOutput};
-use super::{Classifier, Encoder, Explanation, LogitBreakdown, Parts};
+use super::{
+    Classifier, Encoder, Explainer, Explanation, KindSpec, LogitBreakdown, Parts, ScratchInput,
+    Start, Trainable,
+};
 use crate::base::math::kernel::{dot, softmax};
 use crate::corpus::LabelSet;
-use crate::text::Overrides;
+use crate::text::{Overrides, Pipeline};
 use convolution::Pooled;
 use inputs::Inputs;
 use network::Network;
 use projections::Projections;
 use weights::Weights;
+
+pub const SPEC: KindSpec = KindSpec {
+    start: Start::Embeddings(train),
+    stages: |_, of_network| of_network,
+    has_distant_phase: true,
+    learns_soft_labels: true,
+    ..KindSpec::new(|parts, classes| Ok(Box::new(Cnn::load(parts, "", classes)?)))
+};
+
+fn train(input: ScratchInput, train_context: &TrainContext) -> Result<TrainOutput> {
+    Ok(Cnn::train(input.encoder, input.distant, input.examples, train_context)?.into())
+}
 
 pub struct Cnn {
     encoder: Encoder,
@@ -117,26 +132,57 @@ impl Cnn {
     }
 }
 
-impl Classifier for Cnn {
-    fn encoder(&self) -> &Encoder {
+impl Cnn {
+    pub fn encoder(&self) -> &Encoder {
         &self.encoder
     }
+}
 
-    fn plain_cnn(&self) -> Option<&Cnn> {
-        self.weights.deep.is_none().then_some(self)
-    }
-
+impl Classifier for Cnn {
     fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>> {
         self.probabilities(&self.encoder.encode(texts), device)
     }
 
-    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+    fn encoder(&self) -> Option<&Encoder> {
+        Some(self.encoder())
+    }
+
+    fn explainer(&self) -> Option<&dyn Explainer> {
+        Some(self)
+    }
+
+    fn trainable(&self) -> Option<&dyn Trainable> {
+        Some(self)
+    }
+
+    fn inspectable(&self) -> Option<&Cnn> {
+        self.weights.deep.is_none().then_some(self)
+    }
+}
+
+impl Explainer for Cnn {
+    fn explain(&self, text: &str, overrides: &Overrides, _: &Pipeline) -> Result<Explanation> {
         self.encoder.explain(text, overrides, |_, _, sentence| self.verdict(sentence))
     }
 
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
+    fn breakdown(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
         self.encoder
             .with_inputs(text, overrides, |_, units, sentence| self.share_out(units, sentence))
+    }
+}
+
+impl Trainable for Cnn {
+    fn fine_tune(&self, data: &FineTuneData, train_context: &TrainContext) -> Result<TrainOutput> {
+        Ok(self.fine_tuned(data, train_context)?.into())
+    }
+
+    fn transfer(
+        &self,
+        old: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        Ok(self.transferred(old, examples, train_context)?.into())
     }
 
     fn scale_logits(&mut self, factor: f32) {
@@ -147,22 +193,5 @@ impl Classifier for Cnn {
 
     fn store(&self, parts: &mut Parts) -> Result<()> {
         self.store_as(parts, "")
-    }
-
-    fn fine_tune(
-        &self,
-        revision: &FineTuneData,
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
-        Ok(self.fine_tuned(revision, train_context)?.into())
-    }
-
-    fn transfer(
-        &self,
-        old: &LabelSet,
-        examples: &[Example],
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
-        Ok(self.transferred(old, examples, train_context)?.into())
     }
 }

@@ -15,7 +15,7 @@ use crate::base::Random;
 use crate::base::progress::Progress;
 use crate::model::input::token_input::TokenInput;
 use crate::model::train::optimiser::{Arithmetic, Optimiser, cross_entropy};
-use crate::model::{Classifier, Model, Package, Parts, Preset};
+use crate::model::{Classifier, Encoder, Explainer, Model, Package, Parts, Preset};
 use crate::text::FEATURE_COUNT;
 
 const INPUTS: usize = 7;
@@ -222,7 +222,7 @@ fn attributions_are_gradient_times_input_and_leave_only_the_biases() {
 
     cnn.weights.first.biases.fill(0.0);
     cnn.weights.softmax.biases.fill(0.0);
-    let explanation = cnn.explain(TWEET, &Default::default()).unwrap();
+    let explanation = cnn.explain(TWEET, &Default::default(), &cnn.encoder().pipeline).unwrap();
     let sums = [0, 1, 2].map(|class| explanation.attribution(0..explanation.tokens.len(), class));
     assert_close(&sums, &explanation.logits, 1e-4);
 }
@@ -256,7 +256,13 @@ fn a_tweets_probabilities_do_not_depend_on_its_company() {
     let demo = include_str!("../../../data/demo/demo-test.tsv");
     let among: Vec<&str> = [TWEET].into_iter().chain(demo.lines()).collect();
     assert_eq!(starter().predict(&among, &Device::Cpu).unwrap()[..3], alone);
-    assert_eq!(starter().explain(TWEET, &Default::default()).unwrap().probabilities, alone);
+    assert_eq!(
+        starter()
+            .explain(TWEET, &Default::default(), &Encoder::built_in().pipeline)
+            .unwrap()
+            .probabilities,
+        alone
+    );
 }
 
 #[test]

@@ -16,12 +16,26 @@ use super::train::calibration::scale_logits;
 use super::train::context::{
     Example, FineTuneData, Speed, TrainContext, TrainOutput, class_weights, texts,
 };
-use super::{Classifier, Encoder, Explanation, LogitBreakdown, Method, Parts};
+use super::{
+    Classifier, Encoder, Explainer, Explanation, KindSpec, LogitBreakdown, Method, Parts,
+    ScratchInput, Start, Trainable,
+};
 use crate::base::Random;
 use crate::base::math::kernel::{add_scaled, centre_rows};
 use crate::corpus::LabelSet;
-use crate::text::Overrides;
+use crate::text::{Overrides, Pipeline};
 use forest::{Forest, Sample};
+
+pub const SPEC: KindSpec = KindSpec {
+    start: Start::Embeddings(train),
+    stages: |preset, of_network| (of_network + 1) * preset.ensemble.widths.len(),
+    has_distant_phase: true,
+    ..KindSpec::new(|parts, classes| Ok(Box::new(Ensemble::load(parts, classes)?)))
+};
+
+fn train(input: ScratchInput, train_context: &TrainContext) -> Result<TrainOutput> {
+    Ok(Ensemble::train(&input.encoder, input.distant, input.examples, train_context)?.into())
+}
 
 /// A fifth of fewer tweets is too little to grow a forest on.
 const MIN_TO_SPLIT: usize = 1000;
@@ -214,49 +228,51 @@ fn teach_each(
     Ok((members, total))
 }
 
-impl Classifier for Ensemble {
-    fn encoder(&self) -> &Encoder {
+impl Ensemble {
+    pub fn encoder(&self) -> &Encoder {
         self.members[0].encoder()
     }
+}
 
+impl Classifier for Ensemble {
     fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>> {
         self.probabilities(&self.encoder().encode(texts), device)
     }
 
-    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+    fn encoder(&self) -> Option<&Encoder> {
+        Some(self.encoder())
+    }
+
+    fn explainer(&self) -> Option<&dyn Explainer> {
+        Some(self)
+    }
+
+    fn trainable(&self) -> Option<&dyn Trainable> {
+        Some(self)
+    }
+}
+
+impl Explainer for Ensemble {
+    fn explain(&self, text: &str, overrides: &Overrides, _: &Pipeline) -> Result<Explanation> {
         self.encoder().explain(text, overrides, |_, _, sentence| self.verdict(sentence))
     }
 
     /// The mean of its networks'.
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
+    fn breakdown(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
         let mut mean = LogitBreakdown::default();
         for member in &self.members {
-            mean.add_share(1.0 / self.members.len() as f32, &member.reasons(text, overrides)?);
+            mean.add_share(1.0 / self.members.len() as f32, &member.breakdown(text, overrides)?);
         }
         Ok(mean)
     }
+}
 
-    fn scale_logits(&mut self, factor: f32) {
-        self.inverse_temperature *= factor;
-    }
-
-    fn store(&self, parts: &mut Parts) -> Result<()> {
-        for (place, member) in self.members.iter().enumerate() {
-            member.store_as(parts, &format!("-{place}"))?;
-        }
-        parts.put("sharpness", &self.inverse_temperature)?;
-        parts.put("forest", &(self.members.len(), &self.forest))
-    }
-
+impl Trainable for Ensemble {
     /// The forest is kept: the networks' probabilities mean what they did.
-    fn fine_tune(
-        &self,
-        revision: &FineTuneData,
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
+    fn fine_tune(&self, data: &FineTuneData, train_context: &TrainContext) -> Result<TrainOutput> {
         train_context.progress.plan(self.members.len());
         let fine_tune = |place: usize, train_context: &TrainContext| {
-            self.members[place].fine_tuned(revision, train_context)
+            self.members[place].fine_tuned(data, train_context)
         };
         let (members, speed) = teach_each(self.members.len(), "Network", train_context, fine_tune)?;
         Ok((Self { members, forest: self.forest.clone(), ..*self }, speed).into())
@@ -270,5 +286,17 @@ impl Classifier for Ensemble {
     ) -> Result<TrainOutput> {
         train_context.progress.plan(2 * self.members.len());
         Ok(Self::supervise(&self.members, old, examples, train_context)?.into())
+    }
+
+    fn scale_logits(&mut self, factor: f32) {
+        self.inverse_temperature *= factor;
+    }
+
+    fn store(&self, parts: &mut Parts) -> Result<()> {
+        for (place, member) in self.members.iter().enumerate() {
+            member.store_as(parts, &format!("-{place}"))?;
+        }
+        parts.put("sharpness", &self.inverse_temperature)?;
+        parts.put("forest", &(self.members.len(), &self.forest))
     }
 }

@@ -9,7 +9,7 @@ use super::wne::WneEmbeddings;
 use crate::embedding::{
     Embeddings, Entry, Method, Recipe, Table, Vectors, Vocabulary, WordVectors,
 };
-use crate::model::{ModelKind, Preset};
+use crate::model::Preset;
 use crate::text::{Depth, Feature, Pipeline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,7 +93,8 @@ impl EncoderParts {
         let users_words = users_vectors.as_ref().filter(|_| channels.contains(&Channel::Word2vec));
         let first = learned.first().map(|(_, embeddings)| embeddings);
         // A word with no embedding is worth a place only if training can give it one.
-        let is_tuned = preset.system != ModelKind::Svm && preset.supervised.embedding_rate > 0.0;
+        let is_tuned =
+            preset.system.spec().has_distant_phase && preset.supervised.embedding_rate > 0.0;
         let least_own = preset.own_words_min_count * u32::from(is_tuned);
         let vocabulary =
             vocabulary(first.map(|first| &first.vocabulary), &own_words, least_own, users_words);

@@ -1,6 +1,6 @@
 //! From a tweet to the columns of its sentence matrix, and from a column to its vector.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -11,6 +11,7 @@ use crate::base::math::adam::LearningTable;
 use crate::base::math::kernel::{LANES, add_scaled};
 use crate::embedding::{Entry, Senses, Vectors, Vocabulary};
 use crate::lexicon::LEXICON;
+use crate::model::Package;
 use crate::model::store::parts::Parts;
 use crate::text::{Doc, FEATURE_COUNT, Fixes, Manner, Pipeline, Unit, look_up_senses};
 
@@ -34,6 +35,15 @@ pub struct Encoder {
 }
 
 impl Encoder {
+    /// The starter's, which analyses tweets for any model that has none.
+    pub fn built_in() -> &'static Self {
+        static ENCODER: LazyLock<Encoder> = LazyLock::new(|| {
+            let open = || Encoder::load(&Package::starter()?.parts, "");
+            open().expect("the built-in model is valid")
+        });
+        &ENCODER
+    }
+
     /// Encoders stored with different `tag`s share all but their words' vectors.
     pub fn store(&self, parts: &mut Parts, tag: &str) -> Result<()> {
         parts.put("pipeline", &(&self.pipeline, self.features))?;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::cnn::Cnn;
-use super::{Classifier, LearnedTexts, Package};
+use super::{LearnedTexts, Package};
 use crate::base::math::kernel::{add_scaled, centre_rows};
 use crate::base::progress::Progress;
 use crate::corpus::fingerprint::CopyIndex;

@@ -22,14 +22,28 @@ pub use lexicons::Lexicons;
 use super::explain::alignment::Attributions;
 use super::input::token_input::TokenInput;
 use super::train::context::{Example, FineTuneData, TrainContext, TrainOutput};
-use super::{Classifier, Encoder, Explanation, LogitBreakdown, Method, Parts};
+use super::{
+    Classifier, Encoder, Explainer, Explanation, KindSpec, LogitBreakdown, Method, Parts,
+    ScratchInput, Start, Trainable,
+};
 use crate::base::math::kernel::{centre_rows, softmax};
 use crate::corpus::LabelSet;
-use crate::text::{Doc, Overrides, Unit};
+use crate::text::{Doc, Overrides, Pipeline, Unit};
 use features::{Evidence, Family, gather};
 use lexicons::LookedUp;
 use pooling::Pooling;
 use solver::Row;
+
+pub const SPEC: KindSpec = KindSpec {
+    start: Start::Embeddings(train),
+    takes_lexicons: true,
+    ..KindSpec::new(|parts, classes| Ok(Box::new(Svm::load(parts, classes)?)))
+};
+
+fn train(input: ScratchInput, train_context: &TrainContext) -> Result<TrainOutput> {
+    let ScratchInput { encoder, lexicons, distant, examples } = input;
+    Ok(Svm::train(encoder, lexicons, distant, examples, train_context)?.into())
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -260,11 +274,13 @@ impl Svm {
     }
 }
 
-impl Classifier for Svm {
-    fn encoder(&self) -> &Encoder {
+impl Svm {
+    pub fn encoder(&self) -> &Encoder {
         &self.extractor.encoder
     }
+}
 
+impl Classifier for Svm {
     fn predict(&self, texts: &[&str], _: &Device) -> Result<Vec<f32>> {
         let probabilities = |keyed: Keyed| {
             let mut logits = self.logits(keyed);
@@ -274,16 +290,46 @@ impl Classifier for Svm {
         Ok(self.extractor.extract_all(texts).flat_map_iter(probabilities).collect())
     }
 
-    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
+    fn encoder(&self) -> Option<&Encoder> {
+        Some(self.encoder())
+    }
+
+    fn explainer(&self) -> Option<&dyn Explainer> {
+        Some(self)
+    }
+
+    fn trainable(&self) -> Option<&dyn Trainable> {
+        Some(self)
+    }
+}
+
+impl Explainer for Svm {
+    fn explain(&self, text: &str, overrides: &Overrides, _: &Pipeline) -> Result<Explanation> {
         self.encoder().explain(text, overrides, |reading, units, sentence| {
             Ok(self.verdict(reading, units, sentence))
         })
     }
 
-    fn reasons(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
+    fn breakdown(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
         Ok(self.encoder().with_inputs(text, overrides, |[_, reading], units, sentence| {
             self.share_out(reading, units, sentence)
         }))
+    }
+}
+
+impl Trainable for Svm {
+    fn fine_tune(&self, data: &FineTuneData, train_context: &TrainContext) -> Result<TrainOutput> {
+        Ok(self.fine_tuned(data, train_context)?.into())
+    }
+
+    fn transfer(
+        &self,
+        _: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        train_context.begin("Training the SVM", Self::work(examples, train_context));
+        Ok(Self::fit(self.extractor.clone(), examples, train_context)?.into())
     }
 
     fn scale_logits(&mut self, factor: f32) {
@@ -295,23 +341,5 @@ impl Classifier for Svm {
         encoder.store(parts, "")?;
         parts.put("lexicons", lexicons)?;
         parts.put("svm", &(settings, pools, &self.fit))
-    }
-
-    fn fine_tune(
-        &self,
-        revision: &FineTuneData,
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
-        Ok(self.fine_tuned(revision, train_context)?.into())
-    }
-
-    fn transfer(
-        &self,
-        _: &LabelSet,
-        examples: &[Example],
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
-        train_context.begin("Training the SVM", Self::work(examples, train_context));
-        Ok(Self::fit(self.extractor.clone(), examples, train_context)?.into())
     }
 }

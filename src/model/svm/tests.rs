@@ -85,9 +85,9 @@ fn the_solver_agrees_with_liblinear_on_the_same_features() {
 #[test]
 fn the_tokens_account_for_all_of_a_logit_but_the_bias() {
     let svm = fixture();
-    let bias = svm.explain("", &Default::default()).unwrap().logits;
+    let bias = svm.explain("", &Default::default(), &svm.encoder().pipeline).unwrap().logits;
     for text in ["I do NOT love love this sooo much, it's sad :( #fail!!", "idk 😀", "xqzzy"] {
-        let explanation = svm.explain(text, &Default::default()).unwrap();
+        let explanation = svm.explain(text, &Default::default(), &svm.encoder().pipeline).unwrap();
         for (class, bias) in bias.iter().enumerate() {
             let sum = explanation.attribution(0..explanation.tokens.len(), class as u8) + bias;
             assert!((sum - explanation.logits[class]).abs() < 1e-4, "{text}");

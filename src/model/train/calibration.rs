@@ -2,7 +2,7 @@
 
 use super::context::texts;
 use crate::base::math::kernel::softmax;
-use crate::model::{Classifier, TrainContext};
+use crate::model::{TrainContext, Trainable};
 
 /// Fewer development tweets would fit the factor to noise.
 const MIN_TWEETS: usize = 50;
@@ -15,7 +15,7 @@ pub fn scale_logits(probabilities: &mut [f32], factor: f32) {
 
 impl TrainContext<'_> {
     /// Calibrates a finished classifier on the development set, if there is one, and scores it there.
-    pub fn finish(&self, classifier: &mut dyn Classifier) -> anyhow::Result<Option<f64>> {
+    pub fn finish(&self, classifier: &mut dyn Trainable) -> anyhow::Result<Option<f64>> {
         if self.development.is_empty() {
             return Ok(None);
         }

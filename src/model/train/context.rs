@@ -8,7 +8,7 @@ use candle_core::Device;
 use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::corpus::{Label, LabelSet};
-use crate::model::{Classifier, Preset};
+use crate::model::{Preset, Trainable};
 
 /// A labelled tweet to learn from.
 #[derive(Clone, Copy)]
@@ -105,11 +105,11 @@ pub struct Speed {
 }
 
 pub struct TrainOutput {
-    pub classifier: Box<dyn Classifier>,
+    pub classifier: Box<dyn Trainable>,
     pub speed: Speed,
 }
 
-impl<C: Classifier + 'static> From<(C, Speed)> for TrainOutput {
+impl<C: Trainable + 'static> From<(C, Speed)> for TrainOutput {
     fn from((classifier, speed): (C, Speed)) -> Self {
         Self { classifier: Box::new(classifier), speed }
     }

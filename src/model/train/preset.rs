@@ -14,7 +14,7 @@ use crate::model::cnn::{Geometry, SecondLayer};
 use crate::model::ensemble::EnsembleSettings;
 use crate::model::svm::SvmSettings;
 use crate::model::transformer::TransformerSettings;
-use crate::model::{Channel, ModelKind};
+use crate::model::{Channel, ModelKind, Start};
 use crate::text::TextSettings;
 
 macro_rules! built_in {
@@ -152,11 +152,17 @@ impl Preset {
     /// The stages that its classifier's training reports.
     pub fn stages(&self, has_distant_labels: bool) -> usize {
         let of_network = 1 + usize::from(has_distant_labels && self.distant.epochs > 0);
-        match self.system {
-            ModelKind::Cnn => of_network,
-            ModelKind::Svm | ModelKind::Transformer | ModelKind::Predictions => 1,
-            ModelKind::Ensemble => (of_network + 1) * self.ensemble.widths.len(),
-        }
+        (self.system.spec().stages)(self, of_network)
+    }
+
+    /// Whether the model reads hand-crafted features from sentiment lexicons and word clusters.
+    pub fn uses_lexicons(&self) -> bool {
+        self.system.spec().takes_lexicons && self.svm.state_features
+    }
+
+    /// The Hugging Face encoder that the model starts from, if it starts from one.
+    pub fn pretrained_base(&self) -> Option<&str> {
+        matches!(self.system.spec().start, Start::Pretrained(_)).then_some(&self.transformer.base)
     }
 
     /// Refuses settings that would divide by zero or exhaust memory.
@@ -171,9 +177,7 @@ impl Preset {
         let is_repeated = |at: usize| self.channels[..at].contains(&self.channels[at]);
         ensure!(!(0..self.channels.len()).any(is_repeated), "channels lists one of them twice");
         ensure!(
-            !self.channels.is_empty()
-                || self.system == ModelKind::Transformer
-                || self.system == ModelKind::Svm && self.svm.state_features,
+            !self.channels.is_empty() || self.pretrained_base().is_some() || self.uses_lexicons(),
             "channels must list at least one"
         );
         for (name, value, most) in [

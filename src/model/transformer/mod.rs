@@ -20,15 +20,21 @@ use candle_core::{DType, Device, Tensor};
 
 pub use tuning::TransformerSettings;
 
-use super::input::encoder::FIXES;
 use super::train::context::{Example, FineTuneData, TrainContext, TrainOutput};
 use super::train::optimiser::Arithmetic;
-use super::{Classifier, Encoder, Explanation, LogitBreakdown, Package, Parts};
+use super::{Classifier, Cost, Explainer, Explanation, KindSpec, Parts, Start, Trainable};
 use crate::corpus::LabelSet;
-use crate::text::Overrides;
+use crate::text::{Overrides, Pipeline};
 use network::{CLASSES, Network};
 use pretrained::Pretrained;
 use tokenizer::{Recipe, SubwordTokenizer};
+
+pub const SPEC: KindSpec = KindSpec {
+    start: Start::Pretrained(Transformer::train),
+    cost: Cost { is_slow: true, texts_per_pass: 128 },
+    has_open_vocabulary: true,
+    ..KindSpec::new(|parts, classes| Ok(Box::new(Transformer::load(parts, classes)?)))
+};
 
 /// Apart from the rest, so that the models tuned from one base share it.
 const PIECES: &str = "pieces";
@@ -38,8 +44,6 @@ pub struct Transformer {
     on_gpu: OnceLock<Network>,
     tokenizer: Arc<SubwordTokenizer>,
     classes: usize,
-    /// The starter's. It finds the tokens, expressions and senses that the screens show.
-    language: Encoder,
 }
 
 fn encode(tensors: &BTreeMap<String, Tensor>) -> Result<Vec<u8>> {
@@ -55,7 +59,6 @@ impl Transformer {
         network.check(classes)?;
         Ok(Self {
             tokenizer: SubwordTokenizer::new(recipe, network.longest()?)?.into(),
-            language: Encoder::load(&Package::starter()?.parts, "")?,
             on_gpu: OnceLock::new(),
             network,
             classes,
@@ -63,8 +66,7 @@ impl Transformer {
     }
 
     fn with(&self, network: Network, classes: usize) -> Self {
-        let (tokenizer, language) = (self.tokenizer.clone(), self.language.clone());
-        Self { network, on_gpu: OnceLock::new(), tokenizer, classes, language }
+        Self { network, on_gpu: OnceLock::new(), tokenizer: self.tokenizer.clone(), classes }
     }
 
     /// A Hugging Face classifier, and its names for its labels.
@@ -99,11 +101,7 @@ impl Transformer {
             weights: tensors("layers")?,
             arithmetic: Arithmetic::Kernels,
         };
-        let mut loaded = Self::new(network, parts.get("tokenizer")?, classes)?;
-        if let Some(fixes) = parts.optional(FIXES)? {
-            loaded.language = loaded.language.with_fixes(fixes);
-        }
-        Ok(loaded)
+        Self::new(network, parts.get("tokenizer")?, classes)
     }
 }
 
@@ -118,14 +116,6 @@ fn with_blank_classes(mut network: Network, classes: usize) -> Result<Network> {
 }
 
 impl Classifier for Transformer {
-    fn encoder(&self) -> &Encoder {
-        &self.language
-    }
-
-    fn reads_pieces(&self) -> bool {
-        true
-    }
-
     fn predict(&self, texts: &[&str], device: &Device) -> Result<Vec<f32>> {
         if !device.is_cpu() && self.on_gpu.get().is_none() {
             self.on_gpu.set(self.network.on(device)?).ok();
@@ -134,12 +124,40 @@ impl Classifier for Transformer {
         network.probabilities(&self.tokenizer.cut(texts)?)
     }
 
-    fn explain(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
-        self.occlude(text, overrides)
+    fn explainer(&self) -> Option<&dyn Explainer> {
+        Some(self)
     }
 
-    fn reasons(&self, _: &str, _: &Overrides) -> Result<LogitBreakdown> {
-        Ok(LogitBreakdown::default())
+    fn trainable(&self) -> Option<&dyn Trainable> {
+        Some(self)
+    }
+}
+
+impl Explainer for Transformer {
+    fn explain(
+        &self,
+        text: &str,
+        overrides: &Overrides,
+        pipeline: &Pipeline,
+    ) -> Result<Explanation> {
+        self.occlude(text, overrides, pipeline)
+    }
+}
+
+impl Trainable for Transformer {
+    fn fine_tune(&self, data: &FineTuneData, train_context: &TrainContext) -> Result<TrainOutput> {
+        Ok(self.fine_tuned(data, train_context)?.into())
+    }
+
+    fn transfer(
+        &self,
+        _: &LabelSet,
+        examples: &[Example],
+        train_context: &TrainContext,
+    ) -> Result<TrainOutput> {
+        let classes = train_context.labels.count();
+        let start = self.with(with_blank_classes(self.network.clone(), classes)?, classes);
+        Ok(start.tuned(examples, train_context)?.into())
     }
 
     fn scale_logits(&mut self, factor: f32) {
@@ -157,24 +175,5 @@ impl Classifier for Transformer {
         parts.0.insert("layers".into(), encode(&self.network.weights)?.into());
         parts.put("design", &self.network.design)?;
         parts.put("tokenizer", &self.tokenizer.recipe)
-    }
-
-    fn fine_tune(
-        &self,
-        revision: &FineTuneData,
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
-        Ok(self.fine_tuned(revision, train_context)?.into())
-    }
-
-    fn transfer(
-        &self,
-        _: &LabelSet,
-        examples: &[Example],
-        train_context: &TrainContext,
-    ) -> Result<TrainOutput> {
-        let classes = train_context.labels.count();
-        let start = self.with(with_blank_classes(self.network.clone(), classes)?, classes);
-        Ok(start.tuned(examples, train_context)?.into())
     }
 }

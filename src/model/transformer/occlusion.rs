@@ -6,14 +6,19 @@ use super::Transformer;
 use crate::base::math::kernel::centre_rows;
 use crate::model::explain::explanation::ReadUnit;
 use crate::model::{Explanation, Method};
-use crate::text::{Overrides, Span};
+use crate::text::{Overrides, Pipeline, Span};
 
 /// Each cut costs a pass through the network, so a longer text is cut a run of phrases at a time.
 const MAX_CUTS: usize = 48;
 
 impl Transformer {
-    pub(super) fn occlude(&self, text: &str, overrides: &Overrides) -> Result<Explanation> {
-        let analysis = self.language.pipeline.analyse(text, overrides);
+    pub(super) fn occlude(
+        &self,
+        text: &str,
+        overrides: &Overrides,
+        pipeline: &Pipeline,
+    ) -> Result<Explanation> {
+        let analysis = pipeline.analyse(text, overrides);
         let mut explanation = Explanation::of_language(&analysis, self.classes);
         let phrases = explanation.phrases();
         let cuts: Vec<&[Span]> = phrases.chunks(phrases.len().div_ceil(MAX_CUTS).max(1)).collect();

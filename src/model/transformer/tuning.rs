@@ -17,6 +17,7 @@ use super::{Transformer, decode, encode};
 use crate::base::Random;
 use crate::base::io::storage::{self, Format};
 use crate::base::math::adam::Adam;
+use crate::model::Encoder;
 use crate::model::train::context::{Example, FineTuneData, Speed, TrainContext, targets, texts};
 use crate::model::train::losses::Losses;
 use crate::model::train::optimiser::{Optimiser, cross_entropy};
@@ -129,7 +130,7 @@ impl Transformer {
         let TransformerSettings { rehearsals, balance, .. } = train_context.preset.transformer;
         let mut random = Random::seed_from_u64(train_context.seed);
         let rehearsed =
-            rehearsal::tweets(rehearsals, revision, &self.language.vocabulary, &mut random)?;
+            rehearsal::tweets(rehearsals, revision, &Encoder::built_in().vocabulary, &mut random)?;
         train_context.begin("Noting what the model knows", 0);
         let sentences = self.tokenizer.cut(&rehearsed)?;
         let answers = self.network.on(train_context.device)?.probabilities(&sentences)?;

@@ -15,7 +15,7 @@ use crate::analysis::{Index, LabelMap, Outcome, Predictions};
 use crate::annotation::Ledger;
 use crate::base::progress::Progress;
 use crate::corpus::LabelSet;
-use crate::model::{Classifier, Device, Encoder, STARTER};
+use crate::model::{Classifier, Device, Encoder};
 use crate::ops;
 use crate::ops::explain::{InspectedCnn, TrainingSets};
 use crate::text::Fixes;
@@ -116,8 +116,9 @@ impl EvalContext {
         self.model.model.classifier()
     }
 
-    pub fn encoder(&self) -> &Encoder {
-        self.classifier().encoder()
+    /// What the dataset's tweets are analysed with.
+    pub fn language(&self) -> &Encoder {
+        self.model.model.language()
     }
 
     pub fn has_own_labels(&self) -> bool {
@@ -127,7 +128,7 @@ impl EvalContext {
     /// Whether the model is a file of predictions, for other tweets.
     pub fn is_unanswered(&self) -> bool {
         let data = &self.dataset.data;
-        self.classifier().answers().is_some_and(|answers| answers.get(data.key(0)).is_none())
+        self.model.model.precomputed().is_some_and(|answers| answers.get(data.key(0)).is_none())
     }
 
     pub fn can_predict(&self) -> bool {
@@ -205,9 +206,7 @@ impl EvalContext {
             _ if fixes.is_empty() => Ok(self.model.clone()),
             Some((same, model)) if *same == fixes => Ok(model.clone()),
             _ => {
-                let name =
-                    if self.classifier().answers().is_some() { STARTER } else { &self.model.name };
-                let model = Arc::new(self.workspace.fixed_model(name, &fixes)?);
+                let model = Arc::new(self.workspace.fixed_model(&self.model.name, &fixes)?);
                 Ok(held.insert((fixes, model)).1.clone())
             }
         }

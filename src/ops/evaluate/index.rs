@@ -24,14 +24,14 @@ pub fn index(
     dataset: &OpenDataset,
     progress: &Progress,
 ) -> Result<Index> {
-    let reads_pieces = model.model.classifier().reads_pieces();
-    let borrows = reads_pieces || model.model.classifier().answers().is_some();
+    let knows_all = model.model.spec().has_open_vocabulary;
+    let borrows = model.model.classifier().encoder().is_none();
     let manifest = if borrows { &Package::starter()?.manifest } else { &model.model.manifest };
     let parts = ["pipeline", "manner", "vocabulary", "senses", "fixes"]
         .map(|part| manifest.parts.get(part));
-    let key = format!("{parts:?} {reads_pieces} {PIPELINE_VERSION} {}", dataset.info.content);
+    let key = format!("{parts:?} {knows_all} {PIPELINE_VERSION} {}", dataset.info.content);
     workspace.kept(&FORMAT, &key, || {
-        let (data, encoder) = (&dataset.data, model.model.classifier().encoder());
+        let (data, encoder) = (&dataset.data, model.model.language());
         progress.begin("Indexing", data.rows().len());
         let mut builder = IndexBuilder::default();
         let mut found = Vec::new();
@@ -44,7 +44,7 @@ pub fn index(
                     let texts: Vec<&str> = rows.map(|row| data.text(row)).collect();
                     let tasks = texts.par_chunks(TWEETS_PER_PASS / 4);
                     let analyses = tasks.flat_map_iter(|texts| encoder.pipeline.analyse_all(texts));
-                    analyses.map(|analysis| terms(&analysis, encoder, reads_pieces)).collect()
+                    analyses.map(|analysis| terms(&analysis, encoder, knows_all)).collect()
                 },
             );
             found = added.map(|()| next)?;

@@ -6,13 +6,12 @@ use super::incremental::IncrementalPredictions;
 use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
-use crate::model::{Classifier, Device};
+use crate::model::{Classifier, Cost, Device};
 use crate::text::PIPELINE_VERSION;
 use crate::workspace::{NamedModel, OpenDataset, Workspace};
 
 /// It holds which tweets the model learned from, so its version rises when the rule for copies changes.
 const PREDICTIONS: Format = Format { kind: "predictions", version: 2 };
-const TWEETS_PER_PASS: usize = 4096;
 
 /// Predicts a dataset, or reads what was predicted before. Without a `map`, the labels must match.
 pub fn outcome(
@@ -24,7 +23,7 @@ pub fn outcome(
     progress: &Progress,
 ) -> Result<Outcome> {
     incremental_outcome(
-        &workspace,
+        workspace,
         (model, dataset),
         map,
         &IncrementalPredictions::default(),
@@ -53,7 +52,7 @@ pub fn incremental_outcome(
             model.name, dataset.info.name
         )
     })?;
-    if let Some(answers) = model.model.classifier().answers() {
+    if let Some(answers) = model.model.precomputed() {
         let all: Option<Vec<_>> =
             dataset.data.rows().map(|row| answers.get(dataset.data.key(row))).collect();
         let all = all.with_context(|| {
@@ -75,9 +74,9 @@ pub fn incremental_outcome(
         let texts: Vec<&str> = dataset.data.keyed_texts().map(|(_, text)| text).collect();
         let (classifier, path) =
             (model.model.classifier(), workspace.cache_path("unfinished", &key));
-        let probabilities = match classifier.reads_pieces() {
+        let probabilities = match model.model.cost().is_slow {
             true => incremental.fill((classifier, device), &texts, &path, progress)?,
-            false => predict(classifier, &texts, device, progress)?,
+            false => predict(classifier, model.model.cost(), &texts, device, progress)?,
         };
         Ok((probabilities, model.model.learned.marks(&texts)))
     })?;
@@ -86,6 +85,7 @@ pub fn incremental_outcome(
 
 pub fn predict(
     classifier: &dyn Classifier,
+    cost: Cost,
     texts: &[&str],
     device: &Device,
     progress: &Progress,
@@ -93,12 +93,12 @@ pub fn predict(
     progress.begin("Predicting", texts.len());
     // A copy takes with it the projections of all the rare words that so many tweets have.
     let copy = classifier
-        .plain_cnn()
-        .filter(|_| texts.len() > 10 * TWEETS_PER_PASS)
+        .inspectable()
+        .filter(|_| texts.len() > 10 * cost.texts_per_pass)
         .map(|cnn| cnn.without(&[]));
     let classifier = copy.as_ref().map_or(classifier, |copy| copy);
     let mut probabilities = Vec::new();
-    for texts in texts.chunks(TWEETS_PER_PASS / if classifier.reads_pieces() { 32 } else { 1 }) {
+    for texts in texts.chunks(cost.texts_per_pass) {
         probabilities.extend(classifier.predict(texts, device)?);
         progress.advance(texts.len())?;
     }

@@ -97,6 +97,6 @@ impl QueryContext for Selection {
     }
 
     fn expression(&self, typed: &str) -> String {
-        Headword::typed(typed, self.eval.encoder()).word
+        Headword::typed(typed, self.eval.language()).word
     }
 }

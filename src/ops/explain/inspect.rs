@@ -51,12 +51,12 @@ pub struct WordMap {
 }
 
 pub fn inspected_cnn(workspace: &Workspace, in_use: &Arc<NamedModel>) -> Result<InspectedCnn> {
-    let model = match in_use.model.classifier().plain_cnn() {
+    let model = match in_use.model.classifier().inspectable() {
         Some(_) => in_use.clone(),
         None => workspace.model(STARTER)?.into(),
     };
-    let mut channels = model.model.classifier().encoder().channels();
-    if let Some(parts) = word_channels(&workspace, &model) {
+    let mut channels = model.model.language().channels();
+    if let Some(parts) = word_channels(workspace, &model) {
         channels.splice(..1, parts);
     }
     Ok(InspectedCnn { model, channels })
@@ -87,7 +87,7 @@ fn word_channels(
         Channel::Sswe | Channel::Ssmwe => dimensions("ssmwe").unwrap_or(0),
         _ => 0,
     };
-    let whole = model.model.classifier().encoder().words.width();
+    let whole = model.model.language().words.width();
     let rest = whole.checked_sub(named().map(|(channel, _)| size(channel)).sum())?;
     let mut end = 0;
     let stretch = |(channel, name): (Channel, &'static str)| {
@@ -108,7 +108,7 @@ impl Selection {
 
 impl InspectedCnn {
     pub fn cnn(&self) -> Result<&Cnn> {
-        self.model.model.classifier().plain_cnn().context("it is not a CNN of one layer")
+        self.model.model.classifier().inspectable().context("it is not a CNN of one layer")
     }
 
     fn stretches(&self, names: &[&str]) -> Vec<Range<usize>> {
@@ -119,7 +119,7 @@ impl InspectedCnn {
     /// With the named channels switched `off`.
     pub fn inspect(self: &Arc<Self>, text: String, off: &[&str]) -> Result<InspectedSentence> {
         let cnn = self.cnn()?;
-        let explanation = cnn.explain(&text, &Overrides::default())?;
+        let explanation = self.model.model.explain(&text, &Overrides::default())?;
         let near = |phrase| {
             let (_, sense) =
                 explanation.induced_sense(phrase).filter(|(_, sense)| sense.out_of > 1)?;
@@ -158,7 +158,7 @@ impl InspectedCnn {
     /// Words, between spaces or else commas: in the built-in word2vec, and in the workspace's SSMWE
     /// or else the model's own.
     pub fn maps(&self, typed: &str, learned: &[(Method, Embeddings)]) -> [WordMap; 2] {
-        let encoder = self.model.model.classifier().encoder();
+        let encoder = self.model.model.language();
         let words = typed
             .split(if typed.contains(',') { ',' } else { ' ' })
             .filter(|word| !word.trim().is_empty());

@@ -38,7 +38,7 @@ pub fn training_sets(
 ) -> Result<TrainingSets> {
     let open = |info: DatasetInfo| {
         let dataset = workspace.open_dataset(info)?;
-        let index = ops::evaluate::index(&workspace, model, &dataset, progress)?;
+        let index = ops::evaluate::index(workspace, model, &dataset, progress)?;
         Ok((dataset.into(), index))
     };
     let sets = workspace.datasets()?.into_iter().filter(|info| info.role == Role::Train).map(open);

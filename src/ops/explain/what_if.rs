@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Meaning, senses_in_context};
 use crate::lexicon::LEXICON;
-use crate::model::{Classifier, Explanation, SenseUse};
+use crate::model::{Explanation, Model, SenseUse};
 use crate::ops::review::find_words;
 use crate::text::{Manner, Overrides, Span, TokenKind};
 
@@ -24,12 +24,10 @@ pub fn switches(
     tweet @ (text, overrides): (&str, &Overrides),
     explanation: &Explanation,
     phrase: Span,
-    classifier: &dyn Classifier,
+    model: &Model,
 ) -> Vec<(String, Overrides)> {
-    let (encoder, mut all) = (classifier.encoder(), Vec::new());
-    if classifier.reads_pieces() {
-        return all;
-    }
+    let mut all = Vec::new();
+    let Some(encoder) = model.classifier().encoder() else { return all };
     let is_word =
         |at: &usize| explanation.tokens.get(*at).is_some_and(|token| token.kind == TokenKind::Word);
     if encoder.pipeline.manner != Manner::LookUp && is_word(&phrase.first()) {
@@ -84,15 +82,15 @@ pub fn switches(
 /// Overrides that name a tweet's words: `senses` as `WORD=SENSE`, and words to join or to part.
 pub fn named_overrides(
     text: &str,
-    classifier: &dyn Classifier,
+    model: &Model,
     senses: &[String],
     [joined, parted]: [&[String]; 2],
 ) -> Result<Overrides> {
     anyhow::ensure!(
-        !classifier.reads_pieces() || [senses, joined, parted].concat().is_empty(),
-        "a transformer is given no expressions or senses, so they cannot be switched; edit the text"
+        model.classifier().encoder().is_some() || [senses, joined, parted].concat().is_empty(),
+        "this model is given no expressions or senses, so they cannot be switched; edit the text"
     );
-    let encoder = classifier.encoder();
+    let encoder = model.language();
     let mut overrides = Overrides::default();
     let plain = encoder.pipeline.analyse(text, &overrides);
     let find = |words: &str| find_words(&plain, words);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::corpus::Label;
-use crate::model::{Classifier, Explanation};
+use crate::model::{Explanation, Model};
 use crate::ops::evaluate::EvalContext;
 use crate::text::{Overrides, Span};
 
@@ -36,9 +36,9 @@ impl Why {
         (text, overrides): (&str, &Overrides),
         explanation: &Explanation,
         against: Label,
-        classifier: &dyn Classifier,
+        model: &Model,
     ) -> Result<Self> {
-        let (reasons, sides) = (classifier.reasons(text, overrides)?, [explanation.label, against]);
+        let (reasons, sides) = (model.breakdown(text, overrides)?, [explanation.label, against]);
         let lead = |parts: &[f32]| parts[usize::from(sides[0])] - parts[usize::from(against)];
         let strongest = |mut parts: Vec<Part>, most: usize| {
             parts.retain(|part| part.lead != 0.0);

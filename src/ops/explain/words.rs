@@ -185,7 +185,7 @@ impl Headword {
             model.model.manifest.card.channels.iter().filter_map(|channel| channel.vectors_name());
         let channels = channels.collect::<Vec<_>>().join("+");
         if !channels.is_empty() {
-            let words = model.model.classifier().encoder().word_neighbours(&self.key, NEIGHBOURS);
+            let words = model.model.language().word_neighbours(&self.key, NEIGHBOURS);
             all.push((format!("{channels} ({})", model.name), words));
         }
         all.extend(learned.iter().map(|(method, embeddings)| {

@@ -161,7 +161,7 @@ impl<'s> Export<'s> {
     pub fn tweets(&self, rows: &[usize]) -> Result<Vec<Tweet<'s>>> {
         let selection = self.selection;
         let model = selection.eval.fixed_model(&selection.corrected.ledger)?;
-        let pipeline = &model.model.classifier().encoder().pipeline;
+        let pipeline = &model.model.language().pipeline;
         let found = |text: &str| {
             let reading = pipeline.analyse(text, &Overrides::default());
             let span = |mwe: &crate::text::Mwe| TextSpan {

@@ -25,7 +25,7 @@ fn behaviour_path(workspace: &Workspace) -> PathBuf {
 
 /// The workspace's own file of tests, which starts as a copy of the built-in one.
 pub fn own_behaviour_tests(workspace: &Workspace) -> Result<PathBuf> {
-    let path = behaviour_path(&workspace);
+    let path = behaviour_path(workspace);
     if !path.exists() {
         storage::write(&path, BUILT_IN.as_bytes())?;
     }
@@ -41,7 +41,7 @@ pub fn behaviour(
     device: &Device,
     progress: &Progress,
 ) -> Result<ReportTable> {
-    let own = behaviour_path(&workspace);
+    let own = behaviour_path(workspace);
     let suite = match file.or(Some(own.as_path()).filter(|own| own.exists())) {
         Some(path) => {
             let (mut toml, mut input) = (String::new(), lines::decoded(lines::open(path)?, None));

@@ -205,7 +205,7 @@ impl Selection {
             Some((word, number)) => {
                 let nearest = self
                     .eval
-                    .encoder()
+                    .language()
                     .sense_neighbours(word, 4)
                     .into_iter()
                     .nth(number.parse::<usize>().ok()?.checked_sub(1)?)?;

@@ -42,7 +42,7 @@ pub fn first_comparison(
     });
     for info in datasets {
         let eval = ops::evaluate::eval_context(
-            &workspace,
+            workspace,
             workspace.open_dataset(info)?.into(),
             new.clone(),
             None,

@@ -29,7 +29,7 @@ impl Selection {
 
     fn example(&self, group: &str, row: usize, progress: &Progress) -> Result<Row> {
         let (data, outcome) = (self.dataset(), self.outcome(None, progress)?);
-        let explanation = self.eval.classifier().explain(data.text(row), &Overrides::default())?;
+        let explanation = self.eval.model.model.explain(data.text(row), &Overrides::default())?;
         let sides = [explanation.label, self.eval.rival_label(&explanation, self.gold()[row])];
         let weights: Vec<_> = explanation
             .phrases()
@@ -82,10 +82,10 @@ impl Selection {
                 sheet.rows.push(self.example(group, row, progress)?);
             }
         }
-        let has_insides = self.eval.classifier().answers().is_none();
+        let has_attributions = self.eval.classifier().explainer().is_some();
         let note = if sheet.rows.is_empty() {
             "There is no error to show."
-        } else if has_insides {
+        } else if has_attributions {
             LEGEND
         } else {
             ""

@@ -81,8 +81,9 @@ impl Selection {
         sheets.extend(has_probabilities.then(|| self.calibration(progress)).transpose()?);
         sheets.extend(
             self.eval
-                .classifier()
-                .answers()
+                .model
+                .model
+                .precomputed()
                 .is_none()
                 .then(|| self.behaviour(progress))
                 .transpose()?,

@@ -40,17 +40,17 @@ pub fn add(
         [pretrained::is_folder, is_model_file, is_work_package, is_journal]
             .map(|is_kind| tweets.extract_if(.., |path| is_kind(path)).collect::<Vec<PathBuf>>());
     let mut added =
-        Added { imports: import(&workspace, &tweets, options, progress)?, ..Added::default() };
+        Added { imports: import(workspace, &tweets, options, progress)?, ..Added::default() };
     for folder in folders {
         added.model =
-            Some(add_pretrained(&workspace, &folder.to_string_lossy(), None, &[], progress)?.0);
+            Some(add_pretrained(workspace, &folder.to_string_lossy(), None, &[], progress)?.0);
     }
     for path in models {
         added.model = Some(workspace.add_model(&path, None)?);
     }
     let mut owners = BTreeSet::new();
     for path in packages {
-        let (import, annotator) = ops::team::open_package(&workspace, &path)?;
+        let (import, annotator) = ops::team::open_package(workspace, &path)?;
         added.imports.push(import);
         owners.insert(annotator);
     }
@@ -59,7 +59,7 @@ pub fn add(
     }
     added.package_for = owners.take(workspace.annotator()).or(owners.pop_first());
     if !journals.is_empty() {
-        added.merged = Some(ops::team::merge(&workspace, &journals)?);
+        added.merged = Some(ops::team::merge(workspace, &journals)?);
     }
     Ok(added)
 }

@@ -32,7 +32,7 @@ pub fn reset_demo(workspace: &Workspace) -> Result<String> {
             .context("cannot move the demo aside; close any other misread")?;
         news += &format!(" The old one is in {}", aside.display());
     }
-    add_demo(&workspace).map(|()| news)
+    add_demo(workspace).map(|()| news)
 }
 
 /// Adds whichever of the demo's datasets are missing.
@@ -46,5 +46,5 @@ pub fn add_demo(workspace: &Workspace) -> Result<()> {
             imports.push(Imported::of(name.into(), role, &builder.finish(None)?)?);
         }
     }
-    store_datasets(&workspace, &imports)
+    store_datasets(workspace, &imports)
 }

@@ -135,5 +135,5 @@ pub fn fetch(
         "{base} does not have {}; name a copy with --mirror",
         crate::base::display::some_of(&missing)
     );
-    Ok((import(&workspace, &paths, &ImportOptions::default(), progress)?, missing))
+    Ok((import(workspace, &paths, &ImportOptions::default(), progress)?, missing))
 }

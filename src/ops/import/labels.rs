@@ -28,5 +28,5 @@ pub fn define_labels(
     }
     let import =
         Imported::derived(info.name.clone(), info.role, &data.with_labels(labels)?, &info)?;
-    store_datasets(&workspace, std::slice::from_ref(&import)).map(|()| import.info)
+    store_datasets(workspace, std::slice::from_ref(&import)).map(|()| import.info)
 }

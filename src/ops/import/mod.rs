@@ -152,7 +152,7 @@ pub fn import(
     progress.begin("Reading", sources.len());
     let (mut known, mut imports) = (workspace.datasets()?, Vec::new());
     for group in sources.chunks(if options.name.is_some() { sources.len() } else { 1 }) {
-        let mut import = read_group(&workspace, group, options, &known, progress)?;
+        let mut import = read_group(workspace, group, options, &known, progress)?;
         workspace.record_path("datasets", &import.info.name)?;
         settle(&mut import, &known, options)?;
         let earlier = known.iter().rfind(|info| info.name == import.info.name);
@@ -166,14 +166,14 @@ pub fn import(
             workspace.attach_question(&mut new, &import.info)?;
             let ledger = workspace.ledger()?;
             if options.reading.label.is_some() && !options.update {
-                check_same_question(&workspace, &old, group, &ledger)?;
+                check_same_question(workspace, &old, group, &ledger)?;
             }
             import.revision = Some(DatasetDiff::between(&old.data, &new, &ledger)?);
         }
         known.push(import.info.clone());
         imports.push(import);
     }
-    store_datasets(&workspace, &imports)?;
+    store_datasets(workspace, &imports)?;
     if imports.iter().any(|import| import.status != ImportStatus::Unchanged) {
         workspace.place_annotations()?;
     }

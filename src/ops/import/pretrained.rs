@@ -45,10 +45,10 @@ impl TrainRequest {
     /// The pretrained encoder that the run would have to download, if any.
     pub fn download(&self) -> Result<Option<String>> {
         let preset = self.load_preset()?;
-        if preset.system != ModelKind::Transformer || self.from.is_some() {
+        let Some(base) = preset.pretrained_base().filter(|_| self.from.is_none()).map(String::from)
+        else {
             return Ok(None);
-        }
-        let base = preset.transformer.base;
+        };
         Ok(at_hand(&base, false).with_context(|| base.clone())?.is_none().then_some(base))
     }
 }

@@ -81,7 +81,7 @@ pub fn split_dataset(
         import.info.sources.clear();
         imports.push(import);
     }
-    store_datasets(&workspace, &imports)?;
+    store_datasets(workspace, &imports)?;
     workspace.set_aside(&info)?;
     Ok(imports.into_iter().map(|import| import.info).collect())
 }

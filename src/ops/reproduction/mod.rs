@@ -59,7 +59,7 @@ pub fn reproduction(
         splits.iter().any(|(_, info)| info.role == Role::Test),
         "there is no SemEval test set here; import one, with its year (or sms or livejournal) in its name"
     );
-    Ok(Reproduction { workspace: workspace, base, splits, seeds })
+    Ok(Reproduction { workspace, base, splits, seeds })
 }
 
 impl Reproduction<'_> {
@@ -106,8 +106,7 @@ impl Reproduction<'_> {
     pub fn missing_resources(&self) -> Result<Vec<MissingResource>> {
         let mut all = Vec::new();
         for run in self.runs().into_iter().filter(|run| run.seed == 1) {
-            let new: Vec<_> =
-                ops::training::missing_resources(&self.workspace, &self.request(run))?;
+            let new: Vec<_> = ops::training::missing_resources(self.workspace, &self.request(run))?;
             all.extend(new.into_iter().filter(|new| !all.contains(new)).collect::<Vec<_>>());
         }
         Ok(all)
@@ -127,7 +126,7 @@ impl Reproduction<'_> {
             let preset = Preset { description: String::new(), ..request.load_preset()? };
             let data: Vec<_> =
                 datasets.iter().map(|info| (&info.name, info.role, &info.content)).collect();
-            let used: Vec<_> = ops::training::resolved_resources(&workspace, &preset)?
+            let used: Vec<_> = ops::training::resolved_resources(workspace, &preset)?
                 .used
                 .into_iter()
                 .map(|info| info.content)
@@ -174,10 +173,10 @@ impl Reproduction<'_> {
         device: &Device,
         progress: &Progress,
     ) -> Result<Scored> {
-        let setup = ops::training::set_up(&self.workspace, request, &Ledger::default())?;
+        let setup = ops::training::set_up(self.workspace, request, &Ledger::default())?;
         let (mut plan, labels) = (setup.training_split(request), &setup.source_datasets.labels);
         let classifier =
-            ops::training::fit(&self.workspace, &setup, &mut plan, run.seed, device, progress)?
+            ops::training::fit(self.workspace, &setup, &mut plan, run.seed, device, progress)?
                 .0
                 .classifier;
         let is_pooled = TABLE_4

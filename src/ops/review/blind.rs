@@ -79,7 +79,7 @@ pub fn check_nothing_is_hidden(
     shows_predictions: bool,
 ) -> Result<()> {
     let data = &dataset.data;
-    if !workspace.is_name_chosen() || blind_work(&workspace, data)?.is_none() {
+    if !workspace.is_name_chosen() || blind_work(workspace, data)?.is_none() {
         return Ok(());
     }
     let has_others = |row: usize| ledger.labels_of(data, row).any(|remark| !remark.is_own);
@@ -105,7 +105,7 @@ pub fn own_share(workspace: &Workspace, data: &Dataset) -> Result<Share> {
         share.rows.extend(own.into_iter().filter(|&row| met.insert(row)));
         share.is_sample &= assignment.is_sample;
     }
-    share.blind_work = blind_work(&workspace, data)?;
+    share.blind_work = blind_work(workspace, data)?;
     Ok(share)
 }
 

@@ -8,7 +8,7 @@ use crate::annotation::Edit;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
 use crate::model::out_of_fold::{self, ModelVote, OutOfFoldModel};
-use crate::model::{Example, FineTuneData, ModelKind, Preset, STARTER, TrainContext};
+use crate::model::{Example, FineTuneData, Preset, STARTER, Start, TrainContext};
 use crate::ops::evaluate::Selection;
 
 /// Each further model takes as long to consult as the whole search.
@@ -46,9 +46,10 @@ impl Selection {
         let (eval, labels, texts) = (&self.eval, self.eval.labels(), self.texts());
         let mut names = vouched.to_vec();
         for (name, manifest) in eval.workspace.models()?.into_iter().rev() {
-            // A transformer would take minutes.
-            let is_known = ![ModelKind::Predictions, ModelKind::Transformer]
-                .contains(&manifest.card.system)
+            // A slow model would take minutes, and what an imported one learned from is unknown.
+            let spec = manifest.card.system.spec();
+            let is_known = !spec.cost.is_slow
+                && !matches!(spec.start, Start::Elsewhere)
                 && manifest.card.labels.same_as(labels);
             if is_known
                 && !names.contains(&name)
@@ -92,7 +93,7 @@ impl Selection {
     /// kept. None if there is nothing to learn.
     pub fn relearn(&self, progress: &Progress) -> Result<Option<Predictions>> {
         let (eval, data, corrected) = (&self.eval, self.dataset(), &self.corrected);
-        let is_quick = eval.classifier().answers().is_none() && !eval.classifier().reads_pieces();
+        let is_quick = eval.classifier().trainable().is_some() && !eval.model.model.cost().is_slow;
         let stand_in = (!is_quick).then(|| eval.workspace.model(STARTER)).transpose()?;
         let model = &stand_in.as_ref().unwrap_or(&eval.model).model;
         let is_same_task = model.labels().same_as(data.labels());
@@ -122,14 +123,15 @@ impl Selection {
             title: "",
         };
         let taught = match is_same_task {
-            true => model.classifier().fine_tune(
+            true => model.trainable()?.fine_tune(
                 &FineTuneData { corrections: &examples, examples: &[], familiar: &[] },
                 &train_context,
             )?,
-            false => model.classifier().transfer(model.labels(), &examples, &train_context)?,
+            false => model.trainable()?.transfer(model.labels(), &examples, &train_context)?,
         };
         let probabilities = crate::ops::evaluate::predictions::predict(
             &*taught.classifier,
+            model.cost(),
             &self.texts(),
             device,
             progress,

@@ -98,6 +98,6 @@ pub fn open_package(workspace: &Workspace, path: &Path) -> Result<(Imported, Str
     let record = format!("{}-{}", assignment.name, &content_hash(annotator.as_bytes())[..6]);
     workspace.put_assignment(&record, &assignment)?;
     guidelines.map(|text| storage::write(&guidelines_path, text.as_bytes())).transpose()?;
-    ops::import::store_datasets(&workspace, std::slice::from_ref(&import))?;
+    ops::import::store_datasets(workspace, std::slice::from_ref(&import))?;
     Ok((import, annotator))
 }

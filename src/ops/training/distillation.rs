@@ -26,7 +26,7 @@ pub fn soft_labels<'a>(
         )
     })?;
     let classifier = teacher.model.classifier();
-    let answers = classifier.answers();
+    let answers = classifier.precomputed();
     let mut texts = texts.to_vec();
     texts.retain(|&(key, _)| answers.is_none_or(|answers| answers.get(key).is_some()));
     ensure!(
@@ -46,7 +46,13 @@ pub fn soft_labels<'a>(
             Predictions::recorded(&all, own, train_context.labels, &map)
         }
         None => {
-            let probs = predict(classifier, &texts, train_context.device, train_context.progress)?;
+            let probs = predict(
+                classifier,
+                teacher.model.cost(),
+                &texts,
+                train_context.device,
+                train_context.progress,
+            )?;
             Predictions::new(&probs, own, train_context.labels, &map)
         }
     };

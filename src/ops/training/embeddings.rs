@@ -79,23 +79,23 @@ pub fn embed(
 ) -> Result<Vec<EmbeddingInfo>> {
     let preset = request.load_preset()?;
     let source_datasets =
-        source_datasets(&workspace, request, None, Wants { two_way: true, distant: true }, ledger)?;
+        source_datasets(workspace, request, None, Wants { two_way: true, distant: true }, ledger)?;
     let plan = source_datasets.training_split(request, 0, None);
     ensure!(
         !plan.distant.is_empty(),
         "there is no distant dataset to learn from; add one with `misread import FILE --role distant`"
     );
-    let resolved_resources = resolved_resources(&workspace, &preset)?;
+    let resolved_resources = resolved_resources(workspace, &preset)?;
     let corpus = EmbeddingCorpus {
         tweets: &plan.distant_tweets(),
         sources: &plan.distant_sources,
-        pipeline: &pipeline(&workspace, &preset, &resolved_resources)?,
+        pipeline: &pipeline(workspace, &preset, &resolved_resources)?,
         preset: &preset,
         resolved_resources: &resolved_resources,
     };
     let wanted = Method::ALL.into_iter().filter(|method| methods.contains(method));
     let recipes: Vec<Recipe> = wanted.map(Recipe::from).collect();
-    obtain_embeddings(&workspace, &recipes, &corpus, 0, progress)?;
+    obtain_embeddings(workspace, &recipes, &corpus, 0, progress)?;
     let (keys, all) = (corpus.keys(&recipes), workspace.embeddings()?);
     Ok(keys.iter().filter_map(|key| all.iter().rfind(|info| info.key == *key).cloned()).collect())
 }
@@ -133,7 +133,7 @@ pub fn obtain_embeddings(
         )?;
         for (&at, embeddings) in group.iter().zip(learned) {
             if !corpus.sources.is_empty() {
-                keep_embeddings(&workspace, recipes[at].method, &keys[at], &embeddings, corpus)?;
+                keep_embeddings(workspace, recipes[at].method, &keys[at], &embeddings, corpus)?;
             }
             found[at] = Some(embeddings);
         }

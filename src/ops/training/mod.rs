@@ -26,8 +26,8 @@ use crate::corpus::{Label, LabelSet};
 use crate::embedding::{Tweet, choose_vocabulary};
 use crate::lexicon::ResourceKind;
 use crate::model::{
-    self, Channel, Device, EncoderParts, Example, FineTuneData, LearnedTexts, Model, ModelKind,
-    Speed, TrainContext, TrainOutput, Transformer, is_lemma,
+    Channel, Device, Encoder, EncoderParts, Example, FineTuneData, LearnedTexts, Model,
+    ScratchInput, Speed, Start, TrainContext, TrainOutput, is_lemma,
 };
 use crate::text::Depth;
 use crate::workspace::{NamedModel, Workspace};
@@ -64,30 +64,30 @@ pub fn train(
             "this preset starts from {base}, which is not on this computer; add --download to get it from Hugging Face"
         );
     }
-    let setup = set_up(&workspace, request, ledger)?;
+    let setup = set_up(workspace, request, ledger)?;
     let mut plan = setup.training_split(request);
     let (TrainOutput { classifier, speed }, dev_score) =
-        fit(&workspace, &setup, &mut plan, request.seed, device, progress)?;
+        fit(workspace, &setup, &mut plan, request.seed, device, progress)?;
     let elders = setup.parent.iter().chain(&setup.teacher);
     let inherited: Vec<&LearnedTexts> = elders.map(|elder| &elder.model.learned).collect();
     let learned = LearnedTexts::new(&plan.texts(), &inherited);
     let package = Model::package(setup.card(request, &plan)?, &learned, &*classifier)?;
     progress.check()?;
     let name = workspace.store_model(&request.name, &package)?;
-    if let Some(checkpoint) = checkpoint(&workspace, &setup, &plan, request.seed)? {
+    if let Some(checkpoint) = checkpoint(workspace, &setup, &plan, request.seed)? {
         std::fs::remove_file(checkpoint).ok();
     }
     Ok(Trained { name, labels: package.manifest.card.labels, tally: plan.tally, dev_score, speed })
 }
 
-/// The same for any two runs that would make the same model. Only a transformer's run keeps one.
+/// The same for any two runs that would make the same model. Only a slow model's run keeps one.
 fn checkpoint(
     workspace: &Workspace,
     setup: &Setup,
     plan: &TrainingSplit,
     seed: u64,
 ) -> Result<Option<PathBuf>> {
-    if setup.system() != ModelKind::Transformer {
+    if !setup.system().spec().cost.is_slow {
         return Ok(None);
     }
     let examples =
@@ -121,7 +121,7 @@ pub fn fit(
         Confusion::new(labels, gold.zip(predicted.iter().copied())).headline()
     };
     let (preset, development) = (&setup.preset, &plan.development[..]);
-    let checkpoint = checkpoint(&workspace, setup, plan, seed)?;
+    let checkpoint = checkpoint(workspace, setup, plan, seed)?;
     let train_context = TrainContext {
         checkpoint: checkpoint.as_deref(),
         preset,
@@ -135,7 +135,7 @@ pub fn fit(
         title: "",
     };
     let advise =
-        |teacher: &NamedModel| soft_labels(&workspace, teacher, &plan.to_distil, &train_context);
+        |teacher: &NamedModel| soft_labels(workspace, teacher, &plan.to_distil, &train_context);
     let soft_labels = setup.teacher.as_ref().map(advise).transpose()?.unwrap_or_default();
     let train_context = TrainContext { soft_labels: &soft_labels, ..train_context };
     plan.tally.taught = soft_labels.len();
@@ -146,41 +146,51 @@ pub fn fit(
     };
     let mut taught = match (setup.continued(), &setup.parent) {
         (Some(parent), _) if soft_labels.is_empty() => {
-            parent.classifier().fine_tune(&revision, &train_context)?
+            parent.trainable()?.fine_tune(&revision, &train_context)?
         }
         (_, Some(NamedModel { model, .. })) => {
-            model.classifier().transfer(model.labels(), &examples, &train_context)?
+            model.trainable()?.transfer(model.labels(), &examples, &train_context)?
         }
-        (_, None) if preset.system == ModelKind::Transformer => {
-            let base = &preset.transformer.base;
-            let folder = pretrained::obtain(base, false, progress).with_context(|| base.clone())?;
-            Transformer::train(&folder, &examples, &train_context)?
-        }
-        (_, None) => fit_from_scratch(
-            &workspace,
-            &setup.resolved_resources,
-            plan,
-            &examples,
-            &train_context,
-        )?,
+        (_, None) => match preset.system.spec().start {
+            Start::Pretrained(train) => {
+                let base = &preset.transformer.base;
+                let folder =
+                    pretrained::obtain(base, false, progress).with_context(|| base.clone())?;
+                train(&folder, &examples, &train_context)?
+            }
+            Start::Embeddings(train) => {
+                let distant = distant_examples(plan);
+                let resources = &setup.resolved_resources;
+                let encoder = build_encoder(workspace, resources, plan, &examples, &train_context)?;
+                let lexicons = lexicons(workspace, resources)?;
+                train(
+                    ScratchInput { encoder, lexicons, distant: &distant, examples: &examples },
+                    &train_context,
+                )?
+            }
+            Start::Elsewhere => bail!(
+                "no model can be trained as that system; `misread presets` lists some that can"
+            ),
+        },
     };
     let score = train_context.finish(&mut *taught.classifier)?;
     Ok((taught, score))
 }
 
-fn fit_from_scratch(
+fn distant_examples<'a>(plan: &TrainingSplit<'a>) -> Vec<Example<'a>> {
+    plan.distant.iter().filter_map(|&(text, label)| Some(Example { text, label: label? })).collect()
+}
+
+/// Learns or reuses the embeddings that the preset needs, and puts them together.
+fn build_encoder(
     workspace: &Workspace,
     resolved_resources: &ResolvedResources,
     plan: &TrainingSplit,
     examples: &[Example],
     train_context: &TrainContext,
-) -> Result<TrainOutput> {
+) -> Result<Encoder> {
     let TrainContext { preset, progress, .. } = *train_context;
-    let distant: Vec<Example> = plan
-        .distant
-        .iter()
-        .filter_map(|&(text, label)| Some(Example { text, label: label? }))
-        .collect();
+    let has_distant_labels = plan.distant.iter().any(|(_, label)| label.is_some());
     let own: Vec<Tweet> = examples
         .iter()
         .map(|example| Tweet {
@@ -188,7 +198,7 @@ fn fit_from_scratch(
             polarity: train_context.labels.sign(example.label),
         })
         .collect();
-    let pipeline = pipeline(&workspace, preset, resolved_resources)?;
+    let pipeline = pipeline(workspace, preset, resolved_resources)?;
     let advised = train_context
         .soft_labels
         .iter()
@@ -210,14 +220,9 @@ fn fit_from_scratch(
         resolved_resources,
     };
     let vectors = resolved_resources.of_kind(ResourceKind::Vectors).next();
-    let later_stages = usize::from(vectors.is_some()) + preset.stages(!distant.is_empty());
-    let learned = obtain_embeddings(
-        &workspace,
-        &resolved_resources.recipes,
-        &corpus,
-        later_stages,
-        progress,
-    )?;
+    let later_stages = usize::from(vectors.is_some()) + preset.stages(has_distant_labels);
+    let learned =
+        obtain_embeddings(workspace, &resolved_resources.recipes, &corpus, later_stages, progress)?;
 
     let has = |channel: Channel| preset.channels.contains(&channel);
     let is_needed = |word: &str, row: usize| {
@@ -234,11 +239,5 @@ fn fit_from_scratch(
         encoder.vocabulary.count() > 0,
         "the added vectors have no word that a tweet could have"
     );
-    model::train(
-        encoder,
-        lexicons(&workspace, resolved_resources)?,
-        &distant,
-        examples,
-        train_context,
-    )
+    Ok(encoder)
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::corpus::Role;
 use crate::embedding::Recipe;
 use crate::lexicon::{ResourceKind, WordList};
-use crate::model::{Lexicons, ModelKind, Preset, depth, recipes};
+use crate::model::{Lexicons, Preset, depth, recipes};
 use crate::text::{Dictionaries, Manner, Pipeline};
 use crate::workspace::{ResourceInfo, Workspace};
 
@@ -105,10 +105,10 @@ pub fn resolved_resources(workspace: &Workspace, preset: &Preset) -> Result<Reso
             "only the word2vec and wne channels use added vectors; try --preset word2vec"
         );
     }
-    let has_state = preset.system == ModelKind::Svm && preset.svm.state_features;
-    let is_transformer = preset.system == ModelKind::Transformer;
+    let has_state = preset.uses_lexicons();
+    let is_pretrained = preset.pretrained_base().is_some();
     used.retain(|info| match info.kind {
-        ResourceKind::Expressions | ResourceKind::Slang => !is_transformer,
+        ResourceKind::Expressions | ResourceKind::Slang => !is_pretrained,
         ResourceKind::Vectors => takes_vectors && Some(&info.name) == choice.as_ref(),
         _ => has_state,
     });
@@ -117,7 +117,7 @@ pub fn resolved_resources(workspace: &Workspace, preset: &Preset) -> Result<Reso
     let recipes = recipes(&preset.channels, has(ResourceKind::Vectors));
     let needs_distant = !recipes.is_empty()
         || has_state && !has(ResourceKind::NrcPmi)
-        || preset.system != ModelKind::Svm && !is_transformer && preset.distant.epochs > 0;
+        || preset.system.spec().has_distant_phase && preset.distant.epochs > 0;
     let wanted =
         preset.resources.iter().copied().chain(takes_vectors.then_some(ResourceKind::Vectors));
     let mut missing_resources: Vec<MissingResource> =

@@ -104,7 +104,7 @@ impl Setup {
 }
 
 pub fn set_up(workspace: &Workspace, request: &TrainRequest, ledger: &Ledger) -> Result<Setup> {
-    let setup = set_up_without_teacher(&workspace, request, ledger)?;
+    let setup = set_up_without_teacher(workspace, request, ledger)?;
     let teacher = request.teacher.as_deref().map(|name| workspace.model(name)).transpose()?;
     Ok(Setup { teacher, ..setup })
 }
@@ -116,7 +116,7 @@ fn set_up_without_teacher(
     ledger: &Ledger,
 ) -> Result<Setup> {
     let mut preset = request.load_preset()?;
-    let resolved_resources = resolved_resources(&workspace, &preset)?;
+    let resolved_resources = resolved_resources(workspace, &preset)?;
     let parent = request.from.as_deref().map(|name| workspace.model(name)).transpose()?;
     let inherited = parent.as_ref().map(|parent| parent.model.labels());
     let keeps_labels = request.labels.is_none() || request.labels.as_ref() == inherited;
@@ -126,7 +126,7 @@ fn set_up_without_teacher(
         two_way: preset.two_way,
         distant: resolved_resources.needs_distant && parent.is_none(),
     };
-    let source_datasets = source_datasets(&workspace, request, inherited, wants, ledger)?;
+    let source_datasets = source_datasets(workspace, request, inherited, wants, ledger)?;
     let fixes = source_datasets.fixes(request);
     let parent = match parent {
         Some(parent) if !fixes.is_empty() => Some(workspace.fixed_model(&parent.name, &fixes)?),
@@ -138,7 +138,7 @@ fn set_up_without_teacher(
             workspace.check_has_model(teacher)?;
         }
         ensure!(
-            setup.system() == ModelKind::Cnn,
+            setup.system().spec().learns_soft_labels,
             "only a CNN learns from a teacher; choose a preset such as default, or leave out --teacher"
         );
     }
@@ -151,7 +151,7 @@ pub fn missing_resources(
     request: &TrainRequest,
 ) -> Result<Vec<MissingResource>> {
     let missing_resources =
-        resolved_resources(&workspace, &request.load_preset()?)?.missing_resources;
+        resolved_resources(workspace, &request.load_preset()?)?.missing_resources;
     Ok(if request.from.is_some() { Vec::new() } else { missing_resources })
 }
 
@@ -161,7 +161,7 @@ pub fn preview_training(
     request: &TrainRequest,
     ledger: &Ledger,
 ) -> Result<[Tally; 2]> {
-    let setup = set_up_without_teacher(&workspace, request, ledger)?;
+    let setup = set_up_without_teacher(workspace, request, ledger)?;
     let tally = |learn_from_test: bool| {
         setup.training_split(&TrainRequest { learn_from_test, ..request.clone() }).tally
     };

@@ -138,7 +138,7 @@ pub fn source_datasets(
         bail!("{} is a test set; to learn from it all the same, add --learn-from-test", test.name);
     }
 
-    let rivals = rival_datasets(&workspace, request, &train, &all, &labels)?;
+    let rivals = rival_datasets(workspace, request, &train, &all, &labels)?;
     let mut datasets = Vec::new();
     for info in all {
         let is_in = |named: &[DatasetInfo]| named.iter().any(|other| other.name == info.name);

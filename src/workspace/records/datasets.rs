@@ -62,7 +62,7 @@ impl OpenDataset {
 
     /// The rows that a file of predictions answers for, if it has some and not all.
     pub fn answered_by(&self, model: &NamedModel) -> Option<Self> {
-        let answers = model.model.classifier().answers()?;
+        let answers = model.model.precomputed()?;
         let data = self.data.only(|row| answers.get(self.data.key(row)).is_some());
         let content = content_hash(
             format!("{} {}", self.info.content, model.model.manifest.identity()).as_bytes(),

@@ -84,9 +84,8 @@ pub fn add_answers(
         .ok()
         .map(|named| named.model)
         .filter(|model| model.labels() == labels);
-    let joined = earlier
-        .as_ref()
-        .and_then(|model| Some((recorded.joined(model.classifier().answers()?)?, model)));
+    let joined =
+        earlier.as_ref().and_then(|model| Some((recorded.joined(model.precomputed()?)?, model)));
     let Some((joined, model)) = joined else {
         workspace.check_model_name(name)?;
         bail!("cannot add to {name}; choose another name")
