@@ -133,9 +133,19 @@ impl Team {
         if let Some(store) = &mut fresh.store {
             store.start_afresh();
         }
-        let written = storage::list(&self.location.root.join("journals"), "")?;
+        // A journal that has shrunk or gone may have lost edits that only its owner's store has.
+        let length =
+            |team: &Self, name: &str| team.position.cursors.get(name).map(|own| own.offset);
+        for name in self.position.cursors.keys() {
+            if length(&fresh, name) < length(self, name) {
+                fresh.damaged.insert(owner_of(name).into());
+            }
+        }
+        let cursors = &fresh.position.cursors;
+        let written = cursors.iter().filter(|(_, cursor)| cursor.offset > 0);
+        let written: BTreeSet<&str> = written.map(|(name, _)| owner_of(name)).collect();
         for (name, _) in storage::list(&self.location.root.join("stores"), "")? {
-            if written.binary_search_by(|(other, _)| other.cmp(&name)).is_err() {
+            if !written.contains(name.as_str()) {
                 fresh.damaged.insert(name);
             }
         }
@@ -189,7 +199,7 @@ impl Team {
         let read = reader.read(start, self.only.as_deref(), take_in);
         let read = read.with_context(|| format!("cannot read {}", path.display()))?;
         if read.is_damaged {
-            self.damaged.extend(name.split('/').next().map(String::from));
+            self.damaged.insert(owner_of(name).into());
         }
         let cursor = Cursor { offset: read.end, seal: reader.seal(read.end)?, stamp: reader.stamp };
         self.is_saved &= self.position.cursors.insert(name.into(), cursor) == Some(cursor);
@@ -211,4 +221,9 @@ impl Team {
             store.save(&self.ledger, &self.position);
         }
     }
+}
+
+/// The folder of a journal, which is named after its annotator as their store is.
+fn owner_of(journal: &str) -> &str {
+    journal.split_once('/').map_or(journal, |(folder, _)| folder)
 }

@@ -350,3 +350,22 @@ fn a_rename_that_was_cut_short_is_finished_by_the_next_command() {
         assert_eq!(sandbox.json("team gold")["rows"][0]["assigned"], 240);
     }
 }
+
+#[test]
+fn a_colleague_sees_the_edits_of_a_journal_that_was_emptied_or_deleted() {
+    let losses: [fn(&std::path::Path); 2] =
+        [|path| fs::write(path, "").unwrap(), |path| fs::remove_file(path).unwrap()];
+    for (lose, has_looked) in losses.iter().flat_map(|lose| [(lose, false), (lose, true)]) {
+        let sandbox = Sandbox::with_demo();
+        let edited = || sandbox.rows("--annotator lead export demo-test --query edited").len();
+        sandbox.ok("--annotator ann note demo-test d361 first");
+        if has_looked {
+            edited();
+        }
+        for label in ["negative", "neutral"] {
+            sandbox.ok(&format!("--annotator ann label demo-test d362 {label}"));
+        }
+        lose(&journal(&sandbox));
+        assert!(!sandbox.rows("--annotator lead history demo-test d362").is_empty());
+    }
+}
