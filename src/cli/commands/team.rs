@@ -20,6 +20,7 @@ use crate::corpus::TweetKey;
 use crate::model::STARTER;
 use crate::ops;
 use crate::ops::team::{AssignRequest, Merge, SendOptions};
+use crate::report::{Cell, ReportTable};
 
 #[derive(Subcommand)]
 pub enum TeamCommand {
@@ -224,19 +225,10 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         TeamCommand::Agreement { dataset_args, ordered, layout } => {
             let sheet = context.selection_of_labels(&dataset_args)?.agreement(ordered);
             context.output.sheet(&sheet, layout.format)?;
-            let mut remarks: Vec<&str> =
-                sheet.rows.iter().take(3).map(|row| row.remark.as_str()).collect();
-            remarks.extend(
-                sheet
-                    .rows
-                    .iter()
-                    .skip(3)
-                    .map(|row| row.remark.as_str())
-                    .filter(|remark| remark.starts_with("Undefined")),
-            );
-            remarks.dedup();
-            remarks.retain(|_| layout.format == Layout::Text && !context.output.wants_json);
-            remarks.into_iter().try_for_each(|remark| context.output.line(remark))
+            if layout.format != Layout::Text || context.output.wants_json {
+                return Ok(());
+            }
+            agreement_footnotes(&sheet).iter().try_for_each(|line| context.output.line(line))
         }
         TeamCommand::Team { dataset_args, layout } => {
             let sheet = context.selection_of_counts(&dataset_args, STARTER)?.team()?;
@@ -358,4 +350,21 @@ fn merge(context: &mut Context, paths: &[PathBuf]) -> Result<()> {
             format!("{} already here", grouped(merged.known)),
         ]
     })
+}
+
+/// What is said of the overall measures and of any undefined one. Rows that share a note share a line.
+fn agreement_footnotes(table: &ReportTable) -> Vec<String> {
+    const OVERALL_MEASURES: usize = 3;
+    let mut notes: Vec<(Vec<&str>, &str)> = Vec::new();
+    for (place, row) in table.rows.iter().enumerate() {
+        let is_undefined = matches!(&row.cells[1], Cell::Number(_, value) if value.is_null());
+        if row.remark.is_empty() || place >= OVERALL_MEASURES && !is_undefined {
+            continue;
+        }
+        match notes.iter_mut().find(|(_, note)| *note == row.remark) {
+            Some((names, _)) => names.push(row.cells[0].shown()),
+            None => notes.push((vec![row.cells[0].shown()], &row.remark)),
+        }
+    }
+    notes.into_iter().map(|(names, note)| format!("{}. {note}", names.join("; "))).collect()
 }

@@ -55,9 +55,9 @@ impl Measure {
     }
 
     fn row(&self, name: &str, aside: &str) -> Row {
-        let value = self
-            .value
-            .map_or(Cell::none(), |value| Cell::Number(format!("{value:.3}"), value.into()));
+        let value = self.value.map_or(Cell::none(), |value| {
+            Cell::Number(format!("{value:.3}").replace("-0.000", "0.000"), value.into())
+        });
         let cells = [
             Cell::text(name),
             value,
