@@ -62,7 +62,11 @@ impl Workspace {
         format: &Format,
         record: &T,
     ) -> Result<()> {
-        storage::write(&self.record_path(folder, name)?, format.to_json(record)?.as_bytes())
+        let path = self.record_path(folder, name)?;
+        storage::write(&path, format.to_json(record)?.as_bytes())?;
+        // If the record was damaged, it no longer is.
+        self.notices().remove(&*path.to_string_lossy());
+        Ok(())
     }
 
     /// `kind` names both the command and, in the plural, the folder.
@@ -87,7 +91,7 @@ impl Workspace {
         for (name, path) in storage::list(&self.root.join(folder), "json")? {
             match format.read_record(&path) {
                 Ok(Some(record)) => records.push((name, record)),
-                Ok(None) => self.notify(format!(
+                Ok(None) => self.notify(&path.to_string_lossy(), format!(
                     "The {} {name} is left out, since {} is damaged. Restore a backup, add it again, or delete that file.",
                     format.kind,
                     path.display()

@@ -13,12 +13,12 @@ pub mod sources;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
 pub use folder::{free_name, free_path, read_record};
-pub use questions::{Unplaced, foreign_label_note};
+pub use questions::{Unplaced, foreign_label_note, is_other_topic, labels_without_tweets};
 pub use records::assignments::Assignment;
 pub use records::bookmark::{Bookmark, ReviewMark};
 pub use records::datasets::{DatasetInfo, OpenDataset};
@@ -39,8 +39,8 @@ pub struct Workspace {
     name_source: annotator::NameSource,
     /// What an upgrade found, where the folder could not be written to.
     unsaved_aliases: Arc<Aliases>,
-    /// What the user should hear of, and whether they have.
-    notices: Arc<Mutex<BTreeMap<String, bool>>>,
+    /// What the user should hear of, by its subject. One that they have heard is `None`.
+    notices: Arc<Mutex<BTreeMap<String, Option<String>>>>,
 }
 
 impl Workspace {
@@ -70,19 +70,17 @@ impl Workspace {
         self.location().aliases()
     }
 
-    fn notify(&self, notice: String) {
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner).entry(notice).or_default();
+    fn notices(&self) -> MutexGuard<'_, BTreeMap<String, Option<String>>> {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn notify(&self, subject: &str, notice: String) {
+        self.notices().entry(subject.into()).or_insert(Some(notice));
     }
 
     /// What has been noticed along the way, such as a damaged record. Each is returned once.
     pub fn take_notices(&self) -> Vec<String> {
-        let mut fresh = Vec::new();
-        for (notice, is_told) in &mut *self.notices.lock().unwrap_or_else(PoisonError::into_inner) {
-            if !std::mem::replace(is_told, true) {
-                fresh.push(notice.clone());
-            }
-        }
-        fresh
+        self.notices().values_mut().filter_map(Option::take).collect()
     }
 
     /// The nearest `.misread` at or above the current folder, or else where a new one would go.

@@ -64,12 +64,13 @@ fn a_colleagues_other_question_is_kept_apart_until_it_is_linked() {
     let sandbox = with_posts();
     sandbox.ok("--workspace bob import posts.csv --name sarcasm --label-column irony");
     sandbox.ok("--workspace bob --annotator bob label sarcasm 3 yes");
-    assert!(sandbox.messages("merge bob").contains("misread dataset link irony 'sarcasm'"));
+    assert!(sandbox.messages("merge bob").contains("misread dataset link irony 'sarcasm (irony)'"));
     assert!(sandbox.rows("export irony --query edited").is_empty());
-    sandbox.ok("dataset link irony sarcasm");
+    sandbox.refuses("dataset link irony irony", "two different");
+    sandbox.ok("dataset link irony 'sarcasm (irony)'");
     assert_eq!(answers(&sandbox, "export irony")[2], json!({"bob": "yes"}));
     assert!(sandbox.rows("export offence --query edited").is_empty());
-    sandbox.ok("dataset link irony sarcasm --undo");
+    sandbox.ok("dataset link irony 'sarcasm (irony)' --undo");
     assert!(sandbox.rows("export irony --query edited").is_empty());
 }
 
@@ -186,4 +187,59 @@ fn a_model_never_learns_two_questions_about_the_same_tweets_unasked() {
     sandbox.ok("train --name m --from starter --train irony");
     let mut app = App::start(&sandbox, &[]);
     app.press("", "predicts").press("t", "It will learn from 3 ");
+}
+
+#[test]
+fn colleagues_who_take_different_columns_of_one_file_answer_different_questions() {
+    let sandbox = Sandbox::new();
+    sandbox.write("posts.csv", POSTS);
+    sandbox.write("bare/posts.csv", "id,text\n1,oh great\n2,you clown\n3,nice walk\n");
+    sandbox.ok("import posts.csv --label-column offence");
+    sandbox.ok("import posts.csv --label-column irony");
+    for (name, how) in [
+        ("ann", "posts.csv --label-column irony"),
+        ("bob", "posts.csv --label-column offence"),
+        ("eve", "bare/posts.csv --labels yes,no"),
+    ] {
+        sandbox.ok(&format!("--workspace {name} import {how}"));
+        sandbox.ok(&format!("--workspace {name} --annotator {name} label posts 3 yes"));
+        sandbox.ok(&format!("merge {name}"));
+    }
+    assert_eq!(answers(&sandbox, "export posts")[2], json!({"ann": "yes", "eve": "yes"}));
+}
+
+#[test]
+fn another_label_column_is_asked_about_while_work_is_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("posts.csv", POSTS);
+    sandbox.ok("import posts.csv --label-column irony");
+    sandbox.ok("assign posts --to ann");
+    sandbox.refuses("import posts.csv --label-column offence", "asks something else");
+    sandbox.refuses("--annotator ann settle posts 1 yes", "blind work");
+}
+
+#[test]
+fn a_polarity_that_is_mapped_away_takes_its_answers_with_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.csv", "id,text,label\n1,good,positive\n2,so so,neutral\n3,bad,negative\n");
+    sandbox.ok("import s.csv");
+    sandbox.ok("--annotator ann label s 1 neutral");
+    sandbox.ok("--annotator ann label s 2 positive");
+    let said = sandbox.messages("import s.csv --map neutral=negative");
+    assert!(!said.contains("new label"), "{said}");
+    assert_eq!(sandbox.rows("export s")[0]["label"], "negative");
+}
+
+#[test]
+fn a_merge_and_an_import_speak_of_labels_that_count_nowhere() {
+    let sandbox = Sandbox::new();
+    sandbox.write("moods.csv", MOODS);
+    sandbox.ok("--workspace bob import moods.csv");
+    sandbox.ok("--workspace bob --annotator bob label moods 2 anger");
+    sandbox.ok("--workspace late merge bob");
+    let said = sandbox.messages("--workspace late import moods.csv --name feelings");
+    assert!(said.contains("dataset link feelings 'moods'"), "{said}");
+    sandbox.write("moods.csv", MOODS.replace("so happy", "so very happy"));
+    sandbox.ok("import moods.csv");
+    assert!(sandbox.messages("merge bob").contains("1 label for tweets that are not here"));
 }

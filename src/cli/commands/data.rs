@@ -264,7 +264,7 @@ fn manage(context: &mut Context, command: DatasetCommand) -> Result<()> {
         }
         DatasetCommand::Link { dataset, other, undo } => {
             let said = if undo {
-                workspace.unlink_question(&other)?;
+                workspace.unlink_question(&dataset, &other)?;
                 format!("{dataset} and {other} no longer share their answers")
             } else {
                 workspace.link_question(&dataset, &other, &workspace.ledger()?)?;

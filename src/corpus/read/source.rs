@@ -114,6 +114,22 @@ pub struct Preview {
     pub chosen: [Option<usize>; 3],
 }
 
+/// A heading made only of these words could be over any labels.
+const GENERIC_LABEL_WORDS: [&str; 12] = [
+    "label",
+    "labels",
+    "gold",
+    "class",
+    "target",
+    "category",
+    "annotation",
+    "answer",
+    "y",
+    "true",
+    "sentiment",
+    "polarity",
+];
+
 impl Preview {
     pub fn heading(&self, column: usize) -> String {
         let own = self
@@ -122,6 +138,16 @@ impl Preview {
             .and_then(|header| header.get(column))
             .filter(|own| self.has_header && !own.trim().is_empty());
         own.map_or(format!("column {}", column + 1), |own| own.trim().into())
+    }
+
+    /// The heading over the labels, in lower case, if it says what they are about: `irony` does, and
+    /// `label` does not.
+    pub fn label_topic(&self) -> Option<String> {
+        let heading = self.rows.first()?.get(self.chosen[1]?).filter(|_| self.has_header)?;
+        let heading = heading.trim().to_lowercase();
+        let is_generic = |word: &str| word.is_empty() || GENERIC_LABEL_WORDS.contains(&word);
+        let mut words = heading.split(|c: char| !c.is_alphabetic());
+        (!words.all(is_generic)).then_some(heading)
     }
 }
 

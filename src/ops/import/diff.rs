@@ -28,13 +28,13 @@ impl fmt::Display for OtherQuestion {
         let Self { dataset, old_column, new_column } = self;
         write!(
             f,
-            "annotators have answered “{old_column}” in {dataset}; if “{new_column}” asks something else, \
+            "annotators have been asked about “{old_column}” in {dataset}; if “{new_column}” asks something else, \
              import it under another --name, and if it asks the same, add --update"
         )
     }
 }
 
-/// Fails if reading `sources` would put a dataset's answers beside another column's labels.
+/// Fails if reading `sources` would put a dataset's answers, given or still to come, beside another column's labels.
 pub fn check_same_question(
     workspace: &Workspace,
     old: &OpenDataset,
@@ -44,7 +44,8 @@ pub fn check_same_question(
     let heading = |preview: Preview| Some(preview.heading(preview.chosen[1]?));
     let old_column = workspace.preview(&old.info).ok().and_then(heading);
     let new_column = sources[0].stream().ok().and_then(|reader| heading(reader.preview));
-    let has_answers = old.data.rows().any(|row| ledger.labels_of(&old.data, row).next().is_some());
+    let has_answers = old.data.rows().any(|row| ledger.labels_of(&old.data, row).next().is_some())
+        || !workspace.assigned_rows(&old.data)?.is_empty();
     match old_column.zip(new_column) {
         Some((old_column, new_column)) if has_answers && old_column != new_column => {
             bail!(OtherQuestion { dataset: old.info.name.clone(), old_column, new_column })
@@ -86,9 +87,10 @@ impl DatasetDiff {
         let label = |data: &Dataset, row: usize| {
             data.gold()[row].map(|label| data.labels().name(label).to_owned())
         };
-        let relabelled = annotated(&kept)
-            .into_iter()
-            .filter(|&row| label(old, row) != label(new, new_rows[&old.key(row)]));
+        let relabelled = annotated(&kept).into_iter().filter(|&row| {
+            let before = label(old, row).map(|name| new.current_name(&name).to_owned());
+            before != label(new, new_rows[&old.key(row)])
+        });
         Ok(Self {
             labels_mapped: mapped_labels(old, new, &kept, ledger)?,
             unchanged: kept.len(),

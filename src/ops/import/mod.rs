@@ -31,7 +31,7 @@ use crate::base::progress::Progress;
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Notes, ReadOptions, Role, Source, Texts};
 use crate::workspace::records::datasets::{decode, encode};
 use crate::workspace::sources::source_name;
-use crate::workspace::{DatasetInfo, Workspace, free_name};
+use crate::workspace::{DatasetInfo, Workspace, free_name, is_other_topic};
 use diff::DatasetDiff;
 use gather::{Scratch, gather};
 
@@ -74,6 +74,9 @@ pub struct Imported {
     pub notes: Notes,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<DatasetDiff>,
+    /// What the heading over the labels says that they are about.
+    #[serde(skip)]
+    topic: Option<String>,
     #[serde(skip)]
     encoded: Vec<u8>,
     /// The files to keep a copy of, each with its hash.
@@ -91,6 +94,7 @@ impl Imported {
             unavailable: 0,
             notes,
             revision: None,
+            topic: None,
             encoded,
             copies,
         }
@@ -156,9 +160,10 @@ pub fn import(
         workspace.record_path("datasets", &import.info.name)?;
         settle(&mut import, &known, options)?;
         let earlier = known.iter().rfind(|info| info.name == import.info.name);
+        let topic = import.topic.as_deref();
         import.info.question = match earlier {
             Some(earlier) => earlier.own_question().into(),
-            None => workspace.new_question(&import.info, &known)?,
+            None => workspace.new_question(&import.info, topic, &known)?,
         };
         let changed = earlier.filter(|info| info.content != import.info.content);
         if let Some(old) = changed.and_then(|info| workspace.open_dataset(info.clone()).ok()) {
@@ -167,6 +172,10 @@ pub fn import(
             let ledger = workspace.ledger()?;
             if options.reading.label.is_some() && !options.update {
                 check_same_question(workspace, &old, group, &ledger)?;
+                // Nobody has answered the old column, so the dataset is free to ask the new one.
+                if is_other_topic(old.info.own_question(), topic) {
+                    import.info.question = workspace.new_question(&import.info, topic, &known)?;
+                }
             }
             import.revision = Some(DatasetDiff::between(&old.data, &new, &ledger)?);
         }
@@ -175,7 +184,9 @@ pub fn import(
     }
     store_datasets(workspace, &imports)?;
     if imports.iter().any(|import| import.status != ImportStatus::Unchanged) {
-        workspace.place_annotations()?;
+        let ledger = workspace.place_annotations()?;
+        workspace
+            .notify_of_unplaced(&ledger, |name| imports.iter().any(|own| own.info.name == name))?;
     }
     // Opening what was stored can then use the same memory.
     Ok(imports.into_iter().map(|import| Imported { encoded: Vec::new(), ..import }).collect())
@@ -238,8 +249,11 @@ fn read_group(
     }
     let sizes = group.iter().flat_map(|source| source.file.metadata());
     let mut rows = DatasetBuilder::for_bytes(sizes.map(|file| file.len()).sum());
+    let mut topic = None;
     for source in &group {
-        rows.read(source.open()?, progress)?;
+        let reader = source.open()?;
+        topic = topic.or(reader.preview.label_topic());
+        rows.read(reader, progress)?;
     }
     let mut data = rows.finish(labels)?;
     // Annotations, assignments and predictions hang on the keys that the tweets had before.
@@ -263,6 +277,7 @@ fn read_group(
         import.info.originals.push(source);
     }
     (import.info.sources, import.info.codes) = (names, rows.codes);
+    import.topic = topic;
     Ok(Imported { read_as: rows.kind, unavailable: rows.unavailable, notes: rows.notes, ..import })
 }
 

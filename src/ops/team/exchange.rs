@@ -8,7 +8,7 @@ use crate::annotation::{Merged, is_journal};
 use crate::base::display::counted;
 use crate::base::io::storage;
 use crate::base::progress::Progress;
-use crate::workspace::{Unplaced, Workspace, foreign_label_note, free_path};
+use crate::workspace::{Unplaced, Workspace, foreign_label_note, free_path, labels_without_tweets};
 
 /// What to put in a file for a colleague.
 #[derive(Clone, Default)]
@@ -84,6 +84,7 @@ pub fn merge(workspace: &Workspace, paths: &[PathBuf]) -> Result<Merge> {
             notes.extend(foreign_label_note(&dataset.info.name, &dataset.data, &ledger));
         }
     }
+    notes.extend(labels_without_tweets(workspace, &ledger)?);
     Ok(Merge { annotators, unplaced: workspace.unplaced(&ledger)?, notes })
 }
 

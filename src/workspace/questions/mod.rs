@@ -8,7 +8,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use foldhash::HashMap;
 use regex::Regex;
 
 use super::{DatasetInfo, Workspace, free_name};
@@ -44,7 +45,10 @@ impl Unplaced {
     /// With what to do about it on the command line.
     pub fn advice(&self) -> String {
         match &self.candidates[..] {
-            [] => format!("{self} Import its file under that name to see them."),
+            [] => format!(
+                "{self} Import its file as {} to see them.",
+                name_and_topic(&self.question).0
+            ),
             [first, ..] => format!(
                 "{self} If {} asks the same question, count them there with: misread dataset link {first} '{}'",
                 if self.candidates.len() == 1 {
@@ -56,6 +60,19 @@ impl Unplaced {
             ),
         }
     }
+}
+
+/// The two parts of a question such as `posts (irony)`. A dataset's name has no space in it.
+fn name_and_topic(question: &str) -> (&str, Option<&str>) {
+    match question.strip_suffix(')').and_then(|rest| rest.split_once(" (")) {
+        Some((name, topic)) => (name, Some(topic)),
+        None => (question, None),
+    }
+}
+
+/// Whether a question is known to be about something other than `topic`.
+pub fn is_other_topic(question: &str, topic: Option<&str>) -> bool {
+    name_and_topic(question).1.zip(topic).is_some_and(|(own, other)| own != other)
 }
 
 impl DatasetInfo {
@@ -77,11 +94,20 @@ impl Workspace {
     }
 
     /// The question of a dataset that is not a newer copy of one in `known`. It is named after the
-    /// dataset, so that colleagues who import a file under one name can merge their answers.
-    pub fn new_question(&self, new: &DatasetInfo, known: &[DatasetInfo]) -> Result<String> {
+    /// dataset and the `topic` of its label column, as in `posts (irony)`, so that colleagues who import
+    /// a file alike can merge their answers.
+    pub fn new_question(
+        &self,
+        new: &DatasetInfo,
+        topic: Option<&str>,
+        known: &[DatasetInfo],
+    ) -> Result<String> {
         let removed = self.removed_datasets()?;
-        let comes_back =
-            |old: &&DatasetInfo| old.name == new.name && !self.reads_other_labels(old, new);
+        let comes_back = |old: &&DatasetInfo| {
+            old.name == new.name
+                && !self.reads_other_labels(old, new)
+                && !is_other_topic(old.own_question(), topic)
+        };
         if let Some(old) = removed.iter().find(comes_back) {
             return Ok(old.own_question().into());
         }
@@ -94,7 +120,11 @@ impl Workspace {
             aliases.questions.contains_key(name)
                 || known.iter().chain(&removed).any(|other| other.own_question() == name)
         };
-        Ok(free_name(&new.name, is_taken))
+        let named = |stem: &str| match topic {
+            Some(topic) if topic != new.name.to_lowercase() => format!("{stem} ({topic})"),
+            _ => stem.to_owned(),
+        };
+        Ok(named(&free_name(&new.name, |stem| is_taken(&named(stem)))))
     }
 
     /// Whether two imports were told to take their labels from different columns.
@@ -106,6 +136,7 @@ impl Workspace {
     /// Counts the answers given in `other` as answers in a dataset, and the dataset's in `other`.
     /// `other` is a dataset, or the name of a question that came in a colleague's journal.
     pub fn link_question(&self, dataset: &str, other: &str, ledger: &Ledger) -> Result<()> {
+        ensure!(dataset != other, "name two different datasets");
         let aliases = self.aliases()?;
         let info = self.dataset_info(dataset)?;
         let named = self.question_named(other)?;
@@ -124,15 +155,30 @@ impl Workspace {
     }
 
     /// Takes back what [`Self::link_question`] did. What has been answered since stays with the dataset.
-    pub fn unlink_question(&self, other: &str) -> Result<()> {
-        let named = self.question_named(other)?;
-        ensure!(self.aliases()?.questions.contains_key(&named), "'{other}' is not linked");
-        Aliases::forget_question(&self.root, &named)
+    pub fn unlink_question(&self, dataset: &str, other: &str) -> Result<()> {
+        let aliases = self.aliases()?;
+        let [own, theirs] = [self.question_named(dataset)?, self.question_named(other)?];
+        let is_linked = aliases.question(&own) == aliases.question(&theirs);
+        let joined = [theirs, own].into_iter().find(|name| aliases.questions.contains_key(name));
+        match joined.filter(|_| is_linked) {
+            Some(name) => Aliases::forget_question(&self.root, &name),
+            None => bail!("'{other}' is not linked to {dataset}"),
+        }
     }
 
     fn question_named(&self, name: &str) -> Result<String> {
         let dataset = self.datasets()?.into_iter().find(|info| info.name == name);
         Ok(dataset.as_ref().map_or(name, DatasetInfo::own_question).into())
+    }
+
+    /// Tells the user of labels that count nowhere, where a dataset that `is_new` has their tweets.
+    pub fn notify_of_unplaced(&self, ledger: &Ledger, is_new: impl Fn(&str) -> bool) -> Result<()> {
+        for unplaced in self.unplaced(ledger)? {
+            if unplaced.candidates.iter().any(|name| is_new(name)) {
+                self.notify(&unplaced.question, unplaced.advice());
+            }
+        }
+        Ok(())
     }
 
     /// The labels whose question no dataset here asks.
@@ -194,4 +240,30 @@ pub fn foreign_label_note(name: &str, data: &Dataset, ledger: &Ledger) -> Option
             counted(counts.values().sum(), "time")
         )
     })
+}
+
+/// Says how many labels were given to tweets that no dataset of their question has, if any were.
+pub fn labels_without_tweets(workspace: &Workspace, ledger: &Ledger) -> Result<Option<String>> {
+    let mut left: BTreeMap<&str, HashMap<TweetKey, usize>> = BTreeMap::new();
+    for label in ledger.all_standing().filter(|own| own.kind.is_label() && own.value.is_some()) {
+        *left.entry(label.question).or_default().entry(label.tweet).or_default() += 1;
+    }
+    let (aliases, mut asked) = (workspace.aliases()?, BTreeSet::new());
+    for info in workspace.all_datasets()? {
+        let question = aliases.question(info.own_question());
+        let Some(tweets) = left.get_mut(question) else { continue };
+        let Ok(data) = workspace.stored_rows(&info) else { continue };
+        for row in data.rows() {
+            tweets.remove(&data.key(row));
+        }
+        asked.insert(question.to_owned());
+    }
+    left.retain(|question, _| asked.contains(*question));
+    let count: usize = left.values().flat_map(HashMap::values).sum();
+    Ok((count > 0).then(|| {
+        format!(
+            "Kept {} for tweets that are not here, or have another text here. Such a label counts once its tweet is imported.",
+            counted(count, "label")
+        )
+    }))
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use foldhash::HashSet;
 
+use super::{is_other_topic, name_and_topic};
 use crate::annotation::{Aliases, Annotation, Annotations, Ledger};
 use crate::base::io::storage::Format;
 use crate::corpus::TweetKey;
@@ -125,8 +126,10 @@ fn named_after_datasets(strays: &[Annotation], holders: &[Holder]) -> BTreeMap<S
         let numbered = stray.question.rsplit_once('-').filter(|(_, end)| end.parse::<u8>().is_ok());
         let stem = numbered
             .filter(|_| stray.is_upgraded && stray.provenance.queue.as_deref() == Some("assigned"));
+        let (name, topic) = name_and_topic(stray.question);
         let is_named = |own: &&Holder| {
-            own.info.name == stray.question || stem.is_some_and(|(stem, _)| own.info.name == stem)
+            own.info.name == name && !is_other_topic(own.info.own_question(), topic)
+                || stem.is_some_and(|(stem, _)| own.info.name == stem)
         };
         if let Some(own) = holders.iter().filter(is_named).find(|own| own.could_hold(stray)) {
             found.insert(stray.question.to_owned(), own.question.clone());

@@ -147,9 +147,11 @@ impl DatasetBuilder {
         let labelled = self.labelled();
         if self.rows_where(|name| polarity(name).is_some()) * 2 >= labelled && !self.has_degrees() {
             let poles = [NEGATIVE, POSITIVE].map(|pole| self.rows_where(|name| name == pole));
+            let is_mapped_away =
+                self.codes.iter().any(|(from, to)| from == NEUTRAL && to != NEUTRAL)
+                    && self.codes.iter().all(|(_, to)| to != NEUTRAL);
             let is_two_way = poles[0] + poles[1] == labelled
-                && !poles.contains(&0)
-                && labelled >= ROWS_TO_SHOW_TWO_WAY;
+                && (is_mapped_away || !poles.contains(&0) && labelled >= ROWS_TO_SHOW_TWO_WAY);
             return Ok(if is_two_way { LabelSet::two_way() } else { LabelSet::three_way() });
         }
         let mut own: Vec<&str> = self.seen.iter().map(|seen| seen.name.as_str()).collect();
