@@ -186,7 +186,7 @@ fn a_model_never_learns_two_questions_about_the_same_tweets_unasked() {
     sandbox.refuses("train --name m --preset tiny.toml", "ask different questions");
     sandbox.ok("train --name m --from starter --train irony");
     let mut app = App::start(&sandbox, &[]);
-    app.press("", "predicts").press("t", "It will learn from 3 ");
+    app.press("", "predicts").press("t", "and 3 training tweets");
 }
 
 #[test]
