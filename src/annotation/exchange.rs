@@ -19,6 +19,7 @@ use super::{RECEIVED, folder_name, installation};
 use crate::base::display::{counted, some_of};
 use crate::base::io::{lines, storage};
 use crate::corpus::TweetKey;
+use crate::error::{Problem, Remedy};
 
 /// A bulk edit of the largest dataset is a shorter line.
 const MAX_EVENT_LENGTH: u64 = 1 << 31;
@@ -261,7 +262,7 @@ fn read_foreign(path: &Path, visit: Visit) -> Result<(Annotator, Vec<String>)> {
                     || b"{\"format\"".starts_with(start)
                     || start.contains(&0)
                     || start.ends_with(b"}") && !start.starts_with(b"{");
-                ensure!(is_damaged, "this is not an annotation; `misread send` writes a journal");
+                ensure!(is_damaged, Problem::new("this is not an annotation", Remedy::SendJournal));
                 damaged.extend((!start.is_empty()).then(|| lines::place(path, number)));
                 return Ok(());
             };

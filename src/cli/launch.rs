@@ -9,8 +9,7 @@ use super::Context;
 use super::looks::{Looks, config_folder};
 use super::output::watched;
 use super::shared_arguments::ColumnChoice;
-use crate::base::io::lines::NotUtf8;
-use crate::corpus::AmbiguousInput;
+use crate::error::{Remedy, remedy_of};
 use crate::model::Device;
 use crate::ops;
 use crate::ops::import::{Added, ImportOptions, Imported};
@@ -52,7 +51,7 @@ impl Launch {
         let can_ask = |error: &anyhow::Error| {
             std::io::stdout().is_terminal()
                 && paths.iter().all(|path| path.is_file() || path.is_dir())
-                && (error.is::<AmbiguousInput>() || error.is::<NotUtf8>())
+                && remedy_of(error).is_some_and(Remedy::is_about_reading)
         };
         let (added, unclear) =
             match watched(|progress| ops::import::add(&workspace, &paths, &options, progress)) {

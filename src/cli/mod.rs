@@ -1,5 +1,6 @@
 //! The command line: arguments → one call → printing.
 
+mod advice;
 mod arguments;
 mod commands;
 mod context;
@@ -20,6 +21,7 @@ pub use launch::Launch;
 pub use looks::{Colours, Looks};
 
 use crate::base::display::inert;
+use crate::error::Problem;
 use crate::ops;
 use crate::ops::evaluate::Selection;
 use crate::report::ReportTable;
@@ -45,7 +47,9 @@ pub fn run(app: App) -> ExitCode {
     if kind == Some(ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    format!("misread: {error:#}").lines().for_each(|line| output::tell(&inert(line)));
+    format!("misread: {}", Problem::of(&error).worded(advice::advice))
+        .lines()
+        .for_each(|line| output::tell(&inert(line)));
     ExitCode::FAILURE
 }
 
@@ -88,7 +92,7 @@ fn dispatch(arguments: Arguments, app: App) -> Result<()> {
     );
     let done = carry_out(command, &mut context, &app).and(context.output.flush());
     for notice in context.workspace.take_notices() {
-        output::tell(&notice);
+        output::tell(&notice.worded(advice::advice));
     }
     done
 }

@@ -1,5 +1,6 @@
 //! A dataset's rows, as imported. Corrections live elsewhere and never change them.
 
+use crate::error::{Listing, Problem, Remedy};
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -206,7 +207,10 @@ impl Dataset {
         let rows: Vec<usize> = self.rows().filter(named).collect();
         match rows[..] {
             [row] => Ok(row),
-            [] => bail!("no tweet has the id '{id_or_key}'; `misread export` lists the ids"),
+            [] => bail!(Problem::new(
+                format!("no tweet has the id '{id_or_key}'"),
+                Remedy::LookUp(Listing::Tweets)
+            )),
             _ => {
                 let keys: Vec<String> = rows.iter().map(|&row| self.key(row).to_string()).collect();
                 bail!(

@@ -1,5 +1,6 @@
 //! Label sets, and the many ways in which people write polarity.
 
+use crate::error::{Problem, Remedy};
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
@@ -58,8 +59,10 @@ impl LabelSet {
         let names: Vec<String> = names.iter().map(|name| canonical(name.as_ref())).collect();
         ensure!(
             (2..=Self::MAX_LABELS).contains(&names.len()),
-            "a label set needs 2 to {} labels; list them all with --labels A,B",
-            Self::MAX_LABELS
+            Problem::new(
+                format!("a label set needs 2 to {} labels", Self::MAX_LABELS),
+                Remedy::DeclareLabels
+            )
         );
         for (i, name) in names.iter().enumerate() {
             ensure!(!name.is_empty(), "a label cannot be empty");

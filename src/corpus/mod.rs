@@ -20,6 +20,8 @@ mod tests;
 pub mod write;
 
 #[cfg(feature = "app")]
+pub use crate::base::io::preview::Preview;
+#[cfg(feature = "app")]
 pub use dataset::Dataset;
 pub use escapes::{unescaped, unescaped_offset};
 pub use fingerprint::{Fingerprint, FingerprintSet};
@@ -36,9 +38,7 @@ pub use read::notes::Notes;
 #[cfg(feature = "app")]
 pub use read::reader::{MAX_TEXT_LENGTH, Reader, Record};
 #[cfg(feature = "app")]
-pub use read::source::{
-    AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions, Source, Texts, encoding,
-};
+pub use read::source::{NO_COLUMN, ReadOptions, Source, Texts, encoding};
 #[cfg(feature = "app")]
 pub use spans::{SPANS, TextSpan};
 #[cfg(feature = "app")]

@@ -1,3 +1,4 @@
+use crate::error::Problem;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -213,7 +214,8 @@ fn two_columns_or_questions_that_could_be_the_labels_are_asked_about() {
         ("a.tsv", "0\tso very bad\n2\tso very good\n0\tquite bad\n", "0, 2"),
         ("a.tsv", "1\tso very good\n0\tso very bad\n1\tquite good\n", "0, 1"),
     ] {
-        let error = format!("{:#}", read(name, file).err().expect(file));
+        let error = format!("{:?}", Problem::of(&read(name, file).err().expect(file)).remedy)
+            .replace('"', "");
         assert!(error.contains(choices), "{error}");
     }
 }
@@ -233,7 +235,7 @@ fn a_bad_row_is_named_by_its_file_and_line() {
     for (name, bytes, cause) in [
         ("a.tsv", &b"1\tpositive\tok\n2\tpositive\n"[..], "expected 3 columns"),
         ("a.tsv", b"1\tpositive\tok\n2\tpostive\tok\n", "'postive' is not one of the labels"),
-        ("a.tsv", b"1\tpositive\tok\n2\tpositive\tcaf\xE9\n", "--encoding"),
+        ("a.tsv", b"1\tpositive\tok\n2\tpositive\tcaf\xE9\n", "not UTF-8"),
         ("a.csv", b"text,label\n\"never closed,positive\n", "never closes"),
         ("a.csv", b"label,text\nneg,\"open\npos,he said \"ok\" then\n", "never closes"),
         ("a.jsonl", b"{\"text\":\"ok\"}\n{\"text\":\n", "JSON object"),

@@ -233,7 +233,8 @@ impl App {
             Message::Quit => self.is_quitting = true,
         }
         self.report_on_tasks();
-        self.reports.extend(self.workspace.take_notices());
+        let notices = self.workspace.take_notices();
+        self.reports.extend(notices.iter().map(|notice| notice.worded(super::advice::advice)));
         self.keep_to_blind_work();
         self.preview_theme();
         self.follow_tour();
@@ -245,7 +246,7 @@ impl App {
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
-        let message = format!("{error:#}");
+        let message = super::advice::describe(error);
         // An earlier failure that has not been dismissed must not be lost under this one.
         match &mut self.problem {
             Some(earlier) if !earlier.contains(&message) => {

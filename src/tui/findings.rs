@@ -106,7 +106,7 @@ impl App {
                 (View::Team, _) => selection.team(),
                 (View::Health, _) => selection.health(&selection.eval, progress),
             };
-            Ok(sheet.map_err(|error| format!("{error:#}")))
+            Ok(sheet.map_err(|error| super::advice::describe(&error)))
         };
         self.jobs.start(Job::Find, work, |app, mut sheet| {
             let findings = &mut app.findings;

@@ -260,6 +260,7 @@ impl App {
                 false => app.choose_columns(
                     opening,
                     preview,
+                    crate::base::io::preview::ColumnRole::Text,
                     "Annotations stay with each tweet whose text does.".into(),
                 ),
             },

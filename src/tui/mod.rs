@@ -1,5 +1,6 @@
 //! The app: keys → actions → state → drawing.
 
+mod advice;
 mod app;
 mod blind;
 mod cursor;
@@ -25,6 +26,7 @@ mod palette;
 mod picker;
 mod predictions;
 mod prompt;
+mod questions;
 mod reading;
 mod resources;
 mod review;

@@ -11,16 +11,16 @@ use super::keymap::{self, Action, Move, Screen};
 use super::menus::{Choice, item, run};
 use super::picker::Item;
 use super::prompt::Notice;
+use super::questions::{self, Answer};
 use crate::base::display::{counted, some_of};
-use crate::base::io::lines::NotUtf8;
+use crate::base::io::preview::ColumnRole;
 use crate::base::progress::Progress;
-use crate::corpus::{AmbiguousInput, LabelSet, NO_COLUMN, Preview, Question, dataset_name};
+use crate::corpus::{LabelSet, NO_COLUMN, Preview};
+use crate::error::{Problem, Remedy};
 use crate::ops;
-use crate::ops::import::{
-    Added, FetchOptions, ImportOptions, Imported, OtherQuestion, PUBLIC_DATA, PublicData,
-};
+use crate::ops::import::{Added, FetchOptions, ImportOptions, Imported, PUBLIC_DATA, PublicData};
 use crate::report::{Cell, ReportTable, Row};
-use crate::workspace::{Workspace, free_name};
+use crate::workspace::Workspace;
 
 /// The keys that make a column the text, the label or the id.
 pub const ROLE_KEYS: [char; 3] = ['t', 'l', 'i'];
@@ -120,15 +120,14 @@ impl App {
             .iter()
             .filter(|import| import.status != crate::ops::import::ImportStatus::Unchanged)
         {
-            let row = |sentence: String| {
-                let sentence =
-                    sentence.split_once("; --").map_or(&*sentence, |(fact, _)| fact).to_owned();
+            let row = |problem: Problem| {
+                let sentence = problem.worded(super::advice::advice);
                 Row {
                     remark: sentence.clone(),
                     ..Row::new([Cell::text(&import.info.name), Cell::text(sentence)])
                 }
             };
-            sheet.rows.extend(import.sentences().into_iter().map(row));
+            sheet.rows.extend(import.problems().into_iter().map(row));
         }
         let rows = counted(imports.iter().map(|import| import.info.rows).sum(), "row");
         sheet.note = match imports {
@@ -146,77 +145,32 @@ impl App {
     }
 
     fn ask_about(&mut self, opening: Opening, error: &anyhow::Error) {
-        match error.downcast_ref::<AmbiguousInput>() {
-            Some(AmbiguousInput(Question::Columns(preview), why)) => {
-                let why = why.split(" with --").next().unwrap_or_default();
-                self.choose_columns(opening, preview.clone(), format!("It {why}."));
+        let Some(Problem { cause, remedy: Some(remedy) }) = error.downcast_ref() else {
+            return self.fail(error);
+        };
+        match remedy {
+            Remedy::ChooseColumn { role, preview: Some(preview), .. } => {
+                self.choose_columns(opening, preview.clone(), *role, format!("It {cause}."));
             }
-            Some(AmbiguousInput(Question::Codes(codes), _)) => {
-                self.ask_for_meanings(opening, codes.clone())
-            }
-            Some(AmbiguousInput(Question::Sheet(names), _)) => {
-                let offer = |name: &String| {
-                    item(
-                        name,
-                        "",
-                        opening.with(|options| options.reading.sheet = Some(name.clone())),
-                    )
-                };
-                self.offer("The sheet that has the tweets", names.iter().map(offer).collect(), "");
-            }
-            Some(AmbiguousInput(Question::Texts, _)) => {
+            Remedy::NameCodes(codes) => self.ask_for_meanings(opening, codes.clone()),
+            Remedy::NameTexts => {
                 self.ask_for_file(Purpose::Texts);
                 self.awaiting_texts = opening;
             }
-            None if error.downcast_ref::<NotUtf8>().is_some()
-                && opening.options.reading.encoding.is_none() =>
-            {
-                let encodings = [
-                    ("windows-1252", "Excel's CSV on Windows, in the West"),
-                    ("macintosh", "Excel's CSV on an old Mac"),
-                    ("utf-16", "Unicode text"),
-                    ("windows-1250", "Central Europe"),
-                    ("windows-1251", "Cyrillic"),
-                    ("shift_jis", "Japanese"),
-                    ("gb18030", "Chinese"),
-                ];
-                let offer = |(name, about): (&str, &str)| {
-                    item(
-                        name,
-                        about,
-                        opening.with(|options| options.reading.encoding = Some(name.into())),
-                    )
-                };
-                self.offer(
-                    "This file is not UTF-8. It was saved as",
-                    encodings.map(offer).into(),
-                    "",
-                );
-            }
-            None => match error.downcast_ref() {
-                Some(question) => self.ask_about_question(&opening, question),
+            _ => match questions::about_tweets(remedy, &opening.options, &self.datasets) {
+                Some(question) => {
+                    let offer = |Answer { name, detail, options }| {
+                        item(name, detail, opening.with(|own| *own = options))
+                    };
+                    self.offer(
+                        &question.title,
+                        question.answers.into_iter().map(offer).collect(),
+                        "",
+                    );
+                }
                 None => self.fail(error),
             },
         }
-    }
-
-    fn ask_about_question(&mut self, opening: &Opening, question: &OtherQuestion) {
-        let OtherQuestion { dataset, old_column, new_column } = question;
-        let stem = format!("{dataset}-{}", dataset_name(new_column.as_ref()));
-        let name = free_name(&stem, |name| self.datasets.iter().any(|info| info.name == name));
-        let items = [
-            item(
-                "something else",
-                format!("open it as {name}"),
-                opening.with(|options| options.name = Some(name.clone())),
-            ),
-            item(
-                "the same",
-                "keep the annotators' answers",
-                opening.with(|options| options.update = true),
-            ),
-        ];
-        self.offer(&format!("Beside “{old_column}”, “{new_column}” asks"), items.into(), "");
     }
 
     pub fn join_texts(&mut self, path: PathBuf) {
@@ -275,8 +229,14 @@ impl App {
         self.offer(&title, items, "");
     }
 
-    pub fn choose_columns(&mut self, opening: Opening, preview: Preview, question: String) {
-        let column = preview.chosen[usize::from(question.contains("the labels;"))].unwrap_or(0);
+    pub fn choose_columns(
+        &mut self,
+        opening: Opening,
+        preview: Preview,
+        role: ColumnRole,
+        question: String,
+    ) {
+        let column = preview.chosen[role as usize].unwrap_or(0);
         self.overlay =
             Some(Overlay::Columns(Box::new(ColumnDialog { opening, preview, column, question })));
     }

@@ -6,11 +6,12 @@ use super::app::{App, Overlay};
 use super::keymap::Screen;
 use super::menus::{Choice, item, run};
 use super::prompt::Notice;
+use super::questions::{self, Answer};
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::corpus::{AmbiguousInput, Question};
+use crate::error::remedy_of;
 use crate::ops;
-use crate::ops::import::predictions::{AddedAnswers, Ambiguity, AnswerOptions};
+use crate::ops::import::predictions::{AddedAnswers, AnswerOptions};
 use crate::report::ReportTable;
 
 /// A choice that reads the file again, with other options.
@@ -71,22 +72,17 @@ impl App {
         options: &AnswerOptions,
         error: &anyhow::Error,
     ) {
-        if let Some(Ambiguity { title, cause, choices, .. }) = error.downcast_ref() {
-            let mut items = vec![item("add nothing", "mend the file first", Choice::Nothing)];
-            for choice in choices {
-                items.push(item(&choice.name, &choice.detail, again(path, choice.options.clone())));
-            }
-            self.offer(title, items, "");
-            self.problem = Some(cause.clone());
-        } else if let Some(AmbiguousInput(Question::Sheet(names), _)) = error.downcast_ref() {
-            let offer = |name: &String| {
-                let mut options = options.clone();
-                options.reading.sheet = Some(name.clone());
-                item(name, "", again(path, options))
-            };
-            self.offer("The sheet that has the predictions", names.iter().map(offer).collect(), "");
-        } else {
-            self.fail(error);
+        let remedy = remedy_of(error);
+        let Some(question) =
+            remedy.and_then(|remedy| questions::about_predictions(remedy, options))
+        else {
+            return self.fail(error);
+        };
+        let mut items = vec![item("add nothing", "mend the file first", Choice::Nothing)];
+        for Answer { name, detail, options } in question.answers {
+            items.push(item(name, detail, again(path, options)));
         }
+        self.offer(&question.title, items, "");
+        self.problem = Some(format!("{error:#}"));
     }
 }

@@ -58,7 +58,8 @@ impl App {
     pub fn edit_prompt(&mut self, prompt: &mut Prompt, event: &Event, confirms: bool) -> bool {
         let answered = confirms.then(|| (prompt.answer)(self, prompt.input.value().trim()));
         type_into(&mut prompt.input, event);
-        prompt.refusal = answered.and_then(Result::err).map(|error| format!("{error:#}"));
+        prompt.refusal =
+            answered.and_then(Result::err).map(|error| super::advice::describe(&error));
         confirms && prompt.refusal.is_none()
     }
 }

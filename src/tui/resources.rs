@@ -35,8 +35,14 @@ impl App {
             });
             app.offer(&title, added.collect(), "");
             if !passed_over.is_empty() {
-                app.problem =
-                    Some(format!("The rest was added, but not all: {}", passed_over.join("; ")));
+                app.problem = Some(format!(
+                    "The rest was added, but not all: {}",
+                    passed_over
+                        .iter()
+                        .map(|why| why.worded(super::advice::advice))
+                        .collect::<Vec<_>>()
+                        .join("; ")
+                ));
             }
         });
     }

@@ -153,7 +153,7 @@ impl App {
             std::thread::sleep(PAUSE_BEFORE_COUNTING);
             progress.check()?;
             Ok(ops::training::preview_training(&workspace, &request, &ledger()?)
-                .map_err(|error| format!("{error:#}")))
+                .map_err(|error| super::advice::describe(&error)))
         };
         self.jobs.start(Job::Preview, work, |app, preview| {
             if let Some(Overlay::Train(dialog)) = &mut app.overlay {

@@ -8,6 +8,7 @@ use super::Workspace;
 use crate::annotation::{Journals, User, installation, is_shared_login};
 use crate::base::display::some_of;
 use crate::base::io::storage;
+use crate::error::{Problem, Remedy};
 
 /// No more of the names that have worked under one login are looked at.
 const MAX_NAMES: usize = 30;
@@ -54,7 +55,8 @@ pub fn choose_user(root: &Path, given: Option<&str>) -> Result<(User, NameSource
         (None, [only]) if !is_login(only) => Ok((chosen(only), NameSource::Inferred)),
         _ => {
             let is_known = names.is_empty() || names.iter().any(is_login);
-            let name = login.context("cannot tell who you are; pass --annotator NAME")?;
+            let name = login
+                .with_context(|| Problem::new("cannot tell who you are", Remedy::NameAnnotator))?;
             let source = if is_known { NameSource::Inferred } else { NameSource::Unknown };
             Ok((User { name, is_login: true }, source))
         }
@@ -104,8 +106,13 @@ impl Workspace {
     pub fn check_name_is_known(&self) -> Result<()> {
         ensure!(
             self.name_source != NameSource::Unknown,
-            "several people work here under this login ({}); say who you are with --annotator NAME",
-            some_of(&self.local_annotators())
+            Problem::new(
+                format!(
+                    "several people work here under this login ({})",
+                    some_of(&self.local_annotators())
+                ),
+                Remedy::NameAnnotator
+            )
         );
         Ok(())
     }

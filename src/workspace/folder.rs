@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::Workspace;
 use crate::base::io::storage::{self, Format, content_hash};
+use crate::error::{Problem, Remedy};
 
 /// The folders whose records name parts.
 pub const RECORDS: [&str; 5] = ["datasets", "removed", "models", "resources", "embeddings"];
@@ -72,7 +73,7 @@ impl Workspace {
     /// `kind` names both the command and, in the plural, the folder.
     pub fn remove_record(&self, kind: &str, name: &str) -> Result<()> {
         let path = self.record_path(&format!("{kind}s"), name)?;
-        ensure!(path.exists(), "there is no {kind} '{name}'; `misread {kind} list` names them");
+        ensure!(path.exists(), Problem::no_record(kind, name));
         std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
     }
 
@@ -95,7 +96,7 @@ impl Workspace {
                     "The {} {name} is left out, since {} is damaged. Restore a backup, add it again, or delete that file.",
                     format.kind,
                     path.display()
-                )),
+                ).into()),
                 // Another process has just renamed or removed it.
                 Err(_) if !path.exists() => {}
                 Err(error) => return Err(error),
@@ -126,7 +127,7 @@ impl Workspace {
     /// Where the demo's edits are kept.
     pub fn demo_root() -> Result<PathBuf> {
         let data = dirs::data_dir()
-            .context("you have no data folder; run `misread demo --workspace DIR`")?;
+            .with_context(|| Problem::new("you have no data folder", Remedy::MoveDemo))?;
         Ok(data.join("misread").join("demo"))
     }
 

@@ -10,6 +10,7 @@ use super::{DatasetInfo, OpenDataset, Workspace, free_name};
 use crate::annotation::Ledger;
 use crate::base::io::storage;
 use crate::corpus::Role;
+use crate::error::Problem;
 use crate::model::STARTER;
 
 impl Workspace {
@@ -91,11 +92,7 @@ impl Workspace {
     pub fn own_model(&self, name: &str) -> Result<crate::model::Manifest> {
         ensure!(name != STARTER, "the starter is built in, and stays as it is");
         let found = self.models()?.into_iter().find(|(other, _)| other == name);
-        Ok(found
-            .with_context(|| {
-                format!("there is no model '{name}'; `misread model list` names them")
-            })?
-            .1)
+        Ok(found.with_context(|| Problem::no_record("model", name))?.1)
     }
 
     pub fn remove_model(&self, name: &str) -> Result<()> {

@@ -27,6 +27,7 @@ pub use records::models::{NamedModel, is_model_file};
 pub use records::resources::ResourceInfo;
 
 use crate::annotation::{Aliases, Location, User};
+use crate::error::Problem;
 
 /// The name of a workspace that misread makes by itself.
 pub const FOLDER: &str = ".misread";
@@ -40,7 +41,7 @@ pub struct Workspace {
     /// What an upgrade found, where the folder could not be written to.
     unsaved_aliases: Arc<Aliases>,
     /// What the user should hear of, by its subject. One that they have heard is `None`.
-    notices: Arc<Mutex<BTreeMap<String, Option<String>>>>,
+    notices: Arc<Mutex<BTreeMap<String, Option<Problem>>>>,
 }
 
 impl Workspace {
@@ -70,16 +71,16 @@ impl Workspace {
         self.location().aliases()
     }
 
-    fn notices(&self) -> MutexGuard<'_, BTreeMap<String, Option<String>>> {
+    fn notices(&self) -> MutexGuard<'_, BTreeMap<String, Option<Problem>>> {
         self.notices.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn notify(&self, subject: &str, notice: String) {
+    fn notify(&self, subject: &str, notice: Problem) {
         self.notices().entry(subject.into()).or_insert(Some(notice));
     }
 
     /// What has been noticed along the way, such as a damaged record. Each is returned once.
-    pub fn take_notices(&self) -> Vec<String> {
+    pub fn take_notices(&self) -> Vec<Problem> {
         self.notices().values_mut().filter_map(Option::take).collect()
     }
 

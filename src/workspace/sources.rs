@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::folder::RECORDS;
 use super::{DatasetInfo, Workspace};
 use crate::corpus::{ReadOptions, Source};
+use crate::error::{Problem, Remedy};
 
 /// How a dataset remembers a file, so that the same file is known by any path to it.
 pub fn source_name(path: &Path) -> String {
@@ -76,8 +77,10 @@ impl Workspace {
                 |source: &String| Path::new(source).starts_with(&target) && path.is_file();
             ensure!(
                 !sources.iter().any(is_source),
-                "{} is the file that {name} came from; write to another, or export {name} with --overwrite",
-                path.display()
+                Problem::new(
+                    format!("{} is the file that {name} came from", path.display()),
+                    Remedy::OverwriteSource { dataset: name }
+                )
             );
         }
         Ok(())

@@ -7,7 +7,7 @@ use crate::sandbox::in_project;
 
 /// Lowest first.
 const LAYERS: [&[&str]; 11] = [
-    &["base"],
+    &["base", "error"],
     &["report"],
     &["corpus", "lexicon"],
     &["text"],

@@ -1,7 +1,6 @@
 //! Numbered lines of text from a stream of bytes.
 
 use std::collections::VecDeque;
-use std::fmt;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -11,6 +10,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::decompression;
+
+use crate::error::{Problem, Remedy};
 
 /// The longest row, in bytes. It bounds memory on a file that is not lines of text at all.
 pub const MAX_ROW_LENGTH: usize = 1 << 20;
@@ -56,15 +57,8 @@ pub fn place(path: &Path, line: usize) -> String {
     format!("{}, line {line}", path.display())
 }
 
-#[derive(Debug)]
-pub struct NotUtf8;
-
-impl std::error::Error for NotUtf8 {}
-
-impl fmt::Display for NotUtf8 {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("this is not UTF-8 text; save the file as UTF-8 CSV, or name its encoding, as in --encoding windows-1252")
-    }
+pub fn not_utf8() -> Problem {
+    Problem::new("this is not UTF-8 text", Remedy::NameEncoding)
 }
 
 pub struct Lines {
@@ -136,7 +130,10 @@ impl Lines {
             Some(self.other_encoding?.decode(error.as_bytes()).0.into_owned())
         };
         let line = String::from_utf8(bytes).map_or_else(other, Some);
-        Ok(Some(line.filter(|line| memchr::memchr(0, line.as_bytes()).is_none()).ok_or(NotUtf8)?))
+        Ok(Some(
+            line.filter(|line| memchr::memchr(0, line.as_bytes()).is_none())
+                .ok_or_else(not_utf8)?,
+        ))
     }
 
     /// A line that has yet to be read, from 0 for the next.

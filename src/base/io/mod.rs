@@ -7,4 +7,5 @@ pub mod decompression;
 mod format;
 #[cfg(feature = "app")]
 pub mod lines;
+pub mod preview;
 pub mod storage;

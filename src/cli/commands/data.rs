@@ -12,6 +12,7 @@ use crate::analysis::Order;
 use crate::annotation::Merged;
 use crate::base::display::{counted, inert, some_of};
 use crate::cli::Context;
+use crate::cli::advice::advice;
 use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{ColumnChoice, DatasetArgs};
 use crate::corpus::{LabelSet, Role};
@@ -203,9 +204,9 @@ fn import(context: &mut Context, arguments: Import) -> Result<()> {
 fn report(context: &mut Context, imports: &[Imported]) -> Result<()> {
     for import in imports {
         import
-            .sentences()
+            .problems()
             .iter()
-            .for_each(|sentence| tell(&format!("{}: {sentence}", import.info.name)));
+            .for_each(|problem| tell(&format!("{}: {}", import.info.name, problem.worded(advice))));
     }
     context.output.list(imports, "<<><<", |import| {
         [summary(&import.info), vec![format!("{} {}", import.read_as, import.status.note())]]

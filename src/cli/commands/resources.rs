@@ -7,6 +7,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use crate::cli::Context;
+use crate::cli::advice::advice;
 use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::Settings;
 use crate::embedding::{Method, VectorFormat};
@@ -71,7 +72,10 @@ pub fn manage(context: &mut Context, command: Option<ResourceCommand>) -> Result
             let outcome = watched(|progress| {
                 ops::import::add_resources(workspace, &paths, kind, common.encoding, progress)
             })?;
-            outcome.passed_over.iter().for_each(|why| tell(&format!("Passed over: {why}")));
+            outcome
+                .passed_over
+                .iter()
+                .for_each(|why| tell(&format!("Passed over: {}", why.worded(advice))));
             for added in &outcome.added {
                 added.notes.iter().for_each(|note| tell(&format!("{}: {note}", added.info.name)));
             }

@@ -14,6 +14,7 @@ use crate::analysis::queues::Queue;
 use crate::annotation::Action;
 use crate::base::display::{counted, grouped};
 use crate::cli::Context;
+use crate::cli::advice::advice;
 use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{DatasetArgs, Filter, Layout, LayoutChoice, ModelChoice};
 use crate::corpus::TweetKey;
@@ -335,7 +336,12 @@ fn assign(context: &mut Context, arguments: Assign) -> Result<()> {
 
 /// Says what needs looking into after a merge.
 pub fn tell_notes(merge: &Merge) {
-    for note in merge.notes.iter().cloned().chain(merge.unplaced.iter().map(|some| some.advice())) {
+    for note in merge
+        .notes
+        .iter()
+        .cloned()
+        .chain(merge.unplaced.iter().map(|some| some.problem().worded(advice)))
+    {
         tell(&note);
     }
 }

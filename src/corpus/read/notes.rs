@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::base::display::{counted, grouped, some_of};
+use crate::error::{Problem, Remedy};
 
 /// One thing that is true of some rows of one file.
 #[derive(Clone, Debug, Serialize)]
@@ -14,6 +15,8 @@ pub struct Note {
     pub rows: usize,
     /// The first and the last of each run.
     pub lines: Vec<[usize; 2]>,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -39,6 +42,7 @@ fn add(notes: &mut Vec<Note>, file: &str, reason: &str, line: Option<usize>) {
                 reason: reason.into(),
                 rows: 0,
                 lines: Vec::new(),
+                remedy: None,
             });
             notes.len() - 1
         });
@@ -63,12 +67,20 @@ impl Notes {
         }
     }
 
+    /// Notes a guess about the whole file, which the user can overrule.
+    pub fn advise(&mut self, reason: &str, remedy: Remedy) {
+        self.remark(None, reason);
+        if let Some(note) = self.remarks.iter_mut().rfind(|note| note.reason == reason) {
+            note.remedy = Some(remedy);
+        }
+    }
+
     pub fn append(&mut self, other: Self) {
         self.skipped.extend(other.skipped);
         self.remarks.extend(other.remarks);
     }
 
-    pub fn sentences(&self, names_files: bool) -> Vec<String> {
+    pub fn problems(&self, names_files: bool) -> Vec<Problem> {
         let all = self
             .skipped
             .iter()
@@ -81,7 +93,11 @@ impl Notes {
                 String::new()
             }
         };
-        all.map(|(verb, note)| format!("{}{verb}{note}", place(note))).collect()
+        all.map(|(verb, note)| Problem {
+            cause: format!("{}{verb}{note}", place(note)),
+            remedy: note.remedy.clone(),
+        })
+        .collect()
     }
 }
 

@@ -1,6 +1,5 @@
 //! A file to read, what the user has said about it, and what they may have to be asked.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -103,72 +102,5 @@ impl Source {
             Some(texts) => dataset_name(Path::new(&tweeteval::name(&texts.path))),
             None => dataset_name(&self.path),
         }
-    }
-}
-
-/// A table's first rows, and the columns that are likeliest to be its text, label and id.
-#[derive(Clone, Debug, Default)]
-pub struct Preview {
-    pub rows: Vec<Vec<String>>,
-    pub has_header: bool,
-    pub chosen: [Option<usize>; 3],
-}
-
-/// A heading made only of these words could be over any labels.
-const GENERIC_LABEL_WORDS: [&str; 12] = [
-    "label",
-    "labels",
-    "gold",
-    "class",
-    "target",
-    "category",
-    "annotation",
-    "answer",
-    "y",
-    "true",
-    "sentiment",
-    "polarity",
-];
-
-impl Preview {
-    pub fn heading(&self, column: usize) -> String {
-        let own = self
-            .rows
-            .first()
-            .and_then(|header| header.get(column))
-            .filter(|own| self.has_header && !own.trim().is_empty());
-        own.map_or(format!("column {}", column + 1), |own| own.trim().into())
-    }
-
-    /// The heading over the labels, in lower case, if it says what they are about: `irony` does, and
-    /// `label` does not.
-    pub fn label_topic(&self) -> Option<String> {
-        let heading = self.rows.first()?.get(self.chosen[1]?).filter(|_| self.has_header)?;
-        let heading = heading.trim().to_lowercase();
-        let is_generic = |word: &str| word.is_empty() || GENERIC_LABEL_WORDS.contains(&word);
-        let mut words = heading.split(|c: char| !c.is_alphabetic());
-        (!words.all(is_generic)).then_some(heading)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Question {
-    Columns(Preview),
-    /// What do these numbers mean?
-    Codes(Vec<String>),
-    Sheet(Vec<String>),
-    /// Where are the tweets for these ids?
-    Texts,
-}
-
-/// A file could be read in several ways. The message names them, and the flag that chooses.
-#[derive(Debug)]
-pub struct AmbiguousInput(pub Question, pub String);
-
-impl std::error::Error for AmbiguousInput {}
-
-impl fmt::Display for AmbiguousInput {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.1)
     }
 }

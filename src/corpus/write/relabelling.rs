@@ -12,6 +12,7 @@ use crate::corpus::labels::canonical;
 use crate::corpus::read::keys::Keys;
 use crate::corpus::read::reader::{Reader, Record, Rows};
 use crate::corpus::read::source::Source;
+use crate::error::{Problem, Remedy};
 
 /// How a file spells its labels: each spelling, with its label and how often it is used.
 #[derive(Default)]
@@ -118,7 +119,7 @@ fn spliced(source: &Source, reader: &Reader, changes: &[(Record, String)]) -> Re
             Rows::Table(table) => table.relabelled(row, label),
             Rows::Json(rows) => rows.relabelled(row, label)?,
             Rows::Paired(..) => label.into(),
-            _ => bail!("plain text has no place for labels; choose another --format"),
+            _ => bail!(Problem::new("plain text has no place for labels", Remedy::ChooseFormat)),
         };
         changed.extend(&text[std::mem::replace(&mut done, bytes.end)..bytes.start]);
         changed.extend(new);
@@ -144,8 +145,10 @@ fn encoded(text: Vec<u8>, encoding: &'static Encoding) -> Result<Vec<u8>> {
     let (bytes, _, is_lossy) = encoding.encode(&text);
     ensure!(
         !is_lossy,
-        "not all of it can be written as {}; choose another --format",
-        encoding.name()
+        Problem::new(
+            format!("not all of it can be written as {}", encoding.name()),
+            Remedy::ChooseFormat
+        )
     );
     Ok(bytes.into_owned())
 }

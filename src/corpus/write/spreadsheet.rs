@@ -1,5 +1,6 @@
 //! CSV and xlsx in which no text is ever taken for a formula.
 
+use crate::error::{Problem, Remedy};
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
@@ -50,7 +51,7 @@ pub fn workbook<'a>(rows: impl Iterator<Item = Vec<Cell<'a>>>) -> Result<Vec<u8>
     let (sheet, text) = (book.add_worksheet(), Format::new().set_num_format("@"));
     let heading = text.clone().set_bold();
     for (cells, row) in rows.zip(0..) {
-        ensure!(row < MAX_ROWS, "a sheet holds a million rows; choose --format csv");
+        ensure!(row < MAX_ROWS, Problem::new("a sheet holds a million rows", Remedy::ChooseCsv));
         for (cell, column) in cells.iter().zip(0..) {
             let written = match cell {
                 Cell::Number(number) => {
@@ -64,7 +65,7 @@ pub fn workbook<'a>(rows: impl Iterator<Item = Vec<Cell<'a>>>) -> Result<Vec<u8>
                 ),
             };
             written.with_context(|| {
-                format!("row {} does not fit in a sheet; choose --format csv", row + 1)
+                Problem::new(format!("row {} does not fit in a sheet", row + 1), Remedy::ChooseCsv)
             })?;
         }
     }

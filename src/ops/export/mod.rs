@@ -19,6 +19,7 @@ use crate::base::display::{counted, grouped, inert, inert_json};
 use crate::base::progress::Progress;
 use crate::corpus::write::{self, Cell, Tweet};
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, SPANS, TextSpan, TweetKey, relabelled};
+use crate::error::{Problem, Remedy};
 use crate::text::{FixKind, Overrides, REJECTED};
 
 const ROWS_PER_PASS: usize = 4096;
@@ -249,23 +250,28 @@ impl<'s> Export<'s> {
     pub fn originals(&self, progress: &Progress) -> Result<Vec<(PathBuf, Vec<u8>, usize)>> {
         let (selection, info) = (self.selection, &self.selection.eval.dataset.info);
         let sources = selection.eval.workspace.originals(info);
-        ensure!(!sources.is_empty(), "{} came from no file; choose another --format", info.name);
+        let refusal = |cause: &str| Problem::new(cause, Remedy::ChooseFormat);
+        ensure!(!sources.is_empty(), refusal(&format!("{} came from no file", info.name)));
         ensure!(
             !self.has_predictions && self.order == Order::default(),
-            "the original format keeps the file's columns and order; choose another --format"
+            refusal("the original format keeps the file's columns and order")
         );
         ensure!(
             selection.filter.is_empty(),
-            "the original format keeps every row; leave out the query, or choose another --format"
+            refusal("the original format keeps every row, whatever the query")
         );
         let mut whole = DatasetBuilder::default();
         sources.iter().try_for_each(|source| whole.read(source.open()?, progress))?;
         let (whole, data) = (whole.finish(Some(&info.labels))?, selection.dataset());
         ensure!(
             whole.rows().len() <= data.rows().len(),
-            "{} is only a part of its file, and the original format keeps every row; choose another \
-             --format, or export the whole after `misread dataset restore`",
-            info.name
+            Problem::new(
+                format!(
+                    "{} is only a part of its file, and the original format keeps every row",
+                    info.name
+                ),
+                Remedy::ExportWhole
+            )
         );
         ensure!(
             whole.rows() == data.rows() && data.rows().all(|row| whole.text(row) == data.text(row)),
@@ -317,11 +323,9 @@ impl<'s> Export<'s> {
     fn write_for_scorer(&self, rows: &[usize], output: &mut dyn Write) -> Result<()> {
         for &row in rows {
             let Row { id, label, prediction, columns, .. } = self.row(row);
-            let label = prediction.or(label).with_context(|| {
-                format!(
-                    "{id} has no label; add --model, or leave it out with --query=-is:unlabelled"
-                )
-            })?;
+            let label = prediction
+                .or(label)
+                .with_context(|| Problem::new(format!("{id} has no label"), Remedy::FillLabels))?;
             let cells = [id].into_iter().chain(columns.get("topic").copied()).chain([label]);
             writeln!(output, "{}", cells.map(inert).collect::<Vec<_>>().join("\t"))?;
         }

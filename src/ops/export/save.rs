@@ -12,6 +12,7 @@ use crate::base::display::counted;
 use crate::base::io::storage;
 use crate::base::progress::Progress;
 use crate::corpus::{extension, write};
+use crate::error::{Problem, Remedy};
 use crate::ops::evaluate::Selection;
 use crate::workspace::sources::source_name;
 
@@ -28,9 +29,10 @@ impl Selection {
             "xlsx" => ExportFormat::Xlsx,
             own @ ("tsv" | "tab" | "txt") if is_own(own) => ExportFormat::Original,
             other @ ("tsv" | "tab" | "xls" | "ods") => {
-                bail!(
-                    "this dataset cannot be written as .{other}; name a .csv or .xlsx file, or give a --format"
-                )
+                bail!(Problem::new(
+                    format!("this dataset cannot be written as .{other}, but can as .csv or .xlsx"),
+                    Remedy::RenameExport
+                ))
             }
             _ => ExportFormat::Jsonl,
         })
@@ -85,7 +87,12 @@ impl Export<'_> {
             let [own, asked] = [&source.path, path].map(extension);
             ensure!(
                 own == asked || own != "xlsx" && asked != "xlsx" || asked.is_empty(),
-                "the original is a .{own} file, which a name ending in .{asked} would hide; choose another name or --format"
+                Problem::new(
+                    format!(
+                        "the original is a .{own} file, which a name ending in .{asked} would hide"
+                    ),
+                    Remedy::RenameExport
+                )
             );
         }
         if self.format == ExportFormat::Brat {

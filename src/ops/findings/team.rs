@@ -91,7 +91,7 @@ impl Selection {
         }
         for unplaced in self.eval.workspace.unplaced(&corrected.ledger)? {
             if unplaced.candidates.contains(name) {
-                note += &format!(" {}", unplaced.advice());
+                note += &format!(" {unplaced}");
             }
         }
         Ok(sheet.noting(note))

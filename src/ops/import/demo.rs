@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Imported, store_datasets};
 use crate::base::progress::Progress;
 use crate::corpus::{DatasetBuilder, Reader, Role};
+use crate::error::{Problem, Remedy};
 use crate::workspace::{Workspace, free_name};
 
 pub const DEMO_TEST: &str = "demo-test";
@@ -21,7 +22,7 @@ const SPLITS: [(&str, Role, &[u8]); 2] = [
 pub fn reset_demo(workspace: &Workspace) -> Result<String> {
     ensure!(
         workspace.is_demo(),
-        "only the demo's own folder is ever reset; leave out --workspace, or name a new one"
+        Problem::new("only the demo's own folder is ever reset", Remedy::MoveDemo)
     );
     let mut news = "The demo is as new.".to_owned();
     if workspace.root().exists() {

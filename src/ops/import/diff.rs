@@ -1,7 +1,6 @@
 //! What a newer copy of a file does to a dataset's tweets and their annotations.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use anyhow::{Result, bail};
 use foldhash::HashSet;
@@ -10,29 +9,8 @@ use serde::Serialize;
 use crate::annotation::Ledger;
 use crate::base::display::{counted, grouped, some_of};
 use crate::corpus::{Dataset, Preview, Source};
+use crate::error::{Problem, Remedy};
 use crate::workspace::{OpenDataset, Workspace};
-
-/// A dataset that has answers is being read again with another column for its labels, which may be
-/// a mended copy of the first or may ask something else.
-#[derive(Debug)]
-pub struct OtherQuestion {
-    pub dataset: String,
-    pub old_column: String,
-    pub new_column: String,
-}
-
-impl std::error::Error for OtherQuestion {}
-
-impl fmt::Display for OtherQuestion {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { dataset, old_column, new_column } = self;
-        write!(
-            f,
-            "annotators have been asked about “{old_column}” in {dataset}; if “{new_column}” asks something else, \
-             import it under another --name, and if it asks the same, add --update"
-        )
-    }
-}
 
 /// Fails if reading `sources` would put a dataset's answers, given or still to come, beside another column's labels.
 pub fn check_same_question(
@@ -48,7 +26,9 @@ pub fn check_same_question(
         || !workspace.assigned_rows(&old.data)?.is_empty();
     match old_column.zip(new_column) {
         Some((old_column, new_column)) if has_answers && old_column != new_column => {
-            bail!(OtherQuestion { dataset: old.info.name.clone(), old_column, new_column })
+            let dataset = old.info.name.clone();
+            let cause = format!("annotators have been asked about “{old_column}” in {dataset}");
+            bail!(Problem::new(cause, Remedy::ConfirmQuestion { dataset, old_column, new_column }))
         }
         _ => Ok(()),
     }
@@ -147,12 +127,12 @@ fn mapped_labels(
                 mapped.insert(before.to_owned(), after.to_owned());
             }
         } else if old.labels().find(before).is_some() {
-            bail!(
-                "{} has labelled a tweet '{given}', which would no longer be a label; say what it now means \
-                 with --map '{given}=LABEL', or keep it with --labels '{},{given}'",
-                remark.annotator,
-                new.labels().names().join(",")
+            let cause = format!(
+                "{} has labelled a tweet '{given}', which would no longer be a label",
+                remark.annotator
             );
+            let (label, labels) = (given.to_owned(), new.labels().names().to_vec());
+            bail!(Problem::new(cause, Remedy::MapOrKeepLabel { label, labels }));
         }
     }
     Ok(mapped)

@@ -11,6 +11,7 @@ use super::{ImportOptions, Imported, import};
 use crate::base::io::storage;
 use crate::base::net::download;
 use crate::base::progress::Progress;
+use crate::error::{Problem, Remedy};
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -121,8 +122,14 @@ pub fn fetch(
                 })
             };
             download().map_err(|error| {
-                let why: Vec<String> = error.chain().map(ToString::to_string).filter(|why| !why.starts_with("cannot write")).collect();
-                anyhow::anyhow!("cannot fetch {address}: {}. Nothing was imported; try again, or name a copy with --mirror", why.join(": "))
+                let why: Vec<String> = error
+                    .chain()
+                    .map(ToString::to_string)
+                    .filter(|why| !why.starts_with("cannot write"))
+                    .collect();
+                let cause =
+                    format!("cannot fetch {address}: {}. Nothing was imported", why.join(": "));
+                Problem::new(cause, Remedy::NameMirror)
             })?;
         }
         match File::open(&kept).is_ok_and(is_sound) {
@@ -132,8 +139,10 @@ pub fn fetch(
     }
     ensure!(
         missing.is_empty() || options.mirror.is_some() && !paths.is_empty(),
-        "{base} does not have {}; name a copy with --mirror",
-        crate::base::display::some_of(&missing)
+        Problem::new(
+            format!("{base} does not have {}", crate::base::display::some_of(&missing)),
+            Remedy::NameMirror
+        )
     );
     Ok((import(workspace, &paths, &ImportOptions::default(), progress)?, missing))
 }

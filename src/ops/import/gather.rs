@@ -8,9 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::ImportOptions;
 use crate::base::io::decompression;
-use crate::corpus::{
-    AmbiguousInput, Question, Source, Texts, data_files, dataset_name, is_data_file, is_workbook,
-};
+use crate::corpus::{Source, Texts, data_files, dataset_name, is_data_file, is_workbook};
+use crate::error::{Remedy, remedy_of};
 
 const MAX_PIPE_LENGTH: u64 = 8 << 30;
 
@@ -81,9 +80,7 @@ pub fn gather(
         }
     }
     let lacks_texts = |source: &Source| {
-        source.open().is_err_and(|error| {
-            matches!(error.downcast_ref(), Some(AmbiguousInput(Question::Texts, _)))
-        })
+        source.open().is_err_and(|error| matches!(remedy_of(&error), Some(Remedy::NameTexts)))
     };
     let texts = match (&options.texts, &sources[..]) {
         (Some(path), _) => Some((path.clone(), scratch.settle(path)?)),

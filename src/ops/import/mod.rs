@@ -13,7 +13,7 @@ mod split;
 
 pub use add::{Added, add};
 pub use demo::{DEMO_TEST, add_demo, reset_demo};
-pub use diff::{OtherQuestion, check_same_question};
+pub use diff::check_same_question;
 pub use fetch::{FetchOptions, PUBLIC_DATA, PublicData, fetch};
 pub use labels::define_labels;
 pub use predictions::add_answers;
@@ -29,6 +29,7 @@ use serde::Serialize;
 use crate::base::io::storage::{self, content_hash};
 use crate::base::progress::Progress;
 use crate::corpus::{Dataset, DatasetBuilder, LabelSet, Notes, ReadOptions, Role, Source, Texts};
+use crate::error::{Problem, Remedy};
 use crate::workspace::records::datasets::{decode, encode};
 use crate::workspace::sources::source_name;
 use crate::workspace::{DatasetInfo, Workspace, free_name, is_other_topic};
@@ -136,9 +137,9 @@ impl Imported {
     }
 
     /// All that is worth saying of it, besides its rows and labels.
-    pub fn sentences(&self) -> Vec<String> {
-        let revision = self.revision.iter().flat_map(DatasetDiff::sentences);
-        self.notes.sentences(self.info.sources.len() > 1).into_iter().chain(revision).collect()
+    pub fn problems(&self) -> Vec<Problem> {
+        let changes = self.revision.iter().flat_map(DatasetDiff::sentences).map(Problem::from);
+        self.notes.problems(self.info.sources.len() > 1).into_iter().chain(changes).collect()
     }
 }
 
@@ -289,9 +290,10 @@ fn role_of(group: &[Source]) -> Result<Role> {
     match () {
         _ if roles.iter().all(|role| *role == roles[0]) => Ok(roles[0]),
         _ if !roles.contains(&Role::Test) => Ok(Role::Train),
-        _ => bail!(
-            "some of these files are test sets and some are not; import them apart, or choose one --role"
-        ),
+        _ => bail!(Problem::new(
+            "some of these files are test sets and some are not",
+            Remedy::ChooseRole
+        )),
     }
 }
 
@@ -311,10 +313,8 @@ fn settle(import: &mut Imported, known: &[DatasetInfo], options: &ImportOptions)
     } else if earlier.content == info.content || is_same_file {
         (info.name, import.status) = (earlier.name.clone(), ImportStatus::Updated);
     } else if options.name.is_some() {
-        bail!(
-            "the dataset '{}' came from other files; choose another --name, or add --update if these are a newer copy",
-            info.name
-        );
+        let cause = format!("the dataset '{}' came from other files", info.name);
+        bail!(Problem::new(cause, Remedy::RenameOrUpdate { dataset: info.name.clone() }));
     } else {
         info.name = free_name(&info.name, |name| named(name).is_some());
     }

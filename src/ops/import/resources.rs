@@ -14,6 +14,7 @@ use crate::base::io::storage::content_hash;
 use crate::base::progress::Progress;
 use crate::corpus::{dataset_name, is_aside};
 use crate::embedding::VectorFile;
+use crate::error::Problem;
 use crate::lexicon::{ListFile, ResourceKind, read_list};
 use crate::workspace::records::resources::FORMAT;
 use crate::workspace::sources::source_name;
@@ -37,7 +38,7 @@ pub struct AddedResource {
 pub struct AddedResources {
     pub added: Vec<AddedResource>,
     /// Why each of a folder's other files was passed over.
-    pub passed_over: Vec<String>,
+    pub passed_over: Vec<Problem>,
 }
 
 /// Adds files, and all that folders hold. If a file that is named outright is bad, nothing changes.
@@ -60,11 +61,15 @@ pub fn add_resources(
                     outcome.added.push(resource);
                 }
                 Err(error) if file == *path || progress.is_cancelled() => return Err(error),
-                Err(error) => outcome.passed_over.push(format!("{error:#}")),
+                Err(error) => outcome.passed_over.push(Problem::of(&error)),
             }
         }
-        let why = outcome.passed_over.last().map(|why| format!(": {why}")).unwrap_or_default();
-        ensure!(outcome.added.len() > before, "{} holds nothing to add{why}", path.display());
+        if outcome.added.len() == before {
+            let last = outcome.passed_over.pop();
+            let why = last.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+            let cause = format!("{} holds nothing to add{why}", path.display());
+            return Err(Problem { cause, remedy: last.and_then(|last| last.remedy) }.into());
+        }
     }
     for AddedResource { info, encoded, .. } in &outcome.added {
         encoded.iter().try_for_each(|encoded| workspace.put_part(&info.content, encoded))?;

@@ -8,6 +8,7 @@ use crate::annotation::{Merged, is_journal};
 use crate::base::display::counted;
 use crate::base::io::storage;
 use crate::base::progress::Progress;
+use crate::error::{Problem, Remedy};
 use crate::workspace::{Unplaced, Workspace, foreign_label_note, free_path, labels_without_tweets};
 
 /// What to put in a file for a colleague.
@@ -48,7 +49,7 @@ pub fn send(workspace: &Workspace, options: &SendOptions, progress: &Progress) -
         events = workspace.journals().export((!options.is_for_everyone).then_some(&own), output)?;
         ensure!(
             events > 0 || options.is_finished,
-            "{name} has made no annotation here; say whose with --annotator"
+            Problem::new(format!("{name} has made no annotation here"), Remedy::NameAnnotator)
         );
         Ok(())
     })?;

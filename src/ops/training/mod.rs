@@ -24,6 +24,7 @@ use crate::annotation::Ledger;
 use crate::base::progress::Progress;
 use crate::corpus::{Label, LabelSet};
 use crate::embedding::{Tweet, choose_vocabulary};
+use crate::error::{Listing, Problem, Remedy};
 use crate::lexicon::ResourceKind;
 use crate::model::{
     Channel, Device, Encoder, EncoderParts, Example, FineTuneData, LearnedTexts, Model,
@@ -60,9 +61,8 @@ pub fn train(
 ) -> Result<Trained> {
     workspace.check_model_name(&request.name)?;
     if let Some(base) = request.download()?.filter(|_| !request.may_download) {
-        bail!(
-            "this preset starts from {base}, which is not on this computer; add --download to get it from Hugging Face"
-        );
+        let cause = format!("this preset starts from {base}, which is not on this computer");
+        bail!(Problem::new(cause, Remedy::AllowDownload));
     }
     let setup = set_up(workspace, request, ledger)?;
     let mut plan = setup.training_split(request);
@@ -113,8 +113,10 @@ pub fn fit(
         !examples.is_empty()
             || !plan.to_distil.is_empty()
             || plan.tally.fixes > 0 && setup.continued().is_some(),
-        "there is nothing to learn from: import labelled tweets that no test set has, \
-         or add --learn-from-test to use your corrections of test tweets"
+        Problem::new(
+            "there is nothing to learn from: import labelled tweets that no test set has",
+            Remedy::LearnFromTest
+        )
     );
     let judge = |predicted: &[Label]| {
         let gold = plan.development.iter().map(|example| Some(example.label));
@@ -168,9 +170,10 @@ pub fn fit(
                     &train_context,
                 )?
             }
-            Start::Elsewhere => bail!(
-                "no model can be trained as that system; `misread presets` lists some that can"
-            ),
+            Start::Elsewhere => bail!(Problem::new(
+                "no model can be trained as that system",
+                Remedy::LookUp(Listing::Presets)
+            )),
         },
     };
     let score = train_context.finish(&mut *taught.classifier)?;

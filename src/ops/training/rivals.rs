@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::TrainRequest;
 use crate::corpus::{LabelSet, Role, TweetKey};
+use crate::error::{Problem, Remedy};
 use crate::workspace::{DatasetInfo, Workspace};
 
 /// The datasets that have a run's labels but ask something else of its tweets, as `offence` does
@@ -44,9 +45,8 @@ pub fn rival_datasets(
     }
     for (place, first) in learned.iter().enumerate().filter(|_| named.is_empty()) {
         if let Some(second) = learned[..place].iter().find(|second| are_rivals(first, second)) {
-            bail!(
-                "{second} and {first} ask different questions of the same tweets; choose the training sets with --train A,B"
-            );
+            let cause = format!("{second} and {first} ask different questions of the same tweets");
+            bail!(Problem::new(cause, Remedy::ChooseTrainingSets));
         }
     }
     let is_rival =

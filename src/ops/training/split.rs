@@ -13,6 +13,7 @@ use crate::annotation::{Corrected, Edit, Ledger};
 use crate::base::Random;
 use crate::corpus::fingerprint::CopyIndex;
 use crate::corpus::{Label, LabelSet, Role, TweetKey};
+use crate::error::{Problem, Remedy};
 use crate::model::{Example, LearnedTexts};
 use crate::text::Fixes;
 use crate::workspace::{DatasetInfo, OpenDataset, Workspace};
@@ -107,7 +108,10 @@ pub fn source_datasets(
     let (train, dev, all) = (find(&request.train)?, find(&request.dev)?, workspace.datasets()?);
     let distant = find(&request.distant)?;
     if let Some(other) = distant.iter().find(|info| info.role != Role::Distant) {
-        bail!("{} is not a distant dataset; import its file with --role distant", other.name);
+        bail!(Problem::new(
+            format!("{} is not a distant dataset", other.name),
+            Remedy::ImportWithRole("distant")
+        ));
     }
     let unlabelled = find(&request.unlabelled)?;
     if let Some(test) = unlabelled.iter().find(|info| info.role == Role::Test) {
@@ -127,15 +131,16 @@ pub fn source_datasets(
         );
     }
     if let Some(test) = dev.iter().find(|info| info.role == Role::Test) {
-        bail!(
-            "{} is a test set, and choosing a model by it would spoil its scores; name another --dev",
+        let cause = format!(
+            "{} is a test set, and choosing a model by it would spoil its scores",
             test.name
         );
+        bail!(Problem::new(cause, Remedy::ChooseDevSet));
     }
     if let Some(test) =
         train.iter().find(|info| info.role == Role::Test && !request.learn_from_test)
     {
-        bail!("{} is a test set; to learn from it all the same, add --learn-from-test", test.name);
+        bail!(Problem::new(format!("{} is a test set", test.name), Remedy::LearnFromTest));
     }
 
     let rivals = rival_datasets(workspace, request, &train, &all, &labels)?;
@@ -206,10 +211,13 @@ fn choose_labels(
             &first.labels
         }
         (None, Some(_)) => {
-            bail!("the training sets have different labels; choose among them with --train A,B")
+            bail!(Problem::new(
+                "the training sets have different labels",
+                Remedy::ChooseTrainingSets
+            ))
         }
         (None, None) => {
-            bail!("there is no training set; import one with `misread import FILE --role train`")
+            bail!(Problem::new("there is no training set", Remedy::ImportWithRole("train")))
         }
     };
     // The parent's order is that of its weights.

@@ -16,6 +16,7 @@ use super::{DatasetInfo, Workspace, free_name};
 use crate::annotation::{Aliases, Ledger};
 use crate::base::display::{counted, some_of};
 use crate::corpus::{Dataset, LabelSet, TweetKey};
+use crate::error::{Problem, Remedy};
 
 /// The question that all of SemEval's message-polarity files ask. No dataset can have this name.
 pub const SEMEVAL: &str = "SemEval sentiment";
@@ -42,23 +43,15 @@ impl fmt::Display for Unplaced {
 }
 
 impl Unplaced {
-    /// With what to do about it on the command line.
-    pub fn advice(&self) -> String {
-        match &self.candidates[..] {
-            [] => format!(
-                "{self} Import its file as {} to see them.",
-                name_and_topic(&self.question).0
-            ),
-            [first, ..] => format!(
-                "{self} If {} asks the same question, count them there with: misread dataset link {first} '{}'",
-                if self.candidates.len() == 1 {
-                    first.clone()
-                } else {
-                    format!("one of {}", some_of(&self.candidates))
-                },
-                self.question
-            ),
-        }
+    pub fn problem(&self) -> Problem {
+        let remedy = match self.candidates.is_empty() {
+            true => Remedy::ImportAs(name_and_topic(&self.question).0.into()),
+            false => Remedy::LinkQuestion {
+                question: self.question.clone(),
+                datasets: self.candidates.clone(),
+            },
+        };
+        Problem::new(self.to_string(), remedy)
     }
 }
 
@@ -175,7 +168,7 @@ impl Workspace {
     pub fn notify_of_unplaced(&self, ledger: &Ledger, is_new: impl Fn(&str) -> bool) -> Result<()> {
         for unplaced in self.unplaced(ledger)? {
             if unplaced.candidates.iter().any(|name| is_new(name)) {
-                self.notify(&unplaced.question, unplaced.advice());
+                self.notify(&unplaced.question, unplaced.problem());
             }
         }
         Ok(())

@@ -38,7 +38,7 @@ impl Workspace {
         }
         self.hand_in_finished_before_upgrade(&ledger)?;
         for unplaced in self.unplaced(&ledger)? {
-            self.notify(&unplaced.question, unplaced.advice());
+            self.notify(&unplaced.question, unplaced.problem());
         }
         Ok(Aliases::default())
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::display::grouped;
 use crate::base::io::storage::{Format, content_hash};
 use crate::corpus::{Dataset, LabelSet, Preview, Role, Source};
+use crate::error::{Problem, Remedy};
 use crate::workspace::{NamedModel, Workspace};
 
 /// The format of a dataset's record.
@@ -130,8 +131,10 @@ impl Workspace {
         let datasets = self.datasets()?;
         ensure!(
             !datasets.is_empty(),
-            "{} has no datasets; run `misread import FILE`, or name another workspace with --workspace",
-            self.root.display()
+            Problem::new(
+                format!("{} has no datasets", self.root.display()),
+                Remedy::ImportOrChooseWorkspace
+            )
         );
         let mut by_file = datasets.iter().filter(|info| info.comes_from_file_named(name));
         let only_by_file = by_file.next().filter(|_| by_file.next().is_none());

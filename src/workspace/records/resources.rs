@@ -9,6 +9,7 @@ use crate::base::display::grouped;
 use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
 use crate::embedding::{VectorFile, WordVectors};
+use crate::error::{Problem, Remedy};
 use crate::lexicon::{ResourceKind, WordList};
 use crate::workspace::Workspace;
 
@@ -41,7 +42,10 @@ impl ResourceInfo {
         let file = VectorFile::open(Path::new(&self.source))
             .and_then(|file| file.context("its file no longer holds vectors"))
             .with_context(|| {
-                format!("cannot use {0}; add it again from where it now is, or run `misread resource remove {0}`", self.name)
+                Problem::new(
+                    format!("cannot use {}", self.name),
+                    Remedy::RemoveResource(self.name.clone()),
+                )
             })?;
         file.read(wanted, progress)
     }

@@ -12,13 +12,16 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
+use crate::base::io::preview::ColumnRole;
+use crate::corpus::Preview;
 use crate::corpus::escapes::Escapes;
 use crate::corpus::read::detect::layout::SAMPLED_ROWS;
 use crate::corpus::read::detect::roles::{Brief, Columns, USUAL_NAMES};
 use crate::corpus::read::notes::Notes;
 use crate::corpus::read::reader::Record;
-use crate::corpus::read::source::{AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions};
+use crate::corpus::read::source::{NO_COLUMN, ReadOptions};
 use crate::corpus::spans::SPANS;
+use crate::error::{Problem, Remedy};
 use fields::Flat;
 pub use predictions::read_predictions;
 use splitting::{Element, Splitter};
@@ -106,11 +109,11 @@ impl JsonRows {
             (rows.preview, rows.is_guess) = (columns.preview(&grid), columns.is_guess);
             rows.has_index_ids = columns.has_index_ids;
             if rows.questions.len() > 1 && options.label.is_none() && brief.needs_labels {
-                let names = Vec::from_iter(rows.questions).join(", ");
-                let doubt = format!(
-                    "cannot tell which question holds the labels; choose among {names} with --label-column"
+                let (names, preview) = (Vec::from_iter(rows.questions), Some(rows.preview));
+                let remedy = Remedy::ChooseColumn { role: ColumnRole::Label, names, preview };
+                return Err(
+                    Problem::new("cannot tell which question holds the labels", remedy).into()
                 );
-                return Err(AmbiguousInput(Question::Columns(rows.preview), doubt).into());
             }
             let asked = options.columns();
             rows.names = std::array::from_fn(|role| {
@@ -127,7 +130,10 @@ impl JsonRows {
         let is_mixed = flat.as_ref().is_some_and(|flat| flat.questions.iter().any(is_new));
         ensure!(
             !is_mixed,
-            "this task answers another question than those before it; move it to the top, and choose one with --label-column"
+            Problem::new(
+                "this task answers another question than those before it",
+                Remedy::OrderTasks
+            )
         );
         Ok(flat)
     }
@@ -197,10 +203,9 @@ impl JsonRows {
 
     /// A row's bytes with another label.
     pub fn relabelled(&self, row: &[u8], label: &str) -> Result<Vec<u8>> {
-        let row = str::from_utf8(row)
-            .ok()
-            .filter(|row| !row.is_empty())
-            .context("this file has no place for labels; choose another --format")?;
+        let row = str::from_utf8(row).ok().filter(|row| !row.is_empty()).with_context(|| {
+            Problem::new("this file has no place for labels", Remedy::ChooseFormat)
+        })?;
         let flat = row.starts_with('{').then(|| self.flat(row)).transpose()?.flatten();
         let field = flat.as_ref().and_then(|flat| flat.fields.get(self.roles(flat)[1]?));
         let name = self.names[1].as_deref().filter(|name| *name != NO_COLUMN).unwrap_or("label");

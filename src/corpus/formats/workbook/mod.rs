@@ -14,7 +14,7 @@ pub use editing::with_cells;
 use crate::base::io::decompression;
 use crate::corpus::read::detect::layout::{MAX_TITLES, SAMPLED_ROWS, is_start};
 use crate::corpus::read::detect::roles::Brief;
-use crate::corpus::read::source::{AmbiguousInput, Question};
+use crate::error::{Problem, Remedy};
 
 const MAX_COLUMNS: usize = 1000;
 const MAX_BYTES: usize = 1 << 30;
@@ -145,13 +145,10 @@ impl Worksheet {
         match &names[..] {
             [name] => Ok(read_sheet(&mut book, name, usize::MAX, brief)?.0),
             [] => anyhow::bail!("its sheets are empty"),
-            _ => {
-                let message = format!(
-                    "several sheets could hold the tweets; choose among {} with --sheet",
-                    names.join(", ")
-                );
-                Err(AmbiguousInput(Question::Sheet(names), message).into())
-            }
+            _ => anyhow::bail!(Problem::new(
+                "several sheets could hold the tweets",
+                Remedy::ChooseSheet(names)
+            )),
         }
     }
 

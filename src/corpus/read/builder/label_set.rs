@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 
 use super::DatasetBuilder;
 use crate::base::display::{grouped, some_of};
+use crate::base::io::preview::ColumnRole;
 use crate::corpus::labels::{FIVE_POINTS, Label, LabelSet, NEGATIVE, NEUTRAL, POSITIVE, polarity};
 use crate::corpus::read::reader::SENTIMENT140_CODES;
-use crate::corpus::read::source::{AmbiguousInput, Question};
+use crate::error::{Problem, Remedy};
 
 /// With this many labelled rows and none neutral, a task is two-way and not merely a small sample.
 const ROWS_TO_SHOW_TWO_WAY: usize = 100;
@@ -48,7 +49,11 @@ impl DatasetBuilder {
         });
         self.seen[index].rows += 1;
         Label::try_from(index).ok().with_context(|| {
-            format!("{}: there are over {} different labels; choose the labels' column with --label-column", place(), LabelSet::MAX_LABELS)
+            let cause =
+                format!("{}: there are over {} different labels", place(), LabelSet::MAX_LABELS);
+            let remedy =
+                Remedy::ChooseColumn { role: ColumnRole::Label, names: Vec::new(), preview: None };
+            Problem::new(cause, remedy)
         })
     }
 
@@ -92,12 +97,13 @@ impl DatasetBuilder {
         let place_of = |seen: &SeenLabel| {
             let find = || {
                 labels.find(&seen.name).with_context(|| {
-                format!(
-                    "{}: '{}' is not one of the labels ({labels}); mend it, say what it means with --map {1}={}, \
-                     or list all your labels with --labels A,B,C",
-                    seen.place, seen.name, labels.name(0)
-                )
-            })
+                    let cause = format!(
+                        "{}: '{}' is not one of the labels ({labels})",
+                        seen.place, seen.name
+                    );
+                    let (label, labels) = (seen.name.clone(), labels.names().to_vec());
+                    Problem::new(cause, Remedy::MapOrAddLabel { label, labels })
+                })
             };
             (!seen.name.is_empty()).then(find).transpose()
         };
@@ -116,10 +122,10 @@ impl DatasetBuilder {
         if let Some(seen) = hidden.filter(|_| is_hidden) {
             seen.name.clear();
             let remark = format!(
-                "“-1” is taken for a hidden label, and so none, on {} of the rows; --map says otherwise",
+                "“-1” is taken for a hidden label, and so none, on {} of the rows",
                 grouped(seen.rows)
             );
-            self.notes.remark(None, &remark);
+            self.notes.advise(&remark, Remedy::OverrideCodes);
         }
     }
 
@@ -130,11 +136,10 @@ impl DatasetBuilder {
             let mut others =
                 self.seen.iter().filter(|other| other.name != rare.name && other.rows > rare.rows);
             if let Some(usual) = others.find(|other| letters(&other.name) == letters(&rare.name)) {
-                let (place, rare, usual) = (&rare.place, &rare.name, &usual.name);
-                let remark = format!(
-                    "“{rare}” ({place}) is kept as a label of its own; if it means “{usual}”, say so with --map '{rare}={usual}'"
-                );
-                self.notes.remark(None, &remark);
+                let remark =
+                    format!("“{}” ({}) is kept as a label of its own", rare.name, rare.place);
+                let (rare, usual) = (rare.name.clone(), usual.name.clone());
+                self.notes.advise(&remark, Remedy::MergeLabels { rare, usual });
             }
         }
     }
@@ -206,20 +211,8 @@ impl DatasetBuilder {
             }
             _ if is_within(&["0", "2", "4"]) && has("0") && has("4") => SENTIMENT140_CODES,
             _ => {
-                let may_be_hidden = numbers[0] == HIDDEN_LABEL;
-                let names = &["", "A", "B", "C"][usize::from(!may_be_hidden)..];
-                let example: Vec<String> = numbers
-                    .iter()
-                    .zip(names)
-                    .map(|(number, name)| format!("{number}={name}"))
-                    .collect();
-                let message = format!(
-                    "the labels are numbers ({}); say what each means, as in --map {}, or keep them as they are with --labels {}",
-                    some_of(&numbers),
-                    example.join(","),
-                    numbers.join(",")
-                );
-                return Err(AmbiguousInput(Question::Codes(numbers), message))
+                let cause = format!("the labels are numbers ({})", some_of(&numbers));
+                return Err(Problem::new(cause, Remedy::NameCodes(numbers)))
                     .context(self.seen[0].place.clone());
             }
         };
@@ -231,7 +224,7 @@ impl DatasetBuilder {
             self.codes.push((code.into(), label.into()));
         }
         let meanings = codes.map(|(code, label)| format!("{code} for {label}")).join(", ");
-        self.notes.remark(None, &format!("took {meanings}; --map says otherwise"));
+        self.notes.advise(&format!("took {meanings}"), Remedy::OverrideCodes);
         Ok(None)
     }
 }

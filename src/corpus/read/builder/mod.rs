@@ -12,12 +12,14 @@ use super::ids::is_rounded;
 use super::keys::Keys;
 use super::notes::Notes;
 use super::reader::{Reader, Record};
-use super::source::Preview;
-use crate::base::display::{grouped, some_of};
+use crate::base::display::grouped;
+use crate::base::io::preview::ColumnRole;
 use crate::base::progress::Progress;
+use crate::corpus::Preview;
 use crate::corpus::columns::Strings;
 use crate::corpus::dataset::Dataset;
 use crate::corpus::labels::{Label, LabelSet};
+use crate::error::Remedy;
 use label_set::SeenLabel;
 
 const MAX_ROWS: usize = 20_000_000;
@@ -65,9 +67,9 @@ impl DatasetBuilder {
         }
         let skipped = reader
             .notes
-            .sentences(false)
+            .problems(false)
             .iter()
-            .map(|sentence| format!("; {sentence}"))
+            .map(|problem| format!("; {problem}"))
             .collect::<String>();
         ensure!(
             self.pairs.len() > rows_before,
@@ -75,11 +77,14 @@ impl DatasetBuilder {
             reader.path().display()
         );
         let (kind, is_guess) = reader.kind();
-        let remarks = [
-            is_guess.then(|| choice(&reader.preview)),
-            (self.labelled() == labelled_before).then(|| spare_columns(&reader.preview)).flatten(),
-        ];
-        remarks.into_iter().flatten().for_each(|remark| reader.notes.remark(None, &remark));
+        if is_guess {
+            reader.notes.remark(None, &choice(&reader.preview));
+        }
+        let names = spare_columns(&reader.preview);
+        if self.labelled() == labelled_before && !names.is_empty() {
+            let remedy = Remedy::ChooseColumn { role: ColumnRole::Label, names, preview: None };
+            reader.notes.advise("found no labels", remedy);
+        }
         (self.kind, self.is_five_point) =
             (kind, self.is_five_point || reader.dialect() == Dialect::FivePoint);
         for code in reader.codes {
@@ -153,12 +158,14 @@ fn choice(preview: &Preview) -> String {
     format!("took {}", each.join(", "))
 }
 
-fn spare_columns(preview: &Preview) -> Option<String> {
-    let spare = (0..preview.rows.first()?.len()).filter(|&at| !preview.chosen.contains(&Some(at)));
+/// The headings of the columns that could hold the labels, if none was taken for them.
+fn spare_columns(preview: &Preview) -> Vec<String> {
+    let Some(first) = preview.rows.first().filter(|_| preview.chosen[1].is_none()) else {
+        return Vec::new();
+    };
+    let spare = (0..first.len()).filter(|&at| !preview.chosen.contains(&Some(at)));
     let body = &preview.rows[usize::from(preview.has_header)..];
     let spare =
         spare.filter(|&at| body.iter().any(|row| row.get(at).is_some_and(|cell| !cell.is_empty())));
-    let spare: Vec<String> = spare.map(|at| preview.heading(at)).collect();
-    (preview.chosen[1].is_none() && !spare.is_empty())
-        .then(|| format!("found no labels; --label-column chooses among {}", some_of(&spare)))
+    spare.map(|at| preview.heading(at)).collect()
 }

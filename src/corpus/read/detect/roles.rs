@@ -1,12 +1,15 @@
 //! Decides which column of a table is the text, which the label and which the id: by what the user
 //! says, by their names, by the layouts of the public datasets, and then by what they hold.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::profile::{Profile, is_id, is_number, is_polarity, is_twitters_id, is_word};
+use crate::base::io::preview::ColumnRole;
+use crate::corpus::Preview;
 use crate::corpus::read::ids::INDEX_NAMES;
 use crate::corpus::read::predictions::{self, LabelNames};
-use crate::corpus::read::source::{AmbiguousInput, NO_COLUMN, Preview, Question, ReadOptions};
+use crate::corpus::read::source::{NO_COLUMN, ReadOptions};
+use crate::error::{Problem, Remedy};
 
 pub const TEXT_NAMES: [&str; 7] =
     ["text", "tweet", "tweet_text", "full_text", "content", "message", "sentence"];
@@ -157,10 +160,10 @@ impl Columns {
             let name = |&at: &usize| {
                 if names[at].is_empty() { (at + 1).to_string() } else { rows[0][at].trim().into() }
             };
-            columns.iter().map(name).collect::<Vec<String>>().join(", ")
+            columns.iter().map(name).collect::<Vec<String>>()
         };
         let every: Vec<usize> = (0..count).collect();
-        let asked = |typed: &String| find_column(typed, &names, &list(&every));
+        let asked = |typed: &String| find_column(typed, &names, &list(&every).join(", "));
         let mut given = [None; 3];
         for (given, typed) in given.iter_mut().zip(options.columns()) {
             *given = typed.as_ref().map(asked).transpose()?;
@@ -171,9 +174,7 @@ impl Columns {
             has_header,
         };
         let (mut chosen, mut doubt, mut is_guess) = (given.map(Option::flatten), None, false);
-        for (role, (noun, flag)) in
-            [("tweets", "text"), ("labels", "label"), ("ids", "id")].into_iter().enumerate()
-        {
+        for role in 0..ColumnRole::ALL.len() {
             let free: Vec<usize> =
                 every.iter().copied().filter(|&at| !chosen.contains(&Some(at))).collect();
             let (mut found, is_named) = match &pattern {
@@ -188,7 +189,7 @@ impl Columns {
             (chosen[role], is_guess) =
                 (found.first().copied(), is_guess || !is_named && !found.is_empty());
             if found.len() > 1 && role < 1 + usize::from(brief.needs_labels) {
-                doubt.get_or_insert(format!("cannot tell which column holds the {noun}; choose among {} with --{flag}-column", list(&found)));
+                doubt.get_or_insert((ColumnRole::ALL[role], list(&found)));
             }
         }
         let index = table.index(&chosen).filter(|_| given[2].is_none() && chosen[2].is_none());
@@ -201,26 +202,23 @@ impl Columns {
             has_header,
             chosen,
         };
+        let ask = |cause: String, role: ColumnRole, names: Vec<String>| {
+            Problem::new(cause, Remedy::ChooseColumn { role, names, preview: Some(preview) })
+        };
+        let unclear =
+            |role: ColumnRole| format!("cannot tell which column holds the {}", role.contents());
         match (doubt, text, brief.has_texts) {
-            (Some(doubt), ..) => {
-                return Err(AmbiguousInput(Question::Columns(preview), doubt).into());
-            }
+            (Some((role, names)), ..) => bail!(ask(unclear(role), role, names)),
             (None, None, false) if id.is_some() && label.is_some() => {
-                let message = "this file has ids and labels but no tweets; name the file that has them with --texts FILE";
-                return Err(AmbiguousInput(Question::Texts, message.into()).into());
+                bail!(Problem::new("this file has ids and labels but no tweets", Remedy::NameTexts))
             }
             (None, None, false) => {
-                let message = format!(
-                    "cannot tell which column holds the tweets; choose among {} with --text-column",
-                    list(&every)
-                );
-                return Err(AmbiguousInput(Question::Columns(preview), message).into());
+                bail!(ask(unclear(ColumnRole::Text), ColumnRole::Text, list(&every)))
             }
-            _ => ensure!(
-                !brief.has_texts || id.is_some(),
-                "joining it to its texts needs ids; choose among {} with --id-column",
-                list(&every)
-            ),
+            (None, _, true) if id.is_none() => {
+                bail!(ask("joining it to its texts needs ids".into(), ColumnRole::Id, list(&every)))
+            }
+            _ => {}
         }
         let name = |at: usize| match &*names[at] {
             "" => format!("column_{}", at + 1),

@@ -56,7 +56,7 @@ impl Agreement {
     }
 
     /// The mean accuracy of the same predictions in a random order.
-    pub fn prob(&self) -> f64 {
+    pub fn chance(&self) -> f64 {
         let pairs =
             (0..self.labels).map(|own| self.predicted_as(own) as f64 * self.gold_as(own) as f64);
         pairs.sum::<f64>() / (self.total().max(1) as f64).powi(2)
@@ -71,7 +71,7 @@ impl Agreement {
     }
 
     pub fn is_above_chance(&self) -> bool {
-        let prob = self.prob();
+        let prob = self.chance();
         let gain = self.accuracy() - prob;
         let deviation = (prob * (1.0 - prob) / self.total().max(1) as f64).sqrt();
         self.is_telling()

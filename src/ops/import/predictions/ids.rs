@@ -4,11 +4,11 @@ use anyhow::{Result, bail};
 use foldhash::HashSet;
 
 use super::Request;
-use super::ambiguity::Ambiguity;
 use super::matching::{Match, MatchedBy, fingerprint};
 use super::pairing::Pairing;
 use crate::corpus::TweetKey;
 use crate::corpus::read::predictions::{IdColumn, IdKind, has_row_numbers_for_ids};
+use crate::error::{Matching, Problem, Remedy};
 
 /// Whether the numbers are `first`, the next, and so on.
 fn counts_from(numbers: &[Option<usize>], first: usize) -> bool {
@@ -210,36 +210,24 @@ impl Request<'_> {
         Match { count_from: Some(first), is_assumed: true, ..by_row_number }
     }
 
-    fn doubt_about_first_row(&self, id: IdColumn) -> Ambiguity {
-        Ambiguity {
-            title: "What the file's numbers count",
-            cause: format!(
-                "{} of {} may number some rows of {} from 0, as pandas does, or from 1",
-                self.file.describe(id.column),
-                self.file.path.display(),
-                self.name
-            ),
-            advice: "Say which with --count-from 0 or --count-from 1".into(),
-            choices: [0, 1].map(|first| self.options.resolved_counting_from(first)).into(),
-        }
+    fn doubt_about_first_row(&self, id: IdColumn) -> Problem {
+        let cause = format!(
+            "{} of {} may number some rows of {} from 0, as pandas does, or from 1",
+            self.file.describe(id.column),
+            self.file.path.display(),
+            self.name
+        );
+        Problem::new(cause, Remedy::ChooseMatching([0, 1].map(Matching::CountFrom).into()))
     }
 
-    fn doubt_about_index(&self, id: IdColumn) -> Ambiguity {
-        let heading = self.file.heading(id.column);
-        let by_id =
-            self.options.resolved("match by id", "the numbers are the tweets' ids", |options| {
-                options.reading.id = Some(format!("#{}", id.column + 1))
-            });
-        Ambiguity {
-            title: "What the file's numbers are",
-            cause: format!(
-                "{} of {} may be the ids of {}, which has them in another order, or only the file's own row numbers",
-                self.file.describe(id.column),
-                self.file.path.display(),
-                self.name
-            ),
-            advice: format!("Say which with --id-column {heading} or --in-order"),
-            choices: vec![by_id, self.options.resolved_in_order()],
-        }
+    fn doubt_about_index(&self, id: IdColumn) -> Problem {
+        let cause = format!(
+            "{} of {} may be the ids of {}, which has them in another order, or only the file's own row numbers",
+            self.file.describe(id.column),
+            self.file.path.display(),
+            self.name
+        );
+        let by_id = Matching::ById { column: id.column, heading: self.file.heading(id.column) };
+        Problem::new(cause, Remedy::ChooseMatching(vec![by_id, Matching::ByOrder]))
     }
 }

@@ -5,11 +5,10 @@ use foldhash::HashMap;
 
 use super::Request;
 use super::agreement::Agreement;
-use super::ambiguity::Ambiguity;
-use crate::base::display::some_of;
 use crate::base::math::kernel::argmax;
 use crate::corpus::Label;
 use crate::corpus::read::predictions::{ScoreColumns, Scores, class_number};
+use crate::error::{Problem, Remedy};
 
 /// The classes that a column names, as the file writes them.
 pub struct Classes {
@@ -106,23 +105,13 @@ impl Request<'_> {
         if evidence.is_above_chance() && !evidence.has_better_swap() {
             return Ok(Meaning { labels: best.clone(), is_guess: true });
         }
-        let choice = |labels: &Vec<Label>| {
-            let pairs = self.pairs(&classes.values, labels);
-            self.options.resolved(some_of(&pairs), "", |options| options.map = pairs.clone())
-        };
-        Err(anyhow!(Ambiguity {
-            title: "What the file's numbers mean",
-            cause: format!(
-                "{} numbers its labels, and the gold of {} does not show which is which",
-                self.file.path.display(),
-                self.name
-            ),
-            advice: format!(
-                "Say what each means, as in --map={}",
-                self.pairs(&classes.values, &numberings[0]).join(",")
-            ),
-            choices: numberings.iter().map(choice).collect(),
-        }))
+        let cause = format!(
+            "{} numbers its labels, and the gold of {} does not show which is which",
+            self.file.path.display(),
+            self.name
+        );
+        let likely = numberings.iter().map(|labels| self.pairs(&classes.values, labels));
+        Err(Problem::new(cause, Remedy::NumberPredictions(likely.collect())).into())
     }
 
     /// `0=negative` and so on, in the order of the numbers.
@@ -145,11 +134,16 @@ impl Request<'_> {
         let row = classes.rows.iter().position(|own| *own == place).unwrap_or(0);
         let value = place.map_or("", |place| &classes.values[place]);
         let labels = self.names.labels;
-        anyhow!(
-            "{}: '{value}' is not one of the dataset's labels ({labels}); say what each of the \
-             file's counts as, as in --map {value}={}",
-            self.file.place(row),
-            labels.name(0)
-        )
+        let cause = format!(
+            "{}: '{value}' is not one of the dataset's labels ({labels})",
+            self.file.place(row)
+        );
+        let others =
+            classes.values.iter().filter(|own| *own != value && self.names.find(own).is_none());
+        let unknown = [value.to_owned()].into_iter().chain(others.cloned()).collect();
+        anyhow!(Problem::new(
+            cause,
+            Remedy::MapPredictions { unknown, labels: labels.names().to_vec() }
+        ))
     }
 }

@@ -4,11 +4,11 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::Request;
-use super::ambiguity::Ambiguity;
 use super::pairing::Pairing;
 use crate::base::display::counted;
 use crate::corpus::read::predictions::IdKind;
 use crate::corpus::{Fingerprint, unescaped};
+use crate::error::{Matching, Problem, Remedy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -100,12 +100,8 @@ impl Request<'_> {
     /// The match by order, unless the file's own ids or texts speak against it.
     fn assume_order(&self) -> Result<Match> {
         let (file, name) = (self.file, self.name);
-        let objection = |cause: String| Ambiguity {
-            title: "The rows do not match the tweets",
-            cause,
-            advice: "If its rows are in the dataset's order, add --in-order".into(),
-            choices: vec![self.options.resolved_in_order()],
-        };
+        let objection =
+            |cause: String| Problem::new(cause, Remedy::ChooseMatching(vec![Matching::ByOrder]));
         if let Some(id) = self.roles.ids.iter().find(|id| id.kind == IdKind::Named) {
             bail!(objection(format!(
                 "{} has none of the ids of {name} in {}, so it may be for another dataset",
@@ -141,19 +137,18 @@ impl Request<'_> {
             format!("the last {} would have none", counted(wanted - found, "tweet"))
         };
         let remedy = match file.lines[0] {
-            1 if found == wanted + 1 => "If line 1 is a header, add --header. If not, mend".into(),
-            2 if found + 1 == wanted => {
-                "If line 1 is no header, add --no-header. If it is, mend".into()
-            }
-            _ => String::from("Mend"),
+            1 if found == wanted + 1 => Some(Remedy::SetHeader(true)),
+            2 if found + 1 == wanted => Some(Remedy::SetHeader(false)),
+            _ => None,
         };
-        bail!(
-            "{} has {}, and {} has {}: {which}. {remedy} the file, or put each tweet's id before its label",
+        let cause = format!(
+            "{} has {}, and {} has {}: {which}. Mend the file, or put each tweet's id before its label",
             file.path.display(),
             counted(found, "prediction"),
             self.name,
             counted(wanted, "tweet")
         );
+        bail!(Problem { cause, remedy });
     }
 
     pub fn unpaired(&self) -> Pairing {

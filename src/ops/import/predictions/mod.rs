@@ -1,7 +1,6 @@
 //! Adds a file of anyone's predictions as a model, and says how it was read.
 
 mod agreement;
-mod ambiguity;
 mod ids;
 mod labelling;
 mod matching;
@@ -18,7 +17,6 @@ use crate::corpus::read::predictions::{LabelNames, PredictionFile};
 use crate::corpus::{LabelSet, ReadOptions, dataset_name};
 use crate::model::{FORMAT, Model};
 use crate::workspace::{OpenDataset, Workspace};
-pub use ambiguity::Ambiguity;
 use request::{Request, Summary};
 
 #[derive(Clone, Debug, Default)]

@@ -5,12 +5,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::Request;
 use super::agreement::Agreement;
-use super::ambiguity::Ambiguity;
 use super::labelling::{Classes, Meaning};
 use crate::base::display::some_of;
 use crate::base::math::kernel::argmax;
+use crate::corpus::Label;
 use crate::corpus::read::predictions::{ScoreColumns, Scores, confidence};
-use crate::corpus::{Label, NO_COLUMN};
+use crate::error::{PredictionSource, Problem, Remedy};
 
 /// Labels are taken to come from the scores beside them if so many have the highest.
 const MIN_SHARE_OF_HIGHEST: f64 = 0.9;
@@ -159,38 +159,19 @@ impl Request<'_> {
     }
 
     fn doubt_about_column(&self, columns: impl Iterator<Item = Option<usize>>) -> anyhow::Error {
-        let mut names = Vec::new();
-        let mut choices = Vec::new();
-        for column in columns {
-            let (name, detail, typed) = match column {
-                Some(at) => {
-                    names.push(self.file.heading(at));
-                    let cells: Vec<&str> = self
-                        .file
-                        .rows()
-                        .take(3)
-                        .map(|row| self.file.columns[at].cell(row))
-                        .collect();
-                    (self.file.describe(at), cells.join(", "), format!("#{}", at + 1))
-                }
-                None => {
-                    names.push(format!("{NO_COLUMN} (for the highest score)"));
-                    ("the highest score".into(), String::new(), NO_COLUMN.into())
-                }
-            };
-            choices.push(
-                self.options.resolved(name, detail, |options| options.reading.label = Some(typed)),
-            );
-        }
-        anyhow!(Ambiguity {
-            title: "The column that has the predictions",
-            cause: format!(
-                "cannot tell which column of {} holds the predictions",
-                self.file.path.display()
-            ),
-            advice: format!("Choose among {} with --label-column", names.join(", ")),
-            choices,
-        })
+        let source = |column: Option<usize>| match column {
+            Some(column) => {
+                let first = self.file.rows().take(3);
+                let cells = first.map(|row| self.file.columns[column].cell(row).into()).collect();
+                PredictionSource::Column { column, heading: self.file.heading(column), cells }
+            }
+            None => PredictionSource::HighestScore,
+        };
+        let cause = format!(
+            "cannot tell which column of {} holds the predictions",
+            self.file.path.display()
+        );
+        anyhow!(Problem::new(cause, Remedy::ChoosePredictions(columns.map(source).collect())))
     }
 
     fn add_scores(

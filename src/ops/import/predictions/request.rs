@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::AnswerOptions;
 use super::agreement::Agreement;
-use super::ambiguity::Ambiguity;
 use super::matching::{Match, MatchedBy};
 use super::predicted::Predicted;
 use crate::base::display::{counted, points, some_of};
 use crate::corpus::read::predictions::{LabelNames, PredictionFile, Roles};
 use crate::corpus::{Dataset, Label};
+use crate::error::{Matching, Problem, Remedy};
 use crate::model::PrecomputedPredictions;
 
 /// A file of predictions, the dataset that it is for, and what the user has said of them.
@@ -51,17 +51,9 @@ impl Request<'_> {
         let predicted = self.predicted(&gold)?;
         let mismatch = self.mismatch(&found, &predicted);
         if let Some(mismatch) = mismatch.as_ref().filter(|_| !self.options.is_partial) {
-            let detail = "study only the tweets that match";
-            bail!(Ambiguity {
-                title: "Some rows do not match",
-                cause: format!(
-                    "{} does not match {}: {mismatch}",
-                    self.file.path.display(),
-                    self.name
-                ),
-                advice: format!("Mend it, or add --partial to {detail}"),
-                choices: vec![self.options.resolved("go on", detail, |own| own.is_partial = true)],
-            });
+            let cause =
+                format!("{} does not match {}: {mismatch}", self.file.path.display(), self.name);
+            bail!(Problem::new(cause, Remedy::AllowPartial));
         }
         let agreement = Agreement::of(&predicted.labels, &gold, self.names.labels.count());
         if found.is_assumed && agreement.is_telling() && !agreement.is_above_chance() {
@@ -173,35 +165,24 @@ impl Request<'_> {
         format!("from {source}, matched {}", self.describe_match(found))
     }
 
-    fn doubt_about_order(&self, found: &Match, agreement: &Agreement) -> Ambiguity {
-        let (flag, choice) = match (found.column, found.count_from) {
+    fn doubt_about_order(&self, found: &Match, agreement: &Agreement) -> Problem {
+        let matching = match (found.column, found.count_from) {
             (_, Some(first)) if !found.pairing.is_complete() || !found.pairing.is_in_order() => {
-                (format!("--count-from {first}"), self.options.resolved_counting_from(first))
+                Matching::CountFrom(first)
             }
-            (Some(at), None) if !found.pairing.is_complete() => {
-                let choice = self.options.resolved(
-                    "match by id",
-                    "the numbers are the tweets' ids",
-                    |own| own.reading.id = Some(format!("#{}", at + 1)),
-                );
-                (format!("--id-column {}", self.file.heading(at)), choice)
+            (Some(column), None) if !found.pairing.is_complete() => {
+                Matching::ById { column, heading: self.file.heading(column) }
             }
-            _ => ("--in-order".into(), self.options.resolved_in_order()),
+            _ => Matching::ByOrder,
         };
-        Ambiguity {
-            title: "The rows may be in another order",
-            cause: format!(
-                "matched {}, {} has an accuracy of {} on {}, and chance would give {}, so its rows may be in another order",
-                self.describe_match(found),
-                self.file.path.display(),
-                points(agreement.accuracy()),
-                self.name,
-                points(agreement.prob())
-            ),
-            advice: format!(
-                "Give each row its tweet's id or text, or add {flag} if the order is right"
-            ),
-            choices: vec![choice],
-        }
+        let cause = format!(
+            "matched {}, {} has an accuracy of {} on {}, and chance would give {}, so its rows may be in another order",
+            self.describe_match(found),
+            self.file.path.display(),
+            points(agreement.accuracy()),
+            self.name,
+            points(agreement.chance())
+        );
+        Problem::new(cause, Remedy::ChooseMatching(vec![matching]))
     }
 }
