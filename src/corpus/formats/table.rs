@@ -9,12 +9,15 @@ use memchr::memchr;
 use regex::Regex;
 use smallvec::SmallVec;
 
+use super::{InputFormat, Layout};
 use crate::base::io::csv::{CsvSplitter, is_blank_row};
 use crate::base::io::lines::Lines;
 use crate::corpus::escapes::{self, Escapes};
 use crate::corpus::read::detect::roles::{Columns, Dialect};
 use crate::corpus::read::notes::Notes;
 use crate::corpus::read::reader::Record;
+use crate::corpus::read::source::Source;
+use crate::corpus::write::splicing::spliced;
 use crate::corpus::write::unguarded;
 
 pub const BLANK_ROW: &str = "with nothing in it";
@@ -56,6 +59,7 @@ impl Columns {
     }
 }
 
+/// A CSV or tab-separated file.
 pub struct TextTable {
     pub lines: Lines,
     pub columns: Columns,
@@ -201,7 +205,7 @@ impl TextTable {
     }
 
     /// A row's bytes with another label, or with one after its last cell if the table has none.
-    pub fn relabelled(&self, row: &[u8], label: &str) -> Vec<u8> {
+    fn relabelled(&self, row: &[u8], label: &str) -> Vec<u8> {
         let (delimiter, columns) = (self.delimiter, &self.columns);
         let place = columns.label.unwrap_or(columns.count);
         let tabs = row.iter().filter(|&&byte| byte == b'\t').count();
@@ -226,5 +230,36 @@ impl TextTable {
         let label = label.replace('"', "\"\"");
         let label = if needs_quotes { format!("\"{label}\"") } else { label };
         [&row[..inner.start], &padding, label.as_bytes(), &row[inner.end..]].concat()
+    }
+}
+
+impl InputFormat for TextTable {
+    fn name(&self) -> &'static str {
+        match (self.columns.dialect, self.delimiter) {
+            (Dialect::Sentiment140, _) => "Sentiment140",
+            (_, b'\t') => "TSV",
+            _ => "CSV",
+        }
+    }
+
+    fn next_row(&mut self, line: &mut usize, notes: &mut Notes) -> Result<Option<Record>> {
+        self.next(line, notes)
+    }
+
+    fn relabelled_file(&self, source: &Source, changes: &[(Record, String)]) -> Result<Vec<u8>> {
+        let needs_heading = self.columns.label.is_none() && !changes.is_empty();
+        let header = self.header.clone().filter(|_| needs_heading);
+        spliced(source, header, changes, |row, label| Ok(self.relabelled(row, label)))
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::from(&self.columns)
+    }
+
+    fn earlier_escapes(&self) -> Escapes {
+        match self.columns.dialect {
+            Dialect::Sentiment140 => Escapes::Entities,
+            _ => self.earlier_escapes,
+        }
     }
 }

@@ -2,9 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use encoding_rs::Encoding;
 
+use super::InputFormat;
 use crate::base::io::lines::{self, Lines};
+use crate::corpus::escapes::Escapes;
+use crate::corpus::read::notes::Notes;
+use crate::corpus::read::reader::Record;
+use crate::corpus::read::source::Source;
+use crate::corpus::write::splicing::spliced;
 
 const ENDINGS: [&str; 2] = ["text.txt", "labels.txt"];
 const MAPPING: &str = "mapping.txt";
@@ -55,4 +62,56 @@ pub fn mapping(path: &Path) -> Result<Vec<(String, String)>> {
         }
     }
     Ok(codes)
+}
+
+/// A file of labels and a file of texts, read side by side.
+pub struct PairedLines {
+    labels: Lines,
+    texts: Lines,
+}
+
+impl PairedLines {
+    pub fn open(labels: &Path, texts: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let lines_of = |file: &Path| anyhow::Ok(Lines::new(lines::open(file)?, encoding));
+        Ok(Self { labels: lines_of(labels)?, texts: lines_of(texts)? })
+    }
+}
+
+impl InputFormat for PairedLines {
+    fn name(&self) -> &'static str {
+        "TweetEval"
+    }
+
+    fn next_row(&mut self, line: &mut usize, _: &mut Notes) -> Result<Option<Record>> {
+        loop {
+            let start = self.labels.offset;
+            *line = self.labels.number + 1;
+            match (self.labels.read()?, self.texts.read().context("in the file of texts")?) {
+                (Some(label), Some(text)) => {
+                    return Ok(Some(Record {
+                        written_label: label.trim().into(),
+                        text: text.trim_end().into(),
+                        bytes: start..self.labels.end,
+                        ..Record::default()
+                    }));
+                }
+                (None, None) => return Ok(None),
+                (Some(rest), None) | (None, Some(rest)) if rest.trim().is_empty() => {}
+                (Some(_), None) => {
+                    bail!("there are more labels than texts; each file needs a line for each tweet")
+                }
+                (None, Some(_)) => {
+                    bail!("there are more texts than labels; each file needs a line for each tweet")
+                }
+            }
+        }
+    }
+
+    fn relabelled_file(&self, source: &Source, changes: &[(Record, String)]) -> Result<Vec<u8>> {
+        spliced(source, None, changes, |_, label| Ok(label.into()))
+    }
+
+    fn earlier_escapes(&self) -> Escapes {
+        Escapes::Entities
+    }
 }

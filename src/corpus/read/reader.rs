@@ -1,27 +1,22 @@
 //! Streams the rows of any tweet file. Every command that reads tweets reads them here.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::detect::layout::{find_table, first_lines, is_json, opening};
-use super::detect::roles::{Brief, Columns, Dialect};
+use super::detect::roles::{Brief, Dialect};
 use super::ids::{is_rounded, plain_id};
-use super::naming::extension;
 use super::notes::Notes;
 use super::source::{ReadOptions, Source, Texts};
-use crate::base::io::decompression;
-use crate::base::io::lines::{self, Lines};
+use crate::base::io::lines;
 use crate::corpus::Preview;
 use crate::corpus::escapes::Escapes;
-use crate::corpus::formats::json::{self, JsonRows};
-use crate::corpus::formats::table::TextTable;
-use crate::corpus::formats::workbook::{Worksheet, is_workbook};
+use crate::corpus::formats::{self, InputFormat, OpenFile, json};
 use crate::corpus::labels::{NEGATIVE, NEUTRAL, POSITIVE, canonical};
 use crate::corpus::spans::{SPANS, unescaped_spans};
 
@@ -58,20 +53,10 @@ pub struct Record {
     pub columns: Vec<(String, String)>,
 }
 
-pub enum Rows {
-    /// A tweet a line. Blank lines count, so that answers stay aligned.
-    Plain(Lines),
-    /// TweetEval's labels, and its texts.
-    Paired(Lines, Lines),
-    Table(Box<TextTable>),
-    Json(Box<JsonRows>),
-    /// With the place of the next row.
-    Workbook(Worksheet, Columns, usize),
-}
-
+/// The rows of one file, whatever its format, with their texts decoded and their labels named.
 pub struct Reader {
     path: PathBuf,
-    pub rows: Rows,
+    pub format: Box<dyn InputFormat>,
     /// Tweets by id, for a file of labels.
     texts: Option<HashMap<String, Record>>,
     /// What the file writes for each label, where that is not its name.
@@ -100,27 +85,8 @@ impl Source {
             has_texts: self.texts.is_some(),
             predictions: None,
         };
-        let lines_of =
-            |file: &Path| anyhow::Ok(Lines::new(lines::open(file)?, self.options.encoding()?));
-        let mut reader = match &self.texts {
-            Some(Texts { file, is_by_line: true, .. }) => {
-                return Ok(Reader::of(
-                    path,
-                    (Rows::Paired(lines_of(&self.file)?, lines_of(file)?), Preview::default()),
-                    brief,
-                ));
-            }
-            _ if is_workbook(&self.file) => Reader::of(
-                path,
-                workbook(&self.file, brief).context(path.display().to_string())?,
-                brief,
-            ),
-            _ if self.file == Path::new("-") => {
-                Reader::of_text(path, decompression::gunzipped(io::stdin())?, true, brief)?
-            }
-            _ => Reader::of_text(path, lines::open(&self.file)?, !self.file.is_file(), brief)?,
-        };
-        if let Some(Texts { path, file, .. }) = self.texts.clone() {
+        let mut reader = Reader::of(path, formats::open(self, path, brief)?, brief);
+        if let Some(Texts { path, file, is_by_line: false }) = self.texts.clone() {
             let options =
                 ReadOptions { encoding: self.options.encoding.clone(), ..ReadOptions::default() };
             reader.texts = Some(by_id(Self { path, file, texts: None, options }.stream()?)?);
@@ -150,19 +116,6 @@ fn by_id(mut reader: Reader) -> Result<HashMap<String, Record>> {
     Ok(texts)
 }
 
-fn workbook(file: &Path, brief: Brief) -> Result<(Rows, Preview)> {
-    let sheet = Worksheet::read(file, brief)?;
-    let sample = sheet.sample();
-    ensure!(!sample.is_empty(), "the sheet {} is empty", sheet.name);
-    let mut columns = Columns::choose(&sample, false, brief)?;
-    // A sheet's cells are text as they stand, and have no guards to take off.
-    if columns.dialect == Dialect::Guarded {
-        columns.dialect = Dialect::Plain;
-    }
-    let preview = columns.preview(&sample);
-    Ok((Rows::Workbook(sheet, columns, 0), preview))
-}
-
 impl Record {
     /// Whether SemEval's downloader found the tweet deleted.
     pub fn is_unavailable(&self) -> bool {
@@ -172,54 +125,12 @@ impl Record {
 
 impl Reader {
     pub fn new(path: &Path, input: Box<dyn Read + Send>) -> Result<Self> {
-        Self::of_text(
-            path,
-            input,
-            false,
-            Brief {
-                options: &ReadOptions::default(),
-                needs_labels: true,
-                has_texts: false,
-                predictions: None,
-            },
-        )
+        let options = &ReadOptions::default();
+        let brief = Brief { options, needs_labels: true, has_texts: false, predictions: None };
+        Ok(Self::of(path, formats::open_text(path, input, false, brief)?, brief))
     }
 
-    fn of_text(
-        path: &Path,
-        input: Box<dyn Read + Send>,
-        is_pipe: bool,
-        brief: Brief,
-    ) -> Result<Self> {
-        let (mut lines, extension) =
-            (Lines::new(input, brief.options.encoding()?), extension(path));
-        let first = first_lines(&mut lines, is_pipe).context(path.display().to_string())?;
-        let mut line = first.first().map_or(1, |(line, _)| *line);
-        let find = || {
-            if is_json(&first, &extension)? {
-                let rows = JsonRows::new(lines.into_rest(), is_pipe, brief)?;
-                let preview = rows.preview.clone();
-                return Ok((Rows::Json(rows.into()), preview));
-            }
-            // The bytes of UTF-16 with no mark would otherwise be taken for columns.
-            let Some(table) =
-                find_table(&first, &extension, brief).filter(|_| !opening(&first).contains('\0'))
-            else {
-                return Ok((Rows::Plain(lines), Preview::default()));
-            };
-            line = table.line;
-            let columns = Columns::choose(&table.rows, table.delimiter == b'\t', brief)?;
-            let preview = columns.preview(&table.rows);
-            Ok((
-                Rows::Table(TextTable::new(lines, columns, table.delimiter, table.line).into()),
-                preview,
-            ))
-        };
-        let found: Result<(Rows, Preview)> = find();
-        Ok(Self::of(path, found.with_context(|| lines::place(path, line))?, brief))
-    }
-
-    fn of(path: &Path, (rows, preview): (Rows, Preview), brief: Brief) -> Self {
+    fn of(path: &Path, (format, preview): OpenFile, brief: Brief) -> Self {
         let notes = Notes {
             file: path.display().to_string(),
             is_mute: !brief.needs_labels,
@@ -232,7 +143,7 @@ impl Reader {
             .map(|(code, label)| (canonical(code), canonical(label)))
             .collect();
         let mut reader =
-            Self { path: path.into(), rows, texts: None, codes, notes, preview, line: 1 };
+            Self { path: path.into(), format, texts: None, codes, notes, preview, line: 1 };
         if reader.dialect() == Dialect::Sentiment140 {
             reader
                 .codes
@@ -250,98 +161,13 @@ impl Reader {
         lines::place(&self.path, line)
     }
 
-    pub fn columns(&self) -> Option<&Columns> {
-        match &self.rows {
-            Rows::Table(table) => Some(&table.columns),
-            Rows::Workbook(_, columns, _) => Some(columns),
-            _ => None,
-        }
-    }
-
     pub fn dialect(&self) -> Dialect {
-        self.columns().map(|columns| columns.dialect).unwrap_or_default()
-    }
-
-    /// What it was taken for, and whether any column was chosen by what it holds alone.
-    pub fn kind(&self) -> (&'static str, bool) {
-        let kind = match &self.rows {
-            Rows::Json(rows) => return (rows.kind, rows.is_guess),
-            Rows::Plain(_) => "plain text",
-            Rows::Paired(..) => "TweetEval",
-            Rows::Workbook(..) => "xlsx",
-            Rows::Table(_) if self.dialect() == Dialect::Sentiment140 => "Sentiment140",
-            Rows::Table(table) if table.delimiter == b'\t' => "TSV",
-            Rows::Table(_) => "CSV",
-        };
-        (kind, self.columns().is_some_and(|columns| columns.is_guess))
-    }
-
-    fn next_row(&mut self) -> Result<Option<Record>> {
-        let Self { rows, line, notes, .. } = self;
-        match rows {
-            Rows::Plain(lines) => {
-                *line = lines.number + 1;
-                Ok(lines.read()?.map(|text| Record { text, ..Record::default() }))
-            }
-            Rows::Paired(labels, texts) => loop {
-                let start = labels.offset;
-                *line = labels.number + 1;
-                match (labels.read()?, texts.read().context("in the file of texts")?) {
-                    (Some(label), Some(text)) => {
-                        return Ok(Some(Record {
-                            written_label: label.trim().into(),
-                            text: text.trim_end().into(),
-                            bytes: start..labels.end,
-                            ..Record::default()
-                        }));
-                    }
-                    (None, None) => return Ok(None),
-                    (Some(rest), None) | (None, Some(rest)) if rest.trim().is_empty() => {}
-                    (Some(_), None) => bail!(
-                        "there are more labels than texts; each file needs a line for each tweet"
-                    ),
-                    (None, Some(_)) => bail!(
-                        "there are more texts than labels; each file needs a line for each tweet"
-                    ),
-                }
-            },
-            Rows::Table(table) => table.next(line, notes),
-            Rows::Json(rows) => rows.next(line, self.texts.is_some(), notes),
-            Rows::Workbook(sheet, columns, next) => loop {
-                let Some((number, cells)) = sheet.rows.get(*next) else { return Ok(None) };
-                let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
-                (*line, *next) = (*number, *next + 1);
-                match columns.record(&cells, str::to_owned) {
-                    _ if *next <= sheet.start => notes.skip(*line, "above the table"),
-                    Some(record) if record.text == "#NAME?" => {
-                        notes.remark(
-                            Some(*line),
-                            "whose tweet Excel took for a formula, and made #NAME? of",
-                        );
-                        return Ok(Some(record));
-                    }
-                    Some(record) => return Ok(Some(record)),
-                    None if *next > sheet.start + 1 => notes.skip(*line, "repeating the header"),
-                    None => {}
-                }
-            },
-        }
-    }
-
-    /// The escapes that version 0.1 decoded in the row last read.
-    fn earlier_escapes(&self) -> Escapes {
-        match &self.rows {
-            _ if self.dialect() == Dialect::Sentiment140 => Escapes::Entities,
-            Rows::Plain(_) | Rows::Workbook(..) => Escapes::None,
-            Rows::Paired(..) => Escapes::Entities,
-            Rows::Table(table) => table.earlier_escapes,
-            Rows::Json(rows) => rows.earlier_escapes,
-        }
+        self.format.layout().dialect
     }
 
     /// Every format's texts are decoded here, and nowhere else.
     fn decode_text(&mut self, record: &mut Record) {
-        let earlier = self.earlier_escapes();
+        let earlier = self.format.earlier_escapes();
         let Cow::Owned(text) = Escapes::All.decode(&record.text) else { return };
         let raw = std::mem::replace(&mut record.text, text);
         if let Some((_, cell)) = record.columns.iter_mut().find(|(name, _)| name == SPANS)
@@ -364,11 +190,7 @@ impl Reader {
             let id = id.into_owned();
             record.written_id = Some(std::mem::replace(&mut record.id, id));
         }
-        let is_index = match &self.rows {
-            Rows::Json(rows) => rows.has_index_ids,
-            _ => self.columns().is_some_and(|columns| columns.has_index_ids),
-        };
-        if !is_index || record.id.is_empty() {
+        if !self.format.layout().has_index_ids || record.id.is_empty() {
             return;
         }
         // A data frame numbers its empty rows too, and they are still empty.
@@ -382,7 +204,7 @@ impl Reader {
     }
 
     fn next_record(&mut self) -> Result<Option<Record>> {
-        while let Some(mut record) = self.next_row()? {
+        while let Some(mut record) = self.format.next_row(&mut self.line, &mut self.notes)? {
             self.decode_text(&mut record);
             self.settle_id(&mut record);
             if let Some(texts) = &self.texts {

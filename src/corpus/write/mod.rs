@@ -2,6 +2,7 @@
 
 mod brat;
 pub mod relabelling;
+pub mod splicing;
 mod spreadsheet;
 mod tools;
 

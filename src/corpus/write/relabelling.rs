@@ -1,18 +1,13 @@
 //! A file as it was imported, with only some labels changed, so that a diff shows just those.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 
-use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use anyhow::{Context, Result};
 
-use crate::base::io::lines;
-use crate::corpus::formats::workbook;
 use crate::corpus::labels::canonical;
 use crate::corpus::read::keys::Keys;
-use crate::corpus::read::reader::{Reader, Record, Rows};
+use crate::corpus::read::reader::Record;
 use crate::corpus::read::source::Source;
-use crate::error::{Problem, Remedy};
 
 /// How a file spells its labels: each spelling, with its label and how often it is used.
 #[derive(Default)]
@@ -77,78 +72,8 @@ pub fn relabelled<'l>(
             .into_iter()
             .map(|(record, new)| (record, spellings.of(new, &reader.codes)))
             .collect();
-        let bytes = if let Rows::Workbook(sheet, columns, _) = &reader.rows {
-            let mut cells: BTreeMap<usize, String> =
-                written.iter().map(|(record, new)| (record.line, new.clone())).collect();
-            let needs_heading =
-                columns.label.is_none() && columns.header.is_some() && !cells.is_empty();
-            cells.extend(needs_heading.then(|| (sheet.rows[sheet.start].0, "label".into())));
-            workbook::with_cells(
-                &source.file,
-                &sheet.name,
-                sheet.left + columns.label.unwrap_or(columns.count),
-                &cells,
-            )
-        } else {
-            spliced(source, &reader, &written)
-        };
+        let bytes = reader.format.relabelled_file(source, &written);
         Ok((bytes.with_context(|| source.path.display().to_string())?, written.len()))
     };
     sources.iter().map(rewrite).collect()
-}
-
-fn spliced(source: &Source, reader: &Reader, changes: &[(Record, String)]) -> Result<Vec<u8>> {
-    let (mut start, mut text) = (Vec::new(), Vec::new());
-    lines::open(&source.file)?.take(3).read_to_end(&mut start)?;
-    lines::decoded(lines::open(&source.file)?, source.options.encoding()?)
-        .read_to_end(&mut text)?;
-    let header = match &reader.rows {
-        Rows::Table(table) if table.columns.label.is_none() && !changes.is_empty() => {
-            table.header.clone()
-        }
-        _ => None,
-    };
-    let all = header
-        .map(|bytes| (bytes, "label"))
-        .into_iter()
-        .chain(changes.iter().map(|(record, new)| (record.bytes.clone(), new.as_str())));
-    let (mut changed, mut done) = (Vec::with_capacity(text.len()), 0);
-    for (bytes, label) in all {
-        let row = &text[bytes.clone()];
-        let new = match &reader.rows {
-            Rows::Table(table) => table.relabelled(row, label),
-            Rows::Json(rows) => rows.relabelled(row, label)?,
-            Rows::Paired(..) => label.into(),
-            _ => bail!(Problem::new("plain text has no place for labels", Remedy::ChooseFormat)),
-        };
-        changed.extend(&text[std::mem::replace(&mut done, bytes.end)..bytes.start]);
-        changed.extend(new);
-    }
-    changed.extend(&text[done..]);
-    let (marked, length) = Encoding::for_bom(&start).unzip();
-    start.truncate(length.unwrap_or(0));
-    start.extend(encoded(changed, marked.or(source.options.encoding()?).unwrap_or(UTF_8))?);
-    Ok(start)
-}
-
-fn encoded(text: Vec<u8>, encoding: &'static Encoding) -> Result<Vec<u8>> {
-    if encoding == UTF_8 {
-        return Ok(text);
-    }
-    let text = String::from_utf8(text)?;
-    if encoding == UTF_16LE || encoding == UTF_16BE {
-        return Ok(text
-            .encode_utf16()
-            .flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
-            .collect());
-    }
-    let (bytes, _, is_lossy) = encoding.encode(&text);
-    ensure!(
-        !is_lossy,
-        Problem::new(
-            format!("not all of it can be written as {}", encoding.name()),
-            Remedy::ChooseFormat
-        )
-    );
-    Ok(bytes.into_owned())
 }

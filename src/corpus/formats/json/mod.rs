@@ -12,15 +12,17 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
+use super::{InputFormat, Layout};
 use crate::base::io::preview::ColumnRole;
 use crate::corpus::Preview;
 use crate::corpus::escapes::Escapes;
 use crate::corpus::read::detect::layout::SAMPLED_ROWS;
-use crate::corpus::read::detect::roles::{Brief, Columns, USUAL_NAMES};
+use crate::corpus::read::detect::roles::{Brief, Columns, Dialect, USUAL_NAMES};
 use crate::corpus::read::notes::Notes;
 use crate::corpus::read::reader::Record;
-use crate::corpus::read::source::{NO_COLUMN, ReadOptions};
+use crate::corpus::read::source::{NO_COLUMN, ReadOptions, Source};
 use crate::corpus::spans::SPANS;
+use crate::corpus::write::splicing::spliced;
 use crate::error::{Problem, Remedy};
 use fields::Flat;
 pub use predictions::read_predictions;
@@ -38,6 +40,7 @@ pub fn is_start(text: &str) -> bool {
     START.is_match(text)
 }
 
+/// A file of JSON objects, each of which is a row.
 pub struct JsonRows {
     splitter: Splitter,
     /// Read ahead, to choose the fields by.
@@ -47,12 +50,12 @@ pub struct JsonRows {
     /// Label Studio's.
     questions: BTreeSet<String>,
     pub preview: Preview,
-    pub is_guess: bool,
-    /// Whether the ids are a data frame's index.
-    pub has_index_ids: bool,
+    layout: Layout,
+    /// Whether the texts are in another file.
+    has_texts: bool,
     /// What version 0.1 decoded in the row last read.
-    pub earlier_escapes: Escapes,
-    pub kind: &'static str,
+    earlier_escapes: Escapes,
+    kind: &'static str,
 }
 
 impl JsonRows {
@@ -88,8 +91,8 @@ impl JsonRows {
             names: Default::default(),
             questions,
             preview: Preview::default(),
-            is_guess: false,
-            has_index_ids: false,
+            layout: Layout::default(),
+            has_texts: brief.has_texts,
             earlier_escapes: Escapes::None,
             kind,
         };
@@ -106,8 +109,8 @@ impl JsonRows {
                 [header.clone()].into_iter().chain(flats.iter().map(cells)).collect();
             let options = &ReadOptions { header: Some(true), ..brief.options.clone() };
             let columns = Columns::choose(&grid, false, Brief { options, ..brief })?;
-            (rows.preview, rows.is_guess) = (columns.preview(&grid), columns.is_guess);
-            rows.has_index_ids = columns.has_index_ids;
+            rows.preview = columns.preview(&grid);
+            rows.layout = Layout { dialect: Dialect::Plain, ..Layout::from(&columns) };
             if rows.questions.len() > 1 && options.label.is_none() && brief.needs_labels {
                 let (names, preview) = (Vec::from_iter(rows.questions), Some(rows.preview));
                 let remedy = Remedy::ChooseColumn { role: ColumnRole::Label, names, preview };
@@ -148,12 +151,7 @@ impl JsonRows {
         })
     }
 
-    pub fn next(
-        &mut self,
-        line: &mut usize,
-        has_texts: bool,
-        notes: &mut Notes,
-    ) -> Result<Option<Record>> {
+    fn next(&mut self, line: &mut usize, notes: &mut Notes) -> Result<Option<Record>> {
         loop {
             let element;
             (*line, element) = match self.sample.pop_front() {
@@ -170,7 +168,7 @@ impl JsonRows {
             };
             let roles = self.roles(&flat);
             ensure!(
-                roles[0].is_some() || has_texts,
+                roles[0].is_some() || self.has_texts,
                 "the object has no `text` field; add one, or save from pandas with orient=\"records\""
             );
             let [text, written_label, id] =
@@ -202,7 +200,7 @@ impl JsonRows {
     }
 
     /// A row's bytes with another label.
-    pub fn relabelled(&self, row: &[u8], label: &str) -> Result<Vec<u8>> {
+    fn relabelled(&self, row: &[u8], label: &str) -> Result<Vec<u8>> {
         let row = str::from_utf8(row).ok().filter(|row| !row.is_empty()).with_context(|| {
             Problem::new("this file has no place for labels", Remedy::ChooseFormat)
         })?;
@@ -211,5 +209,27 @@ impl JsonRows {
         let name = self.names[1].as_deref().filter(|name| *name != NO_COLUMN).unwrap_or("label");
         Ok(editing::relabelled(row, field, (name, self.questions.contains(name)), label)?
             .into_bytes())
+    }
+}
+
+impl InputFormat for JsonRows {
+    fn name(&self) -> &'static str {
+        self.kind
+    }
+
+    fn next_row(&mut self, line: &mut usize, notes: &mut Notes) -> Result<Option<Record>> {
+        self.next(line, notes)
+    }
+
+    fn relabelled_file(&self, source: &Source, changes: &[(Record, String)]) -> Result<Vec<u8>> {
+        spliced(source, None, changes, |row, label| self.relabelled(row, label))
+    }
+
+    fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    fn earlier_escapes(&self) -> Escapes {
+        self.earlier_escapes
     }
 }

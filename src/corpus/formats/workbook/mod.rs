@@ -1,6 +1,7 @@
 //! Excel's xlsx: the rows of the sheet that has the tweets.
 
 mod editing;
+mod rows;
 
 use std::fs::File;
 use std::io::BufReader;
@@ -9,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-pub use editing::with_cells;
+pub use rows::open;
 
 use crate::base::io::decompression;
 use crate::corpus::read::detect::layout::{MAX_TITLES, SAMPLED_ROWS, is_start};

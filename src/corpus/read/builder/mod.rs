@@ -76,8 +76,7 @@ impl DatasetBuilder {
             "{} has no tweets in it{skipped}",
             reader.path().display()
         );
-        let (kind, is_guess) = reader.kind();
-        if is_guess {
+        if reader.format.layout().is_guess {
             reader.notes.remark(None, &choice(&reader.preview));
         }
         let names = spare_columns(&reader.preview);
@@ -85,8 +84,8 @@ impl DatasetBuilder {
             let remedy = Remedy::ChooseColumn { role: ColumnRole::Label, names, preview: None };
             reader.notes.advise("found no labels", remedy);
         }
-        (self.kind, self.is_five_point) =
-            (kind, self.is_five_point || reader.dialect() == Dialect::FivePoint);
+        self.kind = reader.format.name();
+        self.is_five_point |= reader.dialect() == Dialect::FivePoint;
         for code in reader.codes {
             self.codes.extend(self.codes.iter().all(|(known, _)| *known != code.0).then_some(code));
         }
