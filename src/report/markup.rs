@@ -4,6 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, ReportTable};
 use crate::base::display::{inert, wrapped};
+use crate::base::io::csv;
 
 const PAGE_WIDTH: usize = 100;
 /// In LaTeX, a column with a longer text is set as a paragraph.
@@ -71,11 +72,8 @@ fn latex_text(text: &str) -> String {
     inert(text).chars().map(escape).collect()
 }
 
-/// A spreadsheet would run a text that starts with one of these.
 fn csv_text(text: &str) -> String {
-    let text = inert(text);
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    csv::text_cell(&inert(text))
 }
 
 impl ReportTable {

@@ -10,6 +10,33 @@ pub fn is_blank_row(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))
 }
 
+/// Whether a spreadsheet would run a text as a formula, or it has been guarded as if it would.
+fn needs_guard(text: &str) -> bool {
+    let rest = text.trim_start_matches('\'');
+    let is_number = text.strip_prefix('-').is_some_and(|digits| {
+        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    });
+    !is_number
+        && (rest.starts_with(['\t', '\r']) || rest.trim_start().starts_with(['=', '+', '-', '@']))
+}
+
+/// A text as one cell. An apostrophe keeps it from being run as a formula. Every CSV that misread
+/// writes has its texts from here.
+pub fn text_cell(text: &str) -> String {
+    let text = format!("{}{text}", if needs_guard(text) { "'" } else { "" });
+    // Some spreadsheets split at semicolons and tabs too.
+    if text.contains([',', '"', '\n', '\r', ';', '\t']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text
+    }
+}
+
+/// Takes off the apostrophe that [`text_cell`] has put on.
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
 /// Splits CSV records, which may run over several lines.
 pub struct CsvSplitter {
     parser: csv_core::Reader,

@@ -10,7 +10,7 @@ use regex::Regex;
 use smallvec::SmallVec;
 
 use super::{InputFormat, Layout};
-use crate::base::io::csv::{CsvSplitter, is_blank_row};
+use crate::base::io::csv::{CsvSplitter, is_blank_row, unguarded};
 use crate::base::io::lines::Lines;
 use crate::corpus::escapes::{self, Escapes};
 use crate::corpus::read::detect::roles::{Columns, Dialect};
@@ -18,7 +18,6 @@ use crate::corpus::read::notes::Notes;
 use crate::corpus::read::reader::Record;
 use crate::corpus::read::source::Source;
 use crate::corpus::write::splicing::spliced;
-use crate::corpus::write::unguarded;
 
 pub const BLANK_ROW: &str = "with nothing in it";
 

@@ -9,7 +9,7 @@ mod tools;
 use std::borrow::Cow;
 
 pub use brat::brat_files;
-pub use spreadsheet::{Cell, csv_line, unguarded, workbook};
+pub use spreadsheet::{Cell, csv_line, workbook};
 pub use tools::{doccano, label_studio, label_studio_choice, prodigy};
 
 use super::TextSpan;

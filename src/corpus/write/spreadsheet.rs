@@ -1,5 +1,6 @@
 //! CSV and xlsx in which no text is ever taken for a formula.
 
+use crate::base::io::csv;
 use crate::error::{Problem, Remedy};
 use std::borrow::Cow;
 
@@ -13,34 +14,11 @@ pub enum Cell<'a> {
     Number(f32),
 }
 
-/// Whether a spreadsheet would run it, or it has been guarded as if it would.
-fn needs_guard(text: &str) -> bool {
-    let rest = text.trim_start_matches('\'');
-    let is_number = text.strip_prefix('-').is_some_and(|digits| {
-        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
-    });
-    !is_number
-        && (rest.starts_with(['\t', '\r']) || rest.trim_start().starts_with(['=', '+', '-', '@']))
-}
-
-/// Takes off the apostrophe that [`csv_line`] has put on.
-pub fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
-}
-
 /// Without its ending.
 pub fn csv_line(cells: &[Cell]) -> String {
     let cell = |cell: &Cell| match cell {
         Cell::Number(number) => number.to_string(),
-        Cell::Text(text) => {
-            let text = format!("{}{text}", if needs_guard(text) { "'" } else { "" });
-            // Some spreadsheets split at semicolons and tabs too.
-            if text.contains([',', '"', '\n', '\r', ';', '\t']) {
-                format!("\"{}\"", text.replace('"', "\"\""))
-            } else {
-                text
-            }
-        }
+        Cell::Text(text) => csv::text_cell(text),
     };
     cells.iter().map(cell).collect::<Vec<_>>().join(",")
 }
