@@ -22,7 +22,7 @@ pub fn aligned(rows: &[Vec<String>], is_right: impl Fn(usize) -> bool) -> Vec<Ve
 }
 
 /// The first row is the headings. Cells must already be escaped.
-pub fn markdown_table(rows: &[Vec<String>], is_right: impl Fn(usize) -> bool) -> Vec<String> {
+fn markdown_table(rows: &[Vec<String>], is_right: impl Fn(usize) -> bool) -> Vec<String> {
     let mut rows = aligned(rows, &is_right);
     let rule = |(column, heading): (usize, &String)| {
         "-".repeat(heading.width().max(2) - 1) + if is_right(column) { ":" } else { "-" }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use serde_json::{Map, Value, json};
 
 pub use html::page;
-pub use markup::{aligned, markdown_table};
+pub use markup::aligned;
 
 use crate::base::display::{grouped, points, signed};
 

@@ -3,7 +3,7 @@
 use super::tables::{Figure, Report, Section, Unit};
 use crate::analysis::Spread;
 use crate::base::display::{grouped, points, wrapped};
-use crate::report::markdown_table;
+use crate::report::{Cell, ReportTable, Row};
 
 const PAGE_WIDTH: usize = 100;
 
@@ -15,30 +15,27 @@ impl Report {
             lines.extend((place == 0).then(String::new));
         }
         for section in &self.sections {
-            lines.extend([String::new(), format!("## {}", section.title), String::new()]);
-            lines.extend(wrapped(&section.note, PAGE_WIDTH));
             lines.push(String::new());
-            lines.extend(table(section));
+            lines.extend(table(section).markdown(2));
         }
         lines
     }
 }
 
-fn table(section: &Section) -> Vec<String> {
-    let Some(first) = section.figures.first() else { return Vec::new() };
-    let columns = first.measured.iter().map(|measured| measured.column);
-    let headings = section
-        .headings
-        .into_iter()
-        .chain(["published"])
-        .chain(columns)
-        .chain(first.verdict.map(|_| "here"));
-    let mut rows: Vec<Vec<String>> = vec![headings.map(String::from).collect()];
-    rows.extend(section.figures.iter().map(cells));
-    markdown_table(&rows, |column| (2..3 + first.measured.len()).contains(&column))
+fn table(section: &Section) -> ReportTable {
+    let mut headings = Vec::from(section.headings);
+    headings.push("published");
+    if let Some(first) = section.figures.first() {
+        headings.extend(first.measured.iter().map(|measured| measured.column));
+        headings.extend(first.verdict.map(|_| "here"));
+    }
+    let columns: Vec<(&str, &str)> = headings.iter().map(|&heading| (heading, heading)).collect();
+    let mut table = ReportTable::new("figures", section.title, &columns).noting(&section.note);
+    table.rows = section.figures.iter().map(row).collect();
+    table
 }
 
-fn cells(figure: &Figure) -> Vec<String> {
+fn row(figure: &Figure) -> Row {
     let shown = |value: f64, is_signed: bool| match figure.unit {
         Unit::Tweets => grouped(value.round() as usize),
         Unit::Difference if is_signed => format!("{:+.1}", 100.0 * value),
@@ -48,13 +45,19 @@ fn cells(figure: &Figure) -> Vec<String> {
         Unit::Score => format!("{:.2}", 100.0 * figure.published),
         _ => shown(figure.published, true),
     };
-    let measured = figure.measured.iter().map(|measured| match &measured.spread {
-        None => "–".into(),
-        Some(Spread { mean, deviation: None, .. }) => shown(*mean, true),
-        Some(Spread { mean, deviation: Some(deviation), .. }) => {
-            format!("{} ± {}", shown(*mean, true), shown(*deviation, false))
-        }
-    });
-    let start = [figure.row.clone(), figure.on.clone(), published];
-    start.into_iter().chain(measured).chain(figure.verdict.map(String::from)).collect()
+    let mut cells = vec![
+        Cell::text(&figure.row),
+        Cell::text(&figure.on),
+        Cell::Number(published, figure.published.into()),
+    ];
+    for measured in &figure.measured {
+        let Some(Spread { mean, deviation, .. }) = measured.spread else {
+            cells.push(Cell::none());
+            continue;
+        };
+        let spread = deviation.map(|deviation| format!(" ± {}", shown(deviation, false)));
+        cells.push(Cell::Number(shown(mean, true) + &spread.unwrap_or_default(), mean.into()));
+    }
+    cells.extend(figure.verdict.map(Cell::text));
+    Row::new(cells)
 }
