@@ -35,7 +35,7 @@ fn a_wrong_short_silent_or_missing_file_is_refused_and_nothing_is_kept() {
 
 #[test]
 fn the_real_files_come_from_a_url_or_a_folder_and_are_downloaded_once() {
-    let Ok(data) = std::env::var("MISREAD_DATA") else { return };
+    let Some(data) = crate::sandbox::needed_variable("MISREAD_DATA") else { return };
     let (sandbox, folder) = (Sandbox::new(), Path::new(&data).join("semeval"));
     let file = move |path: &str| {
         std::fs::read(folder.join(path.rsplit('/').next().unwrap()))

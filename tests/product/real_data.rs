@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, needed_variable};
 
 /// A sandbox, and the data folder.
 pub fn with_real_data() -> Option<(Sandbox, String)> {
-    let folder = std::path::absolute(std::env::var_os("MISREAD_DATA")?).unwrap();
+    let folder = std::path::absolute(needed_variable("MISREAD_DATA")?).unwrap();
     Some((Sandbox::new(), folder.display().to_string()))
 }
 

@@ -12,6 +12,18 @@ pub const MISREAD: &str = env!("CARGO_BIN_EXE_misread");
 /// The folder, and the variables that its commands are given.
 pub struct Sandbox(TempDir, pub Vec<(&'static str, String)>);
 
+/// A variable that a test needs. Where it is not set, this says that the test was skipped. It writes
+/// to the stream itself, since the harness hides what a passing test prints.
+pub fn needed_variable(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok();
+    if value.is_none() {
+        let thread = std::thread::current();
+        let line = format!("SKIPPED {}: {name} is not set\n", thread.name().unwrap_or("a test"));
+        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+    }
+    value
+}
+
 pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }

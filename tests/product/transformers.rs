@@ -55,7 +55,7 @@ fn each_family_predicts_as_the_transformers_library_does() {
 /// Runs where `MISREAD_DOWNLOADS` is set, since it fetches 268 MB.
 #[test]
 fn a_real_two_way_classifier_comes_from_the_hub_and_is_scored_only_on_the_users_terms() {
-    if std::env::var_os("MISREAD_DOWNLOADS").is_none() {
+    if crate::sandbox::needed_variable("MISREAD_DOWNLOADS").is_none() {
         return;
     }
     let (mut sandbox, id) =
