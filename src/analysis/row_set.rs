@@ -1,89 +1,84 @@
 //! Some of a dataset's rows, a bit for each.
 
+use fixedbitset::{Block, FixedBitSet};
 use rayon::prelude::*;
 
-const BITS: usize = u64::BITS as usize;
+use crate::base::math::kernel::vectorised;
 
+const BLOCK_BITS: usize = Block::BITS as usize;
+
+/// A set of rows of one dataset.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RowSet {
-    rows: usize,
-    words: Vec<u64>,
-}
+pub struct RowSet(FixedBitSet);
 
 impl RowSet {
     /// The `members` among so many `rows`.
     pub fn of(rows: usize, members: impl IntoIterator<Item = usize>) -> Self {
-        let mut words = vec![0; rows.div_ceil(BITS)];
-        members.into_iter().for_each(|row| words[row / BITS] |= 1 << (row % BITS));
-        Self { rows, words }
+        let mut bits = FixedBitSet::with_capacity(rows);
+        members.into_iter().for_each(|row| bits.insert(row));
+        Self(bits)
     }
 
     pub fn all(rows: usize) -> Self {
-        Self::of(rows, 0..rows)
+        let mut bits = FixedBitSet::with_capacity(rows);
+        bits.insert_range(..);
+        Self(bits)
     }
 
     /// Those of its rows that pass, tested on all cores.
     pub fn filtered(&self, passes: impl Fn(usize) -> bool + Sync) -> Self {
-        let keep = |(place, &word): (usize, &u64)| {
-            let passing = ones(word).filter(|bit| passes(place * BITS + bit));
-            passing.fold(0, |kept, bit| kept | 1 << bit)
-        };
-        let words = self.words.par_iter().enumerate().with_min_len(64).map(keep).collect();
-        Self { rows: self.rows, words }
-    }
-
-    fn joined(&self, other: &Self, join: impl Fn(u64, u64) -> u64) -> Self {
-        let words = self.words.iter().zip(&other.words).map(|(&a, &b)| join(a, b)).collect();
-        Self { rows: self.rows, words }
+        let mut kept = self.clone();
+        let blocks = kept.0.as_mut_slice().par_iter_mut().enumerate().with_min_len(64);
+        blocks.filter(|(_, block)| **block != 0).for_each(|(place, block)| {
+            for bit in 0..BLOCK_BITS {
+                let mask = 1 << bit;
+                if *block & mask != 0 && !passes(place * BLOCK_BITS + bit) {
+                    *block ^= mask;
+                }
+            }
+        });
+        kept
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        self.joined(other, |a, b| a & b)
+        Self(&self.0 & &other.0)
     }
 
     pub fn or(&self, other: &Self) -> Self {
-        self.joined(other, |a, b| a | b)
+        Self(&self.0 | &other.0)
     }
 
     pub fn without(&self, other: &Self) -> Self {
-        self.joined(other, |a, b| a & !b)
+        let mut rest = self.clone();
+        rest.0.difference_with(&other.0);
+        rest
     }
 
     /// How many rows the dataset has.
     pub fn room(&self) -> usize {
-        self.rows
+        self.0.len()
     }
 
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.0.count_ones(..)
     }
 
-    /// How many rows both have.
+    /// How many rows both have. The search for slices spends its time here, so it is compiled for the
+    /// processor's own bit-counting instruction.
     pub fn shared(&self, other: &Self) -> usize {
-        crate::base::math::kernel::vectorised(
+        let pairs = self.0.as_slice().iter().zip(other.0.as_slice());
+        vectorised(
             #[inline(always)]
-            || {
-                self.words
-                    .iter()
-                    .zip(&other.words)
-                    .map(|(a, b)| (a & b).count_ones() as usize)
-                    .sum()
-            },
+            || pairs.map(|(a, b)| (a & b).count_ones() as usize).sum(),
         )
     }
 
     pub fn contains(&self, row: usize) -> bool {
-        self.words[row / BITS] >> (row % BITS) & 1 == 1
+        self.0.contains(row)
     }
 
     /// In order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
-        let words = self.words.iter().enumerate();
-        words.flat_map(|(place, &word)| ones(word).map(move |bit| place * BITS + bit))
+        self.0.ones()
     }
-}
-
-fn ones(word: u64) -> impl Iterator<Item = usize> + Clone {
-    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
