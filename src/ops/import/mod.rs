@@ -59,7 +59,11 @@ pub enum ImportStatus {
 
 impl ImportStatus {
     pub fn note(self) -> &'static str {
-        ["", "(updated)", "(already here)"][self as usize]
+        match self {
+            Self::New => "",
+            Self::Updated => "(updated)",
+            Self::Unchanged => "(already here)",
+        }
     }
 }
 
