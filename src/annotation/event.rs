@@ -13,6 +13,7 @@ use crate::text::FixTarget;
 
 const FORMAT: Format = Format { kind: "journal", version: 4 };
 
+/// Whether an event makes a change, or takes one back, or makes it again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
@@ -22,6 +23,7 @@ pub enum Action {
     Redo,
 }
 
+/// Names one event in every journal that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct EventId(pub(super) u128);

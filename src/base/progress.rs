@@ -13,6 +13,7 @@ pub struct Progress {
     status: Mutex<Status>,
 }
 
+/// How far a long job has come, as a progress bar shows it.
 #[derive(Clone, Default)]
 pub struct Status {
     pub stage: String,

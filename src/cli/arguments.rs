@@ -38,6 +38,7 @@ pub struct Arguments {
     pub common: Common,
 }
 
+/// The options that every command takes.
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Common {
@@ -58,6 +59,7 @@ pub struct Common {
     pub json: bool,
 }
 
+/// Every command. The comment on each is its line in the help.
 #[derive(Subcommand)]
 pub enum Command {
     /// Open the app on the built-in demo
@@ -144,6 +146,7 @@ pub enum Command {
     Man,
 }
 
+/// The options that say how to match a file of predictions to a dataset.
 #[derive(Args)]
 #[command(next_help_heading = "For a file of predictions")]
 pub struct PredictionChoice {

@@ -18,6 +18,7 @@ use crate::ops;
 use crate::ops::evaluate::Selection;
 use crate::workspace::{NamedModel, OpenDataset, Workspace};
 
+/// What every command works with: the workspace, the device and the output.
 pub struct Context {
     pub common: Common,
     pub workspace: Workspace,

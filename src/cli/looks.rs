@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+/// How many colours the terminal can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Colours {
     None,
@@ -15,6 +16,7 @@ pub enum Colours {
     All,
 }
 
+/// The options that choose how the app looks.
 #[derive(Args, Clone, Default)]
 pub struct Looks {
     /// dark, light, high-contrast, colour-blind-safe, terminal, or your own [default: the last used]

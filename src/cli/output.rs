@@ -18,6 +18,7 @@ use crate::report::{ReportTable, aligned};
 /// Messages go through this, so that they never land in the middle of a progress bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
+/// Standard output, which takes either text or JSON.
 pub struct Output {
     pub stdout: BufWriter<Stdout>,
     pub wants_json: bool,

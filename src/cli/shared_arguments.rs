@@ -6,6 +6,7 @@ use crate::analysis::Gold;
 use crate::model::STARTER;
 use crate::ops::training::TrainRequest;
 
+/// The option that names a model.
 #[derive(Args)]
 pub struct ModelChoice {
     /// A model's name, or a model file
@@ -33,6 +34,7 @@ impl Settings {
     }
 }
 
+/// The options that name the datasets to train on.
 #[derive(Args)]
 pub struct Splits {
     /// The datasets to learn from [default: every training set]
@@ -43,6 +45,7 @@ pub struct Splits {
     pub dev: Vec<String>,
 }
 
+/// The arguments that name a dataset, and choose some of its tweets.
 #[derive(Args)]
 pub struct DatasetArgs {
     /// One that `misread datasets` lists
@@ -74,6 +77,7 @@ pub struct Filter {
     pub own_labels: bool,
 }
 
+/// The ways in which a command can print a table.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Layout {
     #[default]
@@ -83,6 +87,7 @@ pub enum Layout {
     Latex,
 }
 
+/// The option that chooses a [`Layout`].
 #[derive(Args)]
 pub struct LayoutChoice {
     /// How to print the table
@@ -90,6 +95,7 @@ pub struct LayoutChoice {
     pub format: Layout,
 }
 
+/// The options that say how to read a table.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Where a file can be read in several ways")]
 pub struct ColumnChoice {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// Many short strings, kept in one allocation.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Strings {
     joined: String,

@@ -7,6 +7,7 @@ use super::{Dataset, unescaped_offset};
 /// The column in which a dataset keeps the spans that it was imported with.
 pub const SPANS: &str = "spans";
 
+/// A labelled stretch of a tweet, which may have gaps.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TextSpan {
     /// In code points, end exclusive. There are several where it has a gap.

@@ -15,6 +15,7 @@ pub use markup::aligned;
 
 use crate::base::display::{grouped, points, signed};
 
+/// A table with a title and a note. The app, the commands and the reports all show this one type.
 #[derive(Clone, Default)]
 pub struct ReportTable {
     /// Names its file, and its place in a page.
@@ -30,6 +31,7 @@ pub struct ReportTable {
     pub facts: Map<String, Value>,
 }
 
+/// One row of a [`ReportTable`], which may lead to the tweets behind it.
 #[derive(Clone, Default)]
 pub struct Row {
     pub cells: Vec<Cell>,
@@ -39,6 +41,7 @@ pub struct Row {
     pub remark: String,
 }
 
+/// One cell of a [`ReportTable`].
 #[derive(Clone)]
 pub enum Cell {
     Text(String),

@@ -49,6 +49,7 @@ pub fn gunzipped(input: impl Read + Send + 'static) -> io::Result<Box<dyn Read +
     })
 }
 
+/// A zip archive that is open for reading.
 pub type Zip = ZipArchive<BufReader<File>>;
 
 pub fn is_zip(path: &Path) -> bool {

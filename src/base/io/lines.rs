@@ -61,6 +61,7 @@ pub fn not_utf8() -> Problem {
     Problem::new("this is not UTF-8 text", Remedy::NameEncoding)
 }
 
+/// Reads a text line by line, and keeps count of where each line lies.
 pub struct Lines {
     input: BufReader<Box<dyn Read + Send>>,
     /// The number of the line last read, from 1.

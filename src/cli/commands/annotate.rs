@@ -16,6 +16,7 @@ use crate::ops::review::{CorrectionRequest, find_words};
 use crate::text::Overrides;
 use crate::workspace::OpenDataset;
 
+/// The arguments that name one tweet.
 #[derive(Args)]
 pub struct Tweet {
     pub dataset: String,
@@ -23,6 +24,7 @@ pub struct Tweet {
     pub id: String,
 }
 
+/// The arguments of `label` and `settle`.
 #[derive(Args)]
 pub struct Labelling {
     #[command(flatten)]
@@ -31,6 +33,7 @@ pub struct Labelling {
     pub label: String,
 }
 
+/// The arguments of `fix`.
 #[derive(Args)]
 pub struct Fix {
     #[command(flatten)]
@@ -42,6 +45,7 @@ pub struct Fix {
     pub everywhere: bool,
 }
 
+/// The options of `fix`, one for each kind of correction.
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct CorrectionArgs {

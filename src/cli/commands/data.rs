@@ -23,6 +23,7 @@ use crate::ops::import::{
 };
 use crate::workspace::DatasetInfo;
 
+/// The commands that bring tweets in and take them out.
 #[derive(Subcommand)]
 pub enum DataCommand {
     /// Add files or folders of tweets to the workspace, a dataset for each file
@@ -49,6 +50,7 @@ pub enum DataCommand {
     Export(Export),
 }
 
+/// The subcommands of `dataset`.
 #[derive(Subcommand)]
 pub enum DatasetCommand {
     /// List them
@@ -92,6 +94,7 @@ pub enum DatasetCommand {
     Restore { dataset: String },
 }
 
+/// The arguments of `import`.
 #[derive(Args)]
 pub struct Import {
     /// Files or folders; - is standard input
@@ -123,6 +126,7 @@ fn pair(typed: &str) -> Result<(String, String), &'static str> {
     typed.split_once('=').map(|(from, to)| (from.into(), to.into())).ok_or("write it as FROM=TO")
 }
 
+/// The arguments of `export`.
 #[derive(Args)]
 pub struct Export {
     #[command(flatten)]

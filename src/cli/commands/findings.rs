@@ -18,6 +18,7 @@ use crate::ops::evaluate::Selection;
 use crate::ops::findings::ReportFormat;
 use crate::report::{Drill, ReportTable};
 
+/// The arguments of a command that prints one finding about a model on a dataset.
 #[derive(Args)]
 pub struct Finding {
     #[command(flatten)]
@@ -28,6 +29,7 @@ pub struct Finding {
     pub layout: LayoutChoice,
 }
 
+/// The arguments of `compare`.
 #[derive(Args)]
 pub struct Compare {
     #[command(flatten)]
@@ -42,6 +44,7 @@ pub struct Compare {
     pub layout: LayoutChoice,
 }
 
+/// The arguments of `behaviour`.
 #[derive(Args)]
 pub struct Behaviour {
     /// For the tests that alter real tweets
@@ -58,6 +61,7 @@ pub struct Behaviour {
     pub layout: LayoutChoice,
 }
 
+/// The arguments of `health`.
 #[derive(Args)]
 pub struct Health {
     /// [default: each in turn]
@@ -68,6 +72,7 @@ pub struct Health {
     pub layout: LayoutChoice,
 }
 
+/// The arguments of `report`.
 #[derive(Args)]
 pub struct Report {
     /// [default: the first test set]
@@ -87,6 +92,7 @@ pub struct Report {
     pub output: Option<PathBuf>,
 }
 
+/// The subcommands of `slice`.
 #[derive(Subcommand)]
 pub enum SliceCommand {
     /// Give a query a name, which other queries use as slice:NAME

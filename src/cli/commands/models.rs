@@ -21,6 +21,7 @@ use crate::ops::import::predictions::{AddedAnswers, AnswerOptions};
 use crate::ops::training::{MissingResource, TrainRequest, Trained};
 use crate::workspace::is_model_file;
 
+/// The arguments of `train`.
 #[derive(Args)]
 pub struct Train {
     /// The new model's name
@@ -56,6 +57,7 @@ pub struct Train {
     pub download: bool,
 }
 
+/// The subcommands of `model`.
 #[derive(Subcommand)]
 pub enum ModelCommand {
     /// Add a model file, a Hugging Face classifier, or a file of any model's predictions

@@ -11,6 +11,7 @@ use crate::ops;
 use crate::ops::reproduction::Run;
 use crate::ops::training::TrainRequest;
 
+/// The arguments of `reproduce`.
 #[derive(Args)]
 pub struct Reproduce {
     /// One seed only

@@ -15,6 +15,7 @@ use crate::lexicon::ResourceKind;
 use crate::ops;
 use crate::workspace::{EmbeddingInfo, ResourceInfo};
 
+/// The subcommands of `embed`.
 #[derive(Subcommand)]
 pub enum EmbedCommand {
     /// Learn embeddings from the distant datasets. Training reuses them
@@ -45,6 +46,7 @@ pub enum EmbedCommand {
     },
 }
 
+/// The subcommands of `resource`.
 #[derive(Subcommand)]
 pub enum ResourceCommand {
     /// Add files, or all that a folder holds. Models trained from then on use them

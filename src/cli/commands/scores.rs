@@ -18,6 +18,7 @@ use crate::corpus::{Label, LabelSet, Record};
 use crate::ops::evaluate::in_batches;
 use crate::ops::export::LabelProbabilities;
 
+/// The arguments of `predict`.
 #[derive(Args)]
 pub struct Predict {
     /// Any file that import reads; - is standard input
@@ -28,6 +29,7 @@ pub struct Predict {
     pub columns: ColumnChoice,
 }
 
+/// The arguments of `eval`.
 #[derive(Args)]
 pub struct Eval {
     #[command(flatten)]

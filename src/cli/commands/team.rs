@@ -23,6 +23,7 @@ use crate::ops;
 use crate::ops::team::{AssignRequest, Merge, SendOptions};
 use crate::report::{Cell, ReportTable};
 
+/// The commands that annotate tweets and share the work out.
 #[derive(Subcommand)]
 pub enum TeamCommand {
     /// Correct or confirm one tweet's label
@@ -138,6 +139,7 @@ pub enum TeamCommand {
     Restore { file: PathBuf },
 }
 
+/// The arguments of `assign`.
 #[derive(Args)]
 pub struct Assign {
     #[command(flatten)]

@@ -19,6 +19,7 @@ pub struct Note {
     pub remedy: Option<Remedy>,
 }
 
+/// Everything that an import skipped or guessed.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Notes {
     pub skipped: Vec<Note>,

@@ -70,6 +70,7 @@ pub struct Texts {
     pub is_by_line: bool,
 }
 
+/// A file of tweets, and what the user has said about how to read it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     /// What it is called. `-` is standard input.

@@ -9,6 +9,7 @@ use rust_xlsxwriter::{Format, Workbook};
 
 const MAX_ROWS: u32 = 1 << 20;
 
+/// One cell of a row that is being written.
 pub enum Cell<'a> {
     Text(Cow<'a, str>),
     Number(f32),

@@ -25,6 +25,7 @@ use crate::text::{FixKind, Overrides, REJECTED};
 const ROWS_PER_PASS: usize = 4096;
 const OWN_COLUMNS: [&str; 7] = ["id", "text", "label", "original_label", "key", "tags", "notes"];
 
+/// The formats that tweets can be exported in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ExportFormat {
     /// The imported file, with only the corrected labels changed
@@ -94,6 +95,7 @@ struct Row<'a> {
     probs: Option<LabelProbabilities<'a>>,
 }
 
+/// Some tweets, and the form in which to write them.
 pub struct Export<'s> {
     pub selection: &'s Selection,
     pub format: ExportFormat,

@@ -15,6 +15,7 @@ use crate::workspace::Workspace;
 const SLICES_LISTED: usize = 25;
 const SLICES_QUOTED: usize = 6;
 
+/// The formats that a report can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ReportFormat {
     /// one page with charts, which needs no network
@@ -29,6 +30,7 @@ pub enum ReportFormat {
     Csv,
 }
 
+/// Several findings as one document.
 pub struct Report {
     title: String,
     introduction: String,

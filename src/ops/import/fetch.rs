@@ -14,6 +14,7 @@ use crate::base::progress::Progress;
 use crate::error::{Problem, Remedy};
 use crate::workspace::Workspace;
 
+/// A public dataset that `fetch` can download, with its credit and terms.
 #[derive(Serialize)]
 pub struct PublicData {
     pub name: &'static str,
@@ -62,6 +63,7 @@ pub const PUBLIC_DATA: [PublicData; 2] = [
     },
 ];
 
+/// Where to download from, and how long to wait.
 #[derive(Default)]
 pub struct FetchOptions {
     /// A URL or a folder that has the files.

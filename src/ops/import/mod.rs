@@ -36,6 +36,7 @@ use crate::workspace::{DatasetInfo, Workspace, free_name, is_other_topic};
 use diff::DatasetDiff;
 use gather::{Scratch, gather};
 
+/// What the user has said about the files that they import.
 #[derive(Clone, Default)]
 pub struct ImportOptions {
     /// One dataset of this name for all the files.
@@ -49,6 +50,7 @@ pub struct ImportOptions {
     pub reading: ReadOptions,
 }
 
+/// What an import did to the workspace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ImportStatus {
@@ -67,6 +69,7 @@ impl ImportStatus {
     }
 }
 
+/// One dataset that has been read, with all that there is to say about it.
 #[derive(Serialize)]
 pub struct Imported {
     #[serde(flatten)]

@@ -23,6 +23,7 @@ use crate::workspace::{ResourceInfo, Workspace, free_name};
 /// A link that leads back up must not lead on for ever.
 const DEEPEST_FOLDER: usize = 6;
 
+/// A lexicon, a list or a file of vectors that has been read.
 #[derive(Serialize)]
 pub struct AddedResource {
     #[serde(flatten)]
@@ -34,6 +35,7 @@ pub struct AddedResource {
     encoded: Option<Vec<u8>>,
 }
 
+/// What was added from some files, and why the rest was not.
 #[derive(Default)]
 pub struct AddedResources {
     pub added: Vec<AddedResource>,

@@ -36,6 +36,7 @@ pub struct Run {
     pub seed: u64,
 }
 
+/// A run of the papers' experiments on a workspace's splits.
 pub struct Reproduction<'w> {
     workspace: &'w Workspace,
     /// Says which datasets to use, and what to change in every preset.

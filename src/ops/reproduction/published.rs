@@ -1,5 +1,6 @@
 //! The papers' figures as they were printed, and the presets and datasets that answer to them.
 
+/// A SemEval test set that the papers report on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Split {
     Sms,

@@ -34,6 +34,7 @@ struct Outcome {
     places: Vec<Option<(Split, bool)>>,
 }
 
+/// The confusion matrices of every run that has finished.
 #[derive(Default)]
 pub struct Results(Vec<Outcome>);
 

@@ -13,11 +13,13 @@ use crate::corpus::LabelSet;
 /// A smaller difference is no finding, however well the seeds agree.
 const MIN_EFFECT: f64 = 0.005;
 
+/// The papers' tables, with our figures beside theirs.
 pub struct Report {
     pub introduction: Vec<String>,
     pub sections: Vec<Section>,
 }
 
+/// One table of the report.
 pub struct Section {
     pub title: &'static str,
     pub note: String,
@@ -26,6 +28,7 @@ pub struct Section {
     pub figures: Vec<Figure>,
 }
 
+/// One published figure, and what we measured for it.
 #[derive(Serialize)]
 pub struct Figure {
     pub table: &'static str,
@@ -38,6 +41,7 @@ pub struct Figure {
     pub verdict: Option<&'static str>,
 }
 
+/// What a [`Figure`] measures.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
@@ -46,6 +50,7 @@ pub enum Unit {
     Tweets,
 }
 
+/// Our value for a [`Figure`], by one metric and protocol.
 #[derive(Serialize)]
 pub struct Measured {
     pub column: &'static str,

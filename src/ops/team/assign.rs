@@ -12,6 +12,7 @@ use crate::corpus::TweetKey;
 use crate::ops::evaluate::Selection;
 use crate::workspace::Assignment;
 
+/// Who is to label which tweets, and on what terms.
 #[derive(Clone)]
 pub struct AssignRequest {
     pub annotators: Vec<String>,

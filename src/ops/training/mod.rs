@@ -40,6 +40,7 @@ use split::TrainingSplit;
 /// Files of vectors list their commonest words first. So many are kept, for tweets yet unseen.
 const COMMON_VECTORS: usize = 30_000;
 
+/// What a finished training run reports.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trained {
     pub name: String,

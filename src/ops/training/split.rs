@@ -39,6 +39,7 @@ struct SourceDataset {
     is_taught: bool,
 }
 
+/// What a preset needs of the datasets.
 pub struct Wants {
     /// Whether to take the negative and positive tweets of any dataset that has both.
     pub two_way: bool,
@@ -77,6 +78,7 @@ impl Tally {
     }
 }
 
+/// The tweets that one run may learn from and be judged on.
 #[derive(Default)]
 pub struct TrainingSplit<'a> {
     /// Annotated tweets.

@@ -44,6 +44,7 @@ pub struct DatasetInfo {
     pub content: String,
 }
 
+/// A dataset's record together with its rows.
 pub struct OpenDataset {
     pub info: DatasetInfo,
     pub data: Dataset,

@@ -10,6 +10,7 @@ use crate::workspace::Workspace;
 
 pub const FORMAT: Format = Format { kind: "embeddings", version: 1 };
 
+/// The record of a set of embeddings that was learned here.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EmbeddingInfo {
     pub name: String,

@@ -13,6 +13,7 @@ use crate::text::Fixes;
 use crate::workspace::folder::read_record;
 use crate::workspace::{Workspace, free_name};
 
+/// A model, with the name that the workspace knows it by.
 pub struct NamedModel {
     pub name: String,
     pub model: Model,

@@ -15,6 +15,7 @@ use crate::workspace::Workspace;
 
 pub const FORMAT: Format = Format { kind: "resource", version: 1 };
 
+/// The record of a lexicon, a list or a file of vectors that the user has added.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ResourceInfo {
     pub name: String,

@@ -18,6 +18,7 @@ const NESTS: [&str; 5] = ["tweet", "data", "meta", "metadata", "columns"];
 const LISTS: [&str; 3] = ["cats", "accept", "labels"];
 const SEVERAL_LABELS: &str = "with several labels, and so unlabelled";
 
+/// One named value of a JSON object, as text.
 pub struct Field {
     pub name: String,
     pub value: String,
@@ -26,6 +27,7 @@ pub struct Field {
     pub key: String,
 }
 
+/// A JSON object as a row of fields, whatever tool nested them.
 #[derive(Default)]
 pub struct Flat {
     /// Of two with one name, the first counts.

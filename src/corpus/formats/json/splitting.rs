@@ -17,12 +17,14 @@ const LARGEST_VALUE: usize = 64 << 20;
 const WRAPPED_UNDER: [&str; 8] =
     ["data", "statuses", "tweets", "rows", "results", "items", "examples", "records"];
 
+/// The text of one JSON object, and its bytes in the file.
 pub struct Element {
     pub text: String,
     /// The bytes that hold its label. Empty if there is no place for one.
     pub bytes: Range<usize>,
 }
 
+/// Cuts a JSON array or JSON Lines into objects, without holding the whole file.
 pub struct Splitter {
     input: Box<dyn BufRead + Send>,
     offset: usize,

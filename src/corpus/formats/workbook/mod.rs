@@ -24,6 +24,7 @@ const BOOK: &str = "xl/workbook.xml";
 /// The rows that are not empty, with their numbers.
 pub type Rows = Vec<(usize, Vec<String>)>;
 
+/// The cells of one sheet, as text.
 pub struct Worksheet {
     pub name: String,
     pub rows: Rows,

@@ -26,6 +26,7 @@ const MAX_ROWS: usize = 20_000_000;
 const MAX_BYTES: usize = 4_000_000_000;
 const MAX_COLUMNS: usize = 100;
 
+/// Gathers the rows of one or more files into a dataset.
 #[derive(Default)]
 pub struct DatasetBuilder {
     ids: Strings,

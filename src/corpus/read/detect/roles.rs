@@ -34,6 +34,7 @@ const LABEL_WORDS: [&str; 10] = [
 ];
 const PREVIEWED_ROWS: usize = 30;
 
+/// A table's own conventions for its labels and texts.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Dialect {
     #[default]
@@ -45,6 +46,7 @@ pub enum Dialect {
     Guarded,
 }
 
+/// Which column of a table holds what.
 #[derive(Clone, Default)]
 pub struct Columns {
     /// None in a file of ids and labels.

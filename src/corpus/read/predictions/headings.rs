@@ -76,6 +76,7 @@ pub fn is_header(row: &[String], names: &LabelNames) -> bool {
         && labels != 1
 }
 
+/// What the cells of a column look like.
 #[derive(PartialEq)]
 pub enum Shape {
     Number,

@@ -27,6 +27,7 @@ use crate::corpus::{Dataset, ReadOptions, Record};
 
 const MAX_COLUMNS: usize = 1000;
 
+/// One column of a file of predictions.
 pub struct Column {
     /// As the file writes it. It is empty if the file has no header.
     heading: String,

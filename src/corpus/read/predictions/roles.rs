@@ -9,6 +9,7 @@ use crate::corpus::ReadOptions;
 use crate::corpus::read::detect::profile::{is_id, is_word};
 use crate::corpus::read::detect::roles::{ID_NAMES, TEXT_NAMES, find_column, is_id_heading};
 
+/// Why a column is taken to identify the tweets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum IdKind {
     /// The file or the user calls it an id, so it is an error if it matches no tweet.
@@ -19,6 +20,7 @@ pub enum IdKind {
     Unnamed,
 }
 
+/// A column that may say which tweet each row is about.
 #[derive(Clone, Copy)]
 pub struct IdColumn {
     pub column: usize,

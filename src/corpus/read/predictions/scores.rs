@@ -21,6 +21,7 @@ const ROUNDING: f32 = 0.03;
 /// fastText's probabilities reach 1.00001.
 const MAX_PROBABILITY: f32 = 1.001;
 
+/// The columns that give a score for each class.
 #[derive(Clone)]
 pub struct ScoreColumns {
     pub columns: Vec<usize>,

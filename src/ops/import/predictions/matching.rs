@@ -10,6 +10,7 @@ use crate::corpus::read::predictions::IdKind;
 use crate::corpus::{Fingerprint, unescaped};
 use crate::error::{Matching, Problem, Remedy};
 
+/// What paired the rows of a file with a dataset's tweets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MatchedBy {
@@ -20,6 +21,7 @@ pub enum MatchedBy {
     Order,
 }
 
+/// A pairing of rows with tweets, and how it was made.
 pub struct Match {
     pub pairing: Pairing,
     pub by: MatchedBy,

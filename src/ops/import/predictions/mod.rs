@@ -19,6 +19,7 @@ use crate::model::{FORMAT, Model};
 use crate::workspace::{OpenDataset, Workspace};
 use request::{Request, Summary};
 
+/// What the user has said about a file of predictions.
 #[derive(Clone, Debug, Default)]
 pub struct AnswerOptions {
     pub name: Option<String>,
@@ -36,6 +37,7 @@ pub struct AnswerOptions {
     pub reading: ReadOptions,
 }
 
+/// A file of predictions that has been stored as a model.
 #[derive(Serialize)]
 pub struct AddedAnswers {
     pub name: String,

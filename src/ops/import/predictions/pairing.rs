@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::corpus::{Dataset, Fingerprint};
 
+/// Which row of a file belongs to each tweet of a dataset.
 pub struct Pairing {
     /// For each tweet, its row of the file.
     pub rows: Vec<Option<usize>>,
