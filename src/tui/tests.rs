@@ -37,7 +37,10 @@ impl Session {
         let folder = tempfile::tempdir().unwrap();
         let workspace = Workspace::at(folder.path().join("class"), Some("ann")).unwrap();
         ops::import::add_demo(&workspace).unwrap();
-        let model = workspace.adopt_model("tests/fixtures/v1/cnn.model".into()).unwrap();
+        // A model is named after its file.
+        let file = folder.path().join("cnn.model");
+        std::fs::copy("tests/fixtures/screens.model", &file).unwrap();
+        let model = workspace.adopt_model(file.display().to_string()).unwrap();
         let launch = Launch {
             workspace,
             device: Device::Cpu,
