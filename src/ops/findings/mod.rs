@@ -10,12 +10,14 @@ mod golds;
 mod health;
 mod report;
 mod scores;
+mod table;
 mod team;
 
 pub use behaviour::{behaviour, own_behaviour_tests};
 pub use comparison::first_comparison;
 
 pub use report::ReportFormat;
+pub use table::*;
 
 use anyhow::{Result, ensure};
 
