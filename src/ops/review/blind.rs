@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use foldhash::HashSet;
 
-use crate::annotation::Ledger;
+use crate::analysis::queues::Queue;
+use crate::annotation::{AnnotationKind, Ledger};
 use crate::corpus::Dataset;
-use crate::workspace::{OpenDataset, Workspace};
+use crate::ops::evaluate::Selection;
+use crate::workspace::{OpenDataset, ReviewMark, Workspace};
 
 /// A blind assignment that has not been handed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,11 @@ pub struct Exposure {
 impl Exposure {
     pub fn show(&mut self, row: usize) {
         self.shown.insert(row);
+    }
+
+    /// Counts the tweets of blind work that has been handed in as seen.
+    pub fn show_handed_in(&mut self, share: &Share) {
+        self.shown.extend(&share.handed_in);
     }
 
     /// Anything may be looked up from now on, so no label that has been given can be changed blind.
@@ -79,7 +86,7 @@ pub fn check_nothing_is_hidden(
     shows_predictions: bool,
 ) -> Result<()> {
     let data = &dataset.data;
-    if !workspace.is_name_chosen() || blind_work(&workspace, data)?.is_none() {
+    if !workspace.is_name_chosen() || blind_work(workspace, data)?.is_none() {
         return Ok(());
     }
     let has_others = |row: usize| ledger.labels_of(data, row).any(|remark| !remark.is_own);
@@ -105,7 +112,7 @@ pub fn own_share(workspace: &Workspace, data: &Dataset) -> Result<Share> {
         share.rows.extend(own.into_iter().filter(|&row| met.insert(row)));
         share.is_sample &= assignment.is_sample;
     }
-    share.blind_work = blind_work(&workspace, data)?;
+    share.blind_work = blind_work(workspace, data)?;
     Ok(share)
 }
 
@@ -118,4 +125,48 @@ pub struct Share {
     pub blind_work: Option<BlindWork>,
     /// The rows of blind work that has been handed in, whose answers may have been seen since.
     pub handed_in: Vec<usize>,
+}
+
+impl Share {
+    /// Returns the queues on offer. The assigned one is among them only if it has tweets.
+    pub fn queues(&self) -> &'static [Queue] {
+        &Queue::ALL[usize::from(self.rows.is_empty())..]
+    }
+
+    /// Returns the settings that a queue starts with. Blind work and random samples start blind.
+    pub fn new_mark(&self, queue: Queue, filter: &str) -> ReviewMark {
+        let is_blind = match queue {
+            Queue::Assigned => self.blind_work.is_some(),
+            other => other == Queue::Random,
+        };
+        let query = if queue == Queue::Query { filter.into() } else { String::new() };
+        ReviewMark { queue, query, is_blind, ..ReviewMark::default() }
+    }
+
+    /// Returns the queue that blind work requires, unless that is the one being shown.
+    pub fn forced_mark(&self, shown: Option<&ReviewMark>) -> Option<ReviewMark> {
+        let is_in_place = shown.is_some_and(|mark| mark.is_blind && mark.queue == Queue::Assigned);
+        (self.blind_work.is_some() && !is_in_place).then(|| self.new_mark(Queue::Assigned, ""))
+    }
+
+    /// Says whether the lead lets a tweet's other answers be seen once it has been labelled.
+    pub fn shows_feedback(&self) -> bool {
+        self.blind_work.is_some_and(|work| work.shows_feedback)
+    }
+
+    /// Says whether all that bears on a tweet's label is to be kept from the annotator.
+    pub fn hides_labels(&self, is_blind_mode: bool, selection: &Selection, row: usize) -> bool {
+        is_blind_mode && !(self.shows_feedback() && selection.has_said(row, &AnnotationKind::Label))
+    }
+
+    /// Says whether the annotator has labelled or skipped every tweet that they were given.
+    pub fn is_finished(&self, selection: &Selection) -> bool {
+        let kinds = [AnnotationKind::Label, AnnotationKind::Skip];
+        self.rows.iter().all(|&row| kinds.iter().any(|kind| selection.has_said(row, kind)))
+    }
+}
+
+/// Says whether a queue can be reviewed blind. Settling a disagreement needs the labels in sight.
+pub fn can_be_blind(queue: Queue) -> bool {
+    queue != Queue::Disputed
 }

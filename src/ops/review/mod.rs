@@ -5,8 +5,12 @@ mod corrections;
 mod edit;
 mod label_errors;
 mod queues;
+mod session;
+#[cfg(test)]
+mod tests;
 
-pub use blind::{Exposure, Share, check_nothing_is_hidden, own_share};
+pub use blind::{Exposure, Share, can_be_blind, check_nothing_is_hidden, own_share};
 pub use corrections::{CorrectionRequest, StandingFix, find_words};
 pub use edit::{FLAGGED, annotate, history};
 pub use queues::Ranking;
+pub use session::{Confirmation, ReviewQueue, StartingPoint, starting_point};
