@@ -1,49 +1,24 @@
-//! The app: keys → actions → state → drawing.
+//! The terminal app.
+//!
+//! `app` routes each event to a dialog, a screen or a command. Those work on the shared `context`,
+//! and hand anything slow to the `runtime`. `frame` then draws the state that results.
 
 mod app;
-mod blind;
-mod cursor;
-mod editing;
-mod experiments;
-mod file_prompt;
-mod filter;
-mod findings;
-mod fixing;
-mod jobs;
-mod key_file;
-mod keymap;
-mod lab;
-mod loading;
-mod looks;
-mod managing;
-mod markdown;
-mod matrix;
-mod menus;
-mod models;
-mod opening;
-mod palette;
-mod picker;
-mod predictions;
-mod prompt;
-mod reading;
-mod resources;
-mod review;
-mod signing_in;
-mod snapshot;
-mod tags;
-mod tasks;
-mod team;
+mod commands;
+mod context;
+mod dialogs;
+mod frame;
+mod input;
+mod runtime;
+mod screens;
+#[cfg(test)]
+mod session;
+mod style;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod theme;
 mod tour;
-mod training;
-mod tweets;
-mod view;
-mod what_if;
-mod why;
-mod writer;
+mod widgets;
 
 use std::io::Write;
 use std::sync::mpsc::{self, Receiver};
@@ -51,30 +26,37 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-pub use keymap::keys;
-
 use crate::base::display::inert;
 use crate::cli::Launch;
 use crate::ops;
 use app::App;
-use jobs::Message;
+use context::requests::Exit;
+use input::keymap;
+use runtime::Message;
+use terminal::TerminalGuard;
 
-/// A frame waits this long for the jobs that a key has started, so that quick ones never flicker.
+pub use input::keymap::keys;
+
+/// A frame waits this long for the queries that a key has started, so that quick ones never
+/// flicker.
 const GRACE: Duration = Duration::from_millis(5);
 
-/// How often progress is redrawn. With no job running, nothing is.
+/// How often progress is redrawn. With nothing running, nothing is redrawn.
 const TICK: Duration = Duration::from_millis(100);
 
+/// Runs the app until the user quits.
 pub fn run(launch: Launch) -> Result<()> {
     keymap::configure(launch.config.as_deref())?;
     let (sender, messages) = mpsc::channel();
     let mut app = App::new(launch, sender.clone())?;
-    let mut screen = terminal::Screen::enter(sender.clone())?;
-    while !app.is_quitting {
-        screen.terminal.draw(|frame| app.clicks = view::draw(&app, frame))?;
+    let mut terminal = TerminalGuard::enter(sender.clone())?;
+    while !app.is_quitting() {
+        terminal.terminal.draw(|frame| app.draw(frame))?;
         take_messages(&mut app, &messages);
-        app.clipboard.take().map(|text| screen.copy(&text)).transpose()?;
-        if app.wants_reset {
+        if let Some(text) = app.take_clipboard() {
+            terminal.copy(&text)?;
+        }
+        if app.exit() == Some(Exit::ResetDemo) {
             // Dropping the app saves its edits and lets go of the folder.
             let launch = app.into_launch();
             let news = ops::import::reset_demo(&launch.workspace)
@@ -84,9 +66,9 @@ pub fn run(launch: Launch) -> Result<()> {
         }
     }
     if let Some(bookmark) = app.bookmark() {
-        app.workspace.keep_bookmark(&bookmark).ok();
+        app.context().workspace.keep_bookmark(&bookmark).ok();
     }
-    drop(screen);
+    drop(terminal);
     for report in app.last_reports() {
         writeln!(std::io::stderr(), "{}", inert(&report)).ok();
     }
@@ -101,12 +83,16 @@ fn take_messages(app: &mut App, messages: &Receiver<Message>) {
     while let Some(message) = next {
         app.receive(message);
         let Some(left) =
-            deadline.checked_duration_since(Instant::now()).filter(|_| !app.is_quitting)
+            deadline.checked_duration_since(Instant::now()).filter(|_| !app.is_quitting())
         else {
             return;
         };
         next = messages
-            .recv_timeout(if app.jobs.has_quick_job() { left } else { Duration::ZERO })
+            .recv_timeout(if app.context().runtime.queries.holds_frame() {
+                left
+            } else {
+                Duration::ZERO
+            })
             .ok();
     }
 }

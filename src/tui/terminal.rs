@@ -17,13 +17,14 @@ use crossterm::{cursor, execute};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
-use super::jobs::Message;
+use super::runtime::Message;
 
-pub struct Screen {
+/// The terminal in raw mode. Dropping this gives it back.
+pub struct TerminalGuard {
     pub terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
 }
 
-impl Screen {
+impl TerminalGuard {
     /// From here on, input and signals arrive as messages.
     pub fn enter(sender: Sender<Message>) -> Result<Self> {
         ensure!(
@@ -34,8 +35,9 @@ impl Screen {
         crossterm::style::force_color_output(true);
         let on_signal = sender.clone();
         ctrlc::set_handler(move || drop(on_signal.send(Message::Quit)))?;
-        let (report, main) = (panic::take_hook(), thread::current().id());
-        // A job's panic is caught and shown in the app, which goes on.
+        let report = panic::take_hook();
+        let main = thread::current().id();
+        // A worker's panic is caught and shown in the app, which goes on.
         panic::set_hook(Box::new(move |panic| {
             if thread::current().id() == main {
                 restore();
@@ -69,7 +71,7 @@ impl Screen {
         Ok(screen)
     }
 
-    /// By OSC 52, which reaches the user's own computer over SSH.
+    /// Copies text by OSC 52, which reaches the user's own computer over SSH.
     pub fn copy(&mut self, text: &str) -> Result<()> {
         Ok(execute!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))?)
     }
@@ -86,7 +88,7 @@ fn matters(event: &Event) -> bool {
     }
 }
 
-impl Drop for Screen {
+impl Drop for TerminalGuard {
     fn drop(&mut self) {
         // The hook has already done it, and leaving twice would put the cursor over the report.
         if !thread::panicking() {

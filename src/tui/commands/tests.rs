@@ -1,0 +1,59 @@
+//! Tests of opening, exporting and changing files and datasets, by their keys.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+
+use crate::tui::session::Session;
+
+#[test]
+fn a_file_of_predictions_is_studied_without_its_model() {
+    let mut session = Session::new();
+    session
+        .open("few-test.tsv", "1\tpositive\tgood day\n2\tnegative\tnot good\n3\tneutral\ta day\n");
+    let path = session.folder.path().join("theirs.tsv");
+    std::fs::write(&path, "2\tpos\n1\tpos\n").unwrap();
+    session
+        .keys("A")
+        .send(Event::Paste(path.display().to_string()))
+        .keys("\n")
+        .shows("prediction: 3");
+    session.keys("\n↓\n").shows("1 with no prediction left out").shows("no probabilities given");
+    session.keys("e").shows("What-if needs a model").keys("\t\t").shows("1 of 2 tweets are wrong");
+}
+
+#[test]
+fn a_bad_file_is_named_and_a_tweets_escape_codes_are_inert() {
+    let mut session = Session::new();
+    session.open("bad.tsv", "1\tpositive\tfine\n2\n").shows("That did not work").shows("line 2");
+    session.keys("\n").open("odd.txt", "red \x1b[31m\u{202E}text\n").shows("red �[31m�text");
+}
+
+#[test]
+fn a_dataset_is_exported_renamed_split_removed_and_restored() {
+    let mut session = Session::new();
+    let path = session.folder.path().join("out.csv");
+    session
+        .keys("2Xcsv\n")
+        .send(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)));
+    session
+        .send(Event::Paste(path.display().to_string()))
+        .keys("\n")
+        .shows("Wrote 240 of 240 rows");
+    assert!(std::fs::read_to_string(path).unwrap().contains(",neutral,negative,"));
+    session
+        .keys("Drename\n2\n")
+        .shows("demo-test2 · test set")
+        .keys("Drole\ndev\n")
+        .shows("demo-test2 · dev set");
+    session
+        .keys("Dremove\nremove\n")
+        .shows("annotations are kept")
+        .keys("Drestore\n")
+        .shows("1 edit");
+    session.keys("Dsplit\n\n").shows("192 train, 24 dev, 24 test");
+    session
+        .click("Models")
+        .keys("D\n2\n")
+        .shows("cnn is now cnn2")
+        .keys("Dremove\nremove\n")
+        .shows("starter");
+}
