@@ -1,6 +1,7 @@
-//! Words a remedy as what to press in the app. The remedies that the app asks about are in `questions`.
+//! Words a remedy as what to press in the app. The remedies that the app asks about are in `dialogs::questions`.
 
-use super::keymap::{Action, key};
+use super::input::action::Action;
+use super::input::keymap::key;
 use crate::error::{Listing, Problem, Remedy};
 
 /// An error as the app shows it.
