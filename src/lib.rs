@@ -43,9 +43,11 @@ mod workspace;
 mod ops;
 
 #[cfg(feature = "app")]
-mod cli;
+mod launch;
 
 mod api;
+#[cfg(feature = "app")]
+mod cli;
 #[cfg(feature = "app")]
 mod tui;
 

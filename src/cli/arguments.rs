@@ -14,9 +14,9 @@ use super::commands::reproduce::Reproduce;
 use super::commands::resources::{EmbedCommand, ResourceCommand};
 use super::commands::scores::{Eval, Predict};
 use super::commands::team::TeamCommand;
-use super::looks::Looks;
 use super::shared_arguments::ModelChoice;
 use crate::corpus::encoding;
+use crate::launch::Looks;
 use crate::model::DeviceKind;
 
 /// Find out why a tweet classifier is wrong, and fix it.

@@ -6,34 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Context;
-use super::looks::{Looks, config_folder};
 use super::output::watched;
 use super::shared_arguments::ColumnChoice;
 use crate::error::{Remedy, remedy_of};
-use crate::model::Device;
+use crate::launch::{Launch, Looks, config_folder};
 use crate::ops;
-use crate::ops::import::{Added, ImportOptions, Imported};
-use crate::ops::team::Merge;
-use crate::workspace::Workspace;
-
-/// What the command line hands to the app when it is the app that was asked for.
-pub struct Launch {
-    pub workspace: Workspace,
-    pub device: Device,
-    pub imports: Vec<Imported>,
-    /// Whose work package was among the files.
-    pub package_for: Option<String>,
-    /// What any journals among them brought.
-    pub merged: Option<Merge>,
-    /// Files that cannot be read until the app has asked something.
-    pub unclear: Option<(Vec<PathBuf>, ImportOptions)>,
-    pub model: Option<String>,
-    pub looks: Looks,
-    /// The folder of the user's own themes and keys.
-    pub config: Option<PathBuf>,
-    /// For the footer.
-    pub news: Option<String>,
-}
+use crate::ops::import::{Added, ImportOptions};
 
 impl Launch {
     pub(super) fn prepare(

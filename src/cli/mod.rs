@@ -5,7 +5,6 @@ mod arguments;
 mod commands;
 mod context;
 mod launch;
-mod looks;
 mod output;
 mod reference;
 mod shared_arguments;
@@ -17,13 +16,11 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result};
 use clap::Parser;
 
-pub use launch::Launch;
-pub use looks::{Colours, Looks};
-
 use crate::base::display::inert;
 use crate::error::Problem;
+use crate::launch::{Launch, config_folder};
 use crate::ops;
-use crate::ops::evaluate::Selection;
+use crate::ops::findings::{CALIBRATION, CAUSES, SAVED, WORST};
 use crate::report::ReportTable;
 use crate::workspace::{Workspace, is_model_file};
 use arguments::{Arguments, Command};
@@ -32,7 +29,7 @@ use context::Context;
 use output::Output;
 use shared_arguments::Layout;
 
-/// The app, which lies above this module.
+/// The app, which this module starts but does not depend on.
 pub struct App {
     pub open: fn(Launch) -> Result<()>,
     /// Its keys, as the user's folder of settings leaves them.
@@ -101,11 +98,11 @@ fn carry_out(command: Command, context: &mut Context, app: &App) -> Result<()> {
     match command {
         Command::Demo { .. } => Ok(()),
         Command::Keys => {
-            context.output.sheet(&(app.keys)(looks::config_folder().as_deref())?, Layout::Text)
+            context.output.sheet(&(app.keys)(config_folder().as_deref())?, Layout::Text)
         }
         Command::Completions { shell } => reference::completions(shell, &mut context.output.stdout),
         Command::Man => reference::man_page(&mut context.output.stdout),
-        Command::Filters(arguments) => findings::find(context, arguments, Selection::filters),
+        Command::Filters(arguments) => findings::filters(context, arguments),
         Command::Data(command) => data::run(context, command),
         Command::Team(command) => team::run(context, command),
         Command::Predict(arguments) => scores::predict(context, arguments),
@@ -113,18 +110,12 @@ fn carry_out(command: Command, context: &mut Context, app: &App) -> Result<()> {
         Command::Word(arguments) => language::word(context, arguments),
         Command::Taggers { files, choice } => language::taggers(context, &files, &choice.model),
         Command::Eval(arguments) => scores::eval(context, arguments),
-        Command::Causes(arguments) => findings::find(context, arguments, Selection::causes),
-        Command::Slices { finding, saved: false } => {
-            findings::find(context, finding, Selection::worst_slices)
-        }
-        Command::Slices { finding, .. } => {
-            findings::find(context, finding, Selection::saved_slice_rates)
-        }
+        Command::Causes(arguments) => findings::find(context, arguments, CAUSES),
+        Command::Slices { finding, saved: false } => findings::find(context, finding, WORST),
+        Command::Slices { finding, .. } => findings::find(context, finding, SAVED),
         Command::Slice { command } => findings::manage_slices(context, command),
         Command::Compare(arguments) => findings::compare(context, arguments),
-        Command::Calibration(arguments) => {
-            findings::find(context, arguments, Selection::calibration)
-        }
+        Command::Calibration(arguments) => findings::find(context, arguments, CALIBRATION),
         Command::Behaviour(arguments) => findings::behaviour(context, arguments),
         Command::Health(arguments) => findings::health(context, arguments),
         Command::Report(arguments) => findings::report(context, arguments),

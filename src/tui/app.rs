@@ -18,8 +18,8 @@ use super::input::{Click, is_character, is_interrupt, keymap};
 use super::runtime::{Message, Update};
 use super::screens::{Screen, Screens};
 use super::tour::Tour;
-use crate::cli::Launch;
 use crate::corpus::MAX_TEXT_LENGTH;
+use crate::launch::Launch;
 use crate::tui::advice::advice;
 use crate::workspace::Bookmark;
 

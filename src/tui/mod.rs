@@ -28,7 +28,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::base::display::inert;
-use crate::cli::Launch;
+use crate::launch::Launch;
 use crate::ops;
 use app::App;
 use context::requests::Exit;

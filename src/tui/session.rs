@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use super::app::App;
 use super::context::Context;
 use super::runtime::Message;
-use crate::cli::Launch;
+use crate::launch::Launch;
 use crate::model::Device;
 use crate::ops;
 use crate::workspace::Workspace;

@@ -16,8 +16,8 @@ const LAYERS: [&[&str]; 11] = [
     &["analysis"],
     &["workspace"],
     &["ops"],
-    &["cli"],
-    &["api", "tui"],
+    &["launch"],
+    &["api", "cli", "tui"],
 ];
 
 pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {

@@ -15,7 +15,7 @@ use crate::corpus::Role;
 use crate::model::STARTER;
 use crate::ops;
 use crate::ops::evaluate::Selection;
-use crate::ops::findings::ReportFormat;
+use crate::ops::findings::{FindingInput, ReportFormat};
 use crate::report::{Drill, ReportTable};
 
 /// The arguments of a command that prints one finding about a model on a dataset.
@@ -110,13 +110,19 @@ pub enum SliceCommand {
 const FAILURES_SHOWN: usize = 3;
 const NO_DATASETS: &str = "there are no datasets; run `misread import FILE`";
 
-pub fn find(
-    context: &mut Context,
-    arguments: Finding,
-    sheet: fn(&Selection, &Progress) -> Result<ReportTable>,
-) -> Result<()> {
+/// Prints the finding that has this name in the table of findings.
+pub fn find(context: &mut Context, arguments: Finding, name: &str) -> Result<()> {
+    let finding =
+        ops::findings::named(name).with_context(|| format!("there is no finding '{name}'"))?;
+    let selection = &context.selection(&arguments.dataset_args, &arguments.choice.model)?;
+    let table =
+        watched(|progress| (finding.compute)(&FindingInput { selection, models: None, progress }))?;
+    context.output.sheet(&table, arguments.layout.format)
+}
+
+pub fn filters(context: &mut Context, arguments: Finding) -> Result<()> {
     let selection = context.selection(&arguments.dataset_args, &arguments.choice.model)?;
-    context.output.sheet(&watched(|progress| sheet(&selection, progress))?, arguments.layout.format)
+    context.output.sheet(&watched(|progress| selection.filters(progress))?, arguments.layout.format)
 }
 
 pub fn compare(context: &mut Context, arguments: Compare) -> Result<()> {

@@ -27,7 +27,7 @@ use super::input::keymap;
 use super::runtime::Message;
 use super::screens::{Focus, Screen};
 use super::style::Appearance;
-use crate::cli::Launch;
+use crate::launch::Launch;
 use import::Opening;
 
 /// Carries out an action that no screen has taken. `screen` is the one that is showing.

@@ -18,7 +18,7 @@ use anyhow::Result;
 use super::runtime::{Message, Runtime};
 use super::screens::ScreenId;
 use super::style::Appearance;
-use crate::cli::{Launch, Looks};
+use crate::launch::{Launch, Looks};
 use crate::model::Device;
 use crate::ops::evaluate::{EvalContext, Selection};
 use crate::ops::review::{Exposure, Share};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::{Colours, Looks};
+use crate::launch::{Colours, Looks};
 use theme::Theme;
 
 /// The user's choices about how the app looks.

@@ -7,7 +7,7 @@ use ratatui::style::{Color, Modifier};
 use unicode_width::UnicodeWidthStr;
 
 use super::theme::{TERMINAL, Theme};
-use crate::cli::Colours;
+use crate::launch::Colours;
 
 /// Each of the app's signs, and what stands for it.
 const ASCII: [(&str, char); 20] = [
