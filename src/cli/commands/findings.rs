@@ -7,16 +7,14 @@ use anyhow::{Context as _, Result};
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use crate::base::progress::Progress;
 use crate::cli::Context;
 use crate::cli::output::{tell, watched};
 use crate::cli::shared_arguments::{DatasetArgs, Filter, Layout, LayoutChoice, ModelChoice};
 use crate::corpus::Role;
 use crate::model::STARTER;
 use crate::ops;
-use crate::ops::evaluate::Selection;
 use crate::ops::findings::{FindingInput, ReportFormat};
-use crate::report::{Drill, ReportTable};
+use crate::report::Drill;
 
 /// The arguments of a command that prints one finding about a model on a dataset.
 #[derive(Args)]

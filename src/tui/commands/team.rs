@@ -83,11 +83,13 @@ fn send(context: &mut Context, is_finished: bool) {
             &SendOptions { is_finished, ..SendOptions::default() },
             progress,
         )?;
-        Ok(format!(
-            "Wrote {} to {}, in this folder. Give it to your lead.",
-            counted(sent.events, "edit"),
-            sent.path.display()
-        ))
+        let edits = counted(sent.events, "edit");
+        let file = sent.path.display();
+        Ok(match sent.note() {
+            // What is left may be in another part of a dataset that has been split.
+            Some(note) => format!("{note} Wrote {edits} to {file}, in this folder."),
+            None => format!("Wrote {edits} to {file}, in this folder. Give it to your lead."),
+        })
     });
 }
 

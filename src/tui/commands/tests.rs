@@ -57,3 +57,28 @@ fn a_dataset_is_exported_renamed_split_removed_and_restored() {
         .keys("Dremove\nremove\n")
         .shows("starter");
 }
+
+#[test]
+fn a_label_that_does_not_fit_is_asked_about() {
+    let mut session = Session::new();
+    let rows = "1\tpositive\tgood day\n2\tnegative\tnot good\n3\tpostive\tfine day\n";
+    session.open("few-test.tsv", rows).shows("“postive” counts as");
+    session.keys("↓↓↓\n").shows("2 positive");
+}
+
+#[test]
+fn the_unknown_labels_of_predictions_are_asked_about_in_turn() {
+    let mut session = Session::new();
+    session
+        .open("few-test.tsv", "1\tpositive\tgood day\n2\tnegative\tnot good\n3\tneutral\ta day\n");
+    let path = session.folder.path().join("theirs.csv");
+    std::fs::write(&path, "id,prediction\n1,up\n2,down\n3,neutral\n").unwrap();
+    session.keys("A").send(Event::Paste(path.display().to_string())).keys("\n");
+    assert!(!session.shows("'up' is not one of").screen().contains("--"));
+    session.keys("\n").shows("“up” counts as").keys("positive\n");
+    session
+        .keys("\n")
+        .shows("“down” counts as")
+        .keys("negative\n")
+        .shows("Opened theirs: 3 tweets");
+}

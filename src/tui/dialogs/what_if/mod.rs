@@ -134,7 +134,7 @@ impl WhatIf {
                 let explanation = model.model.explain(&text, &Overrides::default())?;
                 let counterfactuals = smallest_flips(
                     (&text, &explanation),
-                    &model.model,
+                    model.model.classifier(),
                     (gold, MAX_COUNTERFACTUALS),
                     progress,
                 )?;

@@ -207,6 +207,10 @@ fn end(canvas: &mut Canvas, area: Rect, context: &Context, review: &Review, tota
         (_, 0, _) => {
             format!("This queue is empty. {filter} on the Tweets screen chooses its tweets.")
         }
+        (_, _, left @ 1..) if context.annotator.share.blind_work.is_some() => format!(
+            "You passed over {}. Enter goes back to them, and {team} hands in your work without them.",
+            counted(left, "tweet")
+        ),
         (_, _, left @ 1..) => {
             format!("You passed over {}. Enter goes back to them.", counted(left, "tweet"))
         }
