@@ -11,6 +11,7 @@ use std::fs::{self, File};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -90,7 +91,9 @@ impl Store {
     pub fn open(folder: &Path) -> Result<(Self, Contents)> {
         let lock = storage::lock_file(&folder.with_extension("lock"))?;
         lock.try_lock()?;
-        let (db, contents, checksum) = guarded(|| load(folder)).or_else(|_| {
+        let (db, contents, checksum) = load_when_free(folder).or_else(|error| {
+            // A store that is only busy may hold edits that a damaged journal has lost.
+            ensure!(!is_busy(&error), error);
             fs::remove_dir_all(folder)?;
             guarded(|| load(folder))
         })?;
@@ -177,6 +180,24 @@ fn added<T: Serialize>(
 ) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
     let fresh = new.values.iter().enumerate().skip(old.values.len());
     fresh.map(|(number, value)| Ok((key(kind, number), serde_json::to_vec(value)?))).collect()
+}
+
+/// Only its text tells sled's error for a locked database from any other.
+fn is_busy(error: &anyhow::Error) -> bool {
+    error.to_string().contains("could not acquire lock")
+}
+
+/// sled's own threads may keep its lock for a moment after this process has closed it.
+fn load_when_free(folder: &Path) -> Result<(sled::Db, Contents, u64)> {
+    let deadline = Instant::now() + Duration::from_secs(2);
+    loop {
+        match guarded(|| load(folder)) {
+            Err(error) if is_busy(&error) && Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            loaded => return loaded,
+        }
+    }
 }
 
 /// The database, what it holds, and the sum of its checksums.

@@ -235,6 +235,22 @@ fn a_damaged_store_is_rebuilt_from_the_journal_and_a_lost_journal_from_the_store
 }
 
 #[test]
+fn a_store_that_sled_still_holds_is_waited_for_and_not_taken_for_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    label(&mut open(folder.path(), "ann"), &[0], "positive");
+    fs::remove_dir_all(folder.path().join("journals")).unwrap();
+    let file = fs::File::open(folder.path().join("stores/ann/db")).unwrap();
+    file.lock().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            file.unlock().unwrap();
+        });
+        assert_eq!(verdict(&mut open(folder.path(), "ann"), 0), "Agreed(positive)");
+    });
+}
+
+#[test]
 fn a_history_keeps_its_order_when_clocks_run_backwards_and_journals_interleave() {
     let folder = tempfile::tempdir().unwrap();
     let mut annotations = open(folder.path(), "a");
