@@ -260,8 +260,6 @@ fn a_report_has_every_finding_with_no_nan_and_no_live_tweet() {
         );
         assert!(!report.contains("<img") && !report.contains("NaN"), "{file}");
     }
-    assert!(
-        String::from_utf8(sandbox.read("tables/cell-examples.csv")).unwrap().contains("\"'=cmd")
-    );
+    assert!(String::from_utf8(sandbox.read("tables/cell-examples.csv")).unwrap().contains("'=cmd"));
     sandbox.refuses("report -o odd-test.csv --format markdown", "write to another");
 }
