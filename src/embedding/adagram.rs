@@ -28,6 +28,7 @@ const MIN_SHARE: f32 = 0.08;
 /// uses. Counts that follow only the last few dozen uses lose senses by chance.
 const COUNT_MEMORY: f32 = 10.0;
 
+/// These are AdaGram's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AdaGramSettings {

@@ -14,6 +14,7 @@ use crate::text::{Depth, Doc, Mwe, Pipeline};
 
 const TWEETS_PER_TASK: usize = 2048;
 
+/// This is a tweet to learn embeddings from.
 #[derive(Clone, Copy)]
 pub struct Tweet<'a> {
     pub text: &'a str,
@@ -21,6 +22,7 @@ pub struct Tweet<'a> {
     pub polarity: i8,
 }
 
+/// A corpus holds all the tweets as one run of word numbers.
 #[derive(Default)]
 pub struct Corpus {
     pub words: Vec<u32>,
@@ -48,8 +50,8 @@ impl Corpus {
     ) -> Result<Self> {
         let (mut corpus, speller) = (Self::default(), pipeline.no_deeper_than(Depth::Spellings));
         let numbers = |(tweet, mwes): (&Tweet, &mut Box<[Mwe]>)| -> Vec<u32> {
-            let reading = Doc { mwes: std::mem::take(mwes).into(), ..speller.read(tweet.text) };
-            let units = pipeline.units(&reading, |key| vocabulary.number(key));
+            let doc = Doc { mwes: std::mem::take(mwes).into(), ..speller.read(tweet.text) };
+            let units = pipeline.units(&doc, |key| vocabulary.number(key));
             units.iter().filter_map(|unit| unit.word).collect()
         };
         let size = 16 * TWEETS_PER_TASK;
@@ -91,7 +93,7 @@ fn read<'t>(tweets: &[Tweet<'t>], pipeline: &Pipeline) -> impl Iterator<Item = D
     })
 }
 
-/// Skips common words at random, as word2vec does.
+/// A subsampler skips common words at random, as word2vec does.
 pub struct Subsampler {
     keep_chances: Vec<f32>,
 }
@@ -126,11 +128,11 @@ pub fn choose_vocabulary(
             Some(tally) => tally.count += 1,
             None => drop(tallies.insert(key.into(), Tally { count: 1, is_mwe, is_content })),
         };
-        for (mut reading, mwes) in read(chunk, pipeline).zip(found) {
+        for (mut doc, mwes) in read(chunk, pipeline).zip(found) {
             // Words count inside expressions too, since a rare expression falls back on them.
-            *mwes = std::mem::take(&mut reading.mwes).into();
+            *mwes = std::mem::take(&mut doc.mwes).into();
             mwes.iter().for_each(|mwe| add(&mwe.lemma, true, true));
-            for unit in pipeline.units(&reading, |_| Some(0)) {
+            for unit in pipeline.units(&doc, |_| Some(0)) {
                 add(unit.key, false, unit.is_content);
             }
         }

@@ -16,13 +16,14 @@ const WIDEST: usize = 4096;
 const NARROWEST_GLOVE: usize = 8;
 const MAX_ROW_LENGTH: u64 = 1 << 18;
 
+/// Vectors are written in one of these file formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum VectorFormat {
     Text,
     Binary,
 }
 
-/// A file of vectors, opened at its first row.
+/// This is a file of vectors, opened at its first row.
 pub struct VectorFile {
     path: PathBuf,
     input: BufReader<Box<dyn Read + Send>>,

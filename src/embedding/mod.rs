@@ -14,12 +14,11 @@ mod ssmwe;
 mod vectors;
 mod vocabulary;
 
-use std::fmt;
-
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use strum::{EnumCount, VariantArray};
 
 pub use adagram::AdaGramSettings;
 pub use corpus::{Tweet, choose_vocabulary};
@@ -36,6 +35,7 @@ use crate::lexicon::WordList;
 use crate::text::{CollocationSettings, Depth, Manner, Pipeline, find_collocations};
 use corpus::Corpus;
 
+/// These are the settings of every method of learning embeddings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EmbeddingSettings {
@@ -52,37 +52,51 @@ pub struct EmbeddingSettings {
     pub adagram: AdaGramSettings,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    EnumCount,
+    VariantArray,
+)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// word2vec: words that share contexts lie together
     #[cfg_attr(feature = "app", value(alias = "word2vec", alias = "skip-gram"))]
+    #[strum(to_string = "skip-gram")]
     Skipgram,
     /// Tang's sentiment-specific word embeddings
+    #[strum(to_string = "SSWE")]
     Sswe,
     /// SSWE with a vector for each multi-word expression
+    #[strum(to_string = "SSMWE")]
     Ssmwe,
     /// a vector for each sense of a word
     #[cfg_attr(feature = "app", value(alias = "sdwe"))]
+    #[strum(to_string = "AdaGram")]
     Adagram,
 }
 
 impl Method {
-    pub const ALL: [Self; 4] = [Self::Skipgram, Self::Sswe, Self::Ssmwe, Self::Adagram];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn name(self) -> &'static str {
-        ["skipgram", "sswe", "ssmwe", "adagram"][self as usize]
+        match self {
+            Self::Skipgram => "skipgram",
+            Self::Sswe => "sswe",
+            Self::Ssmwe => "ssmwe",
+            Self::Adagram => "adagram",
+        }
     }
 }
 
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["skip-gram", "SSWE", "SSMWE", "AdaGram"][*self as usize])
-    }
-}
-
-/// A method, and whether its vocabulary has expressions in it.
+/// A recipe is a method, and whether its vocabulary has expressions in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Recipe {
     pub method: Method,
@@ -109,18 +123,22 @@ impl EmbeddingSettings {
     }
 
     fn epochs(&self, method: Method) -> usize {
-        [self.skipgram.epochs, self.ssmwe.epochs, self.ssmwe.epochs, self.adagram.epochs]
-            [method as usize]
+        match method {
+            Method::Skipgram => self.skipgram.epochs,
+            Method::Sswe | Method::Ssmwe => self.ssmwe.epochs,
+            Method::Adagram => self.adagram.epochs,
+        }
     }
 }
 
+/// A table has one vector for each word, or one for each of its senses.
 #[derive(Serialize, Deserialize)]
 pub enum Table {
     Words(Vectors),
     Senses(Senses),
 }
 
-/// What one method learned.
+/// Embeddings are what one method learned: a vocabulary and its vectors.
 #[derive(Serialize, Deserialize)]
 pub struct Embeddings {
     pub collocations: WordList,

@@ -15,6 +15,7 @@ const MAX_COST: u32 = (1 << 18) - 1;
 /// Keeps the work on a long text in step with its length.
 const WORDS_AT_ONCE: usize = 16;
 
+/// These are AdaGram's senses of each word, with the model that chooses among them.
 #[derive(Serialize, Deserialize)]
 pub struct Senses {
     window: usize,

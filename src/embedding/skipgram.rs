@@ -21,6 +21,7 @@ use crate::base::progress::Progress;
 /// Negative samples are drawn from a table with about so many places for each word.
 const NOISE_PLACES: f64 = 16.0;
 
+/// These are the settings of skip-gram with negative sampling.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SkipGramSettings {

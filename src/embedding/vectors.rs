@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::math::kernel::{LANES, dot, dot_i8, prefetch, vectorised};
 
+/// This is a matrix with one vector in each row, quantised to int8.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vectors {
     width: usize,
@@ -122,7 +123,7 @@ impl Vectors {
     }
 }
 
-/// Vectors that are found by their word.
+/// These vectors are found by their word.
 #[derive(Serialize, Deserialize)]
 #[serde(from = "StoredWords")]
 pub struct WordVectors {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Rarer words have poor vectors, and make poor examples of a meaning.
 const TELLING_WORDS: usize = 6000;
 
+/// An entry is one word or expression of a vocabulary.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub key: String,
@@ -15,6 +16,7 @@ pub struct Entry {
     pub is_content: bool,
 }
 
+/// A vocabulary gives each word and expression a number.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
 pub struct Vocabulary {
@@ -35,6 +37,7 @@ impl From<Vocabulary> for Vec<Entry> {
     }
 }
 
+/// A neighbour is a word whose vector lies near another's.
 #[derive(Clone, Serialize)]
 pub struct Neighbour {
     pub word: String,

@@ -1,7 +1,6 @@
 //! A user's lexicon, clusters or list, searchable in the form that it is stored in.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use anyhow::Result;
 use fst::Streamer;
@@ -10,17 +9,27 @@ use serde_bytes::ByteBuf;
 
 /// What a resource holds. The first four are sentiment lexicons, told apart so that a preset can
 /// ask for the ones that its paper used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum ResourceKind {
+    #[strum(to_string = "MPQA lexicon")]
     Mpqa,
+    #[strum(to_string = "NRC emotion lexicon")]
     NrcEmotion,
+    #[strum(to_string = "NRC PMI lexicon")]
     NrcPmi,
+    #[strum(to_string = "sentiment lexicon")]
     Sentiment,
+    #[strum(to_string = "word clusters")]
     Clusters,
+    #[strum(to_string = "MWE list")]
     Expressions,
+    #[strum(to_string = "slang list")]
     Slang,
+    #[strum(to_string = "word vectors")]
     Vectors,
 }
 
@@ -30,23 +39,8 @@ impl ResourceKind {
     }
 }
 
-impl fmt::Display for ResourceKind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::Mpqa => "MPQA lexicon",
-            Self::NrcEmotion => "NRC emotion lexicon",
-            Self::NrcPmi => "NRC PMI lexicon",
-            Self::Sentiment => "sentiment lexicon",
-            Self::Clusters => "word clusters",
-            Self::Expressions => "MWE list",
-            Self::Slang => "slang list",
-            Self::Vectors => "word vectors",
-        })
-    }
-}
-
-/// Lower-case terms, each with a number: a score, a cluster's number, or nothing. A slang list's
-/// terms are `typed<TAB>standard`.
+/// A word list maps lower-case terms to numbers: a score, a cluster's number, or nothing. A slang
+/// list's terms are `typed<TAB>standard`.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(try_from = "ByteBuf", into = "ByteBuf")]
 pub struct WordList(fst::Map<Vec<u8>>);

@@ -17,6 +17,7 @@ use crate::base::io::lines::{Lines, place};
 const ROWS_TO_JUDGE: usize = 400;
 const MAX_WORDS_IN_A_PHRASE: usize = 16;
 
+/// This is what was read from a user's lexicon, clusters or list.
 pub struct ListFile {
     pub kind: ResourceKind,
     pub list: WordList,

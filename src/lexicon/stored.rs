@@ -13,6 +13,7 @@ pub const SYNSETS_PER_BLOCK: usize = 64;
 /// SentiWordNet's scores are stored as whole numbers of this part of one.
 pub const SCORE_STEPS: f32 = 200.0;
 
+/// This is the whole of the file.
 #[derive(Serialize, Deserialize)]
 pub struct Stored<'a> {
     #[serde(borrow)]
@@ -20,6 +21,7 @@ pub struct Stored<'a> {
     pub words: StoredWords<'a>,
 }
 
+/// These are WordNet's tables, borrowed from the file.
 #[derive(Serialize, Deserialize)]
 pub struct StoredWordNet<'a> {
     /// An `fst` map from a lemma to `first sense << 7 | number of senses`.
@@ -37,6 +39,7 @@ pub struct StoredWordNet<'a> {
     pub irregular: Vec<(&'a str, PartOfSpeech, &'a str)>,
 }
 
+/// These are the tables of single words, borrowed from the file.
 #[derive(Serialize, Deserialize)]
 pub struct StoredWords<'a> {
     /// An `fst` map from a word to its count in tweets.

@@ -7,27 +7,46 @@ use anyhow::Result;
 use flate2::bufread::DeflateDecoder;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use super::stored::{SCORE_STEPS, SYNSETS_PER_BLOCK, StoredWordNet};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// WordNet files each sense under one of these parts of speech.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    EnumCount,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum PartOfSpeech {
     Noun,
     Verb,
+    #[strum(serialize = "adj")]
     Adjective,
+    #[strum(serialize = "adv")]
     Adverb,
 }
 
 impl PartOfSpeech {
-    pub const ALL: [Self; 4] = [Self::Noun, Self::Verb, Self::Adjective, Self::Adverb];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn abbreviation(self) -> &'static str {
-        ["noun", "verb", "adj", "adv"][self as usize]
+        self.into()
     }
 }
 
-/// One meaning of one lemma.
+/// A sense is one meaning of one lemma.
 #[derive(Clone, Copy, Debug)]
 pub struct Sense {
     pub synset: u32,
@@ -41,6 +60,7 @@ pub struct Sense {
     lex_id: u8,
 }
 
+/// A synset is a set of synonyms, with their definition and their neighbours in the hierarchy.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Synset {
     pub words: Vec<String>,
@@ -65,6 +85,7 @@ impl Sense {
     }
 }
 
+/// WordNet is read in place, and each block of synsets is inflated on first use.
 pub struct WordNet {
     lemmas: fst::Map<&'static [u8]>,
     pub(super) stored: StoredWordNet<'static>,

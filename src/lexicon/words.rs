@@ -6,7 +6,7 @@ use fst::raw::Node;
 
 use super::stored::StoredWords;
 
-/// A word's polarity out of context. Each score runs from -1 to 1.
+/// This is a word's polarity out of context. Each score runs from -1 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Polarity {
     pub sentiwordnet: f32,
@@ -14,6 +14,7 @@ pub struct Polarity {
     pub hu_liu: f32,
 }
 
+/// These tables describe single words, outside WordNet.
 pub struct Words {
     counts: fst::Map<&'static [u8]>,
     scores: fst::Map<&'static [u8]>,
@@ -44,7 +45,7 @@ impl Words {
 
     /// The words used over `least` times that differ from an ASCII word by one letter or by a swap
     /// of two, commonest first.
-    pub fn one_slip_from(&self, word: &str, least: u64) -> Vec<(String, u64)> {
+    pub fn within_one_edit(&self, word: &str, least: u64) -> Vec<(String, u64)> {
         let (words, mut found) = (self.counts.as_fst(), Vec::new());
         let follow =
             |node: Node<'_>, letter: u8| Some(node.transition_addr(node.find_input(letter)?));

@@ -13,6 +13,7 @@ use super::tokens::TokenKind;
 use crate::base::progress::Progress;
 use crate::lexicon::{LEXICON, WordList};
 
+/// These settings say how common and how strongly associated a collocation must be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CollocationSettings {
@@ -31,13 +32,13 @@ struct WordType {
 }
 
 /// Some texts as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
-struct Numbered {
+struct WordStream {
     types: Vec<WordType>,
     numbers: HashMap<CompactString, u32>,
     stream: Vec<u32>,
 }
 
-impl Numbered {
+impl WordStream {
     fn new() -> Self {
         let types = vec![WordType { form: "".into(), count: 0, is_stop_word: true }];
         Self { types, numbers: HashMap::default(), stream: Vec::new() }
@@ -55,13 +56,13 @@ impl Numbered {
         number
     }
 
-    fn add(&mut self, reading: &Doc) {
-        for (place, token) in reading.tokens.iter().enumerate() {
+    fn add(&mut self, doc: &Doc) {
+        for (place, token) in doc.tokens.iter().enumerate() {
             if token.kind != TokenKind::Word {
                 self.stream.push(BREAK);
                 continue;
             }
-            for form in reading.normalized(place).split(' ') {
+            for form in doc.normalized(place).split(' ') {
                 let number = self.count(form, 1);
                 self.stream.push(number);
             }
@@ -87,14 +88,14 @@ pub fn find_collocations(
     settings: &CollocationSettings,
     progress: &Progress,
 ) -> Result<WordList> {
-    let add_task = |mut numbered: Numbered, task: &[&str]| {
-        task.iter().for_each(|text| numbered.add(&pipeline.read(text)));
-        progress.advance(task.len()).map(|()| numbered)
+    let add_task = |mut words_so_far: WordStream, task: &[&str]| {
+        task.iter().for_each(|text| words_so_far.add(&pipeline.read(text)));
+        progress.advance(task.len()).map(|()| words_so_far)
     };
-    let Numbered { types, stream, .. } = texts
+    let WordStream { types, stream, .. } = texts
         .par_chunks(Pipeline::TEXTS_PER_TASK)
-        .try_fold(Numbered::new, add_task)
-        .try_reduce(Numbered::new, |earlier, later| Ok(earlier.followed_by(later)))?;
+        .try_fold(WordStream::new, add_task)
+        .try_reduce(WordStream::new, |earlier, later| Ok(earlier.followed_by(later)))?;
     let count = |word: u32| types[word as usize].count;
     let is_edge = |word: u32| !types[word as usize].is_stop_word;
     let total: u32 = types.iter().map(|word| word.count).sum();

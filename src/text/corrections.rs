@@ -1,15 +1,15 @@
-//! Users' lasting corrections to how tweets are read, and where in a tweet each one applies.
+//! Users' corrections to how tweets are read, and where in a tweet each one applies.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::doc::Doc;
-use super::pipeline::Overrides;
+use super::normalize::lower_case;
 use super::span::Span;
-use super::spelling::lower_case;
 use super::tokens::TokenKind;
 use crate::lexicon::LEXICON;
 
@@ -19,10 +19,15 @@ pub const REJECTED: &str = "off";
 pub const GAP: &str = "…";
 const MAX_GAP: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// A correction changes one of these layers of the analysis.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum FixKind {
     /// Its value is the expression's dictionary form, or [`REJECTED`].
+    #[strum(serialize = "expression")]
     Mwe,
     /// Its value is a WordNet sense key.
     Sense,
@@ -31,11 +36,11 @@ pub enum FixKind {
 
 impl FixKind {
     pub fn name(self) -> &'static str {
-        ["expression", "sense", "spelling"][self as usize]
+        self.into()
     }
 }
 
-/// What a correction is about.
+/// A target is the words that a correction is about, in one tweet or in all.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FixTarget {
     pub kind: FixKind,
@@ -72,16 +77,16 @@ impl FixTarget {
     }
 
     /// Each set of tokens that it applies to.
-    pub fn places(&self, reading: &Doc, value: &str) -> Vec<Span> {
-        let tokens = 0..reading.tokens.len();
+    pub fn places(&self, doc: &Doc, value: &str) -> Vec<Span> {
+        let tokens = 0..doc.tokens.len();
         if !self.ranges.is_empty() {
-            let own = tokens.filter(|&at| self.covers(reading.text, &reading.tokens[at].range));
+            let own = tokens.filter(|&at| self.covers(doc.text, &doc.tokens[at].range));
             return Vec::from_iter(Span::of(own));
         }
         let is = |token: usize, word: &str| {
             let mut lemmas =
-                reading.tokens[token].spelling.words.iter().take(1).flat_map(|w| &w.lemmas);
-            reading.normalized(token) == word || lemmas.any(|(_, lemma)| lemma == word)
+                doc.tokens[token].spelling.words.iter().take(1).flat_map(|w| &w.lemmas);
+            doc.normalized(token) == word || lemmas.any(|(_, lemma)| lemma == word)
         };
         let from = |start: usize| {
             let mut words = self.words.split(' ');
@@ -92,10 +97,9 @@ impl FixTarget {
                 if word != GAP {
                     let gap = if is_open || value == REJECTED { MAX_GAP } else { 0 };
                     let is_reachable = |&at: &usize| {
-                        at == span.last() + 1
-                            || reading.tokens[at - 1].kind != TokenKind::Punctuation
+                        at == span.last() + 1 || doc.tokens[at - 1].kind != TokenKind::Punctuation
                     };
-                    let near = (span.last() + 1..reading.tokens.len()).take(gap + 1);
+                    let near = (span.last() + 1..doc.tokens.len()).take(gap + 1);
                     span = span.with(near.take_while(is_reachable).find(|&at| is(at, word))?);
                 }
                 is_open = word == GAP;
@@ -106,9 +110,11 @@ impl FixTarget {
     }
 }
 
-/// None where a correction has been withdrawn, or annotators disagree on it.
+/// This maps each target to its corrected value. The value is `None` where the correction has been
+/// withdrawn, or annotators disagree on it.
 pub type FixList = BTreeMap<FixTarget, Option<String>>;
 
+/// These are the lasting corrections that a model reads tweets with.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fixes {
     everywhere: FixList,
@@ -185,10 +191,10 @@ impl Fixes {
 
     /// Adds the expressions and senses that `overrides` says nothing about. Returns the dictionary
     /// form of each added expression.
-    pub(super) fn apply(&self, reading: &Doc, overrides: &mut Overrides) -> Vec<(Span, &str)> {
+    pub(super) fn apply(&self, doc: &Doc, overrides: &mut Overrides) -> Vec<(Span, &str)> {
         let mut lemmas = Vec::new();
-        for (target, value) in self.of(reading.text, FixKind::Mwe) {
-            for span in target.places(reading, value) {
+        for (target, value) in self.of(doc.text, FixKind::Mwe) {
+            for span in target.places(doc, value) {
                 let is_one = value != REJECTED;
                 let clashes = |(other, was_one): &(Span, bool)| {
                     *other == span || *was_one && span.iter().any(|token| other.contains(token))
@@ -199,9 +205,9 @@ impl Fixes {
                 }
             }
         }
-        for (target, key) in self.of(reading.text, FixKind::Sense) {
+        for (target, key) in self.of(doc.text, FixKind::Sense) {
             let Some((_, sense)) = LEXICON.wordnet.by_key(key) else { continue };
-            for token in target.places(reading, key).into_iter().map(Span::first) {
+            for token in target.places(doc, key).into_iter().map(Span::first) {
                 if overrides.senses.iter().all(|(other, _)| *other != token) {
                     overrides.senses.push((token, sense.synset));
                 }
@@ -209,4 +215,15 @@ impl Fixes {
         }
         lemmas
     }
+}
+
+/// Overrides replace the taggers' choices in one analysis of one tweet. Places count its tokens.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides {
+    /// Tokens that make an expression, or that do not.
+    pub expressions: Vec<(Span, bool)>,
+    /// A word's first token, and its WordNet synset.
+    pub senses: Vec<(usize, u32)>,
+    /// A word's first token, and the number of its AdaGram sense.
+    pub induced: Vec<(usize, usize)>,
 }

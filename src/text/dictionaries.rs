@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use foldhash::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::corrections::Fixes;
-use super::doc::Token;
-use super::spelling::{Spelling, lower_case};
-use super::taggers::TAGGERS;
-use super::taggers::phrases::{Entry, enter, source};
+use super::doc::{Spelling, Token};
+use super::normalize::lower_case;
+use super::taggers::mwe::phrases::{PhraseEntries, enter, source};
+use super::taggers::{TAGGERS, Taggers};
 use super::tokens::TokenKind;
 use crate::lexicon::WordList;
 
-/// Phrases have `_` between their words.
+/// These are the phrases, slang and corrections that one model adds to the language pack. Phrases
+/// have `_` between their words.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Dictionaries {
     /// Found in the text that the embeddings were learned from.
@@ -28,7 +29,7 @@ pub struct Dictionaries {
     pub fixes: Fixes,
     /// Both kinds of phrase, as the taggers search them.
     #[serde(skip)]
-    phrases: OnceLock<HashMap<u64, Entry>>,
+    phrases: OnceLock<PhraseEntries>,
 }
 
 impl Dictionaries {
@@ -49,11 +50,21 @@ impl Dictionaries {
 
     /// A phrase as it would be read in a tweet. `None` if it could never be found in one.
     fn key(&self, phrase: &str) -> Option<String> {
-        let tokens = TAGGERS.spell(phrase, self);
+        let tokens = self.spell(&TAGGERS, phrase);
         let is_prose = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Number);
         let words = tokens.iter().flat_map(|token| token.spelling.normalized.split(' '));
         let words: Vec<&str> = words.collect();
         (words.len() > 1 && tokens.iter().all(is_prose)).then(|| words.join("_"))
+    }
+
+    /// A text's tokens, spelled by users' corrections, or else by their slang lists, or else by the speller.
+    pub(super) fn spell(&self, taggers: &Taggers, text: &str) -> Vec<Token> {
+        let corrected = self.fixes.speller(text);
+        taggers.spell(text, |token| {
+            let listed =
+                || self.users_spelling(&text[token.range.clone()], token.kind, &token.spelling);
+            corrected(&token.range).or_else(listed)
+        })
     }
 
     /// What the user's slang lists say for a word as typed, or else as we would spell it.
@@ -71,9 +82,9 @@ impl Dictionaries {
         standard.map(String::as_str)
     }
 
-    pub(super) fn phrases(&self) -> &HashMap<u64, Entry> {
+    pub(super) fn phrases(&self) -> &PhraseEntries {
         self.phrases.get_or_init(|| {
-            let mut entries = HashMap::default();
+            let mut entries = PhraseEntries::default();
             for (list, source) in
                 [(&self.collocations, source::COLLOCATION), (&self.expressions, source::LIST)]
             {

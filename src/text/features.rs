@@ -1,6 +1,8 @@
 //! The hand-crafted features of each unit (Pandya and Oussalah, table 2), and six of our own.
 
-use super::spelling::Spelling;
+use strum::{EnumCount, VariantNames};
+
+use super::doc::Spelling;
 use super::tokens::TokenKind;
 use crate::lexicon::Polarity;
 
@@ -10,25 +12,41 @@ pub const FEATURE_COUNT: usize = 16;
 /// Features are stored as whole numbers of this step, to keep a million tweets in memory.
 pub const FEATURE_STEP: f32 = 1.0 / 32.0;
 
+/// These are one unit's hand-crafted features, in steps of [`FEATURE_STEP`].
 pub type Features = [i8; FEATURE_COUNT];
 
-/// Each feature's place in [`Features`].
-#[derive(Clone, Copy)]
+/// A feature names one place in [`Features`].
+#[derive(Clone, Copy, EnumCount, VariantNames)]
 pub enum Feature {
+    #[strum(serialize = "position")]
     Position,
+    #[strum(serialize = "near negation")]
     NearNegation,
+    #[strum(serialize = "capital")]
     Capitalised,
+    #[strum(serialize = "stretched")]
     Stretched,
+    #[strum(serialize = "happy face")]
     PositiveEmoticon,
+    #[strum(serialize = "sad face")]
     NegativeEmoticon,
+    #[strum(serialize = "SentiWordNet")]
     SentiWordNet,
+    #[strum(serialize = "negation")]
     Negation,
+    #[strum(serialize = "mark")]
     Punctuation,
+    #[strum(serialize = "VADER good")]
     VaderPositive,
+    #[strum(serialize = "VADER bad")]
     VaderNegative,
+    #[strum(serialize = "Hu-Liu good")]
     HuLiuPositive,
+    #[strum(serialize = "Hu-Liu bad")]
     HuLiuNegative,
+    #[strum(serialize = "all-caps")]
     AllCaps,
+    #[strum(serialize = "hashtag")]
     Hashtag,
 }
 
@@ -36,15 +54,11 @@ impl Feature {
     /// The paper's features come first, and there are so many of them.
     pub const IN_PAPER: usize = Self::Punctuation as usize + 1;
 
-    #[rustfmt::skip]
-    pub const NAMES: [&str; Self::Hashtag as usize + 1] = [
-        "position", "near negation", "capital", "stretched", "happy face", "sad face", "SentiWordNet",
-        "negation", "mark", "VADER good", "VADER bad", "Hu-Liu good", "Hu-Liu bad", "all-caps", "hashtag",
-    ];
+    pub const NAMES: [&str; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 }
 
-/// What the features of a word or an expression are worked out from.
-pub struct Facts<'a> {
+/// A unit's features are worked out from these.
+pub struct FeatureInputs<'a> {
     pub spelling: &'a Spelling,
     pub kind: TokenKind,
     /// Words from the start of the tweet.
@@ -56,7 +70,7 @@ pub struct Facts<'a> {
     pub polarity: Polarity,
 }
 
-impl Facts<'_> {
+impl FeatureInputs<'_> {
     pub fn features(&self) -> Features {
         let flag = f32::from;
         let polarity = self.polarity;

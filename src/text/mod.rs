@@ -1,37 +1,48 @@
 //! The one text pipeline that training, prediction and display share: tokens → standard spellings →
 //! parts of speech → multi-word expressions → senses → the units that a model reads.
 
-mod collocations;
-pub mod corrections;
-mod dictionaries;
-pub mod doc;
-mod elongation;
-pub mod eval;
-mod features;
-mod first;
-mod memo;
-mod negation;
-mod pipeline;
+// Each group uses only those above it.
+mod normalize;
 mod span;
-mod spelling;
-pub mod taggers;
-#[cfg(test)]
-mod tests;
 mod tokens;
-#[cfg(feature = "data-tools")]
-pub mod train;
+
+mod doc;
+
+mod features;
+mod negation;
+mod taggers;
+
+mod corrections;
+
+mod dictionaries;
+
+mod first;
+
+mod pipeline;
+
+mod collocations;
+pub mod eval;
 mod units;
 
+#[cfg(feature = "data-tools")]
+pub mod train;
+
+#[cfg(test)]
+mod tests;
+
 pub use collocations::{CollocationSettings, find_collocations};
-pub use corrections::{FixKind, FixList, FixTarget, Fixes, GAP, REJECTED};
+pub use corrections::{FixKind, FixList, FixTarget, Fixes, GAP, Overrides, REJECTED};
 pub use dictionaries::Dictionaries;
-pub use doc::{Doc, Mwe, MweKind, MweSource, Token};
+pub use doc::{Doc, Mwe, MweKind, MweSource, Tag, Token};
 pub use features::{FEATURE_COUNT, FEATURE_STEP, Feature, Features};
 pub use first::choose_senses as look_up_senses;
 pub use negation::Negation;
-pub use pipeline::{Depth, Manner, Overrides, PIPELINE_VERSION, Pipeline, TextSettings};
+pub use normalize::lower_case;
+pub use pipeline::{Manner, PIPELINE_VERSION, Pipeline, TextSettings};
 pub use span::Span;
-pub use spelling::lower_case;
-pub use taggers::{TAGGERS, Tag, WordSense, dictionary_form, gloss};
+pub use taggers::idioms::gloss;
+pub use taggers::mwe::describe::dictionary_form;
+pub use taggers::wsd::word_sense::WordSense;
+pub use taggers::{Depth, TAGGERS};
 pub use tokens::{TokenKind, tokenise};
 pub use units::Unit;

@@ -1,7 +1,6 @@
 //! Which words a negation bears on: those after it, to the end of its clause.
 
-use super::doc::{Doc, MweKind};
-use super::taggers::Tag;
+use super::doc::{Doc, MweKind, Tag};
 use super::tokens::TokenKind;
 
 const CLAUSE_OPENERS: [&str; 15] = [
@@ -10,6 +9,7 @@ const CLAUSE_OPENERS: [&str; 15] = [
 ];
 const SUBJECTS: [&str; 5] = ["i", "he", "she", "we", "they"];
 
+/// This is the part that a token plays in a negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Negation {

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::corrections::Overrides;
 use super::dictionaries::Dictionaries;
 use super::doc::Doc;
-use super::first;
-use super::span::Span;
-use super::taggers::{TAGGERS, Taggers};
+use super::taggers::{Depth, TAGGERS, Taggers};
 
 /// Raise this when a change to the code, the word lists or the taggers alters what a model reads,
 /// and keep the old way for the models that have it. Kept embeddings and indexes are keyed by it.
 pub const PIPELINE_VERSION: u32 = 2;
 
+/// These settings say which tokens a model leaves out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TextSettings {
@@ -31,16 +31,6 @@ impl TextSettings {
     }
 }
 
-/// How much of the analysis a model reads. Each level has those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Depth {
-    Spellings,
-    Expressions,
-    /// The senses of those words that SentiWordNet scores.
-    PolarSenses,
-    Senses,
-}
-
 /// The way in which a model's tweets are read. There is a variant for each pipeline version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Manner {
@@ -49,6 +39,7 @@ pub enum Manner {
     Taggers(Depth),
 }
 
+/// A pipeline reads tweets for one model, in training, prediction and display alike.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Pipeline {
     pub settings: TextSettings,
@@ -56,17 +47,6 @@ pub struct Pipeline {
     /// Stored apart, since the first models have none.
     #[serde(skip)]
     pub manner: Manner,
-}
-
-/// A user's word against the taggers', on one tweet. Places count its tokens.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Overrides {
-    /// Tokens that make an expression, or that do not.
-    pub expressions: Vec<(Span, bool)>,
-    /// A word's first token, and its WordNet synset.
-    pub senses: Vec<(usize, u32)>,
-    /// A word's first token, and the number of its AdaGram sense.
-    pub induced: Vec<(usize, usize)>,
 }
 
 impl Pipeline {
@@ -89,7 +69,7 @@ impl Pipeline {
     pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
         match self.manner {
             Manner::LookUp => {
-                texts.iter().map(|text| first::read(text, &self.dictionaries)).collect()
+                texts.iter().map(|text| super::first::read(text, &self.dictionaries)).collect()
             }
             Manner::Taggers(depth) => {
                 TAGGERS.read_all(texts, &self.dictionaries, depth, &Overrides::default())
@@ -127,31 +107,33 @@ impl Taggers {
         overrides: &Overrides,
     ) -> Vec<Doc<'t>> {
         let spell = |&text: &&'t str| {
-            let tokens = self.spell(text, dictionaries);
+            let tokens = dictionaries.spell(self, text);
             Doc { text, tokens, mwes: Vec::new(), senses: Vec::new() }
         };
-        let mut readings: Vec<Doc> = texts.iter().map(spell).collect();
+        let mut docs: Vec<Doc> = texts.iter().map(spell).collect();
         if depth < Depth::Expressions {
-            return readings;
+            return docs;
         }
-        readings.iter_mut().for_each(|reading| self.tag(&mut reading.tokens));
+        for doc in &mut docs {
+            self.tag(&mut doc.tokens);
+        }
         let matches: Vec<_> =
-            readings.iter().map(|reading| self.phrases.matches(reading, dictionaries)).collect();
+            docs.iter().map(|doc| self.phrases.matches(doc, dictionaries.phrases())).collect();
         let mut overrides = vec![overrides.clone(); texts.len()];
-        for ((reading, overrides), matches) in readings.iter_mut().zip(&mut overrides).zip(matches)
-        {
-            let lemmas = dictionaries.fixes.apply(reading, overrides);
-            reading.mwes = self.find_expressions(reading, matches, &overrides.expressions);
+        for ((doc, overrides), matches) in docs.iter_mut().zip(&mut overrides).zip(matches) {
+            let lemmas = dictionaries.fixes.apply(doc, overrides);
+            doc.mwes = self.find_expressions(doc, matches, &overrides.expressions);
             for (tokens, lemma) in lemmas {
-                let own = reading.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens);
-                own.for_each(|mwe| mwe.lemma = lemma.into());
+                for mwe in doc.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens) {
+                    mwe.lemma = lemma.into();
+                }
             }
         }
         if depth >= Depth::PolarSenses {
-            for (reading, overrides) in readings.iter_mut().zip(&overrides) {
-                reading.senses = self.choose_senses(reading, depth, &overrides.senses);
+            for (doc, overrides) in docs.iter_mut().zip(&overrides) {
+                doc.senses = self.choose_senses(doc, depth, &overrides.senses);
             }
         }
-        readings
+        docs
     }
 }

@@ -20,14 +20,14 @@ fn expressions(pipeline: &Pipeline, text: &str) -> Vec<String> {
 }
 
 fn respellings(text: &str) -> Vec<String> {
-    let reading = read(text);
-    (0..reading.tokens.len()).filter_map(|at| reading.respelling(at)).collect()
+    let doc = read(text);
+    (0..doc.tokens.len()).filter_map(|at| doc.respelling(at)).collect()
 }
 
 fn gloss_of(word: &str, text: &str) -> Option<String> {
-    let reading = read(text);
-    let token = (0..reading.tokens.len()).find(|&at| reading.typed(at) == word).unwrap();
-    Some(LEXICON.wordnet.synset(reading.sense_at(token)?.sense.synset).definition.clone())
+    let doc = read(text);
+    let token = (0..doc.tokens.len()).find(|&at| doc.typed(at) == word).unwrap();
+    Some(LEXICON.wordnet.synset(doc.sense_at(token)?.sense.synset).definition.clone())
 }
 
 #[test]
@@ -101,16 +101,16 @@ fn a_users_word_on_an_expression_or_a_sense_outweighs_the_taggers() {
     let (pipeline, text) = (pipeline("default"), "they gave up the bank");
     let river = LEXICON.wordnet.by_key("bank%1:17:01::").unwrap().1.synset;
     let expressions = vec![(Span::of(1..3).unwrap(), false), (Span::of([0, 3]).unwrap(), true)];
-    let reading = pipeline
+    let doc = pipeline
         .analyse(text, &Overrides { expressions, senses: vec![(4, river)], ..Default::default() });
-    assert_eq!(reading.mwes.iter().map(|mwe| &mwe.lemma).collect::<Vec<_>>(), ["they_the"]);
-    assert_eq!(reading.sense_at(4).unwrap().sense.synset, river);
+    assert_eq!(doc.mwes.iter().map(|mwe| &mwe.lemma).collect::<Vec<_>>(), ["they_the"]);
+    assert_eq!(doc.sense_at(4).unwrap().sense.synset, river);
 }
 
 #[test]
 fn a_word_has_the_part_of_speech_lemma_and_sense_of_its_context() {
-    let reading = read("She saw the leaves before he leaves");
-    let tagged: Vec<_> = [1, 3, 6].map(|at| (reading.tokens[at].tag, reading.lemma(at))).into();
+    let doc = read("She saw the leaves before he leaves");
+    let tagged: Vec<_> = [1, 3, 6].map(|at| (doc.tokens[at].tag, doc.lemma(at))).into();
     assert_eq!(tagged, [(Tag::Verb, "see"), (Tag::Noun, "leaf"), (Tag::Verb, "leave")]);
     let means = |word: &str, text: &str, part: &str| {
         let gloss = gloss_of(word, text).unwrap();
@@ -132,13 +132,10 @@ fn every_sense_that_is_usual_in_tweets_is_in_wordnet() {
 #[test]
 fn a_negation_runs_to_the_end_of_its_clause() {
     let negated = |text: &str| {
-        let reading = read(text);
-        let scope = reading
-            .negations()
-            .into_iter()
-            .enumerate()
-            .filter(|(_, part)| *part == Negation::Scope);
-        scope.map(|(at, _)| reading.typed(at)).collect::<Vec<_>>().join(" ")
+        let doc = read(text);
+        let scope =
+            doc.negations().into_iter().enumerate().filter(|(_, part)| *part == Negation::Scope);
+        scope.map(|(at, _)| doc.typed(at)).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(
         negated("I dont like the film but the music is fine, never again"),
@@ -149,11 +146,11 @@ fn a_negation_runs_to_the_end_of_its_clause() {
 
 #[test]
 fn other_scripts_and_emoji_pass_through_with_no_analysis() {
-    let reading = read("Привет Мир 今日は最高 مرحبا #Ελλάδα 😍 👍🏽 🇫🇷");
-    assert!(reading.mwes.is_empty() && reading.senses.is_empty());
-    for at in 0..reading.tokens.len() {
-        assert_eq!((reading.normalized(at), reading.respelling(at)), (reading.typed(at), None));
-        assert_eq!(reading.tokens[at].tag, Tag::Other);
+    let doc = read("Привет Мир 今日は最高 مرحبا #Ελλάδα 😍 👍🏽 🇫🇷");
+    assert!(doc.mwes.is_empty() && doc.senses.is_empty());
+    for at in 0..doc.tokens.len() {
+        assert_eq!((doc.normalized(at), doc.respelling(at)), (doc.typed(at), None));
+        assert_eq!(doc.tokens[at].tag, Tag::Other);
     }
 }
 
@@ -162,11 +159,11 @@ fn the_lexicon_feature_is_the_chosen_senses_score() {
     let pipeline = pipeline("default");
     for key in ["cold%3:00:01::", "cold%3:00:02::"] {
         let sense = LEXICON.wordnet.by_key(key).unwrap().1;
-        let reading = pipeline.analyse(
+        let doc = pipeline.analyse(
             "so cold",
             &Overrides { senses: vec![(1, sense.synset)], ..Default::default() },
         );
-        let feature = pipeline.units(&reading, |_| Some(0)).pop().unwrap().features
+        let feature = pipeline.units(&doc, |_| Some(0)).pop().unwrap().features
             [Feature::SentiWordNet as usize];
         assert_eq!(feature, (2.0 * sense.polarity() / FEATURE_STEP) as i8);
     }
@@ -176,8 +173,8 @@ fn the_lexicon_feature_is_the_chosen_senses_score() {
 fn a_model_finds_the_same_units_in_its_own_reading_as_in_the_full_one() {
     for depth in [Depth::Spellings, Depth::Expressions, Depth::PolarSenses] {
         let pipeline = pipeline("default").no_deeper_than(depth);
-        let units = |reading: &Doc| -> Vec<_> {
-            let units = pipeline.units(reading, |key| (key.len() % 3 > 0).then_some(0));
+        let units = |doc: &Doc| -> Vec<_> {
+            let units = pipeline.units(doc, |key| (key.len() % 3 > 0).then_some(0));
             units.iter().map(|unit| (unit.key.to_owned(), unit.tokens, unit.features)).collect()
         };
         for text in include_str!("../../data/demo/demo-train.tsv").lines() {
@@ -215,13 +212,13 @@ fn a_users_expressions_inflect_and_their_slang_comes_before_ours() {
 
 #[test]
 fn a_sense_has_its_wordnet_key_gloss_and_scores() {
-    let reading = read("happy it kicked the bucket");
-    let senses: Vec<WordSense> = reading.ranked_senses(reading.senses.iter(), 0).concat();
+    let doc = read("happy it kicked the bucket");
+    let senses: Vec<WordSense> = doc.ranked_senses(doc.senses.iter(), 0).concat();
     let keys: Vec<&str> = senses.iter().map(|sense| sense.key.as_str()).collect();
     assert_eq!(keys, ["happy%3:00:00::", "kick_the_bucket%2:30:00::"]);
     assert!(senses[0].gloss.starts_with("enjoying or showing"));
     assert_eq!(
-        (senses[0].positive, senses[0].negative, reading.senses[1].tokens.extent()),
+        (senses[0].positive, senses[0].negative, doc.senses[1].tokens.extent()),
         (0.875, 0.0, 2..5)
     );
 }
@@ -229,8 +226,8 @@ fn a_sense_has_its_wordnet_key_gloss_and_scores() {
 #[test]
 fn the_papers_preset_drops_not_only_after_it_has_marked_its_neighbours() {
     let pipeline = pipeline("paper");
-    let reading = pipeline.read("@a it is not good #sad, don't");
-    let units = pipeline.units(&reading, |_| Some(0));
+    let doc = pipeline.read("@a it is not good #sad, don't");
+    let units = pipeline.units(&doc, |_| Some(0));
     assert_eq!(units.iter().map(|unit| unit.key).collect::<Vec<_>>(), ["good", ",", "n't"]);
     let [position, after_negation] = [0, 1].map(|at| units[0].features[at]);
     assert_eq!((position, f32::from(after_negation) * FEATURE_STEP), (4, 1.0));
@@ -244,18 +241,18 @@ proptest! {
         text in "(\\PC|[ -~]|[ a-dow:;()<>#@_*$'’./-]{3}|👍🏽|\u{200D}|\u{FE0F}|\u{301}|\u{20E3}|İ|ooo|http://| give | up | me |lol|n't| 2 |ж|\t){0,24}"
     ) {
         let pipeline = pipeline("default");
-        let reading = pipeline.read(&text);
-        let typed: String = (0..reading.tokens.len()).map(|at| reading.typed(at)).collect();
+        let doc = pipeline.read(&text);
+        let typed: String = (0..doc.tokens.len()).map(|at| doc.typed(at)).collect();
         let solid = |text: &str| text.split_whitespace().collect::<String>();
         prop_assert_eq!(solid(&typed), solid(&text));
-        prop_assert!((0..reading.tokens.len()).all(|at| !reading.normalized(at).is_empty()));
-        let units = pipeline.units(&reading, |_| Some(0));
-        let spans = units.iter().map(|unit| unit.tokens).chain(reading.senses.iter().map(|sense| sense.tokens));
-        prop_assert!(spans.chain(reading.mwes.iter().map(|mwe| mwe.tokens)).all(|span| span.last() < reading.tokens.len()));
-        prop_assert!(reading.mwes.windows(2).all(|pair| pair[0].tokens.last() < pair[1].tokens.first()));
-        prop_assert!(reading.tokens.iter().all(|token| text.get(token.range.clone()).is_some_and(|typed| !typed.is_empty())));
-        prop_assert_eq!(reading.negations().len(), reading.tokens.len());
-        prop_assert!(reading.ranked_senses(reading.senses.iter(), 1).iter().all(|ranked| !ranked.is_empty()));
-        prop_assert!((0..reading.tokens.len()).all(|at| reading.respelling(at).is_none_or(|words| words != reading.typed(at))));
+        prop_assert!((0..doc.tokens.len()).all(|at| !doc.normalized(at).is_empty()));
+        let units = pipeline.units(&doc, |_| Some(0));
+        let spans = units.iter().map(|unit| unit.tokens).chain(doc.senses.iter().map(|sense| sense.tokens));
+        prop_assert!(spans.chain(doc.mwes.iter().map(|mwe| mwe.tokens)).all(|span| span.last() < doc.tokens.len()));
+        prop_assert!(doc.mwes.windows(2).all(|pair| pair[0].tokens.last() < pair[1].tokens.first()));
+        prop_assert!(doc.tokens.iter().all(|token| text.get(token.range.clone()).is_some_and(|typed| !typed.is_empty())));
+        prop_assert_eq!(doc.negations().len(), doc.tokens.len());
+        prop_assert!(doc.ranked_senses(doc.senses.iter(), 1).iter().all(|ranked| !ranked.is_empty()));
+        prop_assert!((0..doc.tokens.len()).all(|at| doc.respelling(at).is_none_or(|words| words != doc.typed(at))));
     }
 }

@@ -1,15 +1,15 @@
 //! The units that a model gets from a reading.
 
-use super::doc::{Doc, Mwe, MweSource, PlacedWord};
-use super::features::{Facts, Feature, Features};
-use super::pipeline::{Depth, Manner, Pipeline};
+use super::doc::{Doc, Mwe, MweSource, PlacedWord, sentiwordnet_prior, strongest};
+use super::features::{Feature, FeatureInputs, Features};
+use super::pipeline::{Manner, Pipeline};
 use super::span::Span;
-use super::spelling::{sentiwordnet_prior, strongest};
+use super::taggers::Depth;
 use super::tokens::TokenKind;
 use crate::lexicon::{LEXICON, Polarity};
 
-/// One column of the sentence matrix: a word, or an expression that the model has an embedding for.
-/// An expression with a gap stands where its first word does.
+/// A unit is what a model reads at one position: a word, or an expression that the model has an
+/// embedding for. An expression with a gap stands where its first word does.
 pub struct Unit<'r> {
     pub key: &'r str,
     /// The key's number in the model's vocabulary.
@@ -32,14 +32,14 @@ impl Pipeline {
     /// so a dropped "not" still marks its neighbours.
     pub fn units<'r>(
         &self,
-        reading: &'r Doc,
+        doc: &'r Doc,
         vocabulary: impl Fn(&str) -> Option<u32>,
     ) -> Vec<Unit<'r>> {
-        let words = reading.words();
+        let words = doc.words();
         let negations: Vec<usize> =
             (0..words.len()).filter(|&at| words[at].word.is_negation).collect();
         let reads_expressions = self.manner != Manner::Taggers(Depth::Spellings);
-        let mut mwes = reading.mwes.iter().filter(|_| reads_expressions).peekable();
+        let mut mwes = doc.mwes.iter().filter(|_| reads_expressions).peekable();
         let mut last_mwe: Option<Span> = None;
         let mut units = Vec::with_capacity(words.len());
         for (at, first) in words.iter().enumerate() {
@@ -56,7 +56,7 @@ impl Pipeline {
             let form = if is_split { "n't" } else { first.word.form.as_str() };
             let (key, word) =
                 mwe.map_or_else(|| (form, vocabulary(form)), |mwe| (&mwe.lemma, number));
-            let token = &reading.tokens[first.token];
+            let token = &doc.tokens[first.token];
             let is_stop_word = mwe.is_none() && first.word.is_stop_word && !is_split;
             if !self.keeps(token.kind, is_stop_word, word.is_some()) {
                 continue;
@@ -65,9 +65,9 @@ impl Pipeline {
             let mut polarity =
                 mwe.map_or(first.word.polarity, |mwe| mwe_polarity(mwe, parts.clone()));
             if matches!(self.manner, Manner::Taggers(depth) if depth >= Depth::PolarSenses) {
-                polarity.sentiwordnet = sense_polarity(reading, parts.clone());
+                polarity.sentiwordnet = sense_polarity(doc, parts.clone());
             }
-            let facts = Facts {
+            let inputs = FeatureInputs {
                 spelling: &token.spelling,
                 kind: token.kind,
                 position: at,
@@ -83,7 +83,7 @@ impl Pipeline {
                 is_mwe: mwe.is_some(),
                 is_content: is_lettered && !is_stop_word && !key.contains('\''),
                 tokens: mwe.map_or(Span::one(first.token), |mwe| mwe.tokens),
-                features: facts.features(),
+                features: inputs.features(),
             });
         }
         units
@@ -127,12 +127,12 @@ fn mwe_polarity<'w>(
 
 /// SentiWordNet's score for the chosen sense, which an expression's first word carries. The words
 /// inside a hashtag or an acronym have no context to choose by, so they keep their usual score.
-fn sense_polarity<'w>(reading: &Doc, parts: impl Iterator<Item = &'w PlacedWord<'w>>) -> f32 {
-    strongest(parts.map(|PlacedWord { word, token, .. }| match reading.sense_at(*token) {
+fn sense_polarity<'w>(doc: &Doc, parts: impl Iterator<Item = &'w PlacedWord<'w>>) -> f32 {
+    strongest(parts.map(|PlacedWord { word, token, .. }| match doc.sense_at(*token) {
         _ if word.form == "'s" => 0.0,
         Some(chosen) if chosen.tokens.count() == 1 && word.is_stop_word => 0.0,
         Some(chosen) if chosen.tokens.first() == *token => chosen.sense.polarity(),
-        None if !reading.tokens[*token].spelling.profile.is_one_word => word.polarity.sentiwordnet,
+        None if !doc.tokens[*token].spelling.profile.is_one_word => word.polarity.sentiwordnet,
         _ => 0.0,
     }))
 }

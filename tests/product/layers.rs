@@ -1,5 +1,6 @@
 //! The code map of `docs/architecture.md`, held against the source.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -72,4 +73,50 @@ fn modules_depend_only_downwards_and_one_file_knows_the_system() {
         }
     }
     assert!(uses > 500);
+}
+
+/// For each file and folder directly in `src/text`, the others that it names.
+fn imports_within_text() -> BTreeMap<String, BTreeSet<String>> {
+    let text = in_project("src/text");
+    let paths = regex::Regex::new(r"(crate::text::|(?:super::)+)(\w*)").unwrap();
+    let mut imports: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for file in files_under(&text, "rs") {
+        let inside = file.strip_prefix(&text).unwrap().with_extension("");
+        let parts: Vec<&str> = inside
+            .iter()
+            .map(|part| part.to_str().unwrap())
+            .filter(|part| *part != "mod")
+            .collect();
+        if parts.is_empty() || parts == ["tests"] {
+            continue;
+        }
+        let source = fs::read_to_string(&file).unwrap();
+        let (code, _) = source.split_once("\nmod tests {").unwrap_or((&source, ""));
+        let own = imports.entry(parts[0].into()).or_default();
+        for found in paths.captures_iter(code) {
+            let (start, name) = (&found[1], &found[2]);
+            let reaches_text = start == "crate::text::" || start == "super::".repeat(parts.len());
+            if reaches_text && name != parts[0] {
+                own.insert(name.into());
+            }
+        }
+    }
+    imports
+}
+
+#[test]
+fn the_parts_of_text_import_each_other_without_a_cycle() {
+    let mut imports = imports_within_text();
+    assert!(imports["pipeline"].contains("taggers") && imports["taggers"].contains("doc"));
+    for (part, used) in &imports {
+        for name in used {
+            // A name that `text` re-exports would hide which part it comes from.
+            assert!(imports.contains_key(name), "{part} must import '{name}' from its own module");
+        }
+    }
+    while !imports.is_empty() {
+        let left: BTreeSet<String> = imports.keys().cloned().collect();
+        imports.retain(|_, used| !used.is_disjoint(&left));
+        assert!(imports.len() < left.len(), "there is a cycle among these: {imports:#?}");
+    }
 }

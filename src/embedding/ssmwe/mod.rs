@@ -25,6 +25,7 @@ use steps::Steps;
 /// The layers learn at this part of the table's rate, since every step moves them.
 const DENSE_RATE: f32 = 0.1;
 
+/// These are the settings of SSWE and SSMWE.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SsmweSettings {

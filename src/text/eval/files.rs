@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{GoldText, GoldWord, Spacing};
 use crate::base::io::lines::{self, Lines};
 use crate::corpus::extension;
-use crate::text::taggers::Tag;
+use crate::text::doc::Tag;
 
 fn read_lines(path: &Path) -> Result<Vec<String>> {
     let mut lines = Lines::new(lines::open(path)?, None);
@@ -154,17 +154,17 @@ pub fn read_semcor(path: &Path, spacing: Spacing) -> Result<Vec<GoldText>> {
     sentences(path, spacing, |word| {
         let attribute = |name: &str| word.attribute(name).unwrap_or_default();
         let typed = word.text().unwrap_or_default().to_lowercase();
-        let is_helper = attribute("ot") == "notag"
+        let is_auxiliary = attribute("ot") == "notag"
             && "be is are was were been being am has have had having do does did 's 've 'd 'm 're"
                 .split(' ')
-                .any(|helper| helper == typed);
+                .any(|auxiliary| auxiliary == typed);
         let tag = match attribute("pos") {
             "NNP" | "NNPS" => Some(Tag::Name),
             "NN" if word.text().is_some_and(|typed| typed.starts_with(char::is_uppercase)) => None,
             "NN" | "NNS" => Some(Tag::Noun),
             "MD" => Some(Tag::Auxiliary),
             verb if verb.starts_with("VB") => {
-                Some(if is_helper { Tag::Auxiliary } else { Tag::Verb })
+                Some(if is_auxiliary { Tag::Auxiliary } else { Tag::Verb })
             }
             "JJ" | "JJR" => Some(Tag::Adjective),
             "RB" | "WRB" => Some(Tag::Adverb),

@@ -1,4 +1,4 @@
-//! Texts that people have annotated, for teaching the taggers and for measuring them.
+//! Texts that people have annotated, for training the taggers and for measuring them.
 
 #[cfg(feature = "app")]
 mod files;
@@ -8,13 +8,14 @@ use std::ops::Range;
 
 #[cfg(feature = "app")]
 pub use files::{read, read_semcor};
-pub use scoring::{Score, Tally, Task};
+pub use scoring::Tally;
 
-use super::doc::Token;
+pub use super::taggers::score::{Score, Task};
+
+use super::doc::{Tag, Token};
 use super::span::Span;
-use super::taggers::Tag;
 
-/// How an annotated corpus's tokens are put back together as raw text.
+/// The spacing says how an annotated corpus's tokens are put back together as raw text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spacing {
     /// As people write: `don't, please`.
@@ -23,6 +24,7 @@ pub enum Spacing {
     Apart,
 }
 
+/// A gold text is one sentence or tweet of an annotated corpus.
 #[derive(Clone, Default)]
 pub struct GoldText {
     pub text: String,
@@ -32,6 +34,7 @@ pub struct GoldText {
     pub is_tweet: bool,
 }
 
+/// A gold word is one of a corpus's tokens, with whatever its annotators marked.
 #[derive(Clone, Default)]
 pub struct GoldWord {
     /// Bytes of the text. A multi-word lemma has spaces in it.
@@ -44,10 +47,11 @@ pub struct GoldWord {
 
 impl GoldText {
     fn push(&mut self, typed: &str, word: GoldWord, spacing: Spacing) {
-        let clings = matches!(typed, "n't" | "," | "." | "!" | "?" | ";" | ":")
+        let is_clitic = matches!(typed, "n't" | "," | "." | "!" | "?" | ";" | ":")
             || matches!(typed.strip_prefix('\''), Some("s" | "m" | "re" | "ve" | "ll" | "d"));
-        let can_cling = spacing == Spacing::Natural && self.text.ends_with(char::is_alphabetic);
-        if !(self.text.is_empty() || clings && can_cling) {
+        let follows_a_word =
+            spacing == Spacing::Natural && self.text.ends_with(char::is_alphabetic);
+        if !(self.text.is_empty() || is_clitic && follows_a_word) {
             self.text.push(' ');
         }
         let start = self.text.len();

@@ -9,15 +9,15 @@ use std::sync::LazyLock;
 pub use senses::choose_senses;
 
 use super::dictionaries::Dictionaries;
-use super::doc::{Doc, Token};
-use super::elongation;
-use super::memo::{Chosen, Memo};
-use super::spelling::{Spelling, hashtag_parts, lower_case};
-use super::taggers::Tag;
+use super::doc::{Doc, Spelling, SpellingRef, Tag, Token};
+use super::normalize::elongation::{is_stretched, restore_stretched};
+use super::normalize::lower_case;
+use super::normalize::segmentation::hashtag_parts;
+use super::taggers::spelling_cache::SpellingCache;
 use super::tokens::{TokenKind, tokenise};
 use crate::lexicon::LEXICON;
 
-static MEMO: LazyLock<Memo> = LazyLock::new(Memo::default);
+static CACHE: LazyLock<SpellingCache> = LazyLock::new(SpellingCache::default);
 
 pub fn read<'t>(text: &'t str, dictionaries: &Dictionaries) -> Doc<'t> {
     let tokens = tokenise(text).map(|(range, kind)| Token {
@@ -26,12 +26,12 @@ pub fn read<'t>(text: &'t str, dictionaries: &Dictionaries) -> Doc<'t> {
         range,
         kind,
     });
-    let mut reading = Doc { text, tokens: tokens.collect(), mwes: Vec::new(), senses: Vec::new() };
-    reading.mwes = mwe::find(&reading.words(), dictionaries);
-    reading
+    let mut doc = Doc { text, tokens: tokens.collect(), mwes: Vec::new(), senses: Vec::new() };
+    doc.mwes = mwe::find(&doc.words(), dictionaries);
+    doc
 }
 
-fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> Chosen {
+fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> SpellingRef {
     let work_out = |typed: &str| {
         let standard = match kind {
             TokenKind::Hashtag => {
@@ -42,7 +42,7 @@ fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> Chosen {
         };
         [(Spelling::new(typed, kind, &standard), 0.0)].into()
     };
-    let spelling = MEMO.recall(typed, kind, work_out).choose(0);
+    let spelling = CACHE.get_or_rank(typed, kind, work_out).choose(0);
     match dictionaries.users_spelling(typed, kind, &spelling) {
         Some(standard) => Spelling::new(typed, kind, standard).into(),
         None => spelling,
@@ -52,8 +52,7 @@ fn spell(typed: &str, kind: TokenKind, dictionaries: &Dictionaries) -> Chosen {
 fn standard_spelling(lower: &str) -> String {
     let slang = |word: &str| LEXICON.words.standard_spelling(word).map(String::from);
     slang(lower).unwrap_or_else(|| {
-        let word =
-            if elongation::is_stretched(lower) { elongation::restore(lower) } else { lower.into() };
+        let word = if is_stretched(lower) { restore_stretched(lower) } else { lower.into() };
         slang(&word).unwrap_or(word)
     })
 }

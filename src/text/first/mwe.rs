@@ -5,9 +5,8 @@ use fst::raw::{Fst, Node};
 
 use crate::lexicon::{LEXICON, PartOfSpeech};
 use crate::text::dictionaries::Dictionaries;
-use crate::text::doc::{Mwe, MweKind, MweSource, PlacedWord};
+use crate::text::doc::{Mwe, MweKind, MweSource, PlacedWord, Word};
 use crate::text::span::Span;
-use crate::text::spelling::Word;
 
 /// The expressions among `words`, left to right and without overlaps.
 pub fn find(words: &[PlacedWord], dictionaries: &Dictionaries) -> Vec<Mwe> {

@@ -4,9 +4,8 @@
 use foldhash::HashSet;
 
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
-use crate::text::doc::{ChosenSense, Doc, MweSource, PlacedWord};
+use crate::text::doc::{ChosenSense, Doc, MweSource, PlacedWord, Word};
 use crate::text::span::Span;
-use crate::text::spelling::Word;
 
 /// Only so many of a word's likeliest senses have their glosses read.
 const GLOSSES_READ: usize = 6;
@@ -19,12 +18,11 @@ const SHARED_WORD: f32 = 1.0;
 const TOO_COMMON_TO_TELL: u64 = 3000;
 
 /// A sense for each WordNet expression, and for each other content word that WordNet has.
-pub fn choose_senses(reading: &Doc) -> Vec<ChosenSense> {
-    let words = reading.words();
+pub fn choose_senses(doc: &Doc) -> Vec<ChosenSense> {
+    let words = doc.words();
     let telling = words.iter().map(|placed| placed.word).filter(|word| is_telling(word));
     let context: HashSet<&str> = telling.flat_map(spellings).collect();
-    let mut expressions =
-        reading.mwes.iter().filter(|mwe| mwe.source == MweSource::WordNet).peekable();
+    let mut expressions = doc.mwes.iter().filter(|mwe| mwe.source == MweSource::WordNet).peekable();
     let mut chosen = Vec::new();
     let mut at = 0;
     while let Some(placed) = words.get(at) {
@@ -32,7 +30,7 @@ pub fn choose_senses(reading: &Doc) -> Vec<ChosenSense> {
         let span = mwe.map_or(at..at + 1, |mwe| mwe.words.extent());
         let candidates: Vec<Sense> = match mwe {
             Some(mwe) => LEXICON.wordnet.senses(&mwe.lemma).collect(),
-            None if has_own_sense(placed, reading) => word_senses(placed.word),
+            None if has_own_sense(placed, doc) => word_senses(placed.word),
             None => Vec::new(),
         };
         let expected = at
@@ -60,15 +58,15 @@ fn spellings(word: &Word) -> impl Iterator<Item = &str> {
 }
 
 /// WordNet reads "oh" as Ohio and "may" as a month; an acronym's words have no token of their own.
-fn has_own_sense(placed: &PlacedWord, reading: &Doc) -> bool {
+fn has_own_sense(placed: &PlacedWord, doc: &Doc) -> bool {
     const NOT_IN_WORDNET: [&str; 14] = [
         "oh", "ah", "ha", "hi", "yo", "us", "may", "might", "must", "would", "could", "shall",
         "ok", "rt",
     ];
-    let token = &reading.tokens[placed.token];
+    let token = &doc.tokens[placed.token];
     let is_whole_token = token.spelling.words.iter().filter(|word| word.form != "'s").count() == 1;
     let word = placed.word;
-    let is_lettered = placed.is_prose || reading.typed(placed.token).starts_with('#');
+    let is_lettered = placed.is_prose || doc.typed(placed.token).starts_with('#');
     is_lettered
         && is_whole_token
         && !word.is_stop_word

@@ -18,7 +18,7 @@ pub static IDIOMS: LazyLock<HashMap<String, Idiom>> = LazyLock::new(|| {
         if let Some((phrase, gloss)) = line.split_once('\t') {
             idioms.insert(phrase.replace(' ', "_"), Idiom { kind, gloss });
         } else if let Some(heading) = line.strip_prefix("## ") {
-            kind = MweKind::ALL.into_iter().find(|kind| kind.name() == heading).unwrap_or(kind);
+            kind = heading.parse().unwrap_or(kind);
         }
     }
     idioms

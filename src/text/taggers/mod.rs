@@ -1,18 +1,16 @@
 //! The learned taggers: spelling, parts of speech, expressions and senses. Each is a linear model
 //! over hashed features, compiled into the program. `docs/language.md` describes them.
 
-mod idioms;
+pub mod idioms;
 pub mod mwe;
-mod naming;
-pub(super) mod phrases;
 pub mod pos;
 mod profile;
-pub(super) mod respelling;
-pub(super) mod speller;
-mod splitting;
-pub(super) mod table;
-pub(super) mod usage;
-mod word_sense;
+pub mod score;
+mod sentence;
+pub mod speller;
+pub mod spelling_cache;
+pub mod table;
+pub mod usage;
 pub mod wsd;
 
 use std::sync::LazyLock;
@@ -20,28 +18,29 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use idioms::{IDIOMS, gloss};
-pub use naming::dictionary_form;
-pub use pos::Tag;
-pub use profile::Profile;
-pub use word_sense::WordSense;
-
-use super::eval::Score;
+use super::doc::Tag;
 use crate::base::built_in::built_in;
 use crate::base::io::storage::Format;
+use mwe::ROLES;
+use mwe::phrases::Phrases;
+use score::Score;
+use speller::Speller;
 use table::Table;
+use usage::Usage;
+use wsd::SenseModel;
 
 const FORMAT: Format = Format { kind: "taggers", version: 1 };
 
+/// The taggers are the learned models that analyse a tweet, with their measured scores.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Taggers {
-    pub usage: usage::Usage,
-    pub(super) speller: speller::Speller,
-    pub(super) parts: Table<{ Tag::LEARNED }>,
-    pub(super) phrases: phrases::Phrases,
-    pub(super) expressions: Table<{ mwe::ROLES }>,
-    pub(super) senses: wsd::SenseModel,
+    pub usage: Usage,
+    pub(super) speller: Speller,
+    pub(super) pos: Table<{ Tag::LEARNED }>,
+    pub(super) phrases: Phrases,
+    pub(super) mwe: Table<{ ROLES }>,
+    pub(super) wsd: SenseModel,
     /// Measured when they were built, on texts that they had not learned from.
     pub scores: Vec<Score>,
 }
@@ -58,4 +57,14 @@ impl Taggers {
     pub fn encode(&self) -> Result<Vec<u8>> {
         FORMAT.encode(self)
     }
+}
+
+/// The depth is how much of the analysis a model reads. Each level has those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Depth {
+    Spellings,
+    Expressions,
+    /// The senses of those words that SentiWordNet scores.
+    PolarSenses,
+    Senses,
 }

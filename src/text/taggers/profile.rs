@@ -1,59 +1,16 @@
-//! What the taggers know of a token out of context, worked out once for each spelling.
+//! Works out each spelling's [`Profile`].
 
 use std::num::NonZeroU64;
 
 use smallvec::SmallVec;
 
-use super::Tag;
-use super::phrases::other_form;
+use super::mwe::phrases::other_form;
 use super::table::{hash, mix};
-use super::usage::{Row, Usage};
-use super::wsd::{Candidate, candidates};
+use super::usage::Usage;
+use super::wsd::sense_candidates;
 use crate::lexicon::{LEXICON, PartOfSpeech};
-use crate::text::spelling::Spelling;
+use crate::text::doc::{Profile, Spelling};
 use crate::text::tokens::TokenKind;
-
-/// Stands for the token before the first and after the last.
-pub static EDGE: std::sync::LazyLock<Profile> = std::sync::LazyLock::new(Profile::default);
-
-/// Words are hashed.
-#[derive(Clone, Default)]
-pub struct Profile {
-    /// The words of its standard spelling.
-    pub words: SmallVec<[u64; 2]>,
-    /// All of them as one.
-    pub form: u64,
-    /// For each part of speech: its likeliest lemma, as a place in its first word's list.
-    pub bases: [Option<u8>; 4],
-    pub lemmas: [u64; 4],
-    /// Its [`other_form`] as each part of speech, and then as none.
-    others: [Option<NonZeroU64>; 5],
-    /// Its last one, two, three and four letters.
-    pub endings: [u64; 4],
-    pub opening: u64,
-    pub shape: u8,
-    /// How WordNet's uses of it divide among the parts of speech, and whether it is inflected.
-    pub parts: u64,
-    /// The lexicographer file of its commonest noun and verb senses, from 1.
-    pub classes: [u8; 2],
-    pub frequency: u8,
-    pub usage: Row,
-    pub senses: Vec<Candidate>,
-    /// Whether it is one word of running text or of a hashtag, or that and a possessive.
-    pub is_one_word: bool,
-    pub is_in_dictionary: bool,
-    pub has_polar_sense: bool,
-    /// Whether it has letters, and none of ours.
-    pub is_foreign: bool,
-}
-
-impl Profile {
-    #[inline]
-    pub fn other_form(&self, tag: Tag) -> Option<u64> {
-        let part = tag.part_of_speech().map_or(PartOfSpeech::ALL.len(), |part| part as usize);
-        self.others[part].map(u64::from)
-    }
-}
 
 /// How common a word is in tweets, in steps of four times as common.
 pub fn frequency(word: &str) -> u8 {
@@ -79,7 +36,8 @@ impl Spelling {
         let words: SmallVec<[u64; 2]> = standard.split(' ').map(hash).collect();
         let is_one_word = is_lettered
             && self.words[1..].iter().all(|word| word.form == "'s" && self.words.len() == 2);
-        let senses = if is_one_word { candidates(&first.lemmas, &first.form) } else { Vec::new() };
+        let senses =
+            if is_one_word { sense_candidates(&first.lemmas, &first.form) } else { Vec::new() };
         let of = |part: PartOfSpeech| senses.iter().filter(move |c| c.sense.part_of_speech == part);
         let commonest = |part: PartOfSpeech| of(part).rev().max_by_key(|c| c.count);
         let uses = PartOfSpeech::ALL.map(|part| of(part).map(|c| c.count + 1).sum::<u32>());
@@ -116,10 +74,6 @@ impl Spelling {
             NonZeroU64::new(hash(other?))
         });
         self
-    }
-
-    pub(in crate::text) fn base(&self, part: PartOfSpeech) -> Option<&str> {
-        Some(&self.words[0].lemmas[usize::from(self.profile.bases[part as usize]?)].1)
     }
 }
 

@@ -7,27 +7,29 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::Taggers;
 use super::profile::{frequency, is_foreign};
-use super::respelling::{Rule, is_slur, is_standard, suggestions, unmasked, unstretched};
-use super::splitting::split;
+use super::sentence::Sentence;
+use super::spelling_cache::{RankedSpellings, SpellingCache};
 use super::table::{Table, hash, keys};
 use super::usage::Usage;
-use super::{Tag, Taggers};
 use crate::base::math::kernel::argmax;
 use crate::lexicon::LEXICON;
-use crate::text::dictionaries::Dictionaries;
-use crate::text::doc::Token;
-use crate::text::memo::{Memo, Ranked};
-use crate::text::spelling::{Spelling, hashtag_parts, lower_case};
+use crate::text::doc::{Spelling, Tag, Token};
+use crate::text::normalize::lower_case;
+use crate::text::normalize::rules::{
+    Rule, is_slur, is_standard, suggestions, unmasked, unstretched,
+};
+use crate::text::normalize::segmentation::{hashtag_parts, split};
 use crate::text::tokens::{TokenKind, tokenise};
 
 /// No context lifts a spelling that is so far behind the best.
-const OUT_OF_REACH: f32 = 4.0;
+const BEAM_WIDTH: f32 = 4.0;
 /// Added to every change. A change that is right two times in five is worth making, by F1.
 const CHANGE_BONUS: f32 = 0.3;
 const EVIDENT_BONUS: f32 = 1.2;
 
-/// What a typed word has stood for. It may be the word itself.
+/// A variant is a spelling that a typed word has stood for. It may be the word itself.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Variant {
     pub standard: String,
@@ -37,15 +39,17 @@ pub struct Variant {
     pub lists: u8,
 }
 
+/// The speller is the learned model that ranks the spellings of a word.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Speller {
     pub variants: BTreeMap<String, Vec<Variant>>,
     pub weights: Table<1>,
     #[serde(skip)]
-    pub memo: Arc<Memo>,
+    pub cache: Arc<SpellingCache>,
 }
 
+/// A proposal is one spelling that a word may have, with the features that score it.
 pub struct Proposal {
     pub standard: String,
     pub features: Vec<u64>,
@@ -101,17 +105,17 @@ pub fn proposals(
         );
         if !is_same {
             let rarest = standard.split(' ').map(frequency).min().unwrap_or(0);
-            let likeness =
-                usage.likeness(&lower, standard).map_or(0, |cosine| (cosine * 7.0) as u8 + 1);
+            let similarity =
+                usage.similarity(&lower, standard).map_or(0, |cosine| (cosine * 7.0) as u8 + 1);
             let (edit, distance) = edit(&lower, standard);
             let pair =
                 standard.split_once(' ').map(|(a, b)| 1 + usage.association(hash(a), hash(b)));
             let is_phrase = pair.is_some();
             features.extend(keys![11;
                 [], [is_word, met > 0], [casing], [casing, capitals], [length], [common], [rarest],
-                [likeness], [hash(standard)], [hash(standard), hash(&lower), casing], [edit],
+                [similarity], [hash(standard)], [hash(standard), hash(&lower), casing], [edit],
                 [distance, length / 2, is_phrase], [standard.split(' ').all(is_standard)],
-                [lists, rules, times > 0], [lists, likeness], [lists, common], [lists, length],
+                [lists, rules, times > 0], [lists, similarity], [lists, common], [lists, length],
                 [standard.get(..1) == lower.get(..1)], [pair.unwrap_or(0), rules],
                 [rules, length, rarest / 2], [standards.len() as u64, rules > 0],
             ]);
@@ -140,7 +144,7 @@ fn edit(typed: &str, standard: &str) -> (u64, u8) {
 }
 
 /// The share of a tweet's words that are English, in quarters.
-pub fn englishness(tokens: &[Token]) -> u8 {
+pub fn english_share(tokens: &[Token]) -> u8 {
     let words = tokens.iter().filter(|token| token.kind == TokenKind::Word);
     let english = words.clone().filter(|token| token.spelling.profile.is_in_dictionary).count();
     (4 * english / words.count().max(1)) as u8
@@ -149,11 +153,11 @@ pub fn englishness(tokens: &[Token]) -> u8 {
 /// What the tokens round `place` say for a `standard` spelling of it.
 pub fn context_features(
     tokens: &[Token],
-    (place, englishness): (usize, u8),
+    (place, english_share): (usize, u8),
     (standard, is_same): (&str, bool),
     usage: &Usage,
 ) -> [u64; 10] {
-    let sentence = super::pos::Sentence { tokens };
+    let sentence = Sentence { tokens };
     let (before, after) = (sentence.at(place.wrapping_sub(1)), sentence.at(place + 1));
     let mut words = standard.split(' ').map(hash);
     let first = words.next().unwrap_or(0);
@@ -162,7 +166,7 @@ pub fn context_features(
         .association(words.next_back().unwrap_or(first), after.words.first().copied().unwrap_or(0));
     let word = hash(standard);
     keys![13;
-        [is_same, left], [is_same, right], [is_same, englishness], [word, before.form],
+        [is_same, left], [is_same, right], [is_same, english_share], [word, before.form],
         [word, after.form], [word, before.shape], [word, after.shape], [word, after.parts],
         [is_same, before.shape], [is_same, after.shape],
     ]
@@ -195,7 +199,7 @@ impl Taggers {
         let mut ranked: Vec<_> =
             proposals(typed, variants, &self.usage).into_iter().map(score).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let least = ranked[0].1 - OUT_OF_REACH;
+        let least = ranked[0].1 - BEAM_WIDTH;
         ranked.retain(|(_, score)| *score >= least);
         ranked
     }
@@ -206,7 +210,7 @@ impl Taggers {
         Spelling::new(typed, kind, standard).profiled(typed, kind, &self.usage)
     }
 
-    fn choices(&self, typed: &str, kind: TokenKind) -> Ranked {
+    fn choices(&self, typed: &str, kind: TokenKind) -> RankedSpellings {
         let ranked = match kind {
             TokenKind::Word | TokenKind::Number => self.rank_spellings(typed),
             TokenKind::Hashtag => {
@@ -230,17 +234,21 @@ impl Taggers {
             .collect()
     }
 
-    pub(in crate::text) fn spell(&self, text: &str, dictionaries: &Dictionaries) -> Vec<Token> {
-        let (memo, corrected) = (&self.speller.memo, dictionaries.fixes.speller(text));
+    /// Tokenises a text, and gives each token its standard spelling. `users_spelling` outweighs the speller.
+    pub(in crate::text) fn spell<'u>(
+        &self,
+        text: &str,
+        users_spelling: impl Fn(&Token) -> Option<&'u str>,
+    ) -> Vec<Token> {
+        let cache = &self.speller.cache;
         let mut found = Vec::with_capacity(text.len() / 3);
-        found.extend(tokenise(text).inspect(|(range, _)| memo.prefetch(&text[range.clone()])));
+        found.extend(tokenise(text).inspect(|(range, _)| cache.prefetch(&text[range.clone()])));
         let (mut tokens, mut open) = (Vec::with_capacity(found.len()), Vec::new());
         for (range, kind) in found {
             let typed = &text[range.clone()];
-            let choices = memo.recall(typed, kind, |typed| self.choices(typed, kind));
+            let choices = cache.get_or_rank(typed, kind, |typed| self.choices(typed, kind));
             let mut token = Token { spelling: choices.choose(0), tag: Tag::Other, range, kind };
-            let listed = || dictionaries.users_spelling(typed, kind, &token.spelling);
-            if let Some(standard) = corrected(&token.range).or_else(listed) {
+            if let Some(standard) = users_spelling(&token) {
                 token.spelling = self.spelling(typed, kind, standard).into();
             } else if matches!(kind, TokenKind::Word | TokenKind::Number)
                 && is_fragment(text, &token)
@@ -251,13 +259,13 @@ impl Taggers {
             }
             tokens.push(token);
         }
-        let englishness = if open.is_empty() { 0 } else { englishness(&tokens) };
+        let english_share = if open.is_empty() { 0 } else { english_share(&tokens) };
         for (place, choices) in open {
             let lower = lower_case(&text[tokens[place].range.clone()]);
             let score = |(spelling, score): &(Spelling, f32)| {
                 let standard = (spelling.normalized.as_str(), spelling.normalized == lower);
                 let features =
-                    context_features(&tokens, (place, englishness), standard, &self.usage);
+                    context_features(&tokens, (place, english_share), standard, &self.usage);
                 score + self.speller.weights.sum(&features)[0]
             };
             let scores: SmallVec<[f32; 8]> = choices.iter().map(score).collect();

@@ -14,7 +14,7 @@ use crate::base::math::kernel::prefetch;
 const CHECK_BYTES: usize = 3;
 const SLOTS_PER_ROW: f64 = 1.5;
 /// So many slots' marks are compared at once.
-const GLANCE: usize = 16;
+const GROUP_WIDTH: usize = 16;
 /// Neither an empty slot's mark nor a key's, which is odd.
 const PAST_THE_END: u8 = 2;
 
@@ -51,13 +51,13 @@ macro_rules! keys {
 }
 pub(crate) use keys;
 
-/// An open-addressed table of rows in int8.
+/// A table maps hashed features to rows of `N` weights in int8, by open addressing.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Table<const N: usize> {
     #[serde(borrow, with = "serde_bytes")]
     slots: Cow<'static, [u8]>,
     step: f32,
-    /// Each slot's first byte. They fit the processor's cache, and settle most searches at a glance.
+    /// Each slot's first byte. They fit the processor's cache, and decide most searches.
     #[serde(skip)]
     marks: OnceLock<Vec<u8>>,
 }
@@ -91,50 +91,51 @@ impl<const N: usize> Table<N> {
     }
 
     #[inline(always)]
-    fn finder(&self) -> Finder<'_, N> {
+    fn probe(&self) -> Probe<'_, N> {
         let marks = self.marks.get_or_init(|| {
             let marks = self.slots.iter().copied().step_by(Self::SLOT);
             let end = if self.slots.is_empty() { 0 } else { PAST_THE_END };
-            marks.chain([end; GLANCE]).collect()
+            marks.chain([end; GROUP_WIDTH]).collect()
         });
-        Finder { slots: &self.slots, marks, count: marks.len() - GLANCE }
+        Probe { slots: &self.slots, marks, count: marks.len() - GROUP_WIDTH }
     }
 
     /// Says that a key will soon be looked for.
     #[inline]
     pub fn prefetch(&self, key: u64) {
-        let finder = self.finder();
-        let home = Self::home(key, finder.count);
-        prefetch(&finder.marks[home]);
-        finder.slots.get(home * Self::SLOT).into_iter().for_each(prefetch);
+        let probe = self.probe();
+        let home = Self::home(key, probe.count);
+        prefetch(&probe.marks[home]);
+        probe.slots.get(home * Self::SLOT).into_iter().for_each(prefetch);
     }
 
     /// A key's row; zeros if it has none.
     #[inline]
     pub fn steps(&self, key: u64) -> [i8; N] {
-        let finder = self.finder();
-        let slot = finder.read(key, finder.lead(key)).to_array();
+        let probe = self.probe();
+        let slot = probe.read(key, probe.first_match(key)).to_array();
         std::array::from_fn(|at| slot[CHECK_BYTES + at])
     }
 
     /// The sum of some keys' rows.
     #[inline]
     pub fn sum(&self, keys: &[u64]) -> [f32; N] {
-        let finder = self.finder();
-        self.total(finder, keys.iter().map(|&key| (key, finder.lead(key))))
+        let probe = self.probe();
+        self.total(probe, keys.iter().map(|&key| (key, probe.first_match(key))))
     }
 
     /// The same for each run of keys, given where the runs end. Their rows are fetched together.
     pub fn sums(&self, keys: &[u64], ends: impl Iterator<Item = usize>) -> Vec<[f32; N]> {
-        let (finder, mut leads) = (self.finder(), vec![(0, &NO_SLOT); keys.len()]);
-        keys.iter().for_each(|&key| prefetch(&finder.marks[Self::home(key, finder.count)]));
-        for (lead, &key) in leads.iter_mut().zip(keys) {
-            *lead = (key, finder.lead(key));
-            prefetch(lead.1);
+        let (probe, mut first_matches) = (self.probe(), vec![(0, &NO_SLOT); keys.len()]);
+        keys.iter().for_each(|&key| prefetch(&probe.marks[Self::home(key, probe.count)]));
+        for (first_match, &key) in first_matches.iter_mut().zip(keys) {
+            *first_match = (key, probe.first_match(key));
+            prefetch(first_match.1);
         }
         let mut start = 0;
-        let run = |end: usize| leads[std::mem::replace(&mut start, end)..end].iter().copied();
-        ends.map(run).map(|run| self.total(finder, run)).collect()
+        let run =
+            |end: usize| first_matches[std::mem::replace(&mut start, end)..end].iter().copied();
+        ends.map(run).map(|run| self.total(probe, run)).collect()
     }
 
     pub fn sum_each<const K: usize>(&self, runs: &[[u64; K]]) -> Vec<[f32; N]> {
@@ -144,47 +145,50 @@ impl<const N: usize> Table<N> {
     #[inline(always)]
     fn total<'t>(
         &self,
-        finder: Finder<N>,
-        leads: impl Iterator<Item = (u64, &'t Slot)>,
+        probe: Probe<N>,
+        first_matches: impl Iterator<Item = (u64, &'t Slot)>,
     ) -> [f32; N] {
         let mut sum = i16x16::ZERO;
-        for (key, lead) in leads {
-            sum += i16x16::from_i8x16(finder.read(key, lead));
+        for (key, first_match) in first_matches {
+            sum += i16x16::from_i8x16(probe.read(key, first_match));
         }
         let sum = sum.to_array();
         std::array::from_fn(|at| f32::from(sum[CHECK_BYTES + at]) * self.step)
     }
 }
 
-/// Searches with hardly a branch, since whether a feature has a row is past all predicting.
+/// Searches with hardly a branch, since whether a feature has a row cannot be predicted.
 #[derive(Clone, Copy)]
-struct Finder<'t, const N: usize> {
+struct Probe<'t, const N: usize> {
     slots: &'t [u8],
     marks: &'t [u8],
     count: usize,
 }
 
-impl<'t, const N: usize> Finder<'t, N> {
+impl<'t, const N: usize> Probe<'t, N> {
     const SLOT: usize = Table::<N>::SLOT;
 
     /// The first slot with the key's mark, or [`NO_SLOT`] if an empty one comes sooner.
     #[inline(always)]
-    fn lead(self, key: u64) -> &'t Slot {
+    fn first_match(self, key: u64) -> &'t Slot {
         let home = Table::<N>::home(key, self.count);
-        let marks: u8x16 = bytemuck::pod_read_unaligned(&self.marks[home..home + GLANCE]);
+        let marks: u8x16 = bytemuck::pod_read_unaligned(&self.marks[home..home + GROUP_WIDTH]);
         let mark: u8x16 = bytemuck::cast(u32x4::splat(u32::from(key as u8 | 1) * 0x0101_0101));
-        let same = (marks.simd_eq(mark).to_bitmask() | 1 << GLANCE).trailing_zeros();
-        let empty = (marks.simd_eq(u8x16::ZERO).to_bitmask() | 1 << GLANCE).trailing_zeros();
+        let same = (marks.simd_eq(mark).to_bitmask() | 1 << GROUP_WIDTH).trailing_zeros();
+        let empty = (marks.simd_eq(u8x16::ZERO).to_bitmask() | 1 << GROUP_WIDTH).trailing_zeros();
         let start = (home + same as usize) * Self::SLOT;
         let slot = self.slots.get(start..).and_then(<[u8]>::first_chunk).unwrap_or(&UNREAD);
         select_unpredictable(empty < same, &NO_SLOT, slot)
     }
 
     #[inline(always)]
-    fn read(self, key: u64, lead: &Slot) -> i8x16 {
-        let check = u32::from_le_bytes([lead[0], lead[1], lead[2], lead[3]]) << 8;
-        let wanted = select_unpredictable(std::ptr::eq(lead, &NO_SLOT), 0, (key as u32 | 1) << 8);
-        if check == wanted { bytemuck::cast(*lead) } else { self.search(key) }
+    fn read(self, key: u64, first_match: &Slot) -> i8x16 {
+        let check =
+            u32::from_le_bytes([first_match[0], first_match[1], first_match[2], first_match[3]])
+                << 8;
+        let wanted =
+            select_unpredictable(std::ptr::eq(first_match, &NO_SLOT), 0, (key as u32 | 1) << 8);
+        if check == wanted { bytemuck::cast(*first_match) } else { self.search(key) }
     }
 
     #[cold]

@@ -8,41 +8,29 @@ use serde::{Deserialize, Serialize};
 use super::table::{Table, mix};
 use crate::base::math::kernel::dot_i8;
 use crate::lexicon::{LEXICON, WordList};
+use crate::text::doc::WordUsage;
 
-pub const DIMENSIONS: usize = 48;
 /// The length of a stored vector, in steps.
 pub const UNIT: f32 = 200.0;
 
+/// These are the statistics of words and of pairs of words in unlabelled tweets.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Usage {
     /// Each word's place in `rows`. The commonest come first.
     pub(in crate::text) places: WordList,
-    /// A [`Row`] for each word.
+    /// A [`WordUsage`] for each word.
     #[serde(borrow, with = "serde_bytes")]
     pub(in crate::text) rows: Cow<'static, [u8]>,
     /// Normalised mutual information in tenths, from 1 for none or less, of each common pair.
     pub(in crate::text) pairs: Table<1>,
 }
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Row {
-    /// Skip-gram's, all of one length.
-    pub vector: [i8; DIMENSIONS],
-    /// Among few clusters, and among many. From 1.
-    pub clusters: [u8; 2],
-    /// From 1 (never capitalised inside a sentence) to 5 (always); 0 if tweets seldom have it.
-    pub capitals: u8,
-    /// How much it says of a topic, out of 255.
-    pub weight: u8,
-}
-
 impl Usage {
-    fn rows(&self) -> &[Row] {
+    fn rows(&self) -> &[WordUsage] {
         bytemuck::cast_slice(&self.rows)
     }
 
-    pub(in crate::text) fn row(&self, word: &str) -> Option<Row> {
+    pub(in crate::text) fn row(&self, word: &str) -> Option<WordUsage> {
         Some(self.rows()[self.places.get(word)? as usize])
     }
 
@@ -57,7 +45,7 @@ impl Usage {
     }
 
     /// The cosine of two words' vectors.
-    pub fn likeness(&self, word: &str, other: &str) -> Option<f32> {
+    pub fn similarity(&self, word: &str, other: &str) -> Option<f32> {
         Some(self.row(word)?.cosine(&self.row(other)?))
     }
 
@@ -81,13 +69,7 @@ impl Usage {
     }
 }
 
-impl Default for Row {
-    fn default() -> Self {
-        bytemuck::Zeroable::zeroed()
-    }
-}
-
-impl Row {
+impl WordUsage {
     fn cosine(&self, other: &Self) -> f32 {
         dot_i8(&self.vector, &other.vector) as f32 / (UNIT * UNIT)
     }

@@ -1,11 +1,11 @@
-//! Teaches the expression tagger, by the likelihood of each text's annotated spans.
+//! Trains the expression tagger, by the likelihood of each text's annotated spans.
 
-use super::learner::{Learner, rounds};
-use super::phrases::{Annotated, Entries, add_annotated, count};
+use super::adagrad::{AdaGrad, shuffled_epochs};
+use super::phrases::{Annotated, add_annotated, count};
 use crate::text::dictionaries::Dictionaries;
 use crate::text::span::Span;
+use crate::text::taggers::mwe::phrases::{PhraseEntries, Phrases};
 use crate::text::taggers::mwe::{Lattice, ROLES, visit_roles};
-use crate::text::taggers::phrases::Phrases;
 use crate::text::taggers::table::Table;
 use crate::text::taggers::usage::Usage;
 
@@ -13,7 +13,7 @@ const MAX_ROWS: usize = 40_000;
 /// Each text is matched against what the other groups' annotators marked, as a new tweet would be.
 const GROUPS: usize = 5;
 
-struct Question {
+struct Example {
     boundaries: Vec<Vec<u64>>,
     /// In order of first token: each candidate, its features, and whether it was annotated.
     candidates: Vec<(Span, Vec<u64>, bool)>,
@@ -22,7 +22,7 @@ struct Question {
 /// `texts` has each text in each of its spacings.
 pub fn learn(
     texts: &[&[Annotated]],
-    listed: &Entries,
+    listed: &PhraseEntries,
     dictionaries: &Dictionaries,
     usage: &Usage,
 ) -> (Phrases, Table<ROLES>) {
@@ -34,32 +34,32 @@ pub fn learn(
         count(&mut entries, &known, 0);
         Phrases::new(&entries)
     };
-    let mut questions = Vec::new();
+    let mut examples = Vec::new();
     for group in 0..GROUPS {
         let phrases = phrases_without(Some(group));
-        for Annotated { reading, spans } in
-            texts.iter().skip(group).step_by(GROUPS).copied().flatten()
+        for Annotated { doc, spans } in texts.iter().skip(group).step_by(GROUPS).copied().flatten()
         {
-            let lattice = Lattice::new(reading, usage, phrases.matches(reading, dictionaries));
+            let lattice = Lattice::new(doc, usage, phrases.matches(doc, dictionaries.phrases()));
             let mut candidates = Vec::new();
             lattice.candidates(|candidate| {
                 let mut features = Vec::new();
                 lattice.span_features(&candidate, |key| features.push(key));
                 candidates.push((candidate.tokens, features, spans.contains(&candidate.tokens)));
             });
-            let boundaries =
-                (0..=reading.tokens.len()).map(|at| lattice.boundary_features(at).into());
-            questions.push(Question { boundaries: boundaries.collect(), candidates });
+            let boundaries = (0..=doc.tokens.len()).map(|at| lattice.boundary_features(at).into());
+            examples.push(Example { boundaries: boundaries.collect(), candidates });
         }
     }
-    let mut learner = Learner::new(0.06, 1.0);
-    rounds(questions.len(), 3).for_each(|at| questions[at].fit(&mut learner));
-    (phrases_without(None), learner.finish(MAX_ROWS))
+    let mut optimiser = AdaGrad::new(0.06, 1.0);
+    for at in shuffled_epochs(examples.len(), 3) {
+        examples[at].fit(&mut optimiser);
+    }
+    (phrases_without(None), optimiser.finish(MAX_ROWS))
 }
 
-impl Question {
-    fn fit(&self, learner: &mut Learner<ROLES>) {
-        let sum = |keys: &Vec<u64>| learner.sum(keys);
+impl Example {
+    fn fit(&self, optimiser: &mut AdaGrad<ROLES>) {
+        let sum = |keys: &Vec<u64>| optimiser.sum(keys);
         let boundaries: Vec<[f32; ROLES]> = self.boundaries.iter().map(sum).collect();
         let odds = |(tokens, features, _): &(Span, Vec<u64>, bool)| {
             let mut edges = 0.0;
@@ -89,13 +89,13 @@ impl Question {
             let prob = before[extent.start] * odds * after[extent.end] / before[count];
             let neg_gradient = f32::from(*is_gold) - prob as f32;
             visit_roles(*tokens, |at, role| neg_gradients[at][role] += neg_gradient);
-            learner.step(
+            optimiser.step(
                 features.iter().copied(),
                 std::array::from_fn(|role| if role == 0 { neg_gradient } else { 0.0 }),
             );
         }
         for (keys, neg_gradient) in self.boundaries.iter().zip(neg_gradients) {
-            learner.step(keys.iter().copied(), neg_gradient);
+            optimiser.step(keys.iter().copied(), neg_gradient);
         }
     }
 }

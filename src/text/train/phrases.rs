@@ -4,27 +4,25 @@ use foldhash::HashMap;
 use fst::Streamer;
 
 use crate::lexicon::LEXICON;
-use crate::text::dictionaries::Dictionaries;
 use crate::text::doc::Doc;
 use crate::text::span::Span;
-use crate::text::taggers::phrases::{Entry, Phrases, enter, source};
+use crate::text::taggers::idioms::IDIOMS;
+use crate::text::taggers::mwe::describe::dictionary_form;
+use crate::text::taggers::mwe::phrases::{PhraseEntries, Phrases, enter, source};
 use crate::text::taggers::usage::Usage;
-use crate::text::taggers::{IDIOMS, dictionary_form};
 
 /// WordNet's classes of them. Their Latin names are left out, to save room.
 const ANIMALS_AND_PLANTS: [u8; 2] = [5, 20];
 
-pub type Entries = HashMap<u64, Entry>;
-
-/// A tagged text, and the spans that its annotators joined.
+/// This is a tagged text, with the spans that its annotators joined.
 pub struct Annotated<'t> {
-    pub reading: Doc<'t>,
+    pub doc: Doc<'t>,
     pub spans: Vec<Span>,
 }
 
 /// WordNet's phrases, the built-in table's and the `idioms`.
-pub fn listed(idioms: &[String], usage: &Usage) -> Entries {
-    let (mut entries, mut lemmas) = (Entries::default(), LEXICON.wordnet.lemmas().stream());
+pub fn listed(idioms: &[String], usage: &Usage) -> PhraseEntries {
+    let (mut entries, mut lemmas) = (PhraseEntries::default(), LEXICON.wordnet.lemmas().stream());
     while let Some((lemma, _)) = lemmas.next() {
         let lemma = String::from_utf8_lossy(lemma);
         let is_species = || {
@@ -48,22 +46,22 @@ pub fn listed(idioms: &[String], usage: &Usage) -> Entries {
 }
 
 /// Adds the expressions of some texts.
-pub fn add_annotated(entries: &mut Entries, texts: &[&Annotated]) {
+pub fn add_annotated(entries: &mut PhraseEntries, texts: &[&Annotated]) {
     let phrases = Phrases::new(entries);
-    for Annotated { reading, spans } in texts {
-        let matches = phrases.matches(reading, &Dictionaries::default());
+    for Annotated { doc, spans } in texts {
+        let matches = phrases.matches(doc, &PhraseEntries::default());
         for &span in spans.iter().filter(|&&span| matches.iter().all(|found| found.tokens != span))
         {
-            enter(entries, &dictionary_form(reading, span), source::ANNOTATED);
+            enter(entries, &dictionary_form(doc, span), source::ANNOTATED);
         }
     }
 }
 
 /// Counts how often each phrase is met in a corpus, and how often it is joined.
-pub fn count(entries: &mut Entries, texts: &[&Annotated], corpus: usize) {
+pub fn count(entries: &mut PhraseEntries, texts: &[&Annotated], corpus: usize) {
     let (phrases, mut counts) = (Phrases::new(entries), HashMap::<u64, [u32; 2]>::default());
-    for Annotated { reading, spans } in texts {
-        for found in phrases.matches(reading, &Dictionaries::default()) {
+    for Annotated { doc, spans } in texts {
+        for found in phrases.matches(doc, &PhraseEntries::default()) {
             let is_joined =
                 spans.iter().any(|span| found.tokens.iter().all(|at| span.contains(at)));
             if is_joined || !found.tokens.has_gap() {

@@ -1,23 +1,22 @@
-//! Teaches the speller from annotated tweets and from published lists.
+//! Trains the speller from annotated tweets and from published lists.
 
 use std::collections::BTreeMap;
 
 use std::sync::Arc;
 
-use super::learner::{Learner, neg_gradients, rounds};
-use crate::text::dictionaries::Dictionaries;
-use crate::text::eval::GoldText;
-use crate::text::spelling::lower_case;
+use super::adagrad::{AdaGrad, neg_gradients, shuffled_epochs};
+use crate::text::eval::{GoldText, GoldWord};
+use crate::text::normalize::lower_case;
+use crate::text::normalize::rules::is_slur;
 use crate::text::taggers::Taggers;
-use crate::text::taggers::respelling::is_slur;
 use crate::text::taggers::speller::{
-    Speller, Variant, context_features, englishness, is_fragment, proposals,
+    Speller, Variant, context_features, english_share, is_fragment, proposals,
 };
 use crate::text::tokens::TokenKind;
 
 const MAX_ROWS: usize = 12_000;
 
-/// Pairs of a typed word and its standard spelling.
+/// A spelling list pairs typed words with their standard spellings.
 pub type SpellingList = Vec<(String, String)>;
 
 type Variants = BTreeMap<String, Vec<Variant>>;
@@ -53,29 +52,29 @@ pub fn learn(texts: &[&GoldText], lists: &[SpellingList], taggers: &Taggers) -> 
     for (typed, standard) in texts.iter().flat_map(|text| pairs(text)) {
         variant(&mut variants, &typed, &standard).times += 1;
     }
-    let questions: Vec<_> =
-        texts.iter().flat_map(|text| questions(text, &variants, taggers)).collect();
-    let mut learner = Learner::new(0.12, 0.5);
-    for (choices, right) in rounds(questions.len(), 8).map(|at| &questions[at]) {
-        let mut scores: Vec<f32> = choices.iter().map(|keys| learner.sum(keys)[0]).collect();
+    let examples: Vec<_> =
+        texts.iter().flat_map(|text| examples(text, &variants, taggers)).collect();
+    let mut optimiser = AdaGrad::new(0.12, 0.5);
+    for (choices, right) in shuffled_epochs(examples.len(), 8).map(|at| &examples[at]) {
+        let mut scores: Vec<f32> = choices.iter().map(|keys| optimiser.sum(keys)[0]).collect();
         neg_gradients(&mut scores, *right);
         choices
             .iter()
             .zip(scores)
-            .for_each(|(keys, neg_gradient)| learner.step(keys.iter().copied(), [neg_gradient]));
+            .for_each(|(keys, neg_gradient)| optimiser.step(keys.iter().copied(), [neg_gradient]));
     }
-    let whole = Speller { variants, weights: learner.finish(MAX_ROWS), memo: Arc::default() };
-    without_idle_variants(&Taggers { speller: whole, ..taggers.clone() })
+    let whole = Speller { variants, weights: optimiser.finish(MAX_ROWS), cache: Arc::default() };
+    without_unused_variants(&Taggers { speller: whole, ..taggers.clone() })
 }
 
 /// For each word that has a choice: the features of each spelling, and which is right. A tweet's own
 /// annotations are taken out of the counts, so that the weights suit words that are new.
-fn questions(
+fn examples(
     text: &GoldText,
     variants: &Variants,
     taggers: &Taggers,
 ) -> Vec<(Vec<Vec<u64>>, usize)> {
-    let tokens = taggers.spell(&text.text, &Dictionaries::default());
+    let tokens = taggers.spell(&text.text, |_| None);
     let others = |typed: &str| {
         let mut known = variants.get(typed).cloned().unwrap_or_default();
         for variant in &mut known {
@@ -85,7 +84,7 @@ fn questions(
         known.retain(|variant| variant.times > 0 || variant.lists > 0);
         known
     };
-    let question = |word: &crate::text::eval::GoldWord| {
+    let example = |word: &GoldWord| {
         let place = word.tokens(&tokens).find(|&at| tokens[at].range == word.range)?;
         let (token, typed) = (&tokens[place], &text.text[word.range.clone()]);
         if !matches!(token.kind, TokenKind::Word | TokenKind::Number)
@@ -99,19 +98,23 @@ fn questions(
             all.iter().position(|p| Some(&p.standard) == word.standard.as_ref()).unwrap_or(0);
         let choices = all.iter().enumerate().map(|(at, proposal)| {
             let standard = (proposal.standard.as_str(), at == 0);
-            let context =
-                context_features(&tokens, (place, englishness(&tokens)), standard, &taggers.usage);
+            let context = context_features(
+                &tokens,
+                (place, english_share(&tokens)),
+                standard,
+                &taggers.usage,
+            );
             [&proposal.features[..], &context].concat()
         });
         (all.len() > 1).then(|| (choices.collect(), right))
     };
-    text.words.iter().filter_map(question).collect()
+    text.words.iter().filter_map(example).collect()
 }
 
 /// Keeps of the lists only the pairs that the speller has learned to act on, and
 /// of the counts only those that can decide something.
-fn without_idle_variants(taggers: &Taggers) -> Speller {
-    let mut speller = Speller { memo: Arc::default(), ..taggers.speller.clone() };
+fn without_unused_variants(taggers: &Taggers) -> Speller {
+    let mut speller = Speller { cache: Arc::default(), ..taggers.speller.clone() };
     speller.variants.retain(|typed, known| {
         let ranked = taggers.rank_spellings(typed);
         let is_near = |variant: &Variant| {

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use crate::base::math::kernel::{add_scaled, argmax, centre_rows, dot};
 use crate::lexicon::WordList;
 use crate::text::dictionaries::Dictionaries;
-use crate::text::first;
+use crate::text::doc::{DIMENSIONS, WordUsage};
 use crate::text::taggers::table::{Table, hash, mix};
-use crate::text::taggers::usage::{DIMENSIONS, Row, UNIT, Usage};
+use crate::text::taggers::usage::{UNIT, Usage};
 use crate::text::tokens::TokenKind;
 
 const CLUSTERS: [usize; 2] = [48, 250];
@@ -17,7 +17,7 @@ const MIN_PAIR_COUNT: u32 = 4;
 /// A word that makes up this share of the text counts half towards a topic.
 const HALF_WEIGHT_SHARE: f32 = 3e-4;
 
-/// Skip-gram's vectors, commonest word first.
+/// These are skip-gram's vectors, with the commonest word first.
 pub struct WordVectors {
     pub words: Vec<(String, u32)>,
     /// From a wide window, for topics, and from a narrow one, for grammar.
@@ -25,14 +25,14 @@ pub struct WordVectors {
 }
 
 pub fn learn(tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
-    let (mut words, mut pairs) =
-        (HashMap::<u64, u32>::default(), HashMap::<[u64; 2], u32>::default());
+    let mut words: HashMap<u64, u32> = HashMap::default();
+    let mut pairs: HashMap<[u64; 2], u32> = HashMap::default();
     let mut capitals: HashMap<u64, [u32; 2]> = HashMap::default();
     for tweet in tweets {
-        let reading = first::read(tweet, &Dictionaries::default());
-        let has_case = reading.tokens.iter().any(|token| token.spelling.capitalised);
+        let doc = crate::text::first::read(tweet, &Dictionaries::default());
+        let has_case = doc.tokens.iter().any(|token| token.spelling.capitalised);
         let mut before = None;
-        for (place, token) in reading.tokens.iter().enumerate() {
+        for (place, token) in doc.tokens.iter().enumerate() {
             if token.kind != TokenKind::Word {
                 before = None;
                 continue;
@@ -41,11 +41,11 @@ pub fn learn(tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
                 let form = hash(&token.spelling.words[0].form);
                 capitals.entry(form).or_default()[usize::from(token.spelling.capitalised)] += 1;
             }
-            for word in reading.normalized(place).split(' ').map(hash) {
+            for word in doc.normalized(place).split(' ').map(hash) {
                 *words.entry(word).or_default() += 1;
-                before
-                    .replace(word)
-                    .inspect(|&before| *pairs.entry([before, word]).or_default() += 1);
+                if let Some(before) = before.replace(word) {
+                    *pairs.entry([before, word]).or_default() += 1;
+                }
             }
         }
     }
@@ -56,7 +56,7 @@ pub fn learn(tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
         let [lower, upper] = capitals.get(&hash(word)).copied().unwrap_or_default();
         let share = upper as f32 / (lower + upper) as f32;
         let level = [0.0, 0.1, 0.3, 0.55, 0.8].iter().filter(|&&least| share >= least).count();
-        Row {
+        WordUsage {
             vector: std::array::from_fn(|at| {
                 (topical[place * DIMENSIONS + at] * UNIT).round() as i8
             }),
@@ -65,7 +65,7 @@ pub fn learn(tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
             weight: (255.0 / (1.0 + *count as f32 / total as f32 / HALF_WEIGHT_SHARE)) as u8,
         }
     };
-    let rows: Vec<Row> = vectors.words.iter().enumerate().map(row).collect();
+    let rows: Vec<WordUsage> = vectors.words.iter().enumerate().map(row).collect();
     let places =
         vectors.words.iter().enumerate().map(|(place, word)| (word.0.clone(), place as f32));
     Ok(Usage {

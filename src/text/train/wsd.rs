@@ -1,31 +1,32 @@
-//! Teaches the sense tagger from SemCor. Each sense's vector starts from the words of its gloss and
+//! Trains the sense tagger from SemCor. Each sense's vector starts from the words of its gloss and
 //! of its relatives', which is all that most senses ever have.
 
 use foldhash::HashMap;
 use fst::Streamer;
 use rayon::prelude::*;
 
-use super::learner::{Learner, neg_gradients, rounds};
+use super::adagrad::{AdaGrad, neg_gradients, shuffled_epochs};
 use super::usage::to_unit_length;
 use crate::base::math::kernel::{add_scaled, dot};
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
+use crate::text::corrections::Overrides;
 use crate::text::dictionaries::Dictionaries;
+use crate::text::doc::{DIMENSIONS, SenseCandidate};
 use crate::text::eval::GoldText;
-use crate::text::pipeline::{Depth, Overrides};
-use crate::text::taggers::Taggers;
-use crate::text::taggers::usage::{DIMENSIONS, Usage};
+use crate::text::taggers::usage::Usage;
 use crate::text::taggers::wsd::{
-    CONTEXT_STEPS, Candidate, Context, SenseModel, Surroundings, VECTOR_STEP,
+    CONTEXT_STEPS, DocContext, SenseModel, TargetContext, VECTOR_STEP,
 };
+use crate::text::taggers::{Depth, Taggers};
 
 const MAX_ROWS: usize = 130_000;
 /// The length of a sense's vector before it learns, and how fast it then does.
 const GLOSS_WEIGHT: f32 = 4.0;
 const VECTOR_RATE: f32 = 0.06;
 
-struct Question {
-    context: Context,
-    choices: Vec<Candidate>,
+struct Example {
+    context: TargetContext,
+    choices: Vec<SenseCandidate>,
     right: usize,
 }
 
@@ -43,26 +44,27 @@ pub fn learn(
         names[synset / 8] |= u8::from(is_name) << (synset % 8);
     }
     let model = SenseModel { names: names.into(), ..SenseModel::default() };
-    let ask = |document: &Vec<GoldText>| questions(document, taggers, dictionaries, &model);
-    let questions: Vec<Question> = documents.par_iter().flat_map_iter(ask).collect();
+    let ask = |document: &Vec<GoldText>| examples(document, taggers, dictionaries, &model);
+    let examples: Vec<Example> = documents.par_iter().flat_map_iter(ask).collect();
     let mut vectors = gloss_vectors(&taggers.usage);
-    let mut learner = Learner::new(0.08, 1.0);
-    for Question { context, choices, right } in rounds(questions.len(), 2).map(|at| &questions[at])
+    let mut optimiser = AdaGrad::new(0.08, 1.0);
+    for Example { context, choices, right } in
+        shuffled_epochs(examples.len(), 2).map(|at| &examples[at])
     {
         let around = context.vector.map(|steps| f32::from(steps) / CONTEXT_STEPS);
-        let features = |choice: &Candidate| {
+        let features = |choice: &SenseCandidate| {
             let mut keys = context.class_features(choice.sense.class()).into();
             context.sense_features(choice, model.is_name(choice.sense.synset), &mut keys);
             keys
         };
-        let score = |choice: &Candidate| {
-            let nearness = dot(&vectors[choice.sense.synset as usize], &around);
-            Context::prior(choice) + nearness + learner.sum(&features(choice))[0]
+        let score = |choice: &SenseCandidate| {
+            let similarity = dot(&vectors[choice.sense.synset as usize], &around);
+            TargetContext::prior(choice) + similarity + optimiser.sum(&features(choice))[0]
         };
         let mut scores: Vec<f32> = choices.iter().map(score).collect();
         neg_gradients(&mut scores, *right);
         for (choice, neg_gradient) in choices.iter().zip(scores) {
-            learner.step(features(choice), [neg_gradient]);
+            optimiser.step(features(choice), [neg_gradient]);
             add_scaled(
                 &mut vectors[choice.sense.synset as usize],
                 VECTOR_RATE * neg_gradient,
@@ -71,7 +73,7 @@ pub fn learn(
         }
     }
     let (mut rows, mut kept) = (Vec::new(), vec![0; DIMENSIONS]);
-    for (vector, is_needed) in vectors.iter().zip(rivals(&taggers.usage)) {
+    for (vector, is_needed) in vectors.iter().zip(ambiguous_synsets(&taggers.usage)) {
         rows.extend(
             u16::try_from(kept.len() / DIMENSIONS)
                 .ok()
@@ -84,7 +86,7 @@ pub fn learn(
         }
     }
     SenseModel {
-        weights: learner.finish(MAX_ROWS),
+        weights: optimiser.finish(MAX_ROWS),
         rows: rows.into(),
         vectors: kept.into(),
         ..model
@@ -92,41 +94,41 @@ pub fn learn(
 }
 
 /// WordNet's counts come from these very texts, so each document's own uses are taken out of them.
-fn questions(
+fn examples(
     document: &[GoldText],
     taggers: &Taggers,
     dictionaries: &Dictionaries,
     model: &SenseModel,
-) -> Vec<Question> {
-    let (mut questions, mut uses) = (Vec::new(), HashMap::<u64, u32>::default());
+) -> Vec<Example> {
+    let (mut examples, mut uses) = (Vec::new(), HashMap::<u64, u32>::default());
     for text in document {
-        let reading =
-            taggers.read(&text.text, dictionaries, Depth::Expressions, &Overrides::default());
-        let surroundings = Surroundings::new(&reading);
-        questions.extend(text.words.iter().filter_map(|word| {
+        let doc = taggers.read(&text.text, dictionaries, Depth::Expressions, &Overrides::default());
+        let doc_context = DocContext::new(&doc);
+        examples.extend(text.words.iter().filter_map(|word| {
             let (_, sense) = LEXICON.wordnet.by_key(word.senses.first()?)?;
-            let target = model.target(&reading, word.tokens(&reading.tokens).next()?)?;
+            let target = model.target(&doc, word.tokens(&doc.tokens).next()?)?;
             let is_rival =
-                |choice: &&Candidate| choice.sense.part_of_speech == sense.part_of_speech;
-            let choices: Vec<Candidate> = target.all.iter().filter(is_rival).copied().collect();
+                |choice: &&SenseCandidate| choice.sense.part_of_speech == sense.part_of_speech;
+            let choices: Vec<SenseCandidate> =
+                target.all.iter().filter(is_rival).copied().collect();
             let right = choices.iter().position(|choice| choice.sense.synset == sense.synset)?;
             *uses.entry(choices[right].key).or_default() += 1;
-            (choices.len() > 1).then(|| Question {
-                context: surroundings.context(target.tokens),
+            (choices.len() > 1).then(|| Example {
+                context: doc_context.context(target.tokens),
                 choices,
                 right,
             })
         }));
     }
-    for choice in questions.iter_mut().flat_map(|question| &mut question.choices) {
+    for choice in examples.iter_mut().flat_map(|example| &mut example.choices) {
         choice.count =
             choice.sense.tag_count.saturating_sub(uses.get(&choice.key).copied().unwrap_or(0));
     }
-    questions
+    examples
 }
 
 /// For each synset, whether it is one of several senses of a lemma that is in use.
-fn rivals(usage: &Usage) -> Vec<bool> {
+fn ambiguous_synsets(usage: &Usage) -> Vec<bool> {
     let (wordnet, mut lemmas) = (&LEXICON.wordnet, LEXICON.wordnet.lemmas().stream());
     let mut is_rival = vec![false; wordnet.synset_count()];
     while let Some((lemma, _)) = lemmas.next() {

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
-use super::TAGGERS;
-use super::wsd::{Candidate, Surroundings, as_lemmas};
+use super::{DocContext, as_lemmas};
 use crate::base::math::kernel::softmax;
 use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
-use crate::text::doc::{ChosenSense, Doc};
+use crate::text::doc::{ChosenSense, Doc, SenseCandidate};
+use crate::text::taggers::TAGGERS;
 
+/// This is a WordNet sense with all that is shown of it.
 #[derive(Clone, Debug, Serialize)]
 pub struct WordSense {
     #[serde(skip)]
@@ -71,12 +72,13 @@ impl Doc<'_> {
         chosen: impl Iterator<Item = &'c ChosenSense>,
         most: usize,
     ) -> Vec<Vec<WordSense>> {
-        let (model, surroundings) = (&TAGGERS.senses, Surroundings::new(self));
+        let (model, doc_context) = (&TAGGERS.wsd, DocContext::new(self));
         let rank = |first: usize, synset: u32| {
             let target = model.target(self, first)?;
-            let mut open = model.scores(&target, &surroundings.context(target.tokens)).into_iter();
-            let score =
-                |candidate: &Candidate| target.is_open(candidate).then(|| open.next()).flatten();
+            let mut open = model.scores(&target, &doc_context.context(target.tokens)).into_iter();
+            let score = |candidate: &SenseCandidate| {
+                target.is_open(candidate).then(|| open.next()).flatten()
+            };
             let mut probs: Vec<f32> = target
                 .all
                 .iter()
@@ -84,14 +86,14 @@ impl Doc<'_> {
                 .map(|score| score.unwrap_or(f32::NEG_INFINITY))
                 .collect();
             softmax(&mut probs);
-            let mut ranked: Vec<(&Candidate, f32)> = target.all.iter().zip(probs).collect();
+            let mut ranked: Vec<(&SenseCandidate, f32)> = target.all.iter().zip(probs).collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.count.cmp(&a.0.count)));
             ranked.sort_by_key(|(candidate, _)| candidate.sense.synset != synset);
             let lemmas = match self.mwe_at(first).filter(|_| target.tokens.count() > 1) {
                 Some(mwe) => as_lemmas(&mwe.lemma),
                 None => self.tokens[first].spelling.words[0].lemmas.clone(),
             };
-            let describe = |(candidate, probability): (&Candidate, f32)| WordSense {
+            let describe = |(candidate, probability): (&SenseCandidate, f32)| WordSense {
                 token: first,
                 out_of: target.all.len(),
                 probability,

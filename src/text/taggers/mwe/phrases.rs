@@ -3,19 +3,15 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Tag;
-use super::pos::Sentence;
-use super::table::{Table, hash, mix};
 use crate::lexicon::PartOfSpeech;
-use crate::text::dictionaries::Dictionaries;
-use crate::text::doc::Doc;
+use crate::text::doc::{Doc, Spelling, Tag};
 use crate::text::span::Span;
-use crate::text::spelling::Spelling;
-use crate::text::tokens::TokenKind;
+use crate::text::taggers::sentence::Sentence;
+use crate::text::taggers::table::{Table, hash, mix};
 
 const MAX_GAP: usize = 3;
 
-/// The bits of [`Entry::sources`].
+/// The bits of [`PhraseEntry::sources`].
 pub mod source {
     /// A longer phrase starts with it.
     pub const OPENING: u8 = 1;
@@ -27,30 +23,35 @@ pub mod source {
     pub const LIST: u8 = 64;
 }
 
+/// An entry says which dictionaries have a phrase, and how often annotators marked it.
 #[derive(Clone, Copy, Default)]
-pub struct Entry {
+pub struct PhraseEntry {
     pub sources: u8,
     /// How often its words were annotated as one, and how often they were met: in DiMSUM, and in
     /// SemCor.
     pub counts: [[u8; 2]; 2],
 }
 
-/// A trie of phrases by their hashes, which holds none of their text.
+/// This maps the hash of each phrase to its entry.
+pub type PhraseEntries = HashMap<u64, PhraseEntry>;
+
+/// This is a trie of phrases by their hashes, which holds none of their text.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(bound(deserialize = "'de: 'static"))]
 pub struct Phrases(Table<5>);
 
+/// A match is a place where a dictionary's phrase occurs in a tweet.
 #[derive(Clone, Copy)]
-pub struct Match {
+pub struct PhraseMatch {
     pub tokens: Span,
     pub key: u64,
-    pub entry: Entry,
+    pub entry: PhraseEntry,
     /// A bit for each of the tokens that matched by its [`other_form`].
     pub inflected: u64,
 }
 
 /// Enters a phrase that has `_` between its words, and returns its key.
-pub fn enter(entries: &mut HashMap<u64, Entry>, phrase: &str, source: u8) -> u64 {
+pub fn enter(entries: &mut PhraseEntries, phrase: &str, source: u8) -> u64 {
     let mut key = 0;
     for (place, word) in phrase.split('_').enumerate() {
         if place > 0 {
@@ -80,8 +81,8 @@ pub fn other_form(spelling: &Spelling, part: Option<PartOfSpeech>) -> Option<&st
 }
 
 impl Phrases {
-    pub fn new(entries: &HashMap<u64, Entry>) -> Self {
-        let row = |(&key, entry): (&u64, &Entry)| {
+    pub fn new(entries: &PhraseEntries) -> Self {
+        let row = |(&key, entry): (&u64, &PhraseEntry)| {
             let [[a, b], [c, d]] = entry.counts;
             (key, [entry.sources, a, b, c, d].map(f32::from))
         };
@@ -90,39 +91,39 @@ impl Phrases {
         Self(Table::new(&rows, 1.0))
     }
 
-    /// In order of their tokens, and one for each span.
-    pub fn matches(&self, reading: &Doc, dictionaries: &Dictionaries) -> Vec<Match> {
+    /// Finds these phrases and a model's `own`. There is one match for each span, in token order.
+    pub fn matches(&self, doc: &Doc, own: &PhraseEntries) -> Vec<PhraseMatch> {
         let mut search = Search {
             phrases: self,
-            own: dictionaries.phrases(),
-            sentence: Sentence { tokens: &reading.tokens },
+            own,
+            sentence: Sentence { tokens: &doc.tokens },
             found: Vec::new(),
         };
         let keys = |before: u64, place: usize| search.keys(before, place).into_iter().flatten();
-        for start in (0..reading.tokens.len()).filter(|&start| search.sentence.is_prose(start)) {
+        for start in (0..doc.tokens.len()).filter(|&start| search.sentence.is_prose(start)) {
             for (first, _) in keys(0, start) {
                 self.0.prefetch(first);
                 keys(first, start + 1).for_each(|(pair, _)| self.0.prefetch(pair));
             }
         }
-        for start in 0..reading.tokens.len() {
-            search.read(Match {
+        for start in 0..doc.tokens.len() {
+            search.read(PhraseMatch {
                 tokens: Span::one(start),
                 key: 0,
-                entry: Entry::default(),
+                entry: PhraseEntry::default(),
                 inflected: 0,
             });
         }
         let mut found = search.found;
-        let worth = |found: &Match| {
+        let priority = |found: &PhraseMatch| {
             let named = source::LIST | source::WORDNET | source::IDIOMS;
             // "Turned out" is an adjective in WordNet too.
-            let is_verb = reading.tokens[found.tokens.first()].tag == Tag::Verb;
+            let is_verb = doc.tokens[found.tokens.first()].tag == Tag::Verb;
             let is_misread =
                 is_verb && found.inflected & 1 == 0 && found.entry.sources & source::IDIOMS == 0;
             (found.entry.sources & named == 0, is_misread, found.inflected.count_ones())
         };
-        found.sort_by_key(|found| (found.tokens, worth(found)));
+        found.sort_by_key(|found| (found.tokens, priority(found)));
         found.dedup_by_key(|found| found.tokens);
         found
     }
@@ -130,16 +131,16 @@ impl Phrases {
 
 struct Search<'s> {
     phrases: &'s Phrases,
-    own: &'s HashMap<u64, Entry>,
+    own: &'s PhraseEntries,
     sentence: Sentence<'s>,
-    found: Vec<Match>,
+    found: Vec<PhraseMatch>,
 }
 
 impl Search<'_> {
-    fn entry(&self, key: u64) -> Entry {
+    fn entry(&self, key: u64) -> PhraseEntry {
         let [sources, a, b, c, d] = self.phrases.0.steps(key).map(|n| n as u8);
         let own = self.own.get(&key).map_or(0, |entry| entry.sources);
-        Entry { sources: sources | own, counts: [[a, b], [c, d]] }
+        PhraseEntry { sources: sources | own, counts: [[a, b], [c, d]] }
     }
 
     /// The keys that a token leads to, as written and in its other form, each with that form's bit.
@@ -154,14 +155,14 @@ impl Search<'_> {
     }
 
     /// Goes on from a match whose last token has yet to be read.
-    fn read(&mut self, so_far: Match) {
+    fn read(&mut self, so_far: PhraseMatch) {
         let (tokens, last) = (so_far.tokens, so_far.tokens.last());
         if !self.sentence.is_prose(last) || tokens.extent().len() >= Span::WIDEST / 2 {
             return;
         }
         for (key, bit) in self.keys(so_far.key, last).into_iter().flatten() {
             let inflected = so_far.inflected | bit << (tokens.count() - 1);
-            let here = Match { tokens, key, entry: self.entry(key), inflected };
+            let here = PhraseMatch { tokens, key, entry: self.entry(key), inflected };
             if here.entry.sources > source::OPENING && tokens.count() > 1 {
                 self.found.push(here);
             }
@@ -169,7 +170,7 @@ impl Search<'_> {
                 let may_part = self.sentence.tag(tokens.first()) == Tag::Verb && !tokens.has_gap();
                 let gap = if may_part { self.sentence.room_for_gap(last) } else { 0 };
                 for next in last + 1..=last + 1 + gap {
-                    self.read(Match { tokens: tokens.with(next), ..here });
+                    self.read(PhraseMatch { tokens: tokens.with(next), ..here });
                 }
             }
         }
@@ -177,12 +178,6 @@ impl Search<'_> {
 }
 
 impl Sentence<'_> {
-    /// Whether a token is a word in our script, or a number.
-    pub fn is_prose(self, place: usize) -> bool {
-        let kind = self.tokens.get(place).map(|token| token.kind);
-        matches!(kind, Some(TokenKind::Word | TokenKind::Number)) && !self.at(place).is_foreign
-    }
-
     /// How many of the tokens after this one could be the gap in an expression.
     pub fn room_for_gap(self, place: usize) -> usize {
         let fits = |&at: &usize| {

@@ -1,15 +1,18 @@
 //! Finds multi-word expressions: a semi-Markov conditional random field weighs every short span and
 //! every dictionary match by its context, and takes the best set that do not overlap.
 
+pub mod describe;
+pub mod phrases;
+
 use std::sync::LazyLock;
 
-use super::phrases::{Match, source};
-use super::pos::Sentence;
+use super::Taggers;
+use super::sentence::Sentence;
 use super::table::{Table, hash, keys, mix};
 use super::usage::Usage;
-use super::{Tag, Taggers};
-use crate::text::doc::{Doc, Mwe};
+use crate::text::doc::{Doc, Mwe, Tag};
 use crate::text::span::Span;
+use phrases::{PhraseMatch, source};
 
 /// What the boundary before a token can be to a span. A span's own features use the first.
 pub const ROLES: usize = 5;
@@ -20,13 +23,13 @@ const GAP_START: usize = 3;
 const GAP_END: usize = 4;
 
 /// Only a dictionary gives a longer expression.
-const LONGEST: usize = 6;
+const MAX_TOKENS: usize = 6;
 /// Added for each link. The likeliest reading has too few, as most words are in no expression.
 const LINK_BONUS: f32 = 0.4;
 /// No features of its own could save a span whose boundaries score less.
-const HOPELESS: f32 = -7.0;
-/// Outweighs anything that the tagger can think.
-const CERTAIN: f32 = 100.0;
+const PRUNING_THRESHOLD: f32 = -7.0;
+/// This outweighs any score that the tagger can give.
+const FORCED_SCORE: f32 = 100.0;
 
 pub const PARTICLES: [&str; 13] = [
     "up", "down", "out", "off", "away", "back", "over", "in", "on", "around", "through", "along",
@@ -36,18 +39,19 @@ pub const LIGHT_VERBS: [&str; 8] = ["have", "take", "make", "give", "get", "do",
 static HASHED: LazyLock<([u64; 13], [u64; 8], [u64; 3])> =
     LazyLock::new(|| (PARTICLES.map(hash), LIGHT_VERBS.map(hash), ["&", "'", "."].map(hash)));
 
+/// A candidate is a span that could be an expression, with its dictionary match if it has one.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub tokens: Span,
-    pub matched: Option<Match>,
+    pub matched: Option<PhraseMatch>,
 }
 
-/// One tweet, as the tagger sees it.
+/// A lattice lists one tweet's candidates, and gives their features.
 pub struct Lattice<'r> {
     sentence: Sentence<'r>,
     usage: &'r Usage,
     casing: u8,
-    matches: Vec<Match>,
+    matches: Vec<PhraseMatch>,
     /// For each boundary, the sources of the matches that link across it.
     crossed: Vec<u8>,
 }
@@ -68,12 +72,12 @@ pub fn visit_roles(tokens: Span, mut visit: impl FnMut(usize, usize)) {
 }
 
 impl<'r> Lattice<'r> {
-    pub fn new(reading: &'r Doc, usage: &'r Usage, matches: Vec<Match>) -> Self {
-        let sentence = Sentence { tokens: &reading.tokens };
-        for at in 1..reading.tokens.len() {
+    pub fn new(doc: &'r Doc, usage: &'r Usage, matches: Vec<PhraseMatch>) -> Self {
+        let sentence = Sentence { tokens: &doc.tokens };
+        for at in 1..doc.tokens.len() {
             usage.pairs.prefetch(mix(sentence.at(at - 1).form, sentence.at(at).form));
         }
-        let mut crossed = vec![0; reading.tokens.len() + 1];
+        let mut crossed = vec![0; doc.tokens.len() + 1];
         for found in matches.iter().filter(|found| !found.tokens.has_gap()) {
             let sources = found.entry.sources & !(source::OPENING | source::LIST);
             found.tokens.iter().skip(1).for_each(|at| crossed[at] |= sources);
@@ -127,7 +131,7 @@ impl<'r> Lattice<'r> {
             .into_iter()
             .for_each(&mut emit);
         }
-        let Some(Match { key, entry, inflected, .. }) = candidate.matched else { return };
+        let Some(PhraseMatch { key, entry, inflected, .. }) = candidate.matched else { return };
         let [annotated, semcor] = entry.counts.map(|[joined, met]| {
             let share = (4 * u32::from(joined)).div_ceil(u32::from(met.max(1))).min(4) as u8;
             4 * share + [1, 2, 5].iter().filter(|&&least| met >= least).count() as u8
@@ -148,8 +152,8 @@ impl<'r> Lattice<'r> {
 
     /// Calls `visit` with each span that could be an expression, in order of first token.
     pub fn candidates(&self, mut visit: impl FnMut(Candidate)) {
-        let (sentence, (particles, light_verbs, [and, apostrophe, dot])) =
-            (self.sentence, &*HASHED);
+        let sentence = self.sentence;
+        let (particles, light_verbs, [and, apostrophe, dot]) = &*HASHED;
         let mut rest = &self.matches[..];
         for start in (0..sentence.tokens.len()).filter(|&at| sentence.is_prose(at)) {
             let matches;
@@ -163,7 +167,7 @@ impl<'r> Lattice<'r> {
                 }
             };
             let mut tokens = Span::one(start);
-            for next in start + 1..start + LONGEST {
+            for next in start + 1..start + MAX_TOKENS {
                 tokens = tokens.with(next);
                 let mark = &sentence.at(next).form;
                 let is_abbreviation = || mark == dot && sentence.tokens[next - 1].range.len() <= 2;
@@ -187,9 +191,9 @@ impl<'r> Lattice<'r> {
         }
     }
 
-    /// What DiMSUM has too few examples to teach, and the user's word. Only a match gains more than
-    /// its links' bonus.
-    fn inclination(&self, &Candidate { tokens, matched }: &Candidate) -> f32 {
+    /// Scores by rule what DiMSUM has too few examples of, and users' lists. Only a match gains more
+    /// than its links' bonus.
+    fn rule_score(&self, &Candidate { tokens, matched }: &Candidate) -> f32 {
         let (sentence, links) = (self.sentence, (tokens.count() - 1) as f32);
         let is_from = |source: u8| matched.is_some_and(|found| found.entry.sources & source != 0);
         let has = |tag: Tag| tokens.iter().any(|at| sentence.tag(at) == tag);
@@ -208,7 +212,7 @@ impl<'r> Lattice<'r> {
         };
         links * LINK_BONUS
             + match () {
-                () if is_from(source::LIST) && !tokens.has_gap() => links * CERTAIN,
+                () if is_from(source::LIST) && !tokens.has_gap() => links * FORCED_SCORE,
                 // "Made my day" and "took a long nap" are seldom literal.
                 () if is_from(source::IDIOMS | source::LIST) && !has_object => {
                     if tokens.count() > 2 && has(Tag::Noun) {
@@ -254,44 +258,46 @@ impl<'r> Lattice<'r> {
             }
     }
 
-    /// The best expressions. The user's `verdicts` and lists outweigh the tagger.
-    fn decode(&self, weights: &Table<ROLES>, verdicts: &[(Span, bool)]) -> Vec<Candidate> {
+    /// The best expressions. The user's `overrides` and lists outweigh the tagger.
+    fn decode(&self, weights: &Table<ROLES>, overrides: &[(Span, bool)]) -> Vec<Candidate> {
         let count = self.sentence.tokens.len();
         let features: Vec<_> = (0..count + 1).map(|at| self.boundary_features(at)).collect();
         let boundaries = weights.sum_each(&features);
-        let (mut worthy, mut keys, mut ends) =
-            (Vec::with_capacity(count), Vec::with_capacity(8 * count), Vec::with_capacity(count));
+        let mut scored = Vec::with_capacity(count);
+        let mut keys = Vec::with_capacity(8 * count);
+        let mut ends = Vec::with_capacity(count);
         self.candidates(|candidate| {
             let tokens = candidate.tokens;
             let mut score = 0.0;
             visit_roles(tokens, |at, role| score += boundaries[at][role]);
             let is_inside = |(span, _): &(Span, bool)| tokens.iter().any(|at| span.contains(at));
-            if (score >= HOPELESS || candidate.matched.is_some()) && !verdicts.iter().any(is_inside)
+            if (score >= PRUNING_THRESHOLD || candidate.matched.is_some())
+                && !overrides.iter().any(is_inside)
             {
                 self.span_features(&candidate, |key| keys.push(key));
                 ends.push(keys.len());
-                worthy.push((candidate, score));
+                scored.push((candidate, score));
             }
         });
         let mut own_scores = weights.sums(&keys, ends.into_iter()).into_iter();
-        worthy.retain_mut(|(candidate, score)| {
+        scored.retain_mut(|(candidate, score)| {
             *score += own_scores.next().unwrap_or_default()[0];
-            let is_beyond_help = candidate.matched.is_none()
+            let is_pruned = candidate.matched.is_none()
                 && *score + (candidate.tokens.count() - 1) as f32 * LINK_BONUS <= 0.0;
-            *score += if is_beyond_help { f32::MIN } else { self.inclination(candidate) };
+            *score += if is_pruned { f32::MIN } else { self.rule_score(candidate) };
             *score > 0.0
         });
-        for &(tokens, _) in verdicts.iter().filter(|(span, is_one)| *is_one && span.last() < count)
+        for &(tokens, _) in overrides.iter().filter(|(span, is_one)| *is_one && span.last() < count)
         {
             let matched = self.matches.iter().find(|found| found.tokens == tokens).copied();
-            worthy.push((Candidate { tokens, matched }, CERTAIN * CERTAIN));
+            scored.push((Candidate { tokens, matched }, FORCED_SCORE * FORCED_SCORE));
         }
-        best_apart(worthy)
+        best_non_overlapping(scored)
     }
 }
 
 /// The candidates that do not overlap and have the greatest total, in order.
-fn best_apart(mut scored: Vec<(Candidate, f32)>) -> Vec<Candidate> {
+fn best_non_overlapping(mut scored: Vec<(Candidate, f32)>) -> Vec<Candidate> {
     scored.sort_by_key(|(candidate, _)| candidate.tokens.last());
     let before = |candidate: &Candidate| {
         scored.partition_point(|(other, _)| other.tokens.last() < candidate.tokens.first())
@@ -317,11 +323,11 @@ fn best_apart(mut scored: Vec<(Candidate, f32)>) -> Vec<Candidate> {
 impl Taggers {
     pub(in crate::text) fn find_expressions(
         &self,
-        reading: &Doc,
-        matches: Vec<Match>,
-        verdicts: &[(Span, bool)],
+        doc: &Doc,
+        matches: Vec<PhraseMatch>,
+        overrides: &[(Span, bool)],
     ) -> Vec<Mwe> {
-        let lattice = Lattice::new(reading, &self.usage, matches);
-        super::naming::describe(reading, &lattice.decode(&self.expressions, verdicts), verdicts)
+        let lattice = Lattice::new(doc, &self.usage, matches);
+        describe::describe(doc, &lattice.decode(&self.mwe, overrides), overrides)
     }
 }

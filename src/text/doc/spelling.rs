@@ -1,12 +1,15 @@
 //! What a token says in standard spelling, and what the lexicon knows of its words.
 
+use std::ops::Deref;
+
 use compact_str::CompactString;
 use smallvec::{SmallVec, smallvec};
 
-use super::elongation;
-use super::taggers::Profile;
-use super::tokens::TokenKind;
+use super::Profile;
 use crate::lexicon::{LEXICON, PartOfSpeech, Polarity, Sense};
+use crate::text::normalize::elongation::is_stretched;
+use crate::text::normalize::lower_case;
+use crate::text::tokens::TokenKind;
 
 const NEGATIONS: [&str; 12] = [
     "no", "not", "never", "none", "nobody", "nothing", "nowhere", "neither", "nor", "cannot",
@@ -15,7 +18,7 @@ const NEGATIONS: [&str; 12] = [
 
 type Words = SmallVec<[Word; 1]>;
 
-/// All that can be said of a token out of context.
+/// A spelling is one standard form of a token, with all that is known of it out of context.
 #[derive(Clone)]
 pub struct Spelling {
     /// The standard spelling; empty for a link, a mention or another script, which are their own.
@@ -28,6 +31,7 @@ pub struct Spelling {
     pub profile: Profile,
 }
 
+/// This is one word of a standard spelling, with what the lexicon says of it.
 #[derive(Clone)]
 pub struct Word {
     pub form: CompactString,
@@ -36,14 +40,6 @@ pub struct Word {
     pub is_negation: bool,
     pub is_emoticon: bool,
     pub polarity: Polarity,
-}
-
-pub fn lower_case(typed: &str) -> String {
-    if typed.is_ascii() {
-        typed.to_ascii_lowercase()
-    } else {
-        typed.to_lowercase().replace('’', "'")
-    }
 }
 
 impl Spelling {
@@ -68,9 +64,14 @@ impl Spelling {
             words,
             capitalised: is_text && letters().next().is_some_and(char::is_uppercase),
             all_caps: is_text && letters().count() > 1 && letters().all(char::is_uppercase),
-            stretched: is_text && elongation::is_stretched(&lower),
+            stretched: is_text && is_stretched(&lower),
             profile: Profile::default(),
         }
+    }
+
+    /// Its likeliest lemma as a part of speech, if it can be one.
+    pub(in crate::text) fn base(&self, part: PartOfSpeech) -> Option<&str> {
+        Some(&self.words[0].lemmas[usize::from(self.profile.bases[part as usize]?)].1)
     }
 }
 
@@ -90,18 +91,6 @@ fn dictionary_words(standard: &str) -> Words {
         words.extend(owner.map(|_| Word::symbol("'s")));
     }
     words
-}
-
-/// `NotImpressed_2day` as `not impressed 2day`.
-pub fn hashtag_parts(tag: &str) -> String {
-    let mut parts = String::new();
-    for c in tag.chars() {
-        if c.is_uppercase() && parts.ends_with(char::is_lowercase) {
-            parts.push(' ');
-        }
-        parts.push(if c == '_' { ' ' } else { c });
-    }
-    lower_case(&parts).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// One spelling for each mark, and for each kind of run of marks.
@@ -191,4 +180,28 @@ pub fn sentiwordnet_prior(senses: impl Iterator<Item = Sense>) -> f32 {
 
 pub fn strongest(scores: impl Iterator<Item = f32>) -> f32 {
     scores.fold(0.0, |best, score| if score.abs() > best.abs() { score } else { best })
+}
+
+/// A token borrows its spelling from the speller's cache where it can, and otherwise owns it.
+pub enum SpellingRef {
+    Cached(&'static Spelling),
+    Owned(Box<Spelling>),
+}
+
+impl From<Spelling> for SpellingRef {
+    fn from(spelling: Spelling) -> Self {
+        Self::Owned(spelling.into())
+    }
+}
+
+impl Deref for SpellingRef {
+    type Target = Spelling;
+
+    #[inline(always)]
+    fn deref(&self) -> &Spelling {
+        match self {
+            Self::Cached(spelling) => spelling,
+            Self::Owned(spelling) => spelling,
+        }
+    }
 }

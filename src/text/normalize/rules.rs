@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::splitting::split_apart;
+use super::elongation::{is_stretched, restore_stretched};
+use super::segmentation::split_apart;
 use crate::lexicon::LEXICON;
-use crate::text::elongation;
 
 /// What people mask, likeliest first.
 #[rustfmt::skip]
@@ -15,9 +15,10 @@ const MASKED: [&str; 38] = [
     "slut", "whore", "prick", "goddamn", "asses", "assholes", "badass", "dumbass", "sucks",
 ];
 /// Longer words are nobody's slip.
-const LONGEST: usize = 24;
-const MAX_SLIPS: usize = 3;
+const MAX_TYPO_LENGTH: usize = 24;
+const MAX_TYPO_SUGGESTIONS: usize = 3;
 
+/// A rule is the reason for which a spelling was suggested.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rule {
     Slang,
@@ -60,8 +61,8 @@ pub fn unmasked(lower: &str) -> Option<String> {
 
 /// The spellings that a word may have had before it was stretched.
 pub fn unstretched(lower: &str) -> Option<(String, Rule)> {
-    if elongation::is_stretched(lower) {
-        return Some((elongation::restore(lower), Rule::Stretched));
+    if is_stretched(lower) {
+        return Some((restore_stretched(lower), Rule::Stretched));
     }
     let is_doubled =
         matches!(lower.as_bytes(), [_, _, .., a, b] if a == b && a.is_ascii_lowercase());
@@ -86,12 +87,12 @@ pub fn suggestions(lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
     );
     // Most short unknown words with a capital are names.
     let shortest = if is_capitalised { 6 } else { 4 };
-    if !(shortest..=LONGEST).contains(&lower.len()) || !all.is_empty() {
+    if !(shortest..=MAX_TYPO_LENGTH).contains(&lower.len()) || !all.is_empty() {
         return all;
     }
-    let mut slips = LEXICON.words.one_slip_from(lower, 20 + 10 * LEXICON.words.count(lower));
-    slips.retain(|(word, _)| is_standard(word));
-    all.extend(slips.into_iter().take(MAX_SLIPS).map(|(word, _)| {
+    let mut near = LEXICON.words.within_one_edit(lower, 20 + 10 * LEXICON.words.count(lower));
+    near.retain(|(word, _)| is_standard(word));
+    all.extend(near.into_iter().take(MAX_TYPO_SUGGESTIONS).map(|(word, _)| {
         let rule = match word.len().cmp(&lower.len()) {
             Ordering::Less => Rule::SurplusLetter,
             Ordering::Equal => Rule::WrongLetter,

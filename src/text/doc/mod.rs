@@ -1,17 +1,24 @@
 //! A tweet's tokens, and all that has been worked out about them.
 
-use std::fmt;
+mod profile;
+mod spelling;
+mod tag;
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 
-use super::memo::Chosen;
+pub use profile::{DIMENSIONS, Profile, SenseCandidate, WordUsage};
+pub use spelling::{Spelling, SpellingRef, Word, sentiwordnet_prior, strongest};
+pub use tag::Tag;
+
+use super::normalize::lower_case;
 use super::span::Span;
-use super::spelling::{Word, lower_case, strongest};
-use super::taggers::Tag;
 use super::tokens::TokenKind;
 use crate::lexicon::Sense;
 
+/// A document is one tweet with its analysis: tokens, multi-word expressions and senses.
 pub struct Doc<'t> {
     pub text: &'t str,
     pub tokens: Vec<Token>,
@@ -21,14 +28,16 @@ pub struct Doc<'t> {
     pub senses: Vec<ChosenSense>,
 }
 
+/// A token is a stretch of the tweet, with its part of speech and its standard spelling.
 pub struct Token {
     /// Bytes of the tweet.
     pub range: Range<usize>,
     pub kind: TokenKind,
     pub tag: Tag,
-    pub(super) spelling: Chosen,
+    pub(super) spelling: SpellingRef,
 }
 
+/// A multi-word expression (MWE) is a set of tokens that act as one word. It may have a gap.
 #[derive(Clone, Debug)]
 pub struct Mwe {
     /// The dictionary form, with `_` between its words.
@@ -40,37 +49,50 @@ pub struct Mwe {
     pub(super) words: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// An expression belongs to one of these linguistic classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "lowercase")]
 pub enum MweKind {
     Idiom,
+    #[strum(serialize = "phrasal verb")]
     PhrasalVerb,
+    #[strum(serialize = "light verb")]
     LightVerb,
     Compound,
     Name,
+    #[strum(serialize = "fixed phrase")]
     FixedPhrase,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// This says which dictionary, if any, an expression was found in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 pub enum MweSource {
+    #[strum(to_string = "in WordNet")]
     WordNet,
     /// The built-in table of expressions.
+    #[strum(to_string = "in the built-in list")]
     Idioms,
+    #[strum(to_string = "in an added list")]
     List,
+    #[strum(to_string = "a collocation in the model's tweets")]
     Collocation,
     /// No dictionary has it, and the tagger went by the words and their context.
+    #[strum(to_string = "found from its context")]
     Tagger,
+    #[strum(to_string = "set by you")]
     User,
 }
 
+/// This is the WordNet sense that was chosen for a word or an expression.
 #[derive(Clone, Copy, Debug)]
 pub struct ChosenSense {
     pub tokens: Span,
     pub sense: Sense,
 }
 
-/// A word with the token that it comes from.
+/// This is a word with the token that it comes from.
 #[derive(Clone, Copy)]
 pub struct PlacedWord<'a> {
     pub word: &'a Word,
@@ -80,30 +102,8 @@ pub struct PlacedWord<'a> {
 }
 
 impl MweKind {
-    pub const ALL: [Self; 6] = [
-        Self::Idiom,
-        Self::PhrasalVerb,
-        Self::LightVerb,
-        Self::Compound,
-        Self::Name,
-        Self::FixedPhrase,
-    ];
-
     pub fn name(self) -> &'static str {
-        ["idiom", "phrasal verb", "light verb", "compound", "name", "fixed phrase"][self as usize]
-    }
-}
-
-impl fmt::Display for MweSource {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::WordNet => "in WordNet",
-            Self::Idioms => "in the built-in list",
-            Self::List => "in an added list",
-            Self::Collocation => "a collocation in the model's tweets",
-            Self::Tagger => "found from its context",
-            Self::User => "set by you",
-        })
+        self.into()
     }
 }
 

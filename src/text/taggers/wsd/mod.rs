@@ -1,6 +1,8 @@
 //! Ranks a word's WordNet senses by how common each is, by the words beside it, and by how near
 //! each sense's vector lies to the tweet's.
 
+pub mod word_sense;
+
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::sync::LazyLock;
@@ -9,15 +11,13 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::pos::Sentence;
 use super::profile::LOWER_CASE;
+use super::sentence::Sentence;
 use super::table::{Table, hash, keys, mix};
-use super::usage::DIMENSIONS;
-use super::{Tag, Taggers};
-use crate::base::math::kernel::{argmax, dot_i8, prefetch, vectorised};
-use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
-use crate::text::doc::{ChosenSense, Doc, MweKind, MweSource};
-use crate::text::pipeline::Depth;
+use super::{Depth, Taggers};
+use crate::base::math::kernel::{argmax, dot, dot_i8, prefetch, vectorised};
+use crate::lexicon::{LEXICON, PartOfSpeech};
+use crate::text::doc::{ChosenSense, DIMENSIONS, Doc, MweKind, MweSource, SenseCandidate, Tag};
 use crate::text::span::Span;
 
 /// The size of a step in a sense's vector.
@@ -27,7 +27,7 @@ pub const CONTEXT_STEPS: f32 = 127.0;
 /// Tokens this near count again, beside the whole text.
 const NEAR: usize = 3;
 
-const TWEET_SENSES: &str = include_str!("../../../data/words/senses.txt");
+const TWEET_SENSES: &str = include_str!("../../../../data/words/senses.txt");
 /// Senses that tweets often mean, and WordNet's texts from 1961 seldom do.
 static USUAL_IN_TWEETS: LazyLock<HashSet<(&str, u32)>> = LazyLock::new(|| {
     let senses = TWEET_SENSES.lines().filter_map(|key| LEXICON.wordnet.by_key(key));
@@ -36,6 +36,7 @@ static USUAL_IN_TWEETS: LazyLock<HashSet<(&str, u32)>> = LazyLock::new(|| {
 static NEWER_THAN_WORDNET: LazyLock<HashSet<&str>> =
     LazyLock::new(|| TWEET_SENSES.lines().filter(|line| !line.contains(['%', '#'])).collect());
 
+/// This is the learned model for word sense disambiguation (WSD).
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SenseModel {
     pub weights: Table<1>,
@@ -49,21 +50,7 @@ pub struct SenseModel {
     pub names: Cow<'static, [u8]>,
 }
 
-/// A sense that a word could have.
-#[derive(Clone, Copy)]
-pub struct Candidate {
-    pub sense: Sense,
-    /// A place in the word's list of lemmas.
-    pub lemma: u8,
-    pub key: u64,
-    /// Its uses in WordNet's texts, and those that it is granted for being usual in tweets.
-    pub count: u32,
-    /// Its place among its lemma's senses.
-    pub rank: u8,
-    pub is_inflected: bool,
-}
-
-pub fn candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<Candidate> {
+pub fn sense_candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<SenseCandidate> {
     let mut all = Vec::new();
     for (((part, lemma), senses), place) in
         lemmas.iter().zip(LEXICON.wordnet.senses_of_each(lemmas)).zip(0..)
@@ -77,7 +64,7 @@ pub fn candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<Candidat
             continue;
         }
         let granted = 6 + uses;
-        all.extend(senses.zip(0..).map(|(sense, rank)| Candidate {
+        all.extend(senses.zip(0..).map(|(sense, rank)| SenseCandidate {
             count: sense.tag_count
                 + granted * u32::from(USUAL_IN_TWEETS.contains(&(lemma, sense.synset))),
             key: mix(hash(lemma), sense.synset.into()),
@@ -90,21 +77,21 @@ pub fn candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<Candidat
     all
 }
 
-/// A word, or an expression in WordNet, whose sense is to be chosen.
+/// A target is a word, or an expression in WordNet, whose sense is to be chosen.
 pub struct Target<'r> {
     pub tokens: Span,
     /// Of every part of speech.
-    pub all: Cow<'r, [Candidate]>,
+    pub all: Cow<'r, [SenseCandidate]>,
     /// The part of speech that it has here, if it has such senses.
     part: Option<PartOfSpeech>,
 }
 
 impl Target<'_> {
-    pub fn is_open(&self, candidate: &Candidate) -> bool {
+    pub fn is_open(&self, candidate: &SenseCandidate) -> bool {
         self.part.is_none_or(|part| part == candidate.sense.part_of_speech)
     }
 
-    pub fn open(&self) -> impl Iterator<Item = &Candidate> + Clone {
+    pub fn open(&self) -> impl Iterator<Item = &SenseCandidate> + Clone {
         self.all.iter().filter(|candidate| self.is_open(candidate))
     }
 }
@@ -114,53 +101,55 @@ pub fn as_lemmas(lemma: &str) -> Vec<(PartOfSpeech, String)> {
     PartOfSpeech::ALL.map(|part| (part, lemma.to_owned())).into()
 }
 
-/// What surrounds one target.
-pub struct Context {
-    lexical: [u64; 13],
-    broad: [u64; 7],
+/// This holds the features and the vector of the words round one target.
+pub struct TargetContext {
+    sense_facts: [u64; 13],
+    class_facts: [u64; 7],
     /// Its tag and its capitals.
-    look: u64,
+    tag_and_shape: u64,
     pub vector: [i8; DIMENSIONS],
 }
 
-impl Context {
+impl TargetContext {
     /// How common a sense is, as a logarithm.
-    pub fn prior(candidate: &Candidate) -> f32 {
+    pub fn prior(candidate: &SenseCandidate) -> f32 {
         (candidate.count as f32 + 1.0 / f32::from(1 + candidate.rank)).ln()
     }
 
     /// Adds the features of the sense itself to `keys`.
-    pub fn sense_features(&self, candidate: &Candidate, is_name: bool, keys: &mut Vec<u64>) {
-        let Candidate { sense, key, is_inflected, .. } = *candidate;
+    pub fn sense_features(&self, candidate: &SenseCandidate, is_name: bool, keys: &mut Vec<u64>) {
+        let SenseCandidate { sense, key, is_inflected, .. } = *candidate;
         // Only the senses of WordNet's texts can have learned anything of their own.
         if sense.tag_count > 0 {
-            keys.extend(self.lexical.map(|fact| mix(fact, key)));
+            keys.extend(self.sense_facts.map(|fact| mix(fact, key)));
         }
-        keys.extend(keys![7; [self.look, is_name], [sense.part_of_speech as u8, is_inflected]]);
+        keys.extend(
+            keys![7; [self.tag_and_shape, is_name], [sense.part_of_speech as u8, is_inflected]],
+        );
     }
 
     /// Those that it shares with every sense of its class.
     pub fn class_features(&self, class: u8) -> [u64; 7] {
-        self.broad.map(|fact| mix(fact, class.into()))
+        self.class_facts.map(|fact| mix(fact, class.into()))
     }
 }
 
-/// A tweet, ready to give each target's context.
-pub struct Surroundings<'r> {
-    reading: &'r Doc<'r>,
+/// This holds running sums of a tweet's vectors, from which each target's context is taken.
+pub struct DocContext<'r> {
+    doc: &'r Doc<'r>,
     /// The sum of the weighted vectors before each token.
     sums: Vec<[i32; DIMENSIONS]>,
 }
 
-impl<'r> Surroundings<'r> {
-    pub fn new(reading: &'r Doc) -> Self {
-        let mut sums = Vec::with_capacity(reading.tokens.len() + 1);
+impl<'r> DocContext<'r> {
+    pub fn new(doc: &'r Doc) -> Self {
+        let mut sums = Vec::with_capacity(doc.tokens.len() + 1);
         vectorised(
             #[inline(always)]
             || {
                 let mut sum = [0; DIMENSIONS];
                 sums.push(sum);
-                for token in &reading.tokens {
+                for token in &doc.tokens {
                     let usage = &token.spelling.profile.usage;
                     for (sum, steps) in sum.iter_mut().zip(usage.vector) {
                         *sum += i32::from(steps) * i32::from(usage.weight);
@@ -169,11 +158,11 @@ impl<'r> Surroundings<'r> {
                 }
             },
         );
-        Self { reading, sums }
+        Self { doc, sums }
     }
 
     fn vector(&self, tokens: Span) -> [i8; DIMENSIONS] {
-        let (own, end) = (tokens.extent(), self.reading.tokens.len());
+        let (own, end) = (tokens.extent(), self.doc.tokens.len());
         let mut vector = [0.0f32; DIMENSIONS];
         for around in [0..end, own.start.saturating_sub(NEAR)..end.min(own.end + NEAR)] {
             let sums = [around.end, around.start, own.end, own.start].map(|at| &self.sums[at]);
@@ -181,14 +170,14 @@ impl<'r> Surroundings<'r> {
                 (sums[0][at] - sums[1][at] - sums[2][at] + sums[3][at]) as f32
             });
             // A few faint words make a short vector, and not a full-length one in a chance direction.
-            let length = crate::base::math::kernel::dot(&sum, &sum).sqrt().max(30_000.0);
+            let length = dot(&sum, &sum).sqrt().max(30_000.0);
             vector.iter_mut().zip(sum).for_each(|(value, sum)| *value += sum / length);
         }
         vector.map(|value| (value * CONTEXT_STEPS) as i8)
     }
 
-    pub fn context(&self, tokens: Span) -> Context {
-        let sentence = Sentence { tokens: &self.reading.tokens };
+    pub fn context(&self, tokens: Span) -> TargetContext {
+        let sentence = Sentence { tokens: &self.doc.tokens };
         let (first, last) = (tokens.first(), tokens.last());
         let places = [first.wrapping_sub(2), first.wrapping_sub(1), last + 1, last + 2];
         let [far_before, before, after, far_after] = places.map(|at| sentence.at(at).form);
@@ -203,21 +192,21 @@ impl<'r> Surroundings<'r> {
         };
         let object =
             (last + 1..last + 6).take_while(is_in_clause).find(is_head).unwrap_or(usize::MAX);
-        let eval = (first.saturating_sub(5)..first).rev().take_while(is_in_clause).find(is_head);
+        let subject = (first.saturating_sub(5)..first).rev().take_while(is_in_clause).find(is_head);
         let [subject_class, object_class] =
-            [eval.unwrap_or(usize::MAX), object].map(|at| sentence.class(at));
+            [subject.unwrap_or(usize::MAX), object].map(|at| sentence.class(at));
         let (word, tag) = (sentence.at(first), sentence.tag(first));
-        Context {
-            lexical: keys![8;
+        TargetContext {
+            sense_facts: keys![8;
                 [word.form], [before], [after], [far_before, before], [after, far_after],
                 [tag_before], [tag_after], [tag_after, tag_far_after], [sentence.lemma(object)],
                 [object_class], [subject_class], [clusters[1][0]], [clusters[2][0]],
             ],
-            broad: keys![9;
+            class_facts: keys![9;
                 [before], [after], [tag_before, tag_after], [object_class], [subject_class],
                 [clusters[1][1]], [clusters[2][1]],
             ],
-            look: mix(tag.into(), word.shape.into()),
+            tag_and_shape: mix(tag.into(), word.shape.into()),
             vector: self.vector(tokens),
         }
     }
@@ -229,17 +218,17 @@ impl SenseModel {
     }
 
     /// The target that starts at a token, if any does.
-    pub fn target<'r>(&self, reading: &'r Doc, token: usize) -> Option<Target<'r>> {
-        let (profile, tag) = (&reading.tokens[token].spelling.profile, reading.tokens[token].tag);
-        let mwe = reading.mwe_at(token).filter(|mwe| mwe.tokens.count() > 1);
-        let (tokens, all, part): (Span, Cow<[Candidate]>, _) = match mwe {
+    pub fn target<'r>(&self, doc: &'r Doc, token: usize) -> Option<Target<'r>> {
+        let (profile, tag) = (&doc.tokens[token].spelling.profile, doc.tokens[token].tag);
+        let mwe = doc.mwe_at(token).filter(|mwe| mwe.tokens.count() > 1);
+        let (tokens, all, part): (Span, Cow<[SenseCandidate]>, _) = match mwe {
             Some(mwe) if mwe.source == MweSource::WordNet => {
                 let part = match mwe.kind {
                     MweKind::PhrasalVerb | MweKind::LightVerb => Some(PartOfSpeech::Verb),
                     MweKind::Compound | MweKind::Name => Some(PartOfSpeech::Noun),
                     _ => None,
                 };
-                let own = || candidates(&as_lemmas(&mwe.lemma), &mwe.lemma);
+                let own = || sense_candidates(&as_lemmas(&mwe.lemma), &mwe.lemma);
                 (mwe.tokens, (mwe.tokens.first() == token).then(own)?.into(), part)
             }
             // A word of an idiom does not have its own sense, nor Taylor Swift a bird's.
@@ -262,15 +251,16 @@ impl SenseModel {
     }
 
     /// For each of a target's open senses.
-    pub fn scores(&self, target: &Target, context: &Context) -> Vec<f32> {
-        let open: SmallVec<[&Candidate; 32]> = target.open().collect();
-        let row = |candidate: &Candidate| &self.rows.as_chunks().0[candidate.sense.synset as usize];
-        let vector = |candidate: &Candidate| -> &[i8] {
+    pub fn scores(&self, target: &Target, context: &TargetContext) -> Vec<f32> {
+        let open: SmallVec<[&SenseCandidate; 32]> = target.open().collect();
+        let row =
+            |candidate: &SenseCandidate| &self.rows.as_chunks().0[candidate.sense.synset as usize];
+        let vector = |candidate: &SenseCandidate| -> &[i8] {
             let row = usize::from(u16::from_le_bytes(*row(candidate)));
             bytemuck::cast_slice(&self.vectors[row * DIMENSIONS..][..DIMENSIONS])
         };
-        let (mut keys, mut ends) =
-            (Vec::with_capacity(22 * open.len()), SmallVec::<[usize; 64]>::new());
+        let mut keys = Vec::with_capacity(22 * open.len());
+        let mut ends = SmallVec::<[usize; 64]>::new();
         let mut classes = SmallVec::<[u8; 32]>::new();
         for candidate in &open {
             prefetch(row(candidate));
@@ -286,12 +276,12 @@ impl SenseModel {
         }
         open.iter().for_each(|candidate| prefetch(vector(candidate)));
         let sums = self.weights.sums(&keys, ends.into_iter());
-        let score = |(candidate, [own]): (&&Candidate, &[f32; 1])| {
+        let score = |(candidate, [own]): (&&SenseCandidate, &[f32; 1])| {
             let class =
                 classes.iter().take_while(|&&class| class != candidate.sense.class()).count();
-            let nearness =
+            let similarity =
                 dot_i8(vector(candidate), &context.vector) as f32 * (VECTOR_STEP / CONTEXT_STEPS);
-            Context::prior(candidate) + nearness + (own + sums[open.len() + class][0])
+            TargetContext::prior(candidate) + similarity + (own + sums[open.len() + class][0])
         };
         open.iter().zip(&sums).map(score).collect()
     }
@@ -300,37 +290,38 @@ impl SenseModel {
 impl Taggers {
     pub(in crate::text) fn choose_senses(
         &self,
-        reading: &Doc,
+        doc: &Doc,
         depth: Depth,
         overrides: &[(usize, u32)],
     ) -> Vec<ChosenSense> {
-        let surroundings = LazyCell::new(|| Surroundings::new(reading));
+        let doc_context = LazyCell::new(|| DocContext::new(doc));
         let is_needed = |&token: &usize| {
             depth == Depth::Senses
-                || reading.tokens[token].spelling.profile.has_polar_sense
-                || reading.mwe_at(token).is_some()
+                || doc.tokens[token].spelling.profile.has_polar_sense
+                || doc.mwe_at(token).is_some()
         };
         let choose = |target: Target| {
             let (tokens, first) = (target.tokens, target.open().next()?);
-            let is_users = |c: &&Candidate| overrides.contains(&(tokens.first(), c.sense.synset));
+            let is_users =
+                |c: &&SenseCandidate| overrides.contains(&(tokens.first(), c.sense.synset));
             // Where only the score is read, senses that share one need no telling apart.
-            let is_rival = |other: &Candidate| {
+            let is_alternative = |other: &SenseCandidate| {
                 depth == Depth::Senses || other.sense.polarity() != first.sense.polarity()
             };
             let chosen = target.all.iter().find(is_users).or_else(|| {
-                match target.open().skip(1).any(is_rival) {
+                match target.open().skip(1).any(is_alternative) {
                     true => target
                         .open()
-                        .nth(argmax(&self.senses.scores(&target, &surroundings.context(tokens)))),
+                        .nth(argmax(&self.wsd.scores(&target, &doc_context.context(tokens)))),
                     false => Some(first),
                 }
             });
             Some(ChosenSense { tokens, sense: chosen?.sense })
         };
-        let needed = (0..reading.tokens.len()).filter(is_needed);
-        needed
-            .clone()
-            .for_each(|token| prefetch(&reading.tokens[token].spelling.profile.senses[..]));
-        needed.filter_map(|token| self.senses.target(reading, token)).filter_map(choose).collect()
+        let needed = (0..doc.tokens.len()).filter(is_needed);
+        for token in needed.clone() {
+            prefetch(&doc.tokens[token].spelling.profile.senses[..]);
+        }
+        needed.filter_map(|token| self.wsd.target(doc, token)).filter_map(choose).collect()
     }
 }

@@ -26,7 +26,7 @@ fn in_dictionary(word: &str) -> bool {
 }
 
 /// The likeliest standard spelling of a stretched, lower-case word.
-pub fn restore(word: &str) -> String {
+pub fn restore_stretched(word: &str) -> String {
     // "iii", "www" and "xxx" are no one's way of stressing a word.
     let runs = runs(word);
     if runs.len() == 1 || LEXICON.wordnet.senses(word).next().is_some() {

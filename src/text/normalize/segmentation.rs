@@ -1,13 +1,14 @@
 //! Splits run-together words, as in hashtags, by how common each word is in tweets.
 
-use super::respelling::is_standard;
+use super::lower_case;
+use super::rules::is_standard;
 use crate::lexicon::LEXICON;
 
 const MAX_WORD_LENGTH: usize = 24;
 /// About how many words the counts are from.
 const WORDS_COUNTED: f32 = 3e6;
 /// Tweets run words together outside hashtags too, so being used whole proves little.
-const WHOLE_DOUBT: f32 = 2.0;
+const UNSPLIT_PENALTY: f32 = 2.0;
 /// The only words this short that a split may have.
 const SHORT_WORDS: [&str; 36] = [
     "a", "i", "u", "am", "an", "as", "at", "be", "by", "do", "go", "he", "hi", "if", "im", "in",
@@ -31,7 +32,7 @@ fn cost(word: &str) -> Option<f32> {
 pub fn split(text: &str) -> Vec<&str> {
     let whole = cost(text).unwrap_or(f32::INFINITY);
     let is_better = |words: &Vec<&str>| {
-        words.iter().filter_map(|word| cost(word)).sum::<f32>() < whole + WHOLE_DOUBT
+        words.iter().filter_map(|word| cost(word)).sum::<f32>() < whole + UNSPLIT_PENALTY
     };
     let words = (!is_standard(text)).then(|| split_apart(text)).flatten();
     words.filter(is_better).unwrap_or_else(|| vec![text])
@@ -64,4 +65,16 @@ pub fn split_apart(text: &str) -> Option<Vec<&str>> {
     }
     words.reverse();
     Some(words)
+}
+
+/// `NotImpressed_2day` as `not impressed 2day`.
+pub fn hashtag_parts(tag: &str) -> String {
+    let mut parts = String::new();
+    for c in tag.chars() {
+        if c.is_uppercase() && parts.ends_with(char::is_lowercase) {
+            parts.push(' ');
+        }
+        parts.push(if c == '_' { ' ' } else { c });
+    }
+    lower_case(&parts).split_whitespace().collect::<Vec<_>>().join(" ")
 }
