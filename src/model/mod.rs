@@ -71,6 +71,7 @@ impl Model {
 
     pub fn unpack(package: &Package) -> Result<Self> {
         let Package { manifest, parts } = package;
+        manifest.check_format()?;
         let classes = LabelSet::new(manifest.card.labels.names())?.count();
         let classifier = (manifest.card.system.spec().load)(parts, classes)?;
         Ok(Self {

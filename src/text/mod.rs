@@ -35,7 +35,7 @@ pub use corrections::{FixKind, FixList, FixTarget, Fixes, GAP, Overrides, REJECT
 pub use dictionaries::Dictionaries;
 pub use doc::{Doc, Mwe, MweKind, MweSource, Tag, Token};
 pub use features::{FEATURE_COUNT, FEATURE_STEP, Feature, Features};
-pub use first::choose_senses as look_up_senses;
+
 pub use negation::Negation;
 pub use normalize::lower_case;
 pub use pipeline::{Manner, PIPELINE_VERSION, Pipeline, TextSettings};

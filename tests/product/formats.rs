@@ -20,15 +20,10 @@ fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
-fn version(number: u32) -> Sandbox {
+/// A copy of a folder under `tests/fixtures`.
+fn fixture(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    copy_folder(&in_project(&format!("tests/fixtures/v{number}")), sandbox.path());
-    sandbox
-}
-
-fn release() -> Sandbox {
-    let sandbox = Sandbox::new();
-    copy_folder(&in_project("tests/fixtures/6340dba"), sandbox.path());
+    copy_folder(&in_project(&format!("tests/fixtures/{folder}")), sandbox.path());
     sandbox
 }
 
@@ -50,40 +45,51 @@ fn assert_predicts_as_recorded(sandbox: &Sandbox, model: &str, record: &str) {
 }
 
 #[test]
-fn each_versions_workspace_opens_with_its_edits_and_its_model() {
-    for sandbox in [1, 2].map(version) {
-        let rows = sandbox.rows("--workspace workspace export tweets");
-        let labels: Vec<_> =
-            rows.iter().map(|row| [&row["original_label"], &row["label"]]).collect();
-        assert_eq!(labels[..2], [["negative", "neutral"], ["positive", "positive"]]);
-        assert_predicts_as_recorded(&sandbox, "kept", "cnn.jsonl");
+fn each_kind_of_model_predicts_as_it_did() {
+    let sandbox = fixture("6340dba/analysis");
+    for kind in ["svm", "ensemble", "wne"] {
+        assert_predicts_as_recorded(&sandbox, &format!("{kind}.model"), &format!("{kind}.jsonl"));
     }
 }
 
 #[test]
-fn each_versions_models_predict_as_they_did() {
-    for sandbox in [1, 2].map(version) {
-        for kind in ["cnn", "svm", "ensemble"] {
-            assert_predicts_as_recorded(
-                &sandbox,
-                &format!("{kind}.model"),
-                &format!("{kind}.jsonl"),
-            );
-        }
-    }
-}
-
-#[test]
-fn version_2_keeps_columns_tags_slices_and_predictions() {
-    let query = "'slice:trips tag:world-knowledge -cause:hashtag pred:positive'";
-    let rows = version(2)
+fn columns_tags_slices_and_predictions_are_kept() {
+    let query = "'slice:trips tag:world-knowledge pred:positive'";
+    let rows = fixture("6340dba/analysis")
         .rows(&format!("--workspace workspace export tweets --model theirs --query {query}"));
-    assert_eq!(rows.iter().map(|row| &row["id"]).collect::<Vec<_>>(), ["d361"]);
+    assert_eq!(rows.len(), 1);
+    assert_eq!([&rows[0]["id"], &rows[0]["columns"]["topic"]], ["t3", "travel"]);
+}
+
+#[test]
+fn resources_and_embeddings_are_kept_and_used_again() {
+    let sandbox = fixture("6340dba/analysis");
+    let embeddings = sandbox.rows("--workspace workspace embed list");
+    sandbox.ok("--workspace workspace embed learn sswe --preset tiny.toml");
+    assert_eq!(sandbox.rows("--workspace workspace embed list"), embeddings);
+    sandbox.ok("--workspace workspace embed export sswe sswe.txt");
+    assert!(sandbox.read("sswe.txt").starts_with(b"61 6\n, 0.60830 0.12507 "));
+
+    sandbox.ok("--workspace workspace train --name new --preset nrc --dev tweets --train noisy");
+    let record: Value = serde_json::from_slice(&sandbox.read("workspace/models/new.json")).unwrap();
+    assert_eq!(record["card"]["resources"], json!(["scores", "clusters", "idioms", "slang"]));
+}
+
+#[test]
+fn a_model_from_before_the_first_release_is_refused_and_can_be_removed() {
+    let sandbox = fixture("v3");
+    let record = String::from_utf8(sandbox.read("workspace/models/kept.json")).unwrap();
+    for format in [1, 2] {
+        let older = record.replace("\"format\":3", &format!("\"format\":{format}"));
+        sandbox.write("workspace/models/kept.json", older);
+        sandbox.refuses("--workspace workspace predict tweets.tsv --model kept", "train it again");
+    }
+    sandbox.ok("--workspace workspace model remove kept");
 }
 
 #[test]
 fn version_3_keeps_a_teams_work_in_its_workspace_and_in_its_backup() {
-    let sandbox = version(3);
+    let sandbox = fixture("v3");
     sandbox.ok("--workspace restored restore backup.zip");
     for workspace in ["workspace", "restored"].map(|name| format!("--workspace {name}")) {
         let rows = sandbox.rows(&format!("{workspace} export tweets"));
@@ -116,7 +122,7 @@ fn assert_each_answer_is_in_its_own_question(sandbox: &Sandbox, workspace: &str)
 
 #[test]
 fn answers_from_before_there_were_questions_find_theirs() {
-    let sandbox = release();
+    let sandbox = fixture("6340dba");
     assert_each_answer_is_in_its_own_question(&sandbox, "workspace");
     assert_predicts_as_recorded(&sandbox, "continued", "continued.jsonl");
 
@@ -142,7 +148,7 @@ fn answers_from_before_there_were_questions_find_theirs() {
 
 #[test]
 fn older_journals_and_packages_reach_a_fresh_import_of_tweets_with_entities() {
-    let sandbox = release();
+    let sandbox = fixture("6340dba");
     for name in ["irony", "offence"] {
         sandbox
             .ok(&format!("--workspace fresh import posts.csv --name {name} --label-column {name}"));
@@ -167,7 +173,7 @@ fn older_journals_and_packages_reach_a_fresh_import_of_tweets_with_entities() {
 
 #[test]
 fn a_version_2_store_gives_back_what_its_journal_has_lost() {
-    let sandbox = release();
+    let sandbox = fixture("6340dba");
     let journal = "workspace/journals/ann-3dd441ab/b82f2ff9ec5d.jsonl";
     let whole = String::from_utf8(sandbox.read(journal)).unwrap();
     sandbox.write(journal, whole.lines().take(8).flat_map(|line| [line, "\n"]).collect::<String>());

@@ -177,7 +177,7 @@ impl Cnn {
         }
         for (text, sentence) in sentences.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
             self.logits(sentence, &mut pooled, &mut logits);
-            let reading = self.encoder.read(texts[text]);
+            let reading = self.encoder.pipeline.read(texts[text]);
             let units = self.encoder.units(&reading);
             for ((taste, &response), &window) in
                 tastes.iter_mut().zip(&pooled.maxima).zip(&pooled.winners)

@@ -177,7 +177,7 @@ fn starter() -> Cnn {
 
 #[test]
 fn training_with_the_gpus_resident_tables_agrees_with_the_kernels() {
-    let bytes = std::fs::read("tests/fixtures/v1/cnn.model").unwrap();
+    let bytes = std::fs::read("tests/fixtures/v3/cnn.model").unwrap();
     let cnn = Cnn::load(&Package::unbundle(&bytes).unwrap().parts, "", 3).unwrap();
     let texts: Vec<&str> =
         include_str!("../../../data/demo/demo-train.tsv").lines().take(200).collect();
@@ -267,7 +267,7 @@ fn a_tweets_probabilities_do_not_depend_on_its_company() {
 
 #[test]
 fn parts_from_different_models_are_refused() {
-    let bytes = std::fs::read("tests/fixtures/v1/cnn.model").unwrap();
+    let bytes = std::fs::read("tests/fixtures/v3/cnn.model").unwrap();
     let small = Package::unbundle(&bytes).unwrap();
     for part in ["vocabulary", "words", "senses", "network"] {
         let mut parts = Parts(small.parts.0.clone());

@@ -6,7 +6,7 @@ use super::explanation::{Explanation, InducedSense, Method, ReadUnit, SenseUse};
 use crate::lexicon::LEXICON;
 use crate::model::Encoder;
 use crate::model::input::token_input::TokenInput;
-use crate::text::{Doc, Feature, Manner, Overrides, TokenKind, Unit};
+use crate::text::{Doc, Feature, Overrides, TokenKind, Unit};
 
 /// What a classifier makes of one sentence.
 pub struct Attributions {
@@ -19,18 +19,16 @@ pub struct Attributions {
 }
 
 impl Encoder {
-    /// Calls `job` with the taggers' analysis of a text, and with the model's own reading and inputs.
+    /// Calls `job` with the analysis of a text, and with the units and inputs that the model finds in it.
     pub fn with_inputs<T>(
         &self,
         text: &str,
         overrides: &Overrides,
-        job: impl FnOnce([&Doc; 2], &[Unit], &[TokenInput]) -> T,
+        job: impl FnOnce(&Doc, &[Unit], &[TokenInput]) -> T,
     ) -> T {
-        let analysis = self.pipeline.analyse(text, overrides);
-        let older = self.older_reading(text);
-        let reading = older.as_ref().unwrap_or(&analysis);
-        let units = self.units(reading);
-        let mut sentence = self.columns(reading, &units);
+        let doc = self.pipeline.analyse(text, overrides);
+        let units = self.units(&doc);
+        let mut sentence = self.columns(&doc, &units);
         for (unit, column) in units.iter().zip(&mut sentence) {
             let number = overrides.induced.iter().find(|(token, _)| *token == unit.tokens.first());
             if let Some(input) =
@@ -39,7 +37,7 @@ impl Encoder {
                 *column = TokenInput::new([Some(input), column.slots()[1]], column.features);
             }
         }
-        job([&analysis, reading], &units, &sentence)
+        job(&doc, &units, &sentence)
     }
 
     /// Explains a text by a classifier's `verdict` on it.
@@ -49,14 +47,14 @@ impl Encoder {
         overrides: &Overrides,
         verdict: impl FnOnce(&Doc, &[Unit], &[TokenInput]) -> Result<Attributions>,
     ) -> Result<Explanation> {
-        self.with_inputs(text, overrides, |readings, units, sentence| {
-            Ok(self.explanation(readings, units, sentence, verdict(readings[1], units, sentence)?))
+        self.with_inputs(text, overrides, |doc, units, sentence| {
+            Ok(self.explanation(doc, units, sentence, verdict(doc, units, sentence)?))
         })
     }
 
     fn explanation(
         &self,
-        [analysis, reading]: [&Doc; 2],
+        doc: &Doc,
         units: &[Unit],
         sentence: &[TokenInput],
         verdict: Attributions,
@@ -68,7 +66,7 @@ impl Encoder {
                 let place = unit.word.and_then(|_| places.next()).filter(|_| unit.is_content);
                 ReadUnit {
                     tokens: unit.tokens,
-                    key: unit.key,
+
                     is_mwe: unit.is_mwe,
                     is_known: verdict.reads_every_word || unit.word.is_some(),
                     induced_sense: place
@@ -77,35 +75,31 @@ impl Encoder {
                 }
             },
         );
-        let mut explanation = Explanation::of_language(analysis, verdict.logits.len());
+        let mut explanation = Explanation::of_language(doc, verdict.logits.len());
         explanation.take_in(&read.collect::<Vec<_>>(), verdict.logits);
         (explanation.sense_use, explanation.method) = (self.sense_use(), verdict.method);
         for (place, token) in explanation.tokens.iter_mut().enumerate() {
-            token.is_unknown = self.lacks(reading, place);
-            if !reading.forms(place).eq(analysis.forms(place)) {
-                token.older_reading = Some(reading.forms(place).collect::<Vec<_>>().join(" "));
-            }
+            token.is_unknown = self.lacks(doc, place);
         }
         explanation
     }
 
     /// Whether a token is a word, or a hashtag with a word, that the model has never met.
-    pub fn lacks(&self, reading: &Doc, token: usize) -> bool {
+    pub fn lacks(&self, doc: &Doc, token: usize) -> bool {
         let is_known = |key: &str| self.vocabulary.number(key).is_some();
         let is_ignored =
             |form: &str| self.pipeline.settings.drop_stop_words && LEXICON.words.is_stop_word(form);
-        let is_read = match reading.tokens[token].kind {
+        let is_read = match doc.tokens[token].kind {
             TokenKind::Hashtag => !self.pipeline.settings.drop_hashtags,
             kind => kind == TokenKind::Word,
         };
         is_read
-            && !reading.forms(token).all(|form| is_known(form) || is_ignored(form))
-            && !reading.mwe_at(token).is_some_and(|mwe| is_known(&mwe.lemma))
+            && !doc.forms(token).all(|form| is_known(form) || is_ignored(form))
+            && !doc.mwe_at(token).is_some_and(|mwe| is_known(&mwe.lemma))
     }
 
     fn sense_use(&self) -> SenseUse {
         match (self.features[Feature::SentiWordNet as usize] != 0, self.relatives.is_some()) {
-            _ if self.pipeline.manner == Manner::LookUp => SenseUse::Nothing,
             (false, false) => SenseUse::Nothing,
             (true, false) => SenseUse::Score,
             (false, true) => SenseUse::WneEmbeddings,

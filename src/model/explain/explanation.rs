@@ -52,8 +52,7 @@ pub struct ExplainedToken {
     pub reading: TokenUse,
     /// Whether the model has no embedding for it, whether or not it is dropped for that.
     pub is_unknown: bool,
-    /// What a model with an older pipeline read, where that differs.
-    pub older_reading: Option<String>,
+
     /// What the token adds to each class's logit. The tokens of a unit share its part equally.
     pub attributions: Vec<f32>,
     pub wordnet_sense: Option<(Span, WordSense)>,
@@ -96,9 +95,9 @@ pub struct ExplainedMwe {
 }
 
 /// What a classifier reports of one unit that it read.
-pub struct ReadUnit<'r> {
+pub struct ReadUnit {
     pub tokens: Span,
-    pub key: &'r str,
+
     pub is_mwe: bool,
     pub is_known: bool,
     pub attributions: Vec<f32>,
@@ -119,7 +118,7 @@ impl Explanation {
                 negation,
                 reading: TokenUse::Read,
                 is_unknown: false,
-                older_reading: None,
+
                 attributions: vec![0.0; classes],
                 wordnet_sense: None,
                 induced_sense: None,
@@ -173,9 +172,7 @@ impl Explanation {
                 token.reading = token.reading.max(reading);
                 token.induced_sense =
                     token.induced_sense.take().or_else(|| unit.induced_sense.clone());
-                if mwe.is_none() && unit.tokens.count() > 1 {
-                    token.older_reading = Some(unit.key.replace('_', " "));
-                }
+
                 for (sum, attribution) in token.attributions.iter_mut().zip(&unit.attributions) {
                     *sum += attribution / unit.tokens.count() as f32;
                 }
@@ -249,8 +246,7 @@ impl Explanation {
         notes.extend(
             tokens().filter_map(|token| Some(format!("read as “{}”", token.respelling.as_ref()?))),
         );
-        let older = tokens().find_map(|token| token.older_reading.as_ref());
-        notes.extend(older.map(|older| format!("this older model reads “{older}”")));
+
         if tokens().any(|token| token.negation == Negation::Scope) {
             notes.push("in the scope of a negation".into());
         }

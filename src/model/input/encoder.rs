@@ -13,7 +13,7 @@ use crate::embedding::{Entry, Senses, Vectors, Vocabulary};
 use crate::lexicon::LEXICON;
 use crate::model::Package;
 use crate::model::store::parts::Parts;
-use crate::text::{Doc, FEATURE_COUNT, Fixes, Manner, Pipeline, Unit, look_up_senses};
+use crate::text::{Doc, FEATURE_COUNT, Fixes, Pipeline, Unit};
 
 /// The part of a model that holds users' corrections to how it reads.
 pub const FIXES: &str = "fixes";
@@ -47,9 +47,7 @@ impl Encoder {
     /// Encoders stored with different `tag`s share all but their words' vectors.
     pub fn store(&self, parts: &mut Parts, tag: &str) -> Result<()> {
         parts.put("pipeline", &(&self.pipeline, self.features))?;
-        if self.pipeline.manner != Manner::LookUp {
-            parts.put("manner", &self.pipeline.manner)?;
-        }
+        parts.put("manner", &self.pipeline.manner)?;
         if !self.pipeline.dictionaries.fixes.is_empty() {
             parts.put(FIXES, &self.pipeline.dictionaries.fixes)?;
         }
@@ -61,9 +59,7 @@ impl Encoder {
 
     pub fn load(parts: &Parts, tag: &str) -> Result<Self> {
         let (mut pipeline, features): (Pipeline, _) = parts.get("pipeline")?;
-        if let Some(manner) = parts.optional("manner")? {
-            pipeline.manner = manner;
-        }
+        pipeline.manner = parts.get("manner")?;
         let encoder = Self {
             pipeline,
             vocabulary: parts.get("vocabulary")?,
@@ -153,7 +149,7 @@ impl Encoder {
 
     pub fn encode(&self, texts: &[&str]) -> Vec<Vec<TokenInput>> {
         let encode = |texts: &[&str]| -> Vec<Vec<TokenInput>> {
-            let readings = self.read_all(texts);
+            let readings = self.pipeline.read_all(texts);
             let units: Vec<Vec<Unit>> =
                 readings.iter().map(|reading| self.units(reading)).collect();
             readings
@@ -219,24 +215,6 @@ impl Encoder {
             column.set_features().for_each(|(at, value)| row[width - FEATURE_COUNT + at] = value);
         }
         matrix
-    }
-
-    /// As much of a text as this model uses.
-    pub fn read<'t>(&self, text: &'t str) -> Doc<'t> {
-        self.read_all(&[text]).swap_remove(0)
-    }
-
-    pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
-        let mut readings = self.pipeline.read_all(texts);
-        if self.pipeline.manner == Manner::LookUp && self.relatives.is_some() {
-            readings.iter_mut().for_each(|reading| reading.senses = look_up_senses(reading));
-        }
-        readings
-    }
-
-    /// A look-up model's own reading. Any other finds its units in the taggers' analysis.
-    pub fn older_reading<'t>(&self, text: &'t str) -> Option<Doc<'t>> {
-        (self.pipeline.manner == Manner::LookUp).then(|| self.read(text))
     }
 
     /// The AdaGram sense that a column has, as its number among its word's from 1.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
@@ -19,6 +19,8 @@ use crate::text::{Fixes, PIPELINE_VERSION};
 pub const STARTER: &str = "starter";
 
 pub const FORMAT: Format = Format { kind: "model", version: 3 };
+/// The format that the first release wrote.
+const OLDEST_FORMAT: u32 = 3;
 
 /// What a model is, and where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,11 +101,24 @@ impl Card {
 /// A model's card, and the content hash of each of its parts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
+    /// The format of the record that it was read from, if any. Writing a record adds its own.
+    #[serde(default, skip_serializing)]
+    format: Option<u32>,
     pub card: Card,
     pub parts: BTreeMap<String, String>,
 }
 
 impl Manifest {
+    /// Fails for a model from before the first release. Such a model can still be listed and removed.
+    pub fn check_format(&self) -> Result<()> {
+        if let Some(format @ ..OLDEST_FORMAT) = self.format {
+            bail!(
+                "this model is in format {format}, from before misread's first release, and cannot be opened; train it again"
+            );
+        }
+        Ok(())
+    }
+
     /// The same for models that predict alike, whatever they are called.
     pub fn identity(&self) -> String {
         let Card { labels, system, .. } = &self.card;
@@ -129,7 +144,7 @@ impl<'a> Package<'a> {
     pub fn new(card: Card, parts: Parts<'a>) -> Self {
         let hashes =
             parts.0.iter().map(|(name, bytes)| (name.clone(), content_hash(bytes))).collect();
-        Self { manifest: Manifest { card, parts: hashes }, parts }
+        Self { manifest: Manifest { format: None, card, parts: hashes }, parts }
     }
 
     pub fn starter() -> Result<&'static Package<'static>> {
@@ -141,6 +156,7 @@ impl<'a> Package<'a> {
     pub fn unbundle(bytes: &'a [u8]) -> Result<Self> {
         let bundle: Bundle = FORMAT.decode(bytes)?;
         let manifest: Manifest = FORMAT.parse_json(bundle.manifest.as_bytes())?;
+        manifest.check_format()?;
         let parts = bundle.parts.into_iter().map(|(name, bytes)| (name.into(), bytes[..].into()));
         // Hashes name files, so they are worked out here and never taken on trust.
         Ok(Self::new(manifest.card, Parts(parts.collect())))

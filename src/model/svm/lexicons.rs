@@ -72,7 +72,7 @@ impl Lexicons {
         let labels = LabelSet::two_way();
         for example in distant {
             progress.check()?;
-            let reading = encoder.read(example.text);
+            let reading = encoder.pipeline.read(example.text);
             let keys: Vec<&str> = encoder.units(&reading).iter().map(|unit| unit.key).collect();
             for (counts, length) in counts.iter_mut().zip(1..) {
                 for term in keys.windows(length) {

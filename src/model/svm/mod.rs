@@ -134,7 +134,7 @@ impl Extractor {
         texts: &[S],
     ) -> impl ParallelIterator<Item = Keyed> {
         let extract = |looked_up: &mut LookedUp, text: &S| {
-            let reading = self.encoder.read(text.as_ref());
+            let reading = self.encoder.pipeline.read(text.as_ref());
             let units = self.encoder.units(&reading);
             let sentence =
                 if self.pools { self.encoder.columns(&reading, &units) } else { Vec::new() };
@@ -311,7 +311,7 @@ impl Explainer for Svm {
     }
 
     fn breakdown(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
-        Ok(self.encoder().with_inputs(text, overrides, |[_, reading], units, sentence| {
+        Ok(self.encoder().with_inputs(text, overrides, |reading, units, sentence| {
             self.share_out(reading, units, sentence)
         }))
     }

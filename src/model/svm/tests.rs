@@ -10,7 +10,7 @@ use crate::model::{Package, Preset};
 
 /// Coooolll, with a lexicon and clusters, as trained on the demo.
 fn fixture() -> Svm {
-    let bytes = std::fs::read("tests/fixtures/v1/svm.model").unwrap();
+    let bytes = std::fs::read("tests/fixtures/6340dba/analysis/svm.model").unwrap();
     Svm::load(&Package::unbundle(&bytes).unwrap().parts, 3).unwrap()
 }
 

@@ -47,7 +47,6 @@ impl Transformer {
                 whole.iter().zip(left).map(|(whole, left)| (whole - left) / cut.len() as f32);
             units.extend(cut.iter().map(|&tokens| ReadUnit {
                 tokens,
-                key: "",
                 is_mwe: false,
                 is_known: true,
                 attributions: lost.clone().collect(),

@@ -72,8 +72,6 @@ pub fn causes_of(
 
 /// Each term of a tweet, with its bytes.
 fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
-    let older = encoder.older_reading(analysis.text);
-    let reading = older.as_ref().unwrap_or(analysis);
     let mut terms = Vec::with_capacity(3 * analysis.tokens.len());
     let mut add = |facet: Facet, name: String, tokens: Range<usize>| {
         terms.push((Term(facet, name), analysis.bytes(tokens)));
@@ -106,16 +104,16 @@ fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range
         let lemma = analysis.lemma_of(chosen.tokens.first(), chosen.sense);
         add(Facet::Sense, LEXICON.wordnet.key(lemma, chosen.sense), chosen.tokens.extent());
     }
-    let units = encoder.units(reading);
+    let units = encoder.units(analysis);
     for (unit, column) in
-        units.iter().zip(encoder.columns(reading, &units)).filter(|(unit, _)| unit.is_content)
+        units.iter().zip(encoder.columns(analysis, &units)).filter(|(unit, _)| unit.is_content)
     {
         if let Some(number) = encoder.induced_number(&column) {
             add(Facet::Sense, format!("{}#{number}", unit.key), unit.tokens.extent());
         }
     }
     for (found, tokens) in
-        attributes::find(analysis, |token| !knows_all && encoder.lacks(reading, token))
+        attributes::find(analysis, |token| !knows_all && encoder.lacks(analysis, token))
     {
         add(Facet::TextAttribute, found.name().into(), tokens);
     }

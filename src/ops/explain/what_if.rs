@@ -6,7 +6,7 @@ use super::{Meaning, senses_in_context};
 use crate::lexicon::LEXICON;
 use crate::model::{Explanation, Model, SenseUse};
 use crate::ops::review::find_words;
-use crate::text::{Manner, Overrides, Span, TokenKind};
+use crate::text::{Overrides, Span, TokenKind};
 
 const MAX_SENSES: usize = 12;
 
@@ -30,7 +30,7 @@ pub fn switches(
     let Some(encoder) = model.classifier().encoder() else { return all };
     let is_word =
         |at: &usize| explanation.tokens.get(*at).is_some_and(|token| token.kind == TokenKind::Word);
-    if encoder.pipeline.manner != Manner::LookUp && is_word(&phrase.first()) {
+    if is_word(&phrase.first()) {
         if phrase.count() > 1 {
             all.push((
                 format!("read “{}” word by word", explanation.typed(phrase, text)),
@@ -121,11 +121,5 @@ pub fn named_overrides(
                 .with_context(advice)?;
         }
     }
-    let is_read = encoder.pipeline.manner != Manner::LookUp
-        || overrides.expressions.is_empty() && overrides.senses.is_empty();
-    anyhow::ensure!(
-        is_read,
-        "this older model finds its own expressions and WordNet senses; train a new one"
-    );
     Ok(overrides)
 }

@@ -2,11 +2,8 @@
 //! with it, so nothing here, or in what it calls, may change its answers.
 
 mod mwe;
-mod senses;
 
 use std::sync::LazyLock;
-
-pub use senses::choose_senses;
 
 use super::dictionaries::Dictionaries;
 use super::doc::{Doc, Spelling, SpellingRef, Tag, Token};
