@@ -9,10 +9,10 @@ use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::choices::Choices;
 use super::corpus::{Corpus, Subsampler};
 use super::huffman::Tree;
 use super::senses::Senses;
+use super::sigmoid::SigmoidTable;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
@@ -202,7 +202,7 @@ impl<'s> AdaGram<'s> {
             let prototype = &self.prototypes[sense * width..][..width];
             for (&fork, prob) in forks.iter().zip(&mut side_chances[index * forks.len()..]) {
                 let activation = dot(prototype, &self.forks[fork * width..][..width]);
-                let (table, [left, right]) = (Choices::table(), turns[fork]);
+                let (table, [left, right]) = (SigmoidTable::get(), turns[fork]);
                 *prob = table.prob(activation);
                 posterior[index] -=
                     left * table.cost(activation, 0) + right * table.cost(activation, 1);

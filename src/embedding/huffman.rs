@@ -5,14 +5,15 @@ use std::collections::BinaryHeap;
 
 use serde::{Deserialize, Serialize};
 
-/// Nodes are numbered with the words first, then the forks, and the root last.
+/// The tree numbers its nodes with the words first, then the forks (inner nodes), and the root
+/// last.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tree {
     /// For each node but the root: twice its parent's number among the forks, plus its side.
     links: Vec<u32>,
 }
 
-/// The step from a fork to one of its two children.
+/// A turn leads from a fork to one of its two children.
 #[derive(Clone, Copy)]
 pub struct Turn {
     pub fork: usize,
@@ -21,13 +22,15 @@ pub struct Turn {
     pub parent: usize,
 }
 
-/// Paths from the root, which share their first steps. Steps are numbered from 1, and 0 is the root.
+/// These are some paths from the root, which share their first steps. Steps are numbered from 1,
+/// and 0 is the root.
 pub struct Paths {
     pub steps: Vec<Step>,
     /// Each word's last step.
     pub ends: Vec<usize>,
 }
 
+/// A step is one turn on a path, with the number of the step before it.
 pub struct Step {
     pub turn: Turn,
     pub after: usize,
@@ -111,7 +114,7 @@ impl Tree {
 
 #[cfg(test)]
 mod tests {
-    use super::super::choices::Choices;
+    use super::super::sigmoid::SigmoidTable;
     use super::*;
 
     #[test]
@@ -121,7 +124,7 @@ mod tests {
         assert_eq!(lengths, [1, 3, 3, 3, 4, 4]);
         let activations = [0.3, -1.2, 2.0, 0.0, -0.4];
         let log_probability =
-            |turn: Turn| -Choices::table().cost(activations[turn.fork], turn.side);
+            |turn: Turn| -SigmoidTable::get().cost(activations[turn.fork], turn.side);
         let total: f32 =
             (0..6).map(|word| tree.path(word).map(log_probability).sum::<f32>().exp()).sum();
         assert!((total - 1.0).abs() < 2e-3);

@@ -1,7 +1,6 @@
 //! Word and expression vectors, the methods that learn them from tweets, and their files.
 
 mod adagram;
-mod choices;
 mod corpus;
 #[cfg(feature = "app")]
 mod files;
@@ -9,6 +8,7 @@ mod files;
 mod gradient_check;
 mod huffman;
 mod senses;
+mod sigmoid;
 mod skipgram;
 mod ssmwe;
 mod vectors;

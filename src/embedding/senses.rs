@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::choices::Choices;
 use super::huffman::{Paths, Tree};
+use super::sigmoid::SigmoidTable;
 use super::vectors::Vectors;
 use crate::base::math::kernel::{Matrix, softmax, vectorised};
 
@@ -151,7 +151,12 @@ impl Senses {
                         *dots = std::array::from_fn(|lane| dots[lane] * scales[lane] * signed);
                     }
                 }
-                Choices::table().whole_costs(&against, COST_STEPS, MAX_COST, &mut costs[lanes..]);
+                SigmoidTable::get().whole_costs(
+                    &against,
+                    COST_STEPS,
+                    MAX_COST,
+                    &mut costs[lanes..],
+                );
                 for (step, place) in paths.steps.iter().zip(1..) {
                     let (earlier, own) = costs.split_at_mut(place * lanes);
                     let so_far = earlier[step.after * lanes..][..lanes].as_chunks::<8>().0;

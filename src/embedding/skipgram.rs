@@ -10,8 +10,8 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::choices::Choices;
 use super::corpus::{Corpus, Subsampler};
+use super::sigmoid::SigmoidTable;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
@@ -134,7 +134,7 @@ impl SkipGram {
         targets.iter().for_each(|&target| old_outputs.extend_from_slice(&outputs[row(target)]));
         steps.clear();
         context.iter().for_each(|&word| dot_each(&inputs[row(word)], old_outputs, steps));
-        let table = Choices::table();
+        let table = SigmoidTable::get();
         steps.iter_mut().for_each(|step| *step = -table.prob(*step));
         steps.iter_mut().step_by(targets.len()).for_each(|step| *step += 1.0);
         steps.iter_mut().for_each(|step| *step *= rate);

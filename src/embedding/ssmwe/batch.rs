@@ -1,16 +1,17 @@
 //! The windows that one thread learns from in one step.
 
+/// A batch holds windows of words, each with a corrupted copy to rank below it.
 #[derive(Default)]
 pub struct Batch {
     /// The words of each window, one window after another.
     pub windows: Vec<usize>,
     /// For each window, the word that corrupts it.
-    pub impostors: Vec<usize>,
+    pub corruptions: Vec<usize>,
     /// δ for each window, or 0 where the tweet has no polarity.
     pub polarities: Vec<f32>,
-    /// Each distinct word. The strangers, which are in no true window, come last.
+    /// Each distinct word. Those that are in no true window come last.
     pub words: Vec<usize>,
-    pub first_stranger: usize,
+    pub first_corruption_only: usize,
 }
 
 impl Batch {
@@ -28,8 +29,8 @@ impl Batch {
 
     /// Gives each word by its place in `words`. `places` has a `None` for each, and is left so.
     pub fn renumbered(mut self, places: &mut [Option<u32>]) -> Self {
-        for part in [&mut self.windows, &mut self.impostors] {
-            self.first_stranger = self.words.len();
+        for part in [&mut self.windows, &mut self.corruptions] {
+            self.first_corruption_only = self.words.len();
             for word in part {
                 *word = *places[*word].get_or_insert_with(|| {
                     self.words.push(*word);

@@ -8,6 +8,7 @@ use crate::base::Random;
 use crate::base::math::adam::LearningTable;
 use crate::base::math::kernel::{LANES, Matrix, add_scaled, prefetch, vectorised};
 
+/// The network gives a window a language-model score and a sentiment score.
 pub struct Network<'s> {
     settings: &'s SsmweSettings,
     /// The hidden units, and as many idle ones as make whole vectors. Their weights stay at zero.
@@ -18,6 +19,7 @@ pub struct Network<'s> {
     pub weights: Vec<f32>,
 }
 
+/// This is the gradient of one batch's loss.
 pub struct Gradient {
     pub layers: Vec<f32>,
     /// For each of the batch's distinct words.
@@ -50,7 +52,7 @@ impl<'s> Network<'s> {
         batch.words.iter().for_each(|&word| prefetch(self.table.row(word)));
         let mut vectors = Vec::with_capacity(batch.words.len() * dimensions);
         batch.words.iter().for_each(|&word| vectors.extend_from_slice(self.table.row(word)));
-        let (met, strangers) = vectors.split_at(batch.first_stranger * dimensions);
+        let (met, strangers) = vectors.split_at(batch.first_corruption_only * dimensions);
         let [met, strangers] = [met, strangers].map(|part| Matrix::new(part, *dimensions));
         let (first, top) = self.weights.split_at(dimensions * window * units);
         let whole = Matrix::new(first, window * units);
@@ -66,7 +68,7 @@ impl<'s> Network<'s> {
             },
         );
 
-        let (of_met, of_strangers) = slopes.split_at(batch.first_stranger * window * units);
+        let (of_met, of_strangers) = slopes.split_at(batch.first_corruption_only * window * units);
         let (of_met, of_strangers) =
             (Matrix::new(of_met, window * units), Matrix::new(of_strangers, units));
         let (mut layers, more) =
@@ -88,13 +90,13 @@ impl<'s> Network<'s> {
         (top, of_top): (&[Block], &mut [Block]),
     ) -> f32 {
         let (SsmweSettings { window, alpha, .. }, blocks) = (self.settings, self.units / LANES);
-        let start = |word: usize, place: usize| match word < batch.first_stranger {
+        let start = |word: usize, place: usize| match word < batch.first_corruption_only {
             true => (word * window + place) * blocks,
-            false => (batch.first_stranger * (window - 1) + word) * blocks,
+            false => (batch.first_corruption_only * (window - 1) + word) * blocks,
         };
         let mut inputs = vec![[[0.0; LANES]; 3]; blocks];
         let mut loss = 0.0;
-        let windows = batch.windows.chunks(*window).zip(&batch.impostors).zip(&batch.polarities);
+        let windows = batch.windows.chunks(*window).zip(&batch.corruptions).zip(&batch.polarities);
         for ((words, &impostor), &polarity) in windows {
             let around = || (0..window / 2).chain(window / 2 + 1..*window);
             let (own, other) = (start(words[window / 2], window / 2), start(impostor, window / 2));
@@ -170,7 +172,7 @@ mod tests {
         let mut random = Random::seed_from_u64(4);
         let batch = Batch {
             windows: vec![0, 1, 2, 1, 2, 3, 3, 3, 0],
-            impostors: vec![4, 0, 1],
+            corruptions: vec![4, 0, 1],
             polarities: vec![1.0, -1.0, 0.0],
             ..Batch::default()
         };
@@ -194,7 +196,7 @@ mod tests {
     #[test]
     fn idle_units_have_no_gradient() {
         let network = Network::new(3, &SETTINGS, &mut Random::seed_from_u64(1));
-        let mut batch = Batch { impostors: vec![2, 0], ..Batch::default() };
+        let mut batch = Batch { corruptions: vec![2, 0], ..Batch::default() };
         batch.add(&[0, 1], 1, SETTINGS.window, 2);
         let (_, gradient) = network.backward(&batch.renumbered(&mut [None; 3]));
         assert!(gradient.layers.iter().any(|slope| *slope != 0.0));

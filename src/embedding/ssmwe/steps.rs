@@ -11,6 +11,7 @@ use crate::embedding::corpus::Corpus;
 
 const WINDOWS_PER_STEP: usize = 512;
 
+/// This deals out the batches of each training step.
 pub struct Steps<'c> {
     corpus: &'c Corpus,
     settings: &'c SsmweSettings,
@@ -50,11 +51,11 @@ impl<'c> Steps<'c> {
         while batch.polarities.len() < WINDOWS_PER_STEP / 2 {
             let Some((words, polarity)) = self.next_tweet() else { return Ok(None) };
             batch.add(words, polarity, self.settings.window, self.edge);
-            batch.impostors.extend(words.iter().map(|_| self.random.random_range(0..all.len())));
+            batch.corruptions.extend(words.iter().map(|_| self.random.random_range(0..all.len())));
             self.words_done += words.len();
             progress.advance(1)?;
         }
-        batch.impostors.iter_mut().for_each(|drawn| *drawn = all[*drawn] as usize);
+        batch.corruptions.iter_mut().for_each(|drawn| *drawn = all[*drawn] as usize);
         Ok(Some(batch.renumbered(&mut self.places)))
     }
 

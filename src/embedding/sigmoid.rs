@@ -7,16 +7,20 @@ use crate::base::math::kernel::whole;
 const STEPS: f32 = 256.0;
 const LAST: usize = 12 * STEPS as usize;
 
-/// The choice at a fork, from a table: `exp` and `ln` would take longer than the dot product before
-/// them. For each size of activation it has the less likely side's chance, and the likelier's cost.
-pub struct Choices([[f32; 4096]; 2]);
+/// This table gives the choice at a fork, since `exp` and `ln` would take longer than the dot
+/// product before them. For each size of activation it has the less likely side's probability, and
+/// the likelier's cost.
+pub struct SigmoidTable([[f32; 4096]; 2]);
 
-impl Choices {
+impl SigmoidTable {
     #[inline]
-    pub fn table() -> &'static Self {
-        static TABLE: LazyLock<Choices> = LazyLock::new(|| {
+    pub fn get() -> &'static Self {
+        static TABLE: LazyLock<SigmoidTable> = LazyLock::new(|| {
             let odds_against = std::array::from_fn(|step| (-(step as f32) / STEPS).exp());
-            Choices([odds_against.map(|odds| odds / (1.0 + odds)), odds_against.map(f32::ln_1p)])
+            SigmoidTable([
+                odds_against.map(|odds| odds / (1.0 + odds)),
+                odds_against.map(f32::ln_1p),
+            ])
         });
         &TABLE
     }
