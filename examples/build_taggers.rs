@@ -8,8 +8,8 @@ use clap::{Parser, ValueEnum};
 use misread::internal::eval::{self, GoldText, Spacing};
 use misread::internal::train::{DIMENSIONS, SpellingList, Taggers, TrainingData, WordVectors};
 use misread::internal::{
-    CopyIndex, Dictionaries, Embeddings, LEXICON, Manner, Method, Pipeline, Preset, Progress, Role,
-    Source, Tweet, data_files, find_collocations, storage, tokenise,
+    CopyIndex, Depth, Dictionaries, Embeddings, LanguagePack, Method, Pipeline, Preset, Progress,
+    Role, Source, Tweet, data_files, find_collocations, storage, tokenise,
 };
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -36,12 +36,10 @@ fn main() -> Result<()> {
     let tweets = tweets(&data)?;
     let tweets: Vec<&str> = tweets.iter().map(String::as_str).collect();
     let preset = Preset::load("default", &[])?;
-    // The taggers do not exist yet, so the first pipeline reads the text that they start from.
-    let pipeline = Pipeline {
-        settings: preset.text.clone(),
-        dictionaries: Default::default(),
-        manner: Manner::LookUp,
-    };
+    // The taggers do not exist yet, so the text that they start from is read by look-up.
+    let lexicon = LanguagePack::built_in().lexicon();
+    let pack = LanguagePack::built_in().with_taggers(Taggers::bootstrap(lexicon))?;
+    let pipeline = Pipeline::new(pack, preset.text.clone(), Depth::Spellings);
     let collocations = find_collocations(
         &tweets,
         &pipeline,
@@ -73,8 +71,10 @@ fn main() -> Result<()> {
         sense_check: eval::read(&data.join("senses/semeval2007.data.xml"), Spacing::Natural)?,
     };
     let mut taggers = match wants(Stage::Usage) {
-        true => Taggers::from_tweets(&tweets, &vectors(&tweets, &examples.semcor, &pipeline)?)?,
-        false => Taggers::decode(storage::read(&output)?.leak())?,
+        true => {
+            Taggers::from_tweets(lexicon, &tweets, &vectors(&tweets, &examples.semcor, &pipeline)?)?
+        }
+        false => Taggers::decode(lexicon, storage::read(&output)?.leak())?,
     };
     type Learn = fn(&mut Taggers, &TrainingData);
     let stages: [(Stage, Learn); 3] = [
@@ -140,14 +140,14 @@ fn semcor(nltk_data: &Path) -> Result<Vec<Vec<GoldText>>> {
 
 /// Skip-gram over the tweets, SemCor, and WordNet's glosses after their words and their hypernyms'.
 fn vectors(tweets: &[&str], semcor: &[Vec<GoldText>], pipeline: &Pipeline) -> Result<WordVectors> {
+    let wordnet = &pipeline.pack.lexicon().wordnet;
     let gloss = |number: u32| {
-        let synset = LEXICON.wordnet.synset(number);
-        let above =
-            synset.hypernyms.iter().map(|&other| LEXICON.wordnet.synset(other).words[0].as_str());
+        let synset = wordnet.synset(number);
+        let above = synset.hypernyms.iter().map(|&other| wordnet.synset(other).words[0].as_str());
         let words: Vec<&str> = above.chain(synset.words.iter().map(String::as_str)).collect();
         format!("{}: {}. {}", words.join(", "), synset.definition, synset.examples)
     };
-    let glosses: Vec<String> = (0..LEXICON.wordnet.synset_count() as u32).map(gloss).collect();
+    let glosses: Vec<String> = (0..wordnet.synset_count() as u32).map(gloss).collect();
     let prose = semcor.iter().flatten().map(|gold| &gold.text).chain(&glosses).map(String::as_str);
     let texts: Vec<Tweet> =
         tweets.iter().copied().chain(prose).map(|text| Tweet { text, polarity: 0 }).collect();

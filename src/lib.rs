@@ -68,12 +68,11 @@ pub mod internal {
     pub use crate::corpus::fingerprint::CopyIndex;
     pub use crate::corpus::{LabelSet, Role, Source, data_files};
     pub use crate::embedding::{Embeddings, Method, Tweet};
-    pub use crate::lexicon::LEXICON;
     pub use crate::model::{Device, Preset, STARTER};
     pub use crate::ops::evaluate::{Selection, eval_context};
     pub use crate::ops::import::{ImportOptions, import};
     pub use crate::text::{
-        Dictionaries, Manner, Pipeline, TokenKind, eval, find_collocations, tokenise,
+        Depth, Dictionaries, LanguagePack, Pipeline, TokenKind, eval, find_collocations, tokenise,
     };
     pub use crate::workspace::Workspace;
     #[cfg(feature = "data-tools")]

@@ -8,9 +8,8 @@ use serde::Serialize;
 use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
 use crate::corpus::Label;
-use crate::lexicon::LEXICON;
 use crate::model::{Classifier, Device, Explanation};
-use crate::text::{Negation, Span, TAGGERS, Tag};
+use crate::text::{LanguagePack, Negation, Span, Tag};
 
 const MAX_EDITS: usize = 3;
 /// Only the phrases that weigh most are edited, and only the first few of those replaced.
@@ -45,7 +44,8 @@ impl Edit {
     }
 }
 
-fn edits(text: &str, explanation: &Explanation) -> Vec<Edit> {
+fn edits(text: &str, explanation: &Explanation, pack: &'static LanguagePack) -> Vec<Edit> {
+    let lexicon = pack.lexicon();
     let mut phrases = explanation.phrases();
     let weight = |phrase: &Span| explanation.attribution(phrase.iter(), explanation.label);
     phrases.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
@@ -69,17 +69,16 @@ fn edits(text: &str, explanation: &Explanation) -> Vec<Edit> {
         if phrase.count() == 1
             && is_content
             && replaced < WORDS_REPLACED
-            && !LEXICON.words.is_stop_word(&token.normalized)
+            && !lexicon.words.is_stop_word(&token.normalized)
         {
             replaced += 1;
             let part = token.tag.part_of_speech();
-            let nearest = TAGGERS
-                .usage
-                .nearest(&token.normalized, COMMON_WORDS)
+            let nearest = pack
+                .nearest_words(&token.normalized, COMMON_WORDS)
                 .into_iter()
                 .map(|(word, _)| word);
             let fits = |word: &String| {
-                LEXICON.wordnet.lemmatise(word).iter().any(|lemma| Some(lemma.0) == part)
+                lexicon.wordnet.lemmatise(word).iter().any(|lemma| Some(lemma.0) == part)
             };
             edits.extend(nearest.filter(fits).take(REPLACEMENTS).map(|word| Edit {
                 description: format!("“{typed}” → “{word}”"),
@@ -110,7 +109,8 @@ pub fn smallest_flips(
     (target, most): (Option<Label>, usize),
     progress: &Progress,
 ) -> Result<Vec<Counterfactual>> {
-    let (edits, predicted) = (edits(text, explanation), usize::from(explanation.label));
+    let edits = edits(text, explanation, classifier.pack());
+    let predicted = usize::from(explanation.label);
     let target = target.map(usize::from).filter(|&target| target != predicted);
     let max_tries = (BYTES_PER_ROUND / text.len().max(1)).max(1);
     let mut beam: Vec<Vec<usize>> = vec![Vec::new()];

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Predictions;
 use crate::corpus::Dataset;
-use crate::lexicon::LEXICON;
+use crate::text::LanguagePack;
 
 /// So many of the least certain tweets are spread out; nobody gets further before the next ranking.
 const SPREAD_OUT: usize = 600;
@@ -51,9 +51,10 @@ pub fn sort_by_uncertainty(rows: &mut [usize], data: &Dataset, predictions: &Pre
 }
 
 fn content_words(text: &str) -> Vec<u64> {
+    let lexicon = LanguagePack::built_in().lexicon();
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric());
-    let content = words.filter(|word| word.len() > 2 && !LEXICON.words.is_stop_word(word));
+    let content = words.filter(|word| word.len() > 2 && !lexicon.words.is_stop_word(word));
     let mut hashes: Vec<u64> = content.map(|word| xxh3_64(word.as_bytes())).collect();
     hashes.sort_unstable();
     hashes.dedup();

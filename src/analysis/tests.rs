@@ -11,7 +11,7 @@ use crate::base::Random;
 use crate::base::progress::Progress;
 use crate::corpus::{Label, LabelSet};
 use crate::model::Preset;
-use crate::text::{Depth, Manner, Pipeline};
+use crate::text::{Depth, LanguagePack, Pipeline};
 
 #[track_caller]
 fn assert_near(found: impl IntoIterator<Item = f64>, wanted: &[f64], share: f64) {
@@ -148,11 +148,7 @@ fn random_errors_have_no_slice() {
 #[test]
 fn causes_are_told_from_the_text_alone() {
     let settings = Preset::load("default", &[]).unwrap().text;
-    let pipeline = Pipeline {
-        settings,
-        dictionaries: Default::default(),
-        manner: Manner::Taggers(Depth::Senses),
-    };
+    let pipeline = Pipeline::new(LanguagePack::built_in(), settings, Depth::Senses);
     for (text, wanted) in [
         ("the bus leaves at noon", &[][..]),
         ("lovely food and horrible service", &["opposing"]),

@@ -50,7 +50,8 @@ impl Corpus {
     ) -> Result<Self> {
         let (mut corpus, speller) = (Self::default(), pipeline.no_deeper_than(Depth::Spellings));
         let numbers = |(tweet, mwes): (&Tweet, &mut Box<[Mwe]>)| -> Vec<u32> {
-            let doc = Doc { mwes: std::mem::take(mwes).into(), ..speller.read(tweet.text) };
+            let mut doc = speller.read(tweet.text);
+            doc.mwes = std::mem::take(mwes).into();
             let units = pipeline.units(&doc, |key| vocabulary.number(key));
             units.iter().filter_map(|unit| unit.word).collect()
         };

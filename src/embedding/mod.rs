@@ -32,7 +32,7 @@ pub use vocabulary::{Entry, Neighbour, Vocabulary};
 
 use crate::base::progress::Progress;
 use crate::lexicon::WordList;
-use crate::text::{CollocationSettings, Depth, Manner, Pipeline, find_collocations};
+use crate::text::{CollocationSettings, Depth, Pipeline, find_collocations};
 use corpus::Corpus;
 
 /// These are the settings of every method of learning embeddings.
@@ -166,7 +166,7 @@ impl Embeddings {
             let collocations =
                 find_collocations(&texts, &pipeline, &settings.collocations, progress)?;
             pipeline.dictionaries = pipeline.dictionaries.with_collocations(collocations).into();
-            pipeline.manner = Manner::Taggers(Depth::Expressions);
+            pipeline.depth = Depth::Expressions;
         } else {
             progress.begin("Finding words", 2 * tweets.len());
         }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 use serde::Deserialize;
 
-use super::LEXICON;
+use super::Lexicon;
 use super::list::{ResourceKind, WordList};
 use crate::base::io::csv::{CsvSplitter, is_blank_row};
 use crate::base::io::lines::{Lines, place};
@@ -70,6 +70,7 @@ pub fn read_list(
     input: Box<dyn Read + Send>,
     encoding: Option<&'static Encoding>,
     wanted: Option<ResourceKind>,
+    lexicon: &Lexicon,
 ) -> Result<ListFile> {
     let rows = read_rows(path, Lines::new(input, encoding))?;
     let parse = |layout: &Layout, row: &Row| {
@@ -110,7 +111,7 @@ pub fn read_list(
     }
     sums.retain(|term, (sum, _)| !term.is_empty() && (*sum != 0.0 || !layout.kind.is_sentiment()));
     let is_ordinary =
-        |term: &String, _: &mut _| layout.kind == ResourceKind::Slang && is_word(term);
+        |term: &String, _: &mut _| layout.kind == ResourceKind::Slang && is_word(lexicon, term);
     let ordinary_words = sums.extract_if(.., is_ordinary).count();
     ensure!(!sums.is_empty(), "{} has no entry that a model could use", path.display());
     let means = sums.into_iter().map(|(term, (sum, count))| (term, sum / count));
@@ -171,11 +172,11 @@ fn words(phrase: &str) -> Vec<&str> {
     phrase.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty()).collect()
 }
 
-fn is_word(slang_entry: &str) -> bool {
+fn is_word(lexicon: &Lexicon, slang_entry: &str) -> bool {
     let typed = slang_entry.split('\t').next().unwrap_or_default();
-    LEXICON.words.is_stop_word(typed)
-        || LEXICON.words.standard_spelling(typed).is_none()
-            && !LEXICON.wordnet.lemmatise(typed).is_empty()
+    lexicon.words.is_stop_word(typed)
+        || lexicon.words.standard_spelling(typed).is_none()
+            && !lexicon.wordnet.lemmatise(typed).is_empty()
 }
 
 fn mpqa(_: &[&str], text: &str) -> Option<Entry> {

@@ -9,7 +9,8 @@ use super::ResourceKind::*;
 use super::*;
 
 fn read(text: &str) -> Result<ListFile> {
-    read_list(Path::new("a.txt"), Box::new(Cursor::new(text.to_owned())), None, None)
+    let lexicon = super::Lexicon::open(super::LexiconFiles::built_in()?)?;
+    read_list(Path::new("a.txt"), Box::new(Cursor::new(text.to_owned())), None, None, &lexicon)
 }
 
 #[test]

@@ -172,6 +172,10 @@ impl WordNet {
         Some((lemma, self.senses(lemma).find(is_named)?))
     }
 
+    pub fn is_lemma(&self, word: &str) -> bool {
+        self.senses(word).next().is_some()
+    }
+
     pub fn has(&self, lemma: &str, part: PartOfSpeech) -> bool {
         self.senses_as(lemma, part).next().is_some()
     }

@@ -28,13 +28,17 @@ fn pairs(table: &'static str) -> HashMap<&'static str, &'static str> {
 }
 
 impl Words {
-    pub(super) fn open(stored: StoredWords<'static>) -> Result<Self> {
+    pub(super) fn open(
+        stored: StoredWords<'static>,
+        slang: &'static str,
+        emoji: &'static str,
+    ) -> Result<Self> {
         Ok(Self {
             counts: fst::Map::new(stored.counts)?,
             scores: fst::Map::new(stored.scores)?,
             stop_words: stored.stop_words.into_iter().collect(),
-            slang: pairs(include_str!("../../data/words/slang.tsv")),
-            emoji: pairs(include_str!("../../data/words/emoji.tsv")),
+            slang: pairs(slang),
+            emoji: pairs(emoji),
         })
     }
 

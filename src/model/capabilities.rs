@@ -8,7 +8,7 @@ use super::{
     PrecomputedPredictions, TrainContext, TrainOutput,
 };
 use crate::corpus::LabelSet;
-use crate::text::{Overrides, Pipeline};
+use crate::text::{LanguagePack, Overrides, Pipeline};
 
 /// A model that gives texts their labels' probabilities.
 pub trait Classifier: Send + Sync {
@@ -36,6 +36,13 @@ pub trait Classifier: Send + Sync {
     /// Returns its predictions by tweet, if it has only those and cannot read a new text.
     fn precomputed(&self) -> Option<&PrecomputedPredictions> {
         None
+    }
+}
+
+impl dyn Classifier + '_ {
+    /// The language pack that tweets are analysed with beside this classifier.
+    pub fn pack(&self) -> &'static LanguagePack {
+        self.encoder().map_or_else(LanguagePack::built_in, |encoder| encoder.pipeline.pack)
     }
 }
 

@@ -30,7 +30,6 @@ pub use explain::explanation::{
 };
 pub use input::channels::{Channel, EncoderParts, depth, recipes};
 pub use input::encoder::Encoder;
-pub use input::wne::is_lemma;
 pub use kind::{Cost, KindSpec, ModelKind, ScratchInput, Start};
 pub use precomputed::PrecomputedPredictions;
 pub use store::learned::LearnedTexts;

@@ -11,7 +11,7 @@ use super::doc::Doc;
 use super::pipeline::Pipeline;
 use super::tokens::TokenKind;
 use crate::base::progress::Progress;
-use crate::lexicon::{LEXICON, WordList};
+use crate::lexicon::WordList;
 
 /// These settings say how common and how strongly associated a collocation must be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,9 +45,9 @@ impl WordStream {
     }
 
     /// Counts a word so many more times, and gives its number.
-    fn count(&mut self, form: &str, times: u32) -> u32 {
+    fn count(&mut self, form: &str, times: u32, is_stop_word: impl Fn() -> bool) -> u32 {
         let number = self.numbers.get(form).copied().unwrap_or_else(|| {
-            let is_stop_word = LEXICON.words.is_stop_word(form);
+            let is_stop_word = is_stop_word();
             self.numbers.insert(form.into(), self.types.len() as u32);
             self.types.push(WordType { form: form.into(), count: 0, is_stop_word });
             self.types.len() as u32 - 1
@@ -63,7 +63,7 @@ impl WordStream {
                 continue;
             }
             for form in doc.normalized(place).split(' ') {
-                let number = self.count(form, 1);
+                let number = self.count(form, 1, || doc.lexicon.words.is_stop_word(form));
                 self.stream.push(number);
             }
         }
@@ -74,7 +74,9 @@ impl WordStream {
         if self.stream.is_empty() {
             return later;
         }
-        let words = later.types[1..].iter().map(|word| self.count(&word.form, word.count));
+        let words = later.types[1..]
+            .iter()
+            .map(|word| self.count(&word.form, word.count, || word.is_stop_word));
         let own: Vec<u32> = [BREAK].into_iter().chain(words).collect();
         self.stream.extend(later.stream.iter().map(|&word| own[word as usize]));
         self
@@ -89,7 +91,9 @@ pub fn find_collocations(
     progress: &Progress,
 ) -> Result<WordList> {
     let add_task = |mut words_so_far: WordStream, task: &[&str]| {
-        task.iter().for_each(|text| words_so_far.add(&pipeline.read(text)));
+        for text in task {
+            words_so_far.add(&pipeline.read(text));
+        }
         progress.advance(task.len()).map(|()| words_so_far)
     };
     let WordStream { types, stream, .. } = texts

@@ -9,9 +9,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::doc::Doc;
 use super::normalize::lower_case;
+use super::pack::LanguagePack;
 use super::span::Span;
 use super::tokens::TokenKind;
-use crate::lexicon::LEXICON;
 
 /// The value of a correction that says that some words are no expression.
 pub const REJECTED: &str = "off";
@@ -53,8 +53,11 @@ pub struct FixTarget {
 impl FixTarget {
     pub fn describe(&self, value: &str) -> String {
         let words = &self.words;
-        let gloss =
-            || LEXICON.wordnet.by_key(value).map(|key| LEXICON.wordnet.synset(key.1.synset));
+        let gloss = || {
+            // Every pack has the same WordNet.
+            let wordnet = &LanguagePack::built_in().lexicon().wordnet;
+            wordnet.by_key(value).map(|key| wordnet.synset(key.1.synset))
+        };
         match self.kind {
             FixKind::Mwe if value == REJECTED => format!("“{words}” is no expression"),
             FixKind::Mwe => format!("“{words}” is one expression"),
@@ -206,7 +209,7 @@ impl Fixes {
             }
         }
         for (target, key) in self.of(doc.text, FixKind::Sense) {
-            let Some((_, sense)) = LEXICON.wordnet.by_key(key) else { continue };
+            let Some((_, sense)) = doc.lexicon.wordnet.by_key(key) else { continue };
             for token in target.places(doc, key).into_iter().map(Span::first) {
                 if overrides.senses.iter().all(|(other, _)| *other != token) {
                     overrides.senses.push((token, sense.synset));

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::corrections::Fixes;
 use super::doc::{Spelling, Token};
 use super::normalize::lower_case;
+use super::taggers::Taggers;
 use super::taggers::mwe::phrases::{PhraseEntries, enter, source};
-use super::taggers::{TAGGERS, Taggers};
 use super::tokens::TokenKind;
 use crate::lexicon::WordList;
 
@@ -24,7 +24,7 @@ pub struct Dictionaries {
     /// From users' lists.
     pub(super) expressions: WordList,
     slang: BTreeMap<String, String>,
-    /// Stored apart, since the first models have none.
+    /// A model stores these as a part of their own, so that they can change without the rest.
     #[serde(skip)]
     pub fixes: Fixes,
     /// Both kinds of phrase, as the taggers search them.
@@ -33,13 +33,18 @@ pub struct Dictionaries {
 }
 
 impl Dictionaries {
-    pub fn new(expression_lists: &[WordList], slang_lists: &[WordList]) -> Result<Self> {
+    pub fn new(
+        taggers: &Taggers,
+        expression_lists: &[WordList],
+        slang_lists: &[WordList],
+    ) -> Result<Self> {
         let pairs = slang_lists.iter().flat_map(WordList::terms).filter_map(|pair| {
             pair.split_once('\t').map(|(typed, standard)| (typed.into(), standard.into()))
         });
         let mut dictionaries = Self { slang: pairs.collect(), ..Self::default() };
         let phrases = expression_lists.iter().flat_map(WordList::terms);
-        let phrases: Vec<String> = phrases.filter_map(|phrase| dictionaries.key(&phrase)).collect();
+        let phrases: Vec<String> =
+            phrases.filter_map(|phrase| dictionaries.key(taggers, &phrase)).collect();
         dictionaries.expressions = WordList::of_terms(phrases)?;
         Ok(dictionaries)
     }
@@ -49,8 +54,8 @@ impl Dictionaries {
     }
 
     /// A phrase as it would be read in a tweet. `None` if it could never be found in one.
-    fn key(&self, phrase: &str) -> Option<String> {
-        let tokens = self.spell(&TAGGERS, phrase);
+    fn key(&self, taggers: &Taggers, phrase: &str) -> Option<String> {
+        let tokens = self.spell(taggers, phrase);
         let is_prose = |token: &Token| matches!(token.kind, TokenKind::Word | TokenKind::Number);
         let words = tokens.iter().flat_map(|token| token.spelling.normalized.split(' '));
         let words: Vec<&str> = words.collect();

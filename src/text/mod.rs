@@ -12,11 +12,11 @@ mod features;
 mod negation;
 mod taggers;
 
+mod pack;
+
 mod corrections;
 
 mod dictionaries;
-
-mod first;
 
 mod pipeline;
 
@@ -33,16 +33,20 @@ mod tests;
 pub use collocations::{CollocationSettings, find_collocations};
 pub use corrections::{FixKind, FixList, FixTarget, Fixes, GAP, Overrides, REJECTED};
 pub use dictionaries::Dictionaries;
-pub use doc::{Doc, Mwe, MweKind, MweSource, Tag, Token};
+pub use doc::{Doc, Mwe, MweSource, Tag, Token, WordSense};
 pub use features::{FEATURE_COUNT, FEATURE_STEP, Feature, Features};
-
 pub use negation::Negation;
 pub use normalize::lower_case;
-pub use pipeline::{Manner, PIPELINE_VERSION, Pipeline, TextSettings};
+pub use pack::{FIRST_PACK_HASH, LanguagePack};
+pub use pipeline::{PIPELINE_VERSION, Pipeline, TextSettings};
 pub use span::Span;
-pub use taggers::idioms::gloss;
+pub use taggers::Depth;
 pub use taggers::mwe::describe::dictionary_form;
-pub use taggers::wsd::word_sense::WordSense;
-pub use taggers::{Depth, TAGGERS};
 pub use tokens::{TokenKind, tokenise};
 pub use units::Unit;
+
+pub use crate::lexicon::MweKind;
+
+/// Only the app's help uses this. All else takes its language pack's taggers.
+pub static TAGGERS: std::sync::LazyLock<&taggers::Taggers> =
+    std::sync::LazyLock::new(|| LanguagePack::built_in().taggers());

@@ -1,7 +1,8 @@
 //! Which words a negation bears on: those after it, to the end of its clause.
 
-use super::doc::{Doc, MweKind, Tag};
+use super::doc::{Doc, Tag};
 use super::tokens::TokenKind;
+use crate::lexicon::MweKind;
 
 const CLAUSE_OPENERS: [&str; 15] = [
     "but", "because", "although", "though", "however", "while", "whereas", "unless", "until",

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::corrections::Overrides;
 use super::dictionaries::Dictionaries;
 use super::doc::Doc;
-use super::taggers::{Depth, TAGGERS, Taggers};
+use super::pack::LanguagePack;
+use super::taggers::{Depth, Taggers};
 
-/// Raise this when a change to the code, the word lists or the taggers alters what a model reads,
-/// and keep the old way for the models that have it. Kept embeddings and indexes are keyed by it.
+/// The version of the code that reads a tweet, as the language pack's hash is of the data. Raise it
+/// when a change to the code alters what a model reads. Caches and kept embeddings are keyed by it.
 pub const PIPELINE_VERSION: u32 = 2;
 
 /// These settings say which tokens a model leaves out.
@@ -31,65 +32,56 @@ impl TextSettings {
     }
 }
 
-/// The way in which a model's tweets are read. There is a variant for each pipeline version.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Manner {
-    #[default]
-    LookUp,
-    Taggers(Depth),
-}
-
 /// A pipeline reads tweets for one model, in training, prediction and display alike.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Pipeline {
+    pub pack: &'static LanguagePack,
     pub settings: TextSettings,
     pub dictionaries: Arc<Dictionaries>,
-    /// Stored apart, since the first models have none.
-    #[serde(skip)]
-    pub manner: Manner,
+    /// How much of the analysis the model reads.
+    pub depth: Depth,
 }
 
 impl Pipeline {
     pub const TEXTS_PER_TASK: usize = 256;
 
-    pub fn no_deeper_than(&self, most: Depth) -> Self {
-        let manner = match self.manner {
-            Manner::Taggers(depth) => Manner::Taggers(depth.min(most)),
-            older => older,
-        };
-        Self { manner, ..self.clone() }
+    /// A pipeline that adds nothing to its pack.
+    pub fn new(pack: &'static LanguagePack, settings: TextSettings, depth: Depth) -> Self {
+        Self { pack, settings, dictionaries: Arc::default(), depth }
     }
 
-    /// As much as the model uses.
+    pub fn no_deeper_than(&self, most: Depth) -> Self {
+        Self { depth: self.depth.min(most), ..self.clone() }
+    }
+
+    /// Analyses a text only as deeply as the model reads.
     pub fn read<'t>(&self, text: &'t str) -> Doc<'t> {
         self.read_all(&[text]).swap_remove(0)
     }
 
-    /// Quickest for [`Self::TEXTS_PER_TASK`] at a time.
+    /// The same for many texts. It is quickest for [`Self::TEXTS_PER_TASK`] at a time.
     pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
-        match self.manner {
-            Manner::LookUp => {
-                texts.iter().map(|text| super::first::read(text, &self.dictionaries)).collect()
-            }
-            Manner::Taggers(depth) => {
-                TAGGERS.read_all(texts, &self.dictionaries, depth, &Overrides::default())
-            }
-        }
+        self.pack.taggers().read_all(texts, &self.dictionaries, self.depth, &Overrides::default())
+    }
+
+    /// Analyses a text in full. The model finds the same units in this as in [`Self::read`].
+    pub fn analyse<'t>(&self, text: &'t str, overrides: &Overrides) -> Doc<'t> {
+        self.pack.taggers().read(text, &self.dictionaries, Depth::Senses, overrides)
     }
 
     pub fn analyse_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
-        TAGGERS.read_all(texts, &self.dictionaries, Depth::Senses, &Overrides::default())
-    }
-
-    /// All that the taggers can say. A model that reads by them finds the same units in it.
-    pub fn analyse<'t>(&self, text: &'t str, overrides: &Overrides) -> Doc<'t> {
-        TAGGERS.read(text, &self.dictionaries, Depth::Senses, overrides)
+        self.pack.taggers().read_all(
+            texts,
+            &self.dictionaries,
+            Depth::Senses,
+            &Overrides::default(),
+        )
     }
 }
 
 impl Taggers {
     pub(super) fn read<'t>(
-        &self,
+        &'t self,
         text: &'t str,
         dictionaries: &Dictionaries,
         depth: Depth,
@@ -100,7 +92,7 @@ impl Taggers {
 
     /// Each tagger takes all the texts in turn, so that its weights stay in the processor's cache.
     fn read_all<'t>(
-        &self,
+        &'t self,
         texts: &[&'t str],
         dictionaries: &Dictionaries,
         depth: Depth,
@@ -108,7 +100,14 @@ impl Taggers {
     ) -> Vec<Doc<'t>> {
         let spell = |&text: &&'t str| {
             let tokens = dictionaries.spell(self, text);
-            Doc { text, tokens, mwes: Vec::new(), senses: Vec::new() }
+            Doc {
+                text,
+                tokens,
+                mwes: Vec::new(),
+                senses: Vec::new(),
+                lexicon: self.lexicon,
+                sense_ranker: &self.wsd,
+            }
         };
         let mut docs: Vec<Doc> = texts.iter().map(spell).collect();
         if depth < Depth::Expressions {

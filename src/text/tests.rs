@@ -3,12 +3,16 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::base::progress::Progress;
-use crate::lexicon::{LEXICON, WordList};
+use crate::lexicon::{WordList, WordNet};
 use crate::model::Preset;
 
 fn pipeline(preset: &str) -> Pipeline {
     let settings = Preset::load(preset, &[]).unwrap().text;
-    Pipeline { settings, dictionaries: Default::default(), manner: Manner::Taggers(Depth::Senses) }
+    Pipeline::new(LanguagePack::built_in(), settings, Depth::Senses)
+}
+
+fn wordnet() -> &'static WordNet {
+    &LanguagePack::built_in().lexicon().wordnet
 }
 
 fn read(text: &str) -> Doc<'_> {
@@ -27,7 +31,7 @@ fn respellings(text: &str) -> Vec<String> {
 fn gloss_of(word: &str, text: &str) -> Option<String> {
     let doc = read(text);
     let token = (0..doc.tokens.len()).find(|&at| doc.typed(at) == word).unwrap();
-    Some(LEXICON.wordnet.synset(doc.sense_at(token)?.sense.synset).definition.clone())
+    Some(wordnet().synset(doc.sense_at(token)?.sense.synset).definition.clone())
 }
 
 #[test]
@@ -99,7 +103,7 @@ fn literal_neighbours_are_no_expression() {
 #[test]
 fn a_users_word_on_an_expression_or_a_sense_outweighs_the_taggers() {
     let (pipeline, text) = (pipeline("default"), "they gave up the bank");
-    let river = LEXICON.wordnet.by_key("bank%1:17:01::").unwrap().1.synset;
+    let river = wordnet().by_key("bank%1:17:01::").unwrap().1.synset;
     let expressions = vec![(Span::of(1..3).unwrap(), false), (Span::of([0, 3]).unwrap(), true)];
     let doc = pipeline
         .analyse(text, &Overrides { expressions, senses: vec![(4, river)], ..Default::default() });
@@ -126,7 +130,7 @@ fn a_word_has_the_part_of_speech_lemma_and_sense_of_its_context() {
 fn every_sense_that_is_usual_in_tweets_is_in_wordnet() {
     let keys =
         include_str!("../../data/words/senses.txt").lines().filter(|line| line.contains('%'));
-    assert_eq!(keys.filter(|key| LEXICON.wordnet.by_key(key).is_none()).count(), 0);
+    assert_eq!(keys.filter(|key| wordnet().by_key(key).is_none()).count(), 0);
 }
 
 #[test]
@@ -158,7 +162,7 @@ fn other_scripts_and_emoji_pass_through_with_no_analysis() {
 fn the_lexicon_feature_is_the_chosen_senses_score() {
     let pipeline = pipeline("default");
     for key in ["cold%3:00:01::", "cold%3:00:02::"] {
-        let sense = LEXICON.wordnet.by_key(key).unwrap().1;
+        let sense = wordnet().by_key(key).unwrap().1;
         let doc = pipeline.analyse(
             "so cold",
             &Overrides { senses: vec![(1, sense.synset)], ..Default::default() },
@@ -203,8 +207,13 @@ fn words_that_keep_company_become_a_collocation() {
 #[test]
 fn a_users_expressions_inflect_and_their_slang_comes_before_ours() {
     let list = |term: &str| WordList::of_terms([term.into()]).unwrap();
-    let dictionaries =
-        Dictionaries::new(&[list("shoot the breeze")], &[list("gr8\tgrate it")]).unwrap().into();
+    let dictionaries = Dictionaries::new(
+        LanguagePack::built_in().taggers(),
+        &[list("shoot the breeze")],
+        &[list("gr8\tgrate it")],
+    )
+    .unwrap()
+    .into();
     let pipeline = Pipeline { dictionaries, ..pipeline("default") };
     assert_eq!(expressions(&pipeline, "just shooting the breeze"), ["shoot_the_breeze"]);
     assert_eq!(pipeline.read("GR8").normalized(0), "grate it");
@@ -231,6 +240,21 @@ fn the_papers_preset_drops_not_only_after_it_has_marked_its_neighbours() {
     assert_eq!(units.iter().map(|unit| unit.key).collect::<Vec<_>>(), ["good", ",", "n't"]);
     let [position, after_negation] = [0, 1].map(|at| units[0].features[at]);
     assert_eq!((position, f32::from(after_negation) * FEATURE_STEP), (4, 1.0));
+}
+
+#[test]
+#[cfg(feature = "data-tools")]
+fn a_pipeline_reads_with_its_own_pack() {
+    let built_in = LanguagePack::built_in();
+    let pack = built_in.with_taggers(train::Taggers::bootstrap(built_in.lexicon())).unwrap();
+    assert_ne!(pack.hash(), built_in.hash());
+    let spelled = |pack| {
+        let doc = Pipeline::new(pack, pipeline("default").settings, Depth::Spellings)
+            .read("sooo gr8 2 go #notimpressed");
+        (0..doc.tokens.len()).filter_map(|at| doc.respelling(at)).collect::<Vec<_>>()
+    };
+    assert_eq!(spelled(pack), ["so", "great"]);
+    assert_eq!(spelled(built_in).last().unwrap(), "not impressed");
 }
 
 proptest! {

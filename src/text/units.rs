@@ -1,12 +1,12 @@
-//! The units that a model gets from a reading.
+//! The units that a model gets from a document.
 
 use super::doc::{Doc, Mwe, MweSource, PlacedWord, sentiwordnet_prior, strongest};
 use super::features::{Feature, FeatureInputs, Features};
-use super::pipeline::{Manner, Pipeline};
+use super::pipeline::Pipeline;
 use super::span::Span;
 use super::taggers::Depth;
 use super::tokens::TokenKind;
-use crate::lexicon::{LEXICON, Polarity};
+use crate::lexicon::{Lexicon, Polarity};
 
 /// A unit is what a model reads at one position: a word, or an expression that the model has an
 /// embedding for. An expression with a gap stands where its first word does.
@@ -38,7 +38,7 @@ impl Pipeline {
         let words = doc.words();
         let negations: Vec<usize> =
             (0..words.len()).filter(|&at| words[at].word.is_negation).collect();
-        let reads_expressions = self.manner != Manner::Taggers(Depth::Spellings);
+        let reads_expressions = self.depth >= Depth::Expressions;
         let mut mwes = doc.mwes.iter().filter(|_| reads_expressions).peekable();
         let mut last_mwe: Option<Span> = None;
         let mut units = Vec::with_capacity(words.len());
@@ -62,9 +62,9 @@ impl Pipeline {
                 continue;
             }
             let parts = mwe.map_or(Span::one(at), |mwe| mwe.words).iter().map(|at| &words[at]);
-            let mut polarity =
-                mwe.map_or(first.word.polarity, |mwe| mwe_polarity(mwe, parts.clone()));
-            if matches!(self.manner, Manner::Taggers(depth) if depth >= Depth::PolarSenses) {
+            let mut polarity = mwe
+                .map_or(first.word.polarity, |mwe| mwe_polarity(doc.lexicon, mwe, parts.clone()));
+            if self.depth >= Depth::PolarSenses {
                 polarity.sentiwordnet = sense_polarity(doc, parts.clone());
             }
             let inputs = FeatureInputs {
@@ -113,13 +113,14 @@ fn offset_from_nearest(position: usize, sorted: &[usize]) -> isize {
 
 /// An expression has the strongest scores of its words, but SentiWordNet's own where it has one.
 fn mwe_polarity<'w>(
+    lexicon: &Lexicon,
     mwe: &Mwe,
     parts: impl Iterator<Item = &'w PlacedWord<'w>> + Clone,
 ) -> Polarity {
     let of =
         |score: fn(&Polarity) -> f32| strongest(parts.clone().map(|p| score(&p.word.polarity)));
     let sentiwordnet = match mwe.source {
-        MweSource::WordNet => sentiwordnet_prior(LEXICON.wordnet.senses(&mwe.lemma)),
+        MweSource::WordNet => sentiwordnet_prior(lexicon.wordnet.senses(&mwe.lemma)),
         _ => of(|polarity| polarity.sentiwordnet),
     };
     Polarity { sentiwordnet, vader: of(|p| p.vader), hu_liu: of(|p| p.hu_liu) }

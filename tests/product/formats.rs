@@ -88,6 +88,35 @@ fn a_model_from_before_the_first_release_is_refused_and_can_be_removed() {
 }
 
 #[test]
+fn a_model_from_another_language_pack_opens_whole_and_its_card_says_so() {
+    let (sandbox, path) = (fixture("v3"), "workspace/models/kept.json");
+    let notes = || sandbox.ok("--workspace workspace model list").matches("language pack").count();
+    sandbox.ok("--workspace workspace train --name new --preset nrc");
+    let cards = sandbox.rows("--workspace workspace model list");
+    let pack =
+        |name: &str| &cards.iter().find(|card| card["name"] == name).unwrap()["language_pack"];
+    assert_eq!(pack("new").as_str().unwrap().len(), 16);
+    // A card with no hash has the first release's pack, which is still the built-in one.
+    assert!(pack("kept").is_null());
+    assert_eq!(notes(), 0);
+
+    // A transformer reads with no pack, so its card has nothing to say.
+    for path in [path, "workspace/models/bert.json"] {
+        let mut record: Value = serde_json::from_slice(&sandbox.read(path)).unwrap();
+        record["card"]["language_pack"] = json!("0123456789abcdef");
+        sandbox.write(path, record.to_string());
+    }
+    assert_eq!(notes(), 1);
+    assert_predicts_as_recorded(&sandbox, "kept", "cnn.jsonl");
+    sandbox.ok("--workspace workspace model export kept kept.model");
+    sandbox.ok("--workspace other model add kept.model");
+    assert!(sandbox.ok("--workspace other model list").contains("different language pack"));
+
+    sandbox.ok("--workspace workspace train --name continued --from kept");
+    assert_eq!(notes(), 1);
+}
+
+#[test]
 fn version_3_keeps_a_teams_work_in_its_workspace_and_in_its_backup() {
     let sandbox = fixture("v3");
     sandbox.ok("--workspace restored restore backup.zip");

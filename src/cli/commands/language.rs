@@ -16,7 +16,7 @@ use crate::embedding::Neighbour;
 use crate::ops;
 use crate::ops::explain::{Headword, Meaning};
 use crate::text::eval::{self, Score, Spacing, Tally, Task};
-use crate::text::{Overrides, TAGGERS};
+use crate::text::{LanguagePack, Overrides};
 
 #[derive(Args)]
 pub struct Word {
@@ -36,7 +36,11 @@ const NEIGHBOURS_SHOWN: usize = 10;
 const LINE_WIDTH: usize = 100;
 
 pub fn taggers(context: &mut Context, files: &[PathBuf], model: &str) -> Result<()> {
-    let mut scores = if files.is_empty() { TAGGERS.scores.clone() } else { Vec::new() };
+    let mut scores = if files.is_empty() {
+        LanguagePack::built_in().taggers().scores.clone()
+    } else {
+        Vec::new()
+    };
     for path in files {
         let (model, mut tally) = (context.workspace.model(model)?.model, Tally::default());
         for text in eval::read(path, Spacing::Natural)? {

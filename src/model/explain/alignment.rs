@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::explanation::{Explanation, InducedSense, Method, ReadUnit, SenseUse};
-use crate::lexicon::LEXICON;
 use crate::model::Encoder;
 use crate::model::input::token_input::TokenInput;
 use crate::text::{Doc, Feature, Overrides, TokenKind, Unit};
@@ -66,7 +65,6 @@ impl Encoder {
                 let place = unit.word.and_then(|_| places.next()).filter(|_| unit.is_content);
                 ReadUnit {
                     tokens: unit.tokens,
-
                     is_mwe: unit.is_mwe,
                     is_known: verdict.reads_every_word || unit.word.is_some(),
                     induced_sense: place
@@ -87,8 +85,9 @@ impl Encoder {
     /// Whether a token is a word, or a hashtag with a word, that the model has never met.
     pub fn lacks(&self, doc: &Doc, token: usize) -> bool {
         let is_known = |key: &str| self.vocabulary.number(key).is_some();
-        let is_ignored =
-            |form: &str| self.pipeline.settings.drop_stop_words && LEXICON.words.is_stop_word(form);
+        let is_ignored = |form: &str| {
+            self.pipeline.settings.drop_stop_words && doc.lexicon.words.is_stop_word(form)
+        };
         let is_read = match doc.tokens[token].kind {
             TokenKind::Hashtag => !self.pipeline.settings.drop_hashtags,
             kind => kind == TokenKind::Word,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::math::kernel::{argmax, softmax};
 use crate::corpus::Label;
-use crate::text::{Doc, MweKind, MweSource, Negation, Span, Tag, TokenKind, WordSense, gloss};
+use crate::text::{Doc, MweKind, MweSource, Negation, Span, Tag, TokenKind, WordSense};
 
 pub struct Explanation {
     pub label: Label,
@@ -52,7 +52,6 @@ pub struct ExplainedToken {
     pub reading: TokenUse,
     /// Whether the model has no embedding for it, whether or not it is dropped for that.
     pub is_unknown: bool,
-
     /// What the token adds to each class's logit. The tokens of a unit share its part equally.
     pub attributions: Vec<f32>,
     pub wordnet_sense: Option<(Span, WordSense)>,
@@ -90,6 +89,9 @@ pub struct ExplainedMwe {
     pub kind: MweKind,
     pub source: MweSource,
     pub gloss: Option<String>,
+    /// What the built-in table says that it means, even where WordNet has it too.
+    #[serde(skip)]
+    table_gloss: Option<&'static str>,
     /// Whether the model read it as one unit. If not, it read the words one by one.
     pub embedded: bool,
 }
@@ -97,7 +99,6 @@ pub struct ExplainedMwe {
 /// What a classifier reports of one unit that it read.
 pub struct ReadUnit {
     pub tokens: Span,
-
     pub is_mwe: bool,
     pub is_known: bool,
     pub attributions: Vec<f32>,
@@ -118,7 +119,6 @@ impl Explanation {
                 negation,
                 reading: TokenUse::Read,
                 is_unknown: false,
-
                 attributions: vec![0.0; classes],
                 wordnet_sense: None,
                 induced_sense: None,
@@ -138,12 +138,14 @@ impl Explanation {
             let sense = tokens[mwe.tokens.first()].wordnet_sense.as_ref();
             let sense =
                 sense.filter(|(span, _)| *span == mwe.tokens).map(|(_, sense)| &*sense.gloss);
+            let table_gloss = reading.lexicon.idioms().get(&mwe.lemma).map(|idiom| idiom.gloss);
             ExplainedMwe {
                 tokens: mwe.tokens,
                 lemma: mwe.lemma.replace('_', " "),
                 kind: mwe.kind,
                 source: mwe.source,
-                gloss: sense.or(gloss(&mwe.lemma)).map(String::from),
+                gloss: sense.or(table_gloss).map(String::from),
+                table_gloss,
                 embedded: false,
             }
         });
@@ -172,7 +174,6 @@ impl Explanation {
                 token.reading = token.reading.max(reading);
                 token.induced_sense =
                     token.induced_sense.take().or_else(|| unit.induced_sense.clone());
-
                 for (sum, attribution) in token.attributions.iter_mut().zip(&unit.attributions) {
                     *sum += attribution / unit.tokens.count() as f32;
                 }
@@ -232,8 +233,7 @@ impl Explanation {
         let mut notes = Vec::new();
         let tokens = || phrase.iter().map(|token| &self.tokens[token]);
         if let Some(mwe) = self.mwe_at(phrase.first()) {
-            let own_gloss =
-                gloss(&mwe.lemma.replace(' ', "_")).filter(|_| mwe.source == MweSource::Idioms);
+            let own_gloss = mwe.table_gloss.filter(|_| mwe.source == MweSource::Idioms);
             let meaning = own_gloss.map(|gloss| format!(": {gloss}")).unwrap_or_default();
             notes.push(format!("{} “{}”, {}{meaning}", mwe.kind.name(), mwe.lemma, mwe.source));
             let read = if mwe.embedded {
@@ -246,7 +246,6 @@ impl Explanation {
         notes.extend(
             tokens().filter_map(|token| Some(format!("read as “{}”", token.respelling.as_ref()?))),
         );
-
         if tokens().any(|token| token.negation == Negation::Scope) {
             notes.push("in the scope of a negation".into());
         }

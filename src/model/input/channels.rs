@@ -129,12 +129,13 @@ impl EncoderParts {
         let relatives = source(Channel::Wne).filter(|_| channels.contains(&Channel::Wne));
         let channel_of =
             |feature: usize| if feature < Feature::IN_PAPER { Channel::Hc } else { Channel::Extra };
+        let wordnet = &pipeline.pack.lexicon().wordnet;
         Encoder {
             pipeline,
             vocabulary: vocabulary.into(),
             words: Vectors::quantise(&values, width.max(1)),
             senses,
-            relatives: relatives.map(|vectors| WneEmbeddings::new(vectors).into()),
+            relatives: relatives.map(|vectors| WneEmbeddings::new(wordnet, vectors).into()),
             features: std::array::from_fn(|feature| {
                 i8::from(channels.contains(&channel_of(feature))) * preset.feature_scale
             }),

@@ -2,21 +2,30 @@
 
 use std::sync::{Arc, LazyLock};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::token_input::TokenInput;
 use super::wne::WneEmbeddings;
 use crate::base::math::adam::LearningTable;
 use crate::base::math::kernel::{LANES, add_scaled};
 use crate::embedding::{Entry, Senses, Vectors, Vocabulary};
-use crate::lexicon::LEXICON;
+use crate::lexicon::WordNet;
 use crate::model::Package;
 use crate::model::store::parts::Parts;
-use crate::text::{Doc, FEATURE_COUNT, Fixes, Pipeline, Unit};
+use crate::text::{Depth, Doc, FEATURE_COUNT, Fixes, LanguagePack, Pipeline, Unit};
 
 /// The part of a model that holds users' corrections to how it reads.
 pub const FIXES: &str = "fixes";
+
+/// This is the stored form of a pipeline's depth. postcard stores a variant as its number, and every
+/// released model has number 1.
+#[derive(Serialize, Deserialize)]
+enum StoredDepth {
+    Unused,
+    Taggers(Depth),
+}
 
 /// A column's vector is its word's, its sense's, its synset's relatives', and its features.
 ///
@@ -46,8 +55,9 @@ impl Encoder {
 
     /// Encoders stored with different `tag`s share all but their words' vectors.
     pub fn store(&self, parts: &mut Parts, tag: &str) -> Result<()> {
-        parts.put("pipeline", &(&self.pipeline, self.features))?;
-        parts.put("manner", &self.pipeline.manner)?;
+        let Pipeline { settings, dictionaries, depth, .. } = &self.pipeline;
+        parts.put("pipeline", &(settings, dictionaries, self.features))?;
+        parts.put("manner", &StoredDepth::Taggers(*depth))?;
         if !self.pipeline.dictionaries.fixes.is_empty() {
             parts.put(FIXES, &self.pipeline.dictionaries.fixes)?;
         }
@@ -57,11 +67,14 @@ impl Encoder {
         parts.put(&format!("words{tag}"), &self.words)
     }
 
+    /// The encoder reads with the built-in language pack, whichever it was trained with.
     pub fn load(parts: &Parts, tag: &str) -> Result<Self> {
-        let (mut pipeline, features): (Pipeline, _) = parts.get("pipeline")?;
-        pipeline.manner = parts.get("manner")?;
+        let (settings, dictionaries, features) = parts.get("pipeline")?;
+        let StoredDepth::Taggers(depth) = parts.get("manner")? else {
+            bail!("its manner part is damaged")
+        };
         let encoder = Self {
-            pipeline,
+            pipeline: Pipeline { pack: LanguagePack::built_in(), settings, dictionaries, depth },
             vocabulary: parts.get("vocabulary")?,
             words: parts.get(&format!("words{tag}"))?,
             senses: parts.get("senses")?,
@@ -108,6 +121,10 @@ impl Encoder {
         (self.relatives_start() + relatives).next_multiple_of(LANES) + FEATURE_COUNT
     }
 
+    fn wordnet(&self) -> &WordNet {
+        &self.pipeline.pack.lexicon().wordnet
+    }
+
     fn sense_count(&self) -> usize {
         self.senses.as_ref().map_or(0, |senses| senses.prototypes().rows())
     }
@@ -122,7 +139,7 @@ impl Encoder {
     }
 
     pub fn input_count(&self) -> usize {
-        self.first_synset() + self.relatives.as_ref().map_or(0, |_| LEXICON.wordnet.synset_count())
+        self.first_synset() + self.relatives.as_ref().map_or(0, |_| self.wordnet().synset_count())
     }
 
     pub fn units<'r>(&self, reading: &'r Doc) -> Vec<Unit<'r>> {
@@ -188,7 +205,8 @@ impl Encoder {
                 (Some(word), None, _) => rows.extend(self.words.row(word)),
                 (None, _, Some(relatives)) => {
                     rows.resize(start + self.relatives_start(), 0.0);
-                    rows.extend_from_slice(relatives.of(input - self.first_synset() as u32));
+                    let synset = input - self.first_synset() as u32;
+                    rows.extend_from_slice(relatives.of(self.wordnet(), synset));
                 }
                 (None, _, None) => {}
             }

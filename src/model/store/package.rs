@@ -12,8 +12,8 @@ use crate::base::display::counted;
 use crate::base::io::storage::{Format, content_hash};
 use crate::corpus::LabelSet;
 use crate::model::input::encoder::FIXES;
-use crate::model::{Channel, ModelKind, Parts};
-use crate::text::{Fixes, PIPELINE_VERSION};
+use crate::model::{Channel, ModelKind, Parts, Start};
+use crate::text::{FIRST_PACK_HASH, Fixes, LanguagePack, PIPELINE_VERSION};
 
 /// The name of the built-in model.
 pub const STARTER: &str = "starter";
@@ -32,6 +32,9 @@ pub struct Card {
     #[serde(default)]
     pub two_way: bool,
     pub pipeline_version: u32,
+    /// The hash of the language pack that it was made with. With none, that is the first release's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language_pack: Option<String>,
     pub seed: u64,
     pub preset: String,
     /// The preset's settings in TOML, as a record only.
@@ -64,6 +67,7 @@ impl Card {
             channels: Vec::new(),
             two_way: false,
             pipeline_version: PIPELINE_VERSION,
+            language_pack: Some(LanguagePack::built_in().hash().into()),
             seed: 0,
             preset: String::new(),
             settings: String::new(),
@@ -79,6 +83,14 @@ impl Card {
         }
     }
 
+    /// Whether it learned from the analyses of another language pack than the one that it now reads with.
+    /// A transformer and a file of predictions use no pack.
+    pub fn has_other_pack(&self) -> bool {
+        let own = self.language_pack.as_deref().unwrap_or(FIRST_PACK_HASH);
+        matches!(self.system.spec().start, Start::Embeddings(_))
+            && own != LanguagePack::built_in().hash()
+    }
+
     /// One line on how the model was made.
     pub fn origin(&self) -> String {
         let start = match &self.parent {
@@ -89,12 +101,17 @@ impl Card {
             None if let Some(source) = &self.source => format!("added from {source}"),
             None => format!("{} preset", self.preset),
         };
-        let taught = self.teacher.as_ref().map(|teacher| format!(", taught by {teacher}"));
-        let start = start + &taught.unwrap_or_default();
-        match self.corrections {
-            0 => start,
-            corrections => format!("{start}, {}", counted(corrections, "correction")),
+        let mut clauses = vec![start];
+        if let Some(teacher) = &self.teacher {
+            clauses.push(format!("taught by {teacher}"));
         }
+        if self.corrections > 0 {
+            clauses.push(counted(self.corrections, "correction"));
+        }
+        if self.has_other_pack() {
+            clauses.push("reads with a different language pack than it was trained with".into());
+        }
+        clauses.join(", ")
     }
 }
 

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::analysis::{Facet, Index, IndexBuilder, Term, TextAttribute, attributes};
 use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
-use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
 use crate::text::{Doc, Overrides, PIPELINE_VERSION, TokenKind};
 use crate::workspace::{NamedModel, OpenDataset, Workspace};
@@ -29,7 +28,8 @@ pub fn index(
     let manifest = if borrows { &Package::starter()?.manifest } else { &model.model.manifest };
     let parts = ["pipeline", "manner", "vocabulary", "senses", "fixes"]
         .map(|part| manifest.parts.get(part));
-    let key = format!("{parts:?} {knows_all} {PIPELINE_VERSION} {}", dataset.info.content);
+    let pack = model.model.classifier().pack().hash();
+    let key = format!("{parts:?} {knows_all} {PIPELINE_VERSION} {pack} {}", dataset.info.content);
     workspace.kept(&FORMAT, &key, || {
         let (data, encoder) = (&dataset.data, model.model.language());
         progress.begin("Indexing", data.rows().len());
@@ -102,7 +102,8 @@ fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range
     }
     for chosen in &analysis.senses {
         let lemma = analysis.lemma_of(chosen.tokens.first(), chosen.sense);
-        add(Facet::Sense, LEXICON.wordnet.key(lemma, chosen.sense), chosen.tokens.extent());
+        let key = analysis.lexicon.wordnet.key(lemma, chosen.sense);
+        add(Facet::Sense, key, chosen.tokens.extent());
     }
     let units = encoder.units(analysis);
     for (unit, column) in

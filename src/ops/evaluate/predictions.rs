@@ -68,8 +68,13 @@ pub fn incremental_outcome(
             learned: vec![false; all.len()],
         });
     }
-    let key =
-        format!("{} {PIPELINE_VERSION} {}", model.model.manifest.identity(), dataset.info.content);
+    // A model with no encoder predicts the same under any language pack.
+    let pack = model.model.classifier().encoder().map_or("", |own| own.pipeline.pack.hash());
+    let key = format!(
+        "{} {PIPELINE_VERSION} {pack} {}",
+        model.model.manifest.identity(),
+        dataset.info.content
+    );
     let (probabilities, learned) = workspace.kept(&PREDICTIONS, &key, || {
         let texts: Vec<&str> = dataset.data.keyed_texts().map(|(_, text)| text).collect();
         let (classifier, path) =

@@ -11,10 +11,10 @@ use crate::analysis::query::QueryContext;
 use crate::analysis::{Confusion, Predictions};
 use crate::base::math::kernel::dot;
 use crate::embedding::{Embeddings, Method};
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 use crate::model::{Channel, Classifier, Cnn, Device, Explanation, ForwardTrace, STARTER};
 use crate::ops::evaluate::Selection;
-use crate::text::{Overrides, Span, TAGGERS};
+use crate::text::{Overrides, Span};
 use crate::workspace::{NamedModel, Workspace};
 
 /// An experiment on a dataset takes so many of its tweets at most, and so answers at once.
@@ -169,20 +169,33 @@ impl InspectedCnn {
             .iter()
             .find(|(name, _)| name.starts_with("SS"))
             .unwrap_or(&self.channels[0]);
+        let pack = encoder.pipeline.pack;
         let sentiment = match learned.iter().find(|(method, _)| *method == Method::Ssmwe) {
-            Some((method, embeddings)) => WordMap::new(method.to_string(), &words, |key| {
-                Some(
-                    embeddings.vectors().row(embeddings.vocabulary.number(key)? as usize).collect(),
-                )
-            }),
-            None => WordMap::new(format!("{} ({})", own.0, self.model.name), &words, |key| {
-                let row: Vec<f32> =
-                    encoder.words.row(encoder.vocabulary.number(key)? as usize).collect();
-                Some(row.get(own.1.clone())?.to_vec())
-            }),
+            Some((method, embeddings)) => {
+                WordMap::new(method.to_string(), pack.lexicon(), &words, |key| {
+                    Some(
+                        embeddings
+                            .vectors()
+                            .row(embeddings.vocabulary.number(key)? as usize)
+                            .collect(),
+                    )
+                })
+            }
+            None => WordMap::new(
+                format!("{} ({})", own.0, self.model.name),
+                pack.lexicon(),
+                &words,
+                |key| {
+                    let row: Vec<f32> =
+                        encoder.words.row(encoder.vocabulary.number(key)? as usize).collect();
+                    Some(row.get(own.1.clone())?.to_vec())
+                },
+            ),
         };
         [
-            WordMap::new("word2vec (built in)".into(), &words, |key| TAGGERS.usage.vector(key)),
+            WordMap::new("word2vec (built in)".into(), pack.lexicon(), &words, |key| {
+                pack.taggers().usage.vector(key)
+            }),
             sentiment,
         ]
     }
@@ -202,6 +215,7 @@ impl InspectedSentence {
 impl WordMap {
     fn new(
         embedding: String,
+        lexicon: &Lexicon,
         words: &[Headword],
         vector: impl Fn(&str) -> Option<Vec<f32>>,
     ) -> Self {
@@ -218,7 +232,7 @@ impl WordMap {
         }
         let (places, explained_variance) = project_by_pca(&directions);
         let placed = |(word, place): (&Headword, [f32; 2])| {
-            let score = LEXICON.words.polarity(&word.key).map_or(0.0, |own| own.vader + own.hu_liu);
+            let score = lexicon.words.polarity(&word.key).map_or(0.0, |own| own.vader + own.hu_liu);
             (word.word.clone(), i8::from(score > 0.0) - i8::from(score < 0.0), place)
         };
         let cosine = directions.first_chunk().map(|[first, second]| dot(first, second));

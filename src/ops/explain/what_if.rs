@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 
 use super::{Meaning, senses_in_context};
-use crate::lexicon::LEXICON;
 use crate::model::{Explanation, Model, SenseUse};
 use crate::ops::review::find_words;
 use crate::text::{Overrides, Span, TokenKind};
@@ -112,7 +111,15 @@ pub fn named_overrides(
             unit.and_then(|unit| encoder.induced_input(unit.word?, number)).with_context(advice)?;
             overrides.induced.push((token, number));
         } else {
-            let synset = LEXICON.wordnet.by_key(sense).with_context(advice)?.1.synset;
+            let synset = encoder
+                .pipeline
+                .pack
+                .lexicon()
+                .wordnet
+                .by_key(sense)
+                .with_context(advice)?
+                .1
+                .synset;
             overrides.senses.push((token, synset));
             let reading = encoder.pipeline.analyse(text, &overrides);
             reading

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::analysis::{Facet, Index, Occurrence, Term};
 use crate::embedding::{Embeddings, Method, Neighbour};
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 use crate::model::{Encoder, Explanation};
-use crate::text::{Overrides, Span, TAGGERS, WordSense, lower_case, tokenise};
+use crate::text::{Overrides, Span, WordSense, lower_case, tokenise};
 use crate::workspace::NamedModel;
 
 const NEIGHBOURS: usize = 30;
@@ -66,8 +66,8 @@ impl SenseEntry {
         Term::new(Facet::Sense, &self.name)
     }
 
-    fn of_wordnet(sense: WordSense) -> Self {
-        let ([hypernyms, hyponyms], name) = (sense.relatives(), sense.key.clone());
+    fn of_wordnet(lexicon: &'static Lexicon, sense: WordSense) -> Self {
+        let ([hypernyms, hyponyms], name) = (sense.relatives(lexicon), sense.key.clone());
         let meaning = Meaning::WordNet { sense, hypernyms, hyponyms };
         Self { meaning, name, probability: None, is_chosen: false, tweets: 0 }
     }
@@ -115,7 +115,7 @@ pub fn senses_in_context(
         senses.extend(ranked.into_iter().enumerate().map(|(place, sense)| SenseEntry {
             probability: Some(sense.probability),
             is_chosen: place == 0,
-            ..SenseEntry::of_wordnet(sense)
+            ..SenseEntry::of_wordnet(encoder.pipeline.pack.lexicon(), sense)
         }));
     }
     count_tweets(&mut senses, index);
@@ -162,10 +162,13 @@ impl Headword {
     pub fn senses(&self, encoder: &Encoder, index: Option<&Index>) -> Vec<SenseEntry> {
         let mut senses: Vec<SenseEntry> = induced_senses(encoder, &self.key).collect();
         let induced = senses.len();
-        for (part, lemma) in LEXICON.wordnet.lemmatise(&self.key) {
-            let described =
-                LEXICON.wordnet.senses_as(&lemma, part).map(|sense| WordSense::new(&lemma, sense));
-            senses.extend(described.map(SenseEntry::of_wordnet));
+        let lexicon = encoder.pipeline.pack.lexicon();
+        for (part, lemma) in lexicon.wordnet.lemmatise(&self.key) {
+            let described = lexicon
+                .wordnet
+                .senses_as(&lemma, part)
+                .map(|sense| WordSense::new(lexicon, &lemma, sense));
+            senses.extend(described.map(|sense| SenseEntry::of_wordnet(lexicon, sense)));
         }
         count_tweets(&mut senses, index);
         senses[induced..].sort_by_key(|sense| Reverse(sense.tweets));
@@ -178,7 +181,13 @@ impl Headword {
         model: &NamedModel,
         learned: &[(Method, Embeddings)],
     ) -> Vec<Neighbourhood> {
-        let built_in = TAGGERS.usage.nearest(&self.key, COMMON_WORDS).into_iter().take(NEIGHBOURS);
+        let built_in = model
+            .model
+            .classifier()
+            .pack()
+            .nearest_words(&self.key, COMMON_WORDS)
+            .into_iter()
+            .take(NEIGHBOURS);
         let built_in = built_in.map(|(word, cosine)| Neighbour { word, cosine });
         let mut all = vec![("word2vec (built in)".to_owned(), built_in.collect())];
         let channels =

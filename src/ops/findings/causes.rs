@@ -11,7 +11,6 @@ use crate::analysis::statistics::Errors;
 use crate::analysis::{Facet, RowSet, Term, TextAttribute};
 use crate::base::display::{counted, percent};
 use crate::base::progress::Progress;
-use crate::lexicon::LEXICON;
 use crate::ops::evaluate::Selection;
 use crate::report::{Cell, Chart, ReportTable, Row};
 
@@ -200,7 +199,7 @@ impl Selection {
     }
 
     fn gloss(&self, sense: &str) -> Option<String> {
-        let wordnet = &LEXICON.wordnet;
+        let wordnet = &self.eval.model.model.classifier().pack().lexicon().wordnet;
         let meaning = match sense.split_once('#') {
             Some((word, number)) => {
                 let nearest = self

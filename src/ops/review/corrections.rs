@@ -4,7 +4,6 @@ use anyhow::{Context, Result, ensure};
 
 use crate::annotation::{AnnotationKind, Ledger, Step, located};
 use crate::corpus::TweetKey;
-use crate::lexicon::LEXICON;
 use crate::text::{
     Doc, FixKind, FixTarget, GAP, Overrides, Pipeline, REJECTED, Span, TokenKind, dictionary_form,
     lower_case,
@@ -54,9 +53,9 @@ impl CorrectionRequest {
         let mut overrides = Overrides::default();
         match self {
             Self::Expression(tokens, true) => overrides.expressions.push((*tokens, true)),
-            Self::Sense(token, key) => overrides
-                .senses
-                .extend(LEXICON.wordnet.by_key(key).map(|key| (*token, key.1.synset))),
+            Self::Sense(token, key) => overrides.senses.extend(
+                pipeline.pack.lexicon().wordnet.by_key(key).map(|key| (*token, key.1.synset)),
+            ),
             _ => {}
         }
         let reading = pipeline.analyse(text, &overrides);

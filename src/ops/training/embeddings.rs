@@ -16,7 +16,7 @@ use crate::corpus::{LabelSet, extension};
 use crate::embedding::{Embeddings, Method, Recipe, Tweet, VectorFormat, write_vectors};
 use crate::lexicon::ResourceKind;
 use crate::model::Preset;
-use crate::text::{PIPELINE_VERSION, Pipeline};
+use crate::text::{FIRST_PACK_HASH, PIPELINE_VERSION, Pipeline};
 use crate::workspace::records::embeddings::FORMAT;
 use crate::workspace::{EmbeddingInfo, Workspace, free_name};
 
@@ -46,11 +46,13 @@ impl EmbeddingCorpus<'_> {
                 lists(ResourceKind::Slang),
                 phrases,
             );
-            content_hash(
-                json!([text_hash, reading, self.preset.embeddings.of(recipe)])
-                    .to_string()
-                    .as_bytes(),
-            )
+            let mut inputs =
+                vec![json!(text_hash), json!(reading), self.preset.embeddings.of(recipe)];
+            // The first release's keys name no pack, and its embeddings are still good for that pack.
+            if self.pipeline.pack.hash() != FIRST_PACK_HASH {
+                inputs.push(json!(self.pipeline.pack.hash()));
+            }
+            content_hash(json!(inputs).to_string().as_bytes())
         };
         recipes.iter().map(key).collect()
     }

@@ -9,7 +9,7 @@ use crate::corpus::Role;
 use crate::embedding::Recipe;
 use crate::lexicon::{ResourceKind, WordList};
 use crate::model::{Lexicons, Preset, depth, recipes};
-use crate::text::{Dictionaries, Manner, Pipeline};
+use crate::text::{Dictionaries, LanguagePack, Pipeline};
 use crate::workspace::{ResourceInfo, Workspace};
 
 /// Something that a preset asks for and the workspace does not have. Training goes on without it.
@@ -137,10 +137,18 @@ pub fn pipeline(
     let lists = |kind: ResourceKind| -> Result<Vec<WordList>> {
         resolved_resources.of_kind(kind).map(|info| workspace.open_list(info)).collect()
     };
-    let dictionaries =
-        Dictionaries::new(&lists(ResourceKind::Expressions)?, &lists(ResourceKind::Slang)?)?;
-    let manner = Manner::Taggers(depth(&preset.channels));
-    Ok(Pipeline { settings: preset.text.clone(), dictionaries: dictionaries.into(), manner })
+    let pack = LanguagePack::built_in();
+    let dictionaries = Dictionaries::new(
+        pack.taggers(),
+        &lists(ResourceKind::Expressions)?,
+        &lists(ResourceKind::Slang)?,
+    )?;
+    Ok(Pipeline {
+        pack,
+        settings: preset.text.clone(),
+        dictionaries: dictionaries.into(),
+        depth: depth(&preset.channels),
+    })
 }
 
 pub fn lexicons(workspace: &Workspace, resolved_resources: &ResolvedResources) -> Result<Lexicons> {

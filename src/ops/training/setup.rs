@@ -7,7 +7,7 @@ use super::split::{SourceDatasets, Tally, TrainingSplit, Wants, source_datasets}
 use crate::annotation::Ledger;
 use crate::corpus::LabelSet;
 use crate::model::{Card, Model, ModelKind, Preset};
-use crate::text::PIPELINE_VERSION;
+use crate::text::{LanguagePack, PIPELINE_VERSION};
 use crate::workspace::{NamedModel, Workspace};
 
 #[derive(Clone, Debug, Default)]
@@ -87,6 +87,7 @@ impl Setup {
             channels: parent.map_or(&self.preset.channels, |card| &card.channels).clone(),
             two_way: self.preset.two_way,
             pipeline_version: parent.map_or(PIPELINE_VERSION, |card| card.pipeline_version),
+            language_pack: Some(LanguagePack::built_in().hash().into()),
             seed: request.seed,
             preset: request.preset.clone(),
             settings: toml::to_string(&self.preset)?,

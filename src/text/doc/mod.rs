@@ -3,20 +3,21 @@
 mod profile;
 mod spelling;
 mod tag;
+mod word_sense;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr};
+use serde::Serialize;
 
 pub use profile::{DIMENSIONS, Profile, SenseCandidate, WordUsage};
 pub use spelling::{Spelling, SpellingRef, Word, sentiwordnet_prior, strongest};
 pub use tag::Tag;
+pub use word_sense::{SenseRanker, WordSense};
 
 use super::normalize::lower_case;
 use super::span::Span;
 use super::tokens::TokenKind;
-use crate::lexicon::Sense;
+use crate::lexicon::{Lexicon, MweKind, Sense};
 
 /// A document is one tweet with its analysis: tokens, multi-word expressions and senses.
 pub struct Doc<'t> {
@@ -26,6 +27,9 @@ pub struct Doc<'t> {
     pub mwes: Vec<Mwe>,
     /// In order of their first tokens.
     pub senses: Vec<ChosenSense>,
+    /// The lexicon of the language pack that analysed it.
+    pub lexicon: &'t Lexicon,
+    pub(super) sense_ranker: &'t dyn SenseRanker,
 }
 
 /// A token is a stretch of the tweet, with its part of speech and its standard spelling.
@@ -47,22 +51,6 @@ pub struct Mwe {
     pub tokens: Span,
     /// Its places among the tweet's words.
     pub(super) words: Span,
-}
-
-/// An expression belongs to one of these linguistic classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "lowercase")]
-pub enum MweKind {
-    Idiom,
-    #[strum(serialize = "phrasal verb")]
-    PhrasalVerb,
-    #[strum(serialize = "light verb")]
-    LightVerb,
-    Compound,
-    Name,
-    #[strum(serialize = "fixed phrase")]
-    FixedPhrase,
 }
 
 /// This says which dictionary, if any, an expression was found in.
@@ -97,14 +85,6 @@ pub struct ChosenSense {
 pub struct PlacedWord<'a> {
     pub word: &'a Word,
     pub token: usize,
-    /// Whether it is running text, and not a tag, face or mark.
-    pub is_prose: bool,
-}
-
-impl MweKind {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
 }
 
 impl Doc<'_> {
@@ -178,9 +158,8 @@ impl Doc<'_> {
 
     pub(super) fn words(&self) -> Vec<PlacedWord<'_>> {
         let mut words = Vec::with_capacity(self.tokens.len() + 4);
-        for (token, Token { kind, spelling, .. }) in self.tokens.iter().enumerate() {
-            let is_prose = *kind == TokenKind::Word;
-            words.extend(spelling.words.iter().map(|word| PlacedWord { word, token, is_prose }));
+        for (token, Token { spelling, .. }) in self.tokens.iter().enumerate() {
+            words.extend(spelling.words.iter().map(|word| PlacedWord { word, token }));
         }
         words
     }

@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use smallvec::{SmallVec, smallvec};
 
 use super::Profile;
-use crate::lexicon::{LEXICON, PartOfSpeech, Polarity, Sense};
+use crate::lexicon::{Lexicon, PartOfSpeech, Polarity, Sense};
 use crate::text::normalize::elongation::is_stretched;
 use crate::text::normalize::lower_case;
 use crate::text::tokens::TokenKind;
@@ -44,15 +44,15 @@ pub struct Word {
 
 impl Spelling {
     /// A word or a hashtag is read as the words of `standard`.
-    pub fn new(typed: &str, kind: TokenKind, standard: &str) -> Self {
+    pub fn new(lexicon: &Lexicon, typed: &str, kind: TokenKind, standard: &str) -> Self {
         let lower = lower_case(typed);
         let (normalized, words) = match kind {
-            TokenKind::Word => (standard.into(), dictionary_words(standard)),
-            TokenKind::Hashtag => (lower.as_str().into(), dictionary_words(standard)),
+            TokenKind::Word => (standard.into(), dictionary_words(lexicon, standard)),
+            TokenKind::Hashtag => (lower.as_str().into(), dictionary_words(lexicon, standard)),
             TokenKind::Link | TokenKind::Mention => ("".into(), smallvec![Word::symbol(typed)]),
             TokenKind::Number => (typed.into(), smallvec![Word::symbol("<number>")]),
             TokenKind::Emoticon => (typed.into(), smallvec![Word::emoticon(&lower)]),
-            TokenKind::Emoji => (typed.into(), smallvec![Word::emoji(typed)]),
+            TokenKind::Emoji => (typed.into(), smallvec![Word::emoji(lexicon, typed)]),
             TokenKind::Punctuation => {
                 (typed.into(), smallvec![Word::symbol(plain_punctuation(typed))])
             }
@@ -76,15 +76,15 @@ impl Spelling {
 }
 
 /// Splits at spaces, at hyphens that the dictionary doesn't have, and before a possessive.
-fn dictionary_words(standard: &str) -> Words {
+fn dictionary_words(lexicon: &Lexicon, standard: &str) -> Words {
     let mut words = Words::new();
     for form in standard.split(' ') {
         let owner = form
             .strip_suffix("'s")
-            .filter(|owner| !LEXICON.words.is_stop_word(owner) && *owner != "let");
-        let word = Word::new(owner.unwrap_or(form));
+            .filter(|owner| !lexicon.words.is_stop_word(owner) && *owner != "let");
+        let word = Word::new(lexicon, owner.unwrap_or(form));
         if word.lemmas.is_empty() && word.form.contains('-') {
-            words.extend(word.form.split('-').map(Word::new));
+            words.extend(word.form.split('-').map(|part| Word::new(lexicon, part)));
         } else {
             words.push(word);
         }
@@ -108,12 +108,12 @@ fn plain_punctuation(typed: &str) -> &str {
 }
 
 impl Word {
-    fn new(form: &str) -> Self {
-        let lemmas = LEXICON.wordnet.lemmatise(form);
-        let is_stop_word = LEXICON.words.is_stop_word(form);
+    fn new(lexicon: &Lexicon, form: &str) -> Self {
+        let lemmas = lexicon.wordnet.lemmatise(form);
+        let is_stop_word = lexicon.words.is_stop_word(form);
         let spellings = std::iter::once(form).chain(lemmas.iter().map(|(_, lemma)| lemma.as_str()));
-        let listed = spellings.into_iter().find_map(|word| LEXICON.words.polarity(word));
-        let senses = LEXICON.wordnet.senses_of_each(&lemmas).flatten();
+        let listed = spellings.into_iter().find_map(|word| lexicon.words.polarity(word));
+        let senses = lexicon.wordnet.senses_of_each(&lemmas).flatten();
         let sentiwordnet = sentiwordnet_prior(senses.take_while(|_| !is_stop_word));
         Self {
             form: form.into(),
@@ -157,10 +157,10 @@ impl Word {
     }
 
     /// An emoji is read by its first character, which leaves out skin tones and joined parts.
-    fn emoji(typed: &str) -> Self {
+    fn emoji(lexicon: &Lexicon, typed: &str) -> Self {
         let base = &typed[..typed.chars().next().map_or(0, char::len_utf8)];
-        match LEXICON.words.emoji_reading(base) {
-            Some(word) if word.starts_with(char::is_alphabetic) => Self::new(word),
+        match lexicon.words.emoji_reading(base) {
+            Some(word) if word.starts_with(char::is_alphabetic) => Self::new(lexicon, word),
             Some(face) => Self::emoticon(&face.to_lowercase()),
             None => Self::symbol(base),
         }

@@ -3,7 +3,6 @@
 use strum::EnumCount;
 
 use super::GoldText;
-use crate::lexicon::LEXICON;
 use crate::text::doc::{Doc, Tag};
 use crate::text::taggers::score::{Score, Task};
 
@@ -64,7 +63,7 @@ impl Tally {
                 let chosen = tokens.clone().next().and_then(|token| doc.sense_at(token));
                 let is_right = chosen.is_some_and(|chosen| {
                     let lemma = doc.lemma_of(chosen.tokens.first(), chosen.sense);
-                    word.senses.contains(&LEXICON.wordnet.key(lemma, chosen.sense))
+                    word.senses.contains(&doc.lexicon.wordnet.key(lemma, chosen.sense))
                 });
                 let [said, marked] = &mut self.0[Task::Senses as usize];
                 if chosen.is_some() {

@@ -1,7 +1,7 @@
 //! Restores a stretched word by dictionary: `cooooolll` → `cooll` → `cool`
 //! (Pandya and Oussalah, section 6.1, step 6).
 
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 
 /// Each stretched letter doubles the spellings to try.
 const MAX_STRETCHES: usize = 6;
@@ -19,17 +19,15 @@ pub fn is_stretched(word: &str) -> bool {
     word.as_bytes().windows(3).any(|w| w[0].is_ascii_alphabetic() && w[0] == w[1] && w[1] == w[2])
 }
 
-fn in_dictionary(word: &str) -> bool {
-    LEXICON.words.is_stop_word(word)
-        || LEXICON.words.standard_spelling(word).is_some()
-        || !LEXICON.wordnet.lemmatise(word).is_empty()
+fn in_dictionary(lexicon: &Lexicon, word: &str) -> bool {
+    lexicon.words.standard_spelling(word).is_some() || lexicon.is_standard(word)
 }
 
 /// The likeliest standard spelling of a stretched, lower-case word.
-pub fn restore_stretched(word: &str) -> String {
+pub fn restore_stretched(lexicon: &Lexicon, word: &str) -> String {
     // "iii", "www" and "xxx" are no one's way of stressing a word.
     let runs = runs(word);
-    if runs.len() == 1 || LEXICON.wordnet.senses(word).next().is_some() {
+    if runs.len() == 1 || lexicon.wordnet.is_lemma(word) {
         return word.into();
     }
     // Each candidate has the number of stretches that it reads as a double letter.
@@ -53,8 +51,8 @@ pub fn restore_stretched(word: &str) -> String {
         candidates = extended;
     }
     let likelihood = |(spelling, doubles): &(String, u32)| {
-        let count = LEXICON.words.count(spelling);
-        if in_dictionary(spelling) {
+        let count = lexicon.words.count(spelling);
+        if in_dictionary(lexicon, spelling) {
             count.max(1).saturating_mul(DOUBLE_LETTER_ODDS.saturating_pow(*doubles))
         } else {
             // Interjections such as "yay" are in no dictionary, but tweets are full of them.

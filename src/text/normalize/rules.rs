@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::elongation::{is_stretched, restore_stretched};
 use super::segmentation::split_apart;
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 
 /// What people mask, likeliest first.
 #[rustfmt::skip]
@@ -31,10 +31,6 @@ pub enum Rule {
     Split,
 }
 
-pub fn is_standard(word: &str) -> bool {
-    LEXICON.words.is_stop_word(word) || !LEXICON.wordnet.lemmatise(word).is_empty()
-}
-
 /// W-NUT's annotators wrote this for a reclaimed word that means something else. Nobody is ever shown
 /// as having said it who did not.
 pub fn is_slur(standard: &str) -> bool {
@@ -42,7 +38,7 @@ pub fn is_slur(standard: &str) -> bool {
 }
 
 /// The word behind `f*ck`, `a$$` or `s**t`.
-pub fn unmasked(lower: &str) -> Option<String> {
+pub fn unmasked(lexicon: &Lexicon, lower: &str) -> Option<String> {
     if !lower.contains(['*', '$']) {
         return None;
     }
@@ -54,26 +50,26 @@ pub fn unmasked(lower: &str) -> Option<String> {
                 .all(|pair| matches!(pair, (_, b'*') | (b's', b'$')) || pair.0 == pair.1)
     };
     let with_letters =
-        || Some(lower.replace('$', "s")).filter(|word| word.len() > 3 && is_standard(word));
+        || Some(lower.replace('$', "s")).filter(|word| word.len() > 3 && lexicon.is_standard(word));
     let word = MASKED.into_iter().find(fits).map(String::from).or_else(with_letters)?;
     Some(if word.ends_with("ckin") { word + "g" } else { word })
 }
 
 /// The spellings that a word may have had before it was stretched.
-pub fn unstretched(lower: &str) -> Option<(String, Rule)> {
+pub fn unstretched(lexicon: &Lexicon, lower: &str) -> Option<(String, Rule)> {
     if is_stretched(lower) {
-        return Some((restore_stretched(lower), Rule::Stretched));
+        return Some((restore_stretched(lexicon, lower), Rule::Stretched));
     }
     let is_doubled =
         matches!(lower.as_bytes(), [_, _, .., a, b] if a == b && a.is_ascii_lowercase());
-    (is_doubled && !is_standard(lower))
+    (is_doubled && !lexicon.is_standard(lower))
         .then(|| (lower[..lower.len() - 1].into(), Rule::DoubledLetter))
 }
 
-pub fn suggestions(lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
-    let slang = LEXICON.words.standard_spelling(lower);
+pub fn suggestions(lexicon: &Lexicon, lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
+    let slang = lexicon.words.standard_spelling(lower);
     let mut all = Vec::from_iter(slang.map(|standard| (standard.into(), Rule::Slang)));
-    if !lower.bytes().all(|byte| byte.is_ascii_lowercase()) || is_standard(lower) {
+    if !lower.bytes().all(|byte| byte.is_ascii_lowercase()) || lexicon.is_standard(lower) {
         return all;
     }
     let dropped_g = ["in", "en", "n"]
@@ -81,7 +77,7 @@ pub fn suggestions(lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
         .filter_map(|ending| Some(format!("{}ing", lower.strip_suffix(ending)?)));
     all.extend(
         dropped_g
-            .filter(|word| word.len() > 5 && is_standard(word))
+            .filter(|word| word.len() > 5 && lexicon.is_standard(word))
             .take(1)
             .map(|word| (word, Rule::DroppedG)),
     );
@@ -90,8 +86,8 @@ pub fn suggestions(lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
     if !(shortest..=MAX_TYPO_LENGTH).contains(&lower.len()) || !all.is_empty() {
         return all;
     }
-    let mut near = LEXICON.words.within_one_edit(lower, 20 + 10 * LEXICON.words.count(lower));
-    near.retain(|(word, _)| is_standard(word));
+    let mut near = lexicon.words.within_one_edit(lower, 20 + 10 * lexicon.words.count(lower));
+    near.retain(|(word, _)| lexicon.is_standard(word));
     all.extend(near.into_iter().take(MAX_TYPO_SUGGESTIONS).map(|(word, _)| {
         let rule = match word.len().cmp(&lower.len()) {
             Ordering::Less => Rule::SurplusLetter,
@@ -100,6 +96,6 @@ pub fn suggestions(lower: &str, is_capitalised: bool) -> Vec<(String, Rule)> {
         };
         (word, rule)
     }));
-    all.extend(split_apart(lower).map(|words| (words.join(" "), Rule::Split)));
+    all.extend(split_apart(lexicon, lower).map(|words| (words.join(" "), Rule::Split)));
     all
 }

@@ -1,8 +1,7 @@
 //! Splits run-together words, as in hashtags, by how common each word is in tweets.
 
 use super::lower_case;
-use super::rules::is_standard;
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 
 const MAX_WORD_LENGTH: usize = 24;
 /// About how many words the counts are from.
@@ -17,29 +16,29 @@ const SHORT_WORDS: [&str; 36] = [
 ];
 
 /// −log p of a word, if it is one.
-fn cost(word: &str) -> Option<f32> {
-    let count = match LEXICON.words.count(word) {
+fn cost(lexicon: &Lexicon, word: &str) -> Option<f32> {
+    let count = match lexicon.words.count(word) {
         _ if word.bytes().all(|byte| byte.is_ascii_digit()) => 200.0,
         _ if word.len() < 3 && !SHORT_WORDS.contains(&word) => return None,
         count @ 20.. => count as f32,
-        count if word.len() > 3 && (count > 0 || is_standard(word)) => count as f32 + 1.0,
+        count if word.len() > 3 && (count > 0 || lexicon.is_standard(word)) => count as f32 + 1.0,
         _ => return None,
     };
     Some((WORDS_COUNTED / count).ln())
 }
 
 /// The likeliest words of a lower-case text. It stays whole unless all of it makes words.
-pub fn split(text: &str) -> Vec<&str> {
-    let whole = cost(text).unwrap_or(f32::INFINITY);
+pub fn split<'t>(lexicon: &Lexicon, text: &'t str) -> Vec<&'t str> {
+    let whole = cost(lexicon, text).unwrap_or(f32::INFINITY);
     let is_better = |words: &Vec<&str>| {
-        words.iter().filter_map(|word| cost(word)).sum::<f32>() < whole + UNSPLIT_PENALTY
+        words.iter().filter_map(|word| cost(lexicon, word)).sum::<f32>() < whole + UNSPLIT_PENALTY
     };
-    let words = (!is_standard(text)).then(|| split_apart(text)).flatten();
+    let words = (!lexicon.is_standard(text)).then(|| split_apart(lexicon, text)).flatten();
     words.filter(is_better).unwrap_or_else(|| vec![text])
 }
 
 /// The likeliest two or more words that make up a text.
-pub fn split_apart(text: &str) -> Option<Vec<&str>> {
+pub fn split_apart<'t>(lexicon: &Lexicon, text: &'t str) -> Option<Vec<&'t str>> {
     if !text.is_ascii() {
         return None;
     }
@@ -51,8 +50,8 @@ pub fn split_apart(text: &str) -> Option<Vec<&str>> {
     for end in 1..=text.len() {
         let starts = (end.saturating_sub(MAX_WORD_LENGTH)..end)
             .filter(|start| end - start < text.len() && !is_inside_number(end));
-        let ways =
-            starts.filter_map(|start| Some((best[start]?.0 + cost(&text[start..end])?, start)));
+        let ways = starts
+            .filter_map(|start| Some((best[start]?.0 + cost(lexicon, &text[start..end])?, start)));
         best.push(ways.min_by(|a, b| a.0.total_cmp(&b.0)));
     }
     // A string of short, rare words is more likely a name that we lack.

@@ -1,7 +1,6 @@
 //! The learned taggers: spelling, parts of speech, expressions and senses. Each is a linear model
-//! over hashed features, compiled into the program. `docs/language.md` describes them.
+//! over hashed features. `docs/language.md` describes them.
 
-pub mod idioms;
 pub mod mwe;
 pub mod pos;
 mod profile;
@@ -13,14 +12,12 @@ pub mod table;
 pub mod usage;
 pub mod wsd;
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::doc::Tag;
-use crate::base::built_in::built_in;
+use super::doc::{Tag, Token};
 use crate::base::io::storage::Format;
+use crate::lexicon::Lexicon;
 use mwe::ROLES;
 use mwe::phrases::Phrases;
 use score::Score;
@@ -32,30 +29,42 @@ use wsd::SenseModel;
 const FORMAT: Format = Format { kind: "taggers", version: 1 };
 
 /// The taggers are the learned models that analyse a tweet, with their measured scores.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(bound(deserialize = "'de: 'static"))]
+#[derive(Clone)]
 pub struct Taggers {
+    /// The lexicon that their features come from. It is stored apart.
+    pub(super) lexicon: &'static Lexicon,
     pub usage: Usage,
     pub(super) speller: Speller,
     pub(super) pos: Table<{ Tag::LEARNED }>,
     pub(super) phrases: Phrases,
-    pub(super) mwe: Table<{ ROLES }>,
+    pub(super) mwe: Table<ROLES>,
     pub(super) wsd: SenseModel,
     /// Measured when they were built, on texts that they had not learned from.
     pub scores: Vec<Score>,
+    /// This stands in for the speller in the tagger build, until there is one.
+    pub(super) bootstrap_speller: Option<fn(&Self, &str) -> Vec<Token>>,
 }
 
-pub static TAGGERS: LazyLock<Taggers> = LazyLock::new(|| {
-    built_in!("taggers.bin").and_then(Taggers::decode).expect("the built-in taggers are valid")
-});
-
 impl Taggers {
-    pub fn decode(bytes: &'static [u8]) -> Result<Self> {
-        FORMAT.decode(bytes)
+    pub fn decode(lexicon: &'static Lexicon, bytes: &'static [u8]) -> Result<Self> {
+        let (usage, speller, pos, phrases, mwe, wsd, scores) = FORMAT.decode(bytes)?;
+        Ok(Self {
+            lexicon,
+            usage,
+            speller,
+            pos,
+            phrases,
+            mwe,
+            wsd,
+            scores,
+            bootstrap_speller: None,
+        })
     }
 
+    #[cfg(feature = "data-tools")]
     pub fn encode(&self) -> Result<Vec<u8>> {
-        FORMAT.encode(self)
+        let Self { usage, speller, pos, phrases, mwe, wsd, scores, .. } = self;
+        FORMAT.encode(&(usage, speller, pos, phrases, mwe, wsd, scores))
     }
 }
 

@@ -8,13 +8,13 @@ use super::mwe::phrases::other_form;
 use super::table::{hash, mix};
 use super::usage::Usage;
 use super::wsd::sense_candidates;
-use crate::lexicon::{LEXICON, PartOfSpeech};
+use crate::lexicon::{Lexicon, PartOfSpeech};
 use crate::text::doc::{Profile, Spelling};
 use crate::text::tokens::TokenKind;
 
 /// How common a word is in tweets, in steps of four times as common.
-pub fn frequency(word: &str) -> u8 {
-    ((LEXICON.words.count(word) + 1).ilog2() / 2) as u8
+pub fn frequency(lexicon: &Lexicon, word: &str) -> u8 {
+    ((lexicon.words.count(word) + 1).ilog2() / 2) as u8
 }
 
 pub fn is_foreign(typed: &str) -> bool {
@@ -24,7 +24,13 @@ pub fn is_foreign(typed: &str) -> bool {
 
 impl Spelling {
     /// The same spelling, with its profile.
-    pub(super) fn profiled(mut self, typed: &str, kind: TokenKind, usage: &Usage) -> Self {
+    pub(super) fn profiled(
+        mut self,
+        typed: &str,
+        kind: TokenKind,
+        lexicon: &Lexicon,
+        usage: &Usage,
+    ) -> Self {
         if is_foreign(typed) {
             self.normalized.clear();
             self.profile = Profile { is_foreign: true, form: 1, ..Profile::default() };
@@ -36,8 +42,11 @@ impl Spelling {
         let words: SmallVec<[u64; 2]> = standard.split(' ').map(hash).collect();
         let is_one_word = is_lettered
             && self.words[1..].iter().all(|word| word.form == "'s" && self.words.len() == 2);
-        let senses =
-            if is_one_word { sense_candidates(&first.lemmas, &first.form) } else { Vec::new() };
+        let senses = if is_one_word {
+            sense_candidates(lexicon, &first.lemmas, &first.form)
+        } else {
+            Vec::new()
+        };
         let of = |part: PartOfSpeech| senses.iter().filter(move |c| c.sense.part_of_speech == part);
         let commonest = |part: PartOfSpeech| of(part).rev().max_by_key(|c| c.count);
         let uses = PartOfSpeech::ALL.map(|part| of(part).map(|c| c.count + 1).sum::<u32>());
@@ -57,7 +66,7 @@ impl Spelling {
             parts: uses.iter().fold(u64::from(inflects), |all, &n| all << 3 | u64::from(share(n))),
             classes: [PartOfSpeech::Noun, PartOfSpeech::Verb]
                 .map(|part| commonest(part).map_or(0, |c| c.sense.class() + 1)),
-            frequency: frequency(&first.form),
+            frequency: frequency(lexicon, &first.form),
             usage: usage.row(&first.form).unwrap_or_default(),
             is_in_dictionary: !first.lemmas.is_empty() || first.is_stop_word,
             has_polar_sense: !first.is_stop_word

@@ -14,12 +14,10 @@ use super::spelling_cache::{RankedSpellings, SpellingCache};
 use super::table::{Table, hash, keys};
 use super::usage::Usage;
 use crate::base::math::kernel::argmax;
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 use crate::text::doc::{Spelling, Tag, Token};
 use crate::text::normalize::lower_case;
-use crate::text::normalize::rules::{
-    Rule, is_slur, is_standard, suggestions, unmasked, unstretched,
-};
+use crate::text::normalize::rules::{Rule, is_slur, suggestions, unmasked, unstretched};
 use crate::text::normalize::segmentation::{hashtag_parts, split};
 use crate::text::tokens::{TokenKind, tokenise};
 
@@ -59,6 +57,7 @@ pub struct Proposal {
 
 /// The spellings that a word may have, with itself first.
 pub fn proposals(
+    lexicon: &Lexicon,
     typed: &str,
     variants: impl Fn(&str) -> Vec<Variant>,
     usage: &Usage,
@@ -67,11 +66,11 @@ pub fn proposals(
     let known = variants(&lower);
     let casing = u8::from(typed.starts_with(char::is_uppercase))
         + u8::from(typed.len() > 1 && !typed.contains(char::is_lowercase));
-    let mut ruled = suggestions(&lower, casing == 1);
-    if let Some((shorter, rule)) = unstretched(&lower) {
+    let mut ruled = suggestions(lexicon, &lower, casing == 1);
+    if let Some((shorter, rule)) = unstretched(lexicon, &lower) {
         let commonest =
             variants(&shorter).into_iter().filter(|v| v.times > 0).max_by_key(|v| v.times);
-        let slang = LEXICON.words.standard_spelling(&shorter).map(String::from);
+        let slang = lexicon.words.standard_spelling(&shorter).map(String::from);
         ruled.push((commonest.map(|variant| variant.standard).or(slang).unwrap_or(shorter), rule));
     }
     let mut standards = vec![&lower];
@@ -86,13 +85,13 @@ pub fn proposals(
     let is_brand = matches!(typed.as_bytes(), [a, b, c, ..] if a.is_ascii_lowercase() && b.is_ascii_uppercase() && c.is_ascii_lowercase());
     if standards.len() == 1
         || is_brand
-        || casing == 1 && capitals >= 3 && lower.len() > 4 && is_standard(&lower)
+        || casing == 1 && capitals >= 3 && lower.len() > 4 && lexicon.is_standard(&lower)
     {
         return vec![Proposal { standard: lower, features: Vec::new(), is_evident: false }];
     }
     let met: u32 = known.iter().map(|variant| variant.times).sum();
     let (is_word, length, common) =
-        (is_standard(&lower), lower.len().min(8) as u8, frequency(&lower));
+        (lexicon.is_standard(&lower), lower.len().min(8) as u8, frequency(lexicon, &lower));
     let propose = |standard: &String| {
         let variant = known.iter().find(|variant| variant.standard == *standard);
         let (times, lists) = variant.map_or((0, 0), |variant| (variant.times, variant.lists));
@@ -104,7 +103,8 @@ pub fn proposals(
             keys![10; [is_same, share, amount], [is_same, share], [is_same, times.min(3)]],
         );
         if !is_same {
-            let rarest = standard.split(' ').map(frequency).min().unwrap_or(0);
+            let rarest =
+                standard.split(' ').map(|word| frequency(lexicon, word)).min().unwrap_or(0);
             let similarity =
                 usage.similarity(&lower, standard).map_or(0, |cosine| (cosine * 7.0) as u8 + 1);
             let (edit, distance) = edit(&lower, standard);
@@ -114,7 +114,7 @@ pub fn proposals(
             features.extend(keys![11;
                 [], [is_word, met > 0], [casing], [casing, capitals], [length], [common], [rarest],
                 [similarity], [hash(standard)], [hash(standard), hash(&lower), casing], [edit],
-                [distance, length / 2, is_phrase], [standard.split(' ').all(is_standard)],
+                [distance, length / 2, is_phrase], [standard.split(' ').all(|word| lexicon.is_standard(word))],
                 [lists, rules, times > 0], [lists, similarity], [lists, common], [lists, length],
                 [standard.get(..1) == lower.get(..1)], [pair.unwrap_or(0), rules],
                 [rules, length, rarest / 2], [standards.len() as u64, rules > 0],
@@ -123,8 +123,8 @@ pub fn proposals(
                 features.extend(keys![12; [way as u8], [way as u8, met > 0], [way as u8, length / 2], [way as u8, casing]]);
             }
         }
-        let is_stretched =
-            rules >> Rule::Stretched as u8 & 1 == 1 && standard.split(' ').all(is_standard);
+        let is_stretched = rules >> Rule::Stretched as u8 & 1 == 1
+            && standard.split(' ').all(|word| lexicon.is_standard(word));
         let is_evident =
             !is_same && (is_stretched || rules >> Rule::Slang as u8 & 1 == 1 && met < 4);
         Proposal { standard: standard.clone(), features, is_evident }
@@ -183,8 +183,11 @@ pub fn is_fragment(text: &str, token: &Token) -> bool {
 impl Taggers {
     /// The spellings of a word out of context, best first.
     pub(in crate::text) fn rank_spellings(&self, typed: &str) -> Vec<(String, f32)> {
+        let lexicon = self.lexicon;
         let lower = lower_case(typed);
-        if let Some(word) = unmasked(&lower).or_else(|| is_foreign(typed).then(|| lower.clone())) {
+        if let Some(word) =
+            unmasked(lexicon, &lower).or_else(|| is_foreign(typed).then(|| lower.clone()))
+        {
             return vec![(word, 0.0)];
         }
         let variants = |word: &str| self.speller.variants.get(word).cloned().unwrap_or_default();
@@ -197,7 +200,7 @@ impl Taggers {
             (standard, self.speller.weights.sum(&features)[0] + bonus)
         };
         let mut ranked: Vec<_> =
-            proposals(typed, variants, &self.usage).into_iter().map(score).collect();
+            proposals(lexicon, typed, variants, &self.usage).into_iter().map(score).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let least = ranked[0].1 - BEAM_WIDTH;
         ranked.retain(|(_, score)| *score >= least);
@@ -207,22 +210,29 @@ impl Taggers {
     fn spelling(&self, typed: &str, kind: TokenKind, standard: &str) -> Spelling {
         let is_word = kind == TokenKind::Number && standard != typed;
         let kind = if is_word { TokenKind::Word } else { kind };
-        Spelling::new(typed, kind, standard).profiled(typed, kind, &self.usage)
+        Spelling::new(self.lexicon, typed, kind, standard).profiled(
+            typed,
+            kind,
+            self.lexicon,
+            &self.usage,
+        )
     }
 
     fn choices(&self, typed: &str, kind: TokenKind) -> RankedSpellings {
+        let lexicon = self.lexicon;
         let ranked = match kind {
             TokenKind::Word | TokenKind::Number => self.rank_spellings(typed),
             TokenKind::Hashtag => {
                 let parts = hashtag_parts(&typed[1..]);
-                let standard =
-                    |word: &str| match is_standard(word) || word.len() < 3 && word != "im" {
-                        true => word.into(),
-                        false => self.rank_spellings(word).swap_remove(0).0,
-                    };
+                let standard = |word: &str| match lexicon.is_standard(word)
+                    || word.len() < 3 && word != "im"
+                {
+                    true => word.into(),
+                    false => self.rank_spellings(word).swap_remove(0).0,
+                };
                 let words = parts.split(' ').flat_map(|part| match standard(part) {
                     changed if changed != part => vec![changed],
-                    _ => split(part).into_iter().map(standard).collect(),
+                    _ => split(lexicon, part).into_iter().map(standard).collect(),
                 });
                 vec![(words.collect::<Vec<String>>().join(" "), 0.0)]
             }
@@ -240,6 +250,9 @@ impl Taggers {
         text: &str,
         users_spelling: impl Fn(&Token) -> Option<&'u str>,
     ) -> Vec<Token> {
+        if let Some(spell) = self.bootstrap_speller {
+            return spell(self, text);
+        }
         let cache = &self.speller.cache;
         let mut found = Vec::with_capacity(text.len() / 3);
         found.extend(tokenise(text).inspect(|(range, _)| cache.prefetch(&text[range.clone()])));

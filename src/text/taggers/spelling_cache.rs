@@ -101,11 +101,13 @@ impl Deref for SpellingChoices {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::lexicon::{Lexicon, LexiconFiles};
 
     #[test]
     fn a_full_memo_still_gives_each_token_its_own_spelling() {
         let (cache, kind) = (SpellingCache::default(), TokenKind::Number);
-        let rank = |typed: &str| [(Spelling::new(typed, kind, ""), 0.0)].into();
+        let lexicon = Lexicon::open(LexiconFiles::built_in().unwrap()).unwrap();
+        let rank = |typed: &str| [(Spelling::new(&lexicon, typed, kind, ""), 0.0)].into();
         let mut kept = 0;
         for typed in (0..SLOTS + 5000).chain(0..100).map(|number| number.to_string()) {
             let chosen = cache.get_or_rank(&typed, kind, rank).choose(0);

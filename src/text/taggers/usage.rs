@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{Table, mix};
 use crate::base::math::kernel::dot_i8;
-use crate::lexicon::{LEXICON, WordList};
+use crate::lexicon::{Lexicon, WordList};
 use crate::text::doc::WordUsage;
 
 /// The length of a stored vector, in steps.
@@ -50,7 +50,7 @@ impl Usage {
     }
 
     /// The other content words among the `commonest`, each with its cosine with `word`, nearest first.
-    pub fn nearest(&self, word: &str, commonest: usize) -> Vec<(String, f32)> {
+    pub fn nearest(&self, lexicon: &Lexicon, word: &str, commonest: usize) -> Vec<(String, f32)> {
         let Some(own) = self.row(word) else { return Vec::new() };
         let (mut stream, mut all) = (self.places.fst().stream(), Vec::new());
         while let Some((other, place)) = stream.next() {
@@ -59,7 +59,7 @@ impl Usage {
             if place < commonest
                 && other != word
                 && other.starts_with(char::is_alphabetic)
-                && !LEXICON.words.is_stop_word(&other)
+                && !lexicon.words.is_stop_word(&other)
             {
                 all.push((other.into_owned(), own.cosine(&self.rows()[place])));
             }

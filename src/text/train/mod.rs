@@ -1,6 +1,7 @@
 //! Builds `data/taggers.bin`, and measures each tagger on texts that it did not learn from.
 
 mod adagrad;
+mod bootstrap;
 pub mod mwe;
 mod phrases;
 pub mod pos;
@@ -25,6 +26,7 @@ use super::span::Span;
 use super::taggers::Depth;
 use super::taggers::mwe::phrases::PhraseEntries;
 use super::taggers::score::Task;
+use crate::lexicon::Lexicon;
 use phrases::Annotated;
 
 /// Tweets are scored in so many parts, each by taggers that learned from the others.
@@ -60,8 +62,28 @@ fn by_fold<T: Send>(learn: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
 }
 
 impl Taggers {
-    pub fn from_tweets(tweets: &[&str], vectors: &WordVectors) -> Result<Self> {
-        Ok(Self { usage: usage::learn(tweets, vectors)?, ..Self::default() })
+    fn untrained(lexicon: &'static Lexicon) -> Self {
+        Self {
+            lexicon,
+            usage: Default::default(),
+            speller: Default::default(),
+            pos: Default::default(),
+            phrases: Default::default(),
+            mwe: Default::default(),
+            wsd: Default::default(),
+            scores: Vec::new(),
+            bootstrap_speller: None,
+        }
+    }
+
+    /// Taggers that know how tweets use words, and have yet to learn all else.
+    pub fn from_tweets(
+        lexicon: &'static Lexicon,
+        tweets: &[&str],
+        vectors: &WordVectors,
+    ) -> Result<Self> {
+        let usage = usage::learn(&Self::bootstrap(lexicon), tweets, vectors)?;
+        Ok(Self { usage, ..Self::untrained(lexicon) })
     }
 
     fn check<'g>(
@@ -86,7 +108,7 @@ impl Taggers {
     }
 
     pub fn learn_spelling(&mut self, data: &TrainingData) {
-        let untrained = Self { usage: self.usage.clone(), ..Self::default() };
+        let untrained = Self { usage: self.usage.clone(), ..Self::untrained(self.lexicon) };
         let folds = by_fold(|fold| {
             let texts: Vec<&GoldText> = outside(&data.spellings, fold).collect();
             Self {
@@ -102,7 +124,7 @@ impl Taggers {
         self.record(&tally, Task::Spelling, "W-NUT 2015's training tweets, cross-validated");
     }
 
-    fn tagged<'g>(&self, gold: &'g GoldText) -> Doc<'g> {
+    fn tagged<'g>(&'g self, gold: &'g GoldText) -> Doc<'g> {
         let mut doc = self.read(
             &gold.text,
             &Dictionaries::default(),
@@ -150,7 +172,7 @@ impl Taggers {
     }
 
     /// The dictionaries' phrases, with SemCor's counts.
-    fn listed_phrases<'l>(&self, data: &'l TrainingData) -> PhraseEntries {
+    fn listed_phrases<'l>(&'l self, data: &'l TrainingData) -> PhraseEntries {
         let annotate = |gold: &'l GoldText| {
             let doc = self.tagged(gold);
             let words = gold.words.iter();
@@ -158,7 +180,7 @@ impl Taggers {
             Annotated { doc, spans }
         };
         let semcor: Vec<Annotated> = data.semcor.iter().flatten().map(annotate).collect();
-        let mut listed = phrases::listed(&data.idioms, &self.usage);
+        let mut listed = phrases::listed(self.lexicon, &data.idioms, &self.usage);
         phrases::count(&mut listed, &semcor.iter().collect::<Vec<_>>(), 1);
         listed
     }

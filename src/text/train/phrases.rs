@@ -3,10 +3,9 @@
 use foldhash::HashMap;
 use fst::Streamer;
 
-use crate::lexicon::LEXICON;
+use crate::lexicon::Lexicon;
 use crate::text::doc::Doc;
 use crate::text::span::Span;
-use crate::text::taggers::idioms::IDIOMS;
 use crate::text::taggers::mwe::describe::dictionary_form;
 use crate::text::taggers::mwe::phrases::{PhraseEntries, Phrases, enter, source};
 use crate::text::taggers::usage::Usage;
@@ -21,12 +20,12 @@ pub struct Annotated<'t> {
 }
 
 /// WordNet's phrases, the built-in table's and the `idioms`.
-pub fn listed(idioms: &[String], usage: &Usage) -> PhraseEntries {
-    let (mut entries, mut lemmas) = (PhraseEntries::default(), LEXICON.wordnet.lemmas().stream());
+pub fn listed(lexicon: &Lexicon, idioms: &[String], usage: &Usage) -> PhraseEntries {
+    let (mut entries, mut lemmas) = (PhraseEntries::default(), lexicon.wordnet.lemmas().stream());
     while let Some((lemma, _)) = lemmas.next() {
         let lemma = String::from_utf8_lossy(lemma);
         let is_species = || {
-            LEXICON.wordnet.senses(&lemma).all(|sense| ANIMALS_AND_PLANTS.contains(&sense.class()))
+            lexicon.wordnet.senses(&lemma).all(|sense| ANIMALS_AND_PLANTS.contains(&sense.class()))
         };
         if lemma.contains('_')
             && !(is_species() && lemma.split('_').any(|word| usage.row(word).is_none()))
@@ -34,7 +33,7 @@ pub fn listed(idioms: &[String], usage: &Usage) -> PhraseEntries {
             enter(&mut entries, &lemma, source::WORDNET);
         }
     }
-    for idiom in IDIOMS.keys() {
+    for idiom in lexicon.idioms().keys() {
         enter(&mut entries, idiom, source::IDIOMS);
     }
     for idiom in idioms {

@@ -92,7 +92,7 @@ fn examples(
         {
             return None;
         }
-        let all = proposals(typed, others, &taggers.usage);
+        let all = proposals(taggers.lexicon, typed, others, &taggers.usage);
         // Where no proposal is right, leaving the word alone is the least wrong.
         let right =
             all.iter().position(|p| Some(&p.standard) == word.standard.as_ref()).unwrap_or(0);
@@ -123,7 +123,8 @@ fn without_unused_variants(taggers: &Taggers) -> Speller {
             })
         };
         known.retain(|variant| variant.times > 0 || is_near(variant));
-        let has_rules = || proposals(typed, |_| Vec::new(), &taggers.usage).len() > 1;
+        let has_rules =
+            || proposals(taggers.lexicon, typed, |_| Vec::new(), &taggers.usage).len() > 1;
         known.iter().any(|variant| variant.standard != *typed) || !known.is_empty() && has_rules()
     });
     speller

@@ -6,10 +6,12 @@ use rayon::prelude::*;
 
 use crate::base::math::kernel::{add_scaled, argmax, centre_rows, dot};
 use crate::lexicon::WordList;
+use crate::text::corrections::Overrides;
 use crate::text::dictionaries::Dictionaries;
 use crate::text::doc::{DIMENSIONS, WordUsage};
 use crate::text::taggers::table::{Table, hash, mix};
 use crate::text::taggers::usage::{UNIT, Usage};
+use crate::text::taggers::{Depth, Taggers};
 use crate::text::tokens::TokenKind;
 
 const CLUSTERS: [usize; 2] = [48, 250];
@@ -24,12 +26,17 @@ pub struct WordVectors {
     pub values: [Vec<f32>; 2],
 }
 
-pub fn learn(tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
+pub fn learn(bootstrap: &Taggers, tweets: &[&str], vectors: &WordVectors) -> Result<Usage> {
     let mut words: HashMap<u64, u32> = HashMap::default();
     let mut pairs: HashMap<[u64; 2], u32> = HashMap::default();
     let mut capitals: HashMap<u64, [u32; 2]> = HashMap::default();
     for tweet in tweets {
-        let doc = crate::text::first::read(tweet, &Dictionaries::default());
+        let doc = bootstrap.read(
+            tweet,
+            &Dictionaries::default(),
+            Depth::Spellings,
+            &Overrides::default(),
+        );
         let has_case = doc.tokens.iter().any(|token| token.spelling.capitalised);
         let mut before = None;
         for (place, token) in doc.tokens.iter().enumerate() {

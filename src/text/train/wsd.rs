@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::adagrad::{AdaGrad, neg_gradients, shuffled_epochs};
 use super::usage::to_unit_length;
 use crate::base::math::kernel::{add_scaled, dot};
-use crate::lexicon::{LEXICON, PartOfSpeech, Sense};
+use crate::lexicon::{Lexicon, PartOfSpeech, Sense};
 use crate::text::corrections::Overrides;
 use crate::text::dictionaries::Dictionaries;
 use crate::text::doc::{DIMENSIONS, SenseCandidate};
@@ -36,17 +36,18 @@ pub fn learn(
     taggers: &Taggers,
     dictionaries: &Dictionaries,
 ) -> SenseModel {
-    let count = LEXICON.wordnet.synset_count();
+    let lexicon = taggers.lexicon;
+    let count = lexicon.wordnet.synset_count();
     let mut names = vec![0u8; count.div_ceil(8)];
     for synset in 0..count {
         let is_name =
-            LEXICON.wordnet.synset(synset as u32).words[0].starts_with(char::is_uppercase);
+            lexicon.wordnet.synset(synset as u32).words[0].starts_with(char::is_uppercase);
         names[synset / 8] |= u8::from(is_name) << (synset % 8);
     }
     let model = SenseModel { names: names.into(), ..SenseModel::default() };
     let ask = |document: &Vec<GoldText>| examples(document, taggers, dictionaries, &model);
     let examples: Vec<Example> = documents.par_iter().flat_map_iter(ask).collect();
-    let mut vectors = gloss_vectors(&taggers.usage);
+    let mut vectors = gloss_vectors(lexicon, &taggers.usage);
     let mut optimiser = AdaGrad::new(0.08, 1.0);
     for Example { context, choices, right } in
         shuffled_epochs(examples.len(), 2).map(|at| &examples[at])
@@ -73,7 +74,7 @@ pub fn learn(
         }
     }
     let (mut rows, mut kept) = (Vec::new(), vec![0; DIMENSIONS]);
-    for (vector, is_needed) in vectors.iter().zip(ambiguous_synsets(&taggers.usage)) {
+    for (vector, is_needed) in vectors.iter().zip(ambiguous_synsets(lexicon, &taggers.usage)) {
         rows.extend(
             u16::try_from(kept.len() / DIMENSIONS)
                 .ok()
@@ -105,7 +106,7 @@ fn examples(
         let doc = taggers.read(&text.text, dictionaries, Depth::Expressions, &Overrides::default());
         let doc_context = DocContext::new(&doc);
         examples.extend(text.words.iter().filter_map(|word| {
-            let (_, sense) = LEXICON.wordnet.by_key(word.senses.first()?)?;
+            let (_, sense) = doc.lexicon.wordnet.by_key(word.senses.first()?)?;
             let target = model.target(&doc, word.tokens(&doc.tokens).next()?)?;
             let is_rival =
                 |choice: &&SenseCandidate| choice.sense.part_of_speech == sense.part_of_speech;
@@ -128,8 +129,8 @@ fn examples(
 }
 
 /// For each synset, whether it is one of several senses of a lemma that is in use.
-fn ambiguous_synsets(usage: &Usage) -> Vec<bool> {
-    let (wordnet, mut lemmas) = (&LEXICON.wordnet, LEXICON.wordnet.lemmas().stream());
+fn ambiguous_synsets(lexicon: &Lexicon, usage: &Usage) -> Vec<bool> {
+    let (wordnet, mut lemmas) = (&lexicon.wordnet, lexicon.wordnet.lemmas().stream());
     let mut is_rival = vec![false; wordnet.synset_count()];
     while let Some((lemma, _)) = lemmas.next() {
         let lemma = String::from_utf8_lossy(lemma);
@@ -145,11 +146,11 @@ fn ambiguous_synsets(usage: &Usage) -> Vec<bool> {
     is_rival
 }
 
-fn gloss_vectors(usage: &Usage) -> Vec<[f32; DIMENSIONS]> {
+fn gloss_vectors(lexicon: &Lexicon, usage: &Usage) -> Vec<[f32; DIMENSIONS]> {
     let synsets = || {
-        (0..LEXICON.wordnet.synset_count() as u32)
+        (0..lexicon.wordnet.synset_count() as u32)
             .into_par_iter()
-            .map(|at| LEXICON.wordnet.synset(at))
+            .map(|at| lexicon.wordnet.synset(at))
     };
     let mut own: Vec<[f32; DIMENSIONS]> = Vec::new();
     own.par_extend(synsets().map(|synset| {

@@ -2,10 +2,9 @@
 
 use super::phrases::{PhraseMatch, other_form, source};
 use super::{Candidate, LIGHT_VERBS, PARTICLES};
-use crate::lexicon::{LEXICON, PartOfSpeech};
-use crate::text::doc::{Doc, Mwe, MweKind, MweSource, Tag, Token};
+use crate::lexicon::{MweKind, PartOfSpeech};
+use crate::text::doc::{Doc, Mwe, MweSource, Tag, Token};
 use crate::text::span::Span;
-use crate::text::taggers::idioms::IDIOMS;
 use crate::text::tokens::TokenKind;
 
 /// The `chosen` expressions, and the acronyms outside them, in order.
@@ -92,7 +91,7 @@ pub fn dictionary_form(doc: &Doc, tokens: Span) -> String {
 fn kind(doc: &Doc, tokens: Span, lemma: &str, sources: u8) -> MweKind {
     let tag = |token: usize| doc.tokens[token].tag;
     let is_like =
-        |part: PartOfSpeech| sources & source::WORDNET != 0 && LEXICON.wordnet.has(lemma, part);
+        |part: PartOfSpeech| sources & source::WORDNET != 0 && doc.lexicon.wordnet.has(lemma, part);
     let (first, last) = (tokens.first(), tokens.last());
     let is_verb = matches!(tag(first), Tag::Verb | Tag::Auxiliary)
         || is_like(PartOfSpeech::Verb) && !is_like(PartOfSpeech::Noun);
@@ -111,7 +110,7 @@ fn kind(doc: &Doc, tokens: Span, lemma: &str, sources: u8) -> MweKind {
     let is_figurative = tokens.count() > 2
         && tokens.iter().any(|token| tag(token) == Tag::Noun)
         && !lemma.starts_with("go_to");
-    if let Some(idiom) = IDIOMS.get(lemma).filter(|_| names < tokens.count()) {
+    if let Some(idiom) = doc.lexicon.idioms().get(lemma).filter(|_| names < tokens.count()) {
         idiom.kind
     } else if 2 * names > tokens.count()
         || tag(last) == Tag::Name

@@ -1,13 +1,11 @@
 //! Ranks a word's WordNet senses by how common each is, by the words beside it, and by how near
 //! each sense's vector lies to the tweet's.
 
-pub mod word_sense;
+mod ranking;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::sync::LazyLock;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -16,8 +14,8 @@ use super::sentence::Sentence;
 use super::table::{Table, hash, keys, mix};
 use super::{Depth, Taggers};
 use crate::base::math::kernel::{argmax, dot, dot_i8, prefetch, vectorised};
-use crate::lexicon::{LEXICON, PartOfSpeech};
-use crate::text::doc::{ChosenSense, DIMENSIONS, Doc, MweKind, MweSource, SenseCandidate, Tag};
+use crate::lexicon::{Lexicon, MweKind, PartOfSpeech};
+use crate::text::doc::{ChosenSense, DIMENSIONS, Doc, MweSource, SenseCandidate, Tag};
 use crate::text::span::Span;
 
 /// The size of a step in a sense's vector.
@@ -26,15 +24,6 @@ pub const VECTOR_STEP: f32 = 1.0 / 32.0;
 pub const CONTEXT_STEPS: f32 = 127.0;
 /// Tokens this near count again, beside the whole text.
 const NEAR: usize = 3;
-
-const TWEET_SENSES: &str = include_str!("../../../../data/words/senses.txt");
-/// Senses that tweets often mean, and WordNet's texts from 1961 seldom do.
-static USUAL_IN_TWEETS: LazyLock<HashSet<(&str, u32)>> = LazyLock::new(|| {
-    let senses = TWEET_SENSES.lines().filter_map(|key| LEXICON.wordnet.by_key(key));
-    senses.map(|(lemma, sense)| (lemma, sense.synset)).collect()
-});
-static NEWER_THAN_WORDNET: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| TWEET_SENSES.lines().filter(|line| !line.contains(['%', '#'])).collect());
 
 /// This is the learned model for word sense disambiguation (WSD).
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -50,23 +39,30 @@ pub struct SenseModel {
     pub names: Cow<'static, [u8]>,
 }
 
-pub fn sense_candidates(lemmas: &[(PartOfSpeech, String)], form: &str) -> Vec<SenseCandidate> {
+pub fn sense_candidates(
+    lexicon: &Lexicon,
+    lemmas: &[(PartOfSpeech, String)],
+    form: &str,
+) -> Vec<SenseCandidate> {
+    let tweet_senses = lexicon.tweet_senses();
     let mut all = Vec::new();
     for (((part, lemma), senses), place) in
-        lemmas.iter().zip(LEXICON.wordnet.senses_of_each(lemmas)).zip(0..)
+        lemmas.iter().zip(lexicon.wordnet.senses_of_each(lemmas)).zip(0..)
     {
         let uses: u32 = senses.clone().map(|sense| sense.tag_count).sum();
         // WordNet reads "me" as Maine and "m" as a metre.
         let is_symbol = lemma.len() < 3
             && !matches!(lemma.as_str(), "tv" | "uk" | "dj" | "cd" | "pc")
-            || LEXICON.words.is_stop_word(lemma) && uses < 10;
-        if is_symbol && *part == PartOfSpeech::Noun || NEWER_THAN_WORDNET.contains(lemma.as_str()) {
+            || lexicon.words.is_stop_word(lemma) && uses < 10;
+        if is_symbol && *part == PartOfSpeech::Noun
+            || tweet_senses.newer_than_wordnet.contains(lemma.as_str())
+        {
             continue;
         }
         let granted = 6 + uses;
         all.extend(senses.zip(0..).map(|(sense, rank)| SenseCandidate {
             count: sense.tag_count
-                + granted * u32::from(USUAL_IN_TWEETS.contains(&(lemma, sense.synset))),
+                + granted * u32::from(tweet_senses.usual.contains(&(lemma, sense.synset))),
             key: mix(hash(lemma), sense.synset.into()),
             is_inflected: lemma != form,
             lemma: place,
@@ -228,7 +224,7 @@ impl SenseModel {
                     MweKind::Compound | MweKind::Name => Some(PartOfSpeech::Noun),
                     _ => None,
                 };
-                let own = || sense_candidates(&as_lemmas(&mwe.lemma), &mwe.lemma);
+                let own = || sense_candidates(doc.lexicon, &as_lemmas(&mwe.lemma), &mwe.lemma);
                 (mwe.tokens, (mwe.tokens.first() == token).then(own)?.into(), part)
             }
             // A word of an idiom does not have its own sense, nor Taylor Swift a bird's.
