@@ -16,6 +16,7 @@ use crate::corpus::{dataset_name, is_aside};
 use crate::embedding::VectorFile;
 use crate::error::Problem;
 use crate::lexicon::{ListFile, ResourceKind, read_list};
+use crate::text::LanguagePack;
 use crate::workspace::records::resources::FORMAT;
 use crate::workspace::sources::source_name;
 use crate::workspace::{ResourceInfo, Workspace, free_name};
@@ -125,7 +126,13 @@ fn read_resource(
             bail!("{} is not in word2vec's text or binary format, nor in GloVe's", path.display())
         }
         None => {
-            let file = read_list(path, lines::open(path)?, encoding, kind)?;
+            let file = read_list(
+                path,
+                lines::open(path)?,
+                encoding,
+                kind,
+                LanguagePack::built_in().lexicon(),
+            )?;
             (file.kind, file.list.count(), notes(&file), FORMAT.encode(&file.list)?)
         }
     };

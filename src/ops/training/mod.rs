@@ -28,7 +28,7 @@ use crate::error::{Listing, Problem, Remedy};
 use crate::lexicon::ResourceKind;
 use crate::model::{
     Channel, Device, Encoder, EncoderParts, Example, FineTuneData, LearnedTexts, Model,
-    ScratchInput, Speed, Start, TrainContext, TrainOutput, is_lemma,
+    ScratchInput, Speed, Start, TrainContext, TrainOutput,
 };
 use crate::text::Depth;
 use crate::workspace::{NamedModel, Workspace};
@@ -234,7 +234,7 @@ fn build_encoder(
             learned.iter().map(|learned| &learned.1.vocabulary).chain([&own_words]);
         has(Channel::Word2vec)
             && (row < COMMON_VECTORS || vocabularies.any(|known| known.number(word).is_some()))
-            || has(Channel::Wne) && is_lemma(word)
+            || has(Channel::Wne) && pipeline.pack.lexicon().wordnet.is_lemma(word)
     };
     let users_vectors = vectors.map(|info| info.read_vectors(is_needed, progress)).transpose()?;
     let encoder = EncoderParts { pipeline, learned, users_vectors, own_words }.combine(preset);
