@@ -9,10 +9,10 @@ use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::choices::Choices;
 use super::corpus::{Corpus, Subsampler};
 use super::huffman::Tree;
 use super::senses::Senses;
+use super::sigmoid::SigmoidTable;
 use super::vectors::Vectors;
 use super::vocabulary::Vocabulary;
 use crate::base::Random;
@@ -28,6 +28,7 @@ const MIN_SHARE: f32 = 0.08;
 /// uses. Counts that follow only the last few dozen uses lose senses by chance.
 const COUNT_MEMORY: f32 = 10.0;
 
+/// These are AdaGram's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AdaGramSettings {
@@ -201,7 +202,7 @@ impl<'s> AdaGram<'s> {
             let prototype = &self.prototypes[sense * width..][..width];
             for (&fork, prob) in forks.iter().zip(&mut side_chances[index * forks.len()..]) {
                 let activation = dot(prototype, &self.forks[fork * width..][..width]);
-                let (table, [left, right]) = (Choices::table(), turns[fork]);
+                let (table, [left, right]) = (SigmoidTable::get(), turns[fork]);
                 *prob = table.prob(activation);
                 posterior[index] -=
                     left * table.cost(activation, 0) + right * table.cost(activation, 1);

@@ -30,7 +30,6 @@ pub use explain::explanation::{
 };
 pub use input::channels::{Channel, EncoderParts, depth, recipes};
 pub use input::encoder::Encoder;
-pub use input::wne::is_lemma;
 pub use kind::{Cost, KindSpec, ModelKind, ScratchInput, Start};
 pub use precomputed::PrecomputedPredictions;
 pub use store::learned::LearnedTexts;
@@ -71,6 +70,7 @@ impl Model {
 
     pub fn unpack(package: &Package) -> Result<Self> {
         let Package { manifest, parts } = package;
+        manifest.check_format()?;
         let classes = LabelSet::new(manifest.card.labels.names())?.count();
         let classifier = (manifest.card.system.spec().load)(parts, classes)?;
         Ok(Self {

@@ -11,8 +11,9 @@ use super::doc::Doc;
 use super::pipeline::Pipeline;
 use super::tokens::TokenKind;
 use crate::base::progress::Progress;
-use crate::lexicon::{LEXICON, WordList};
+use crate::lexicon::WordList;
 
+/// These settings say how common and how strongly associated a collocation must be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CollocationSettings {
@@ -31,22 +32,22 @@ struct WordType {
 }
 
 /// Some texts as one stream of word numbers. The stand-in at [`BREAK`] has a count of 0.
-struct Numbered {
+struct WordStream {
     types: Vec<WordType>,
     numbers: HashMap<CompactString, u32>,
     stream: Vec<u32>,
 }
 
-impl Numbered {
+impl WordStream {
     fn new() -> Self {
         let types = vec![WordType { form: "".into(), count: 0, is_stop_word: true }];
         Self { types, numbers: HashMap::default(), stream: Vec::new() }
     }
 
     /// Counts a word so many more times, and gives its number.
-    fn count(&mut self, form: &str, times: u32) -> u32 {
+    fn count(&mut self, form: &str, times: u32, is_stop_word: impl Fn() -> bool) -> u32 {
         let number = self.numbers.get(form).copied().unwrap_or_else(|| {
-            let is_stop_word = LEXICON.words.is_stop_word(form);
+            let is_stop_word = is_stop_word();
             self.numbers.insert(form.into(), self.types.len() as u32);
             self.types.push(WordType { form: form.into(), count: 0, is_stop_word });
             self.types.len() as u32 - 1
@@ -55,14 +56,14 @@ impl Numbered {
         number
     }
 
-    fn add(&mut self, reading: &Doc) {
-        for (place, token) in reading.tokens.iter().enumerate() {
+    fn add(&mut self, doc: &Doc) {
+        for (place, token) in doc.tokens.iter().enumerate() {
             if token.kind != TokenKind::Word {
                 self.stream.push(BREAK);
                 continue;
             }
-            for form in reading.normalized(place).split(' ') {
-                let number = self.count(form, 1);
+            for form in doc.normalized(place).split(' ') {
+                let number = self.count(form, 1, || doc.lexicon.words.is_stop_word(form));
                 self.stream.push(number);
             }
         }
@@ -73,7 +74,9 @@ impl Numbered {
         if self.stream.is_empty() {
             return later;
         }
-        let words = later.types[1..].iter().map(|word| self.count(&word.form, word.count));
+        let words = later.types[1..]
+            .iter()
+            .map(|word| self.count(&word.form, word.count, || word.is_stop_word));
         let own: Vec<u32> = [BREAK].into_iter().chain(words).collect();
         self.stream.extend(later.stream.iter().map(|&word| own[word as usize]));
         self
@@ -87,14 +90,16 @@ pub fn find_collocations(
     settings: &CollocationSettings,
     progress: &Progress,
 ) -> Result<WordList> {
-    let add_task = |mut numbered: Numbered, task: &[&str]| {
-        task.iter().for_each(|text| numbered.add(&pipeline.read(text)));
-        progress.advance(task.len()).map(|()| numbered)
+    let add_task = |mut words_so_far: WordStream, task: &[&str]| {
+        for text in task {
+            words_so_far.add(&pipeline.read(text));
+        }
+        progress.advance(task.len()).map(|()| words_so_far)
     };
-    let Numbered { types, stream, .. } = texts
+    let WordStream { types, stream, .. } = texts
         .par_chunks(Pipeline::TEXTS_PER_TASK)
-        .try_fold(Numbered::new, add_task)
-        .try_reduce(Numbered::new, |earlier, later| Ok(earlier.followed_by(later)))?;
+        .try_fold(WordStream::new, add_task)
+        .try_reduce(WordStream::new, |earlier, later| Ok(earlier.followed_by(later)))?;
     let count = |word: u32| types[word as usize].count;
     let is_edge = |word: u32| !types[word as usize].is_stop_word;
     let total: u32 = types.iter().map(|word| word.count).sum();

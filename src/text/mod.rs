@@ -1,37 +1,52 @@
 //! The one text pipeline that training, prediction and display share: tokens → standard spellings →
 //! parts of speech → multi-word expressions → senses → the units that a model reads.
 
-mod collocations;
-pub mod corrections;
-mod dictionaries;
-pub mod doc;
-mod elongation;
-pub mod eval;
-mod features;
-mod first;
-mod memo;
-mod negation;
-mod pipeline;
+// Each group uses only those above it.
+mod normalize;
 mod span;
-mod spelling;
-pub mod taggers;
-#[cfg(test)]
-mod tests;
 mod tokens;
-#[cfg(feature = "data-tools")]
-pub mod train;
+
+mod doc;
+
+mod features;
+mod negation;
+mod taggers;
+
+mod pack;
+
+mod corrections;
+
+mod dictionaries;
+
+mod pipeline;
+
+mod collocations;
+pub mod eval;
 mod units;
 
+#[cfg(feature = "data-tools")]
+pub mod train;
+
+#[cfg(test)]
+mod tests;
+
 pub use collocations::{CollocationSettings, find_collocations};
-pub use corrections::{FixKind, FixList, FixTarget, Fixes, GAP, REJECTED};
+pub use corrections::{FixKind, FixList, FixTarget, Fixes, GAP, Overrides, REJECTED};
 pub use dictionaries::Dictionaries;
-pub use doc::{Doc, Mwe, MweKind, MweSource, Token};
+pub use doc::{Doc, Mwe, MweSource, Tag, Token, WordSense};
 pub use features::{FEATURE_COUNT, FEATURE_STEP, Feature, Features};
-pub use first::choose_senses as look_up_senses;
 pub use negation::Negation;
-pub use pipeline::{Depth, Manner, Overrides, PIPELINE_VERSION, Pipeline, TextSettings};
+pub use normalize::lower_case;
+pub use pack::{FIRST_PACK_HASH, LanguagePack};
+pub use pipeline::{PIPELINE_VERSION, Pipeline, TextSettings};
 pub use span::Span;
-pub use spelling::lower_case;
-pub use taggers::{TAGGERS, Tag, WordSense, dictionary_form, gloss};
+pub use taggers::Depth;
+pub use taggers::mwe::describe::dictionary_form;
 pub use tokens::{TokenKind, tokenise};
 pub use units::Unit;
+
+pub use crate::lexicon::MweKind;
+
+/// Only the app's help uses this. All else takes its language pack's taggers.
+pub static TAGGERS: std::sync::LazyLock<&taggers::Taggers> =
+    std::sync::LazyLock::new(|| LanguagePack::built_in().taggers());

@@ -1,8 +1,8 @@
 //! Which words a negation bears on: those after it, to the end of its clause.
 
-use super::doc::{Doc, MweKind};
-use super::taggers::Tag;
+use super::doc::{Doc, Tag};
 use super::tokens::TokenKind;
+use crate::lexicon::MweKind;
 
 const CLAUSE_OPENERS: [&str; 15] = [
     "but", "because", "although", "though", "however", "while", "whereas", "unless", "until",
@@ -10,6 +10,7 @@ const CLAUSE_OPENERS: [&str; 15] = [
 ];
 const SUBJECTS: [&str; 5] = ["i", "he", "she", "we", "they"];
 
+/// This is the part that a token plays in a negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Negation {

@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::corrections::Overrides;
 use super::dictionaries::Dictionaries;
 use super::doc::Doc;
-use super::first;
-use super::span::Span;
-use super::taggers::{TAGGERS, Taggers};
+use super::pack::LanguagePack;
+use super::taggers::{Depth, Taggers};
 
-/// Raise this when a change to the code, the word lists or the taggers alters what a model reads,
-/// and keep the old way for the models that have it. Kept embeddings and indexes are keyed by it.
+/// The version of the code that reads a tweet, as the language pack's hash is of the data. Raise it
+/// when a change to the code alters what a model reads. Caches and kept embeddings are keyed by it.
 pub const PIPELINE_VERSION: u32 = 2;
 
+/// These settings say which tokens a model leaves out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TextSettings {
@@ -31,85 +32,56 @@ impl TextSettings {
     }
 }
 
-/// How much of the analysis a model reads. Each level has those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Depth {
-    Spellings,
-    Expressions,
-    /// The senses of those words that SentiWordNet scores.
-    PolarSenses,
-    Senses,
-}
-
-/// The way in which a model's tweets are read. There is a variant for each pipeline version.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Manner {
-    #[default]
-    LookUp,
-    Taggers(Depth),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
+/// A pipeline reads tweets for one model, in training, prediction and display alike.
+#[derive(Clone)]
 pub struct Pipeline {
+    pub pack: &'static LanguagePack,
     pub settings: TextSettings,
     pub dictionaries: Arc<Dictionaries>,
-    /// Stored apart, since the first models have none.
-    #[serde(skip)]
-    pub manner: Manner,
-}
-
-/// A user's word against the taggers', on one tweet. Places count its tokens.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Overrides {
-    /// Tokens that make an expression, or that do not.
-    pub expressions: Vec<(Span, bool)>,
-    /// A word's first token, and its WordNet synset.
-    pub senses: Vec<(usize, u32)>,
-    /// A word's first token, and the number of its AdaGram sense.
-    pub induced: Vec<(usize, usize)>,
+    /// How much of the analysis the model reads.
+    pub depth: Depth,
 }
 
 impl Pipeline {
     pub const TEXTS_PER_TASK: usize = 256;
 
-    pub fn no_deeper_than(&self, most: Depth) -> Self {
-        let manner = match self.manner {
-            Manner::Taggers(depth) => Manner::Taggers(depth.min(most)),
-            older => older,
-        };
-        Self { manner, ..self.clone() }
+    /// A pipeline that adds nothing to its pack.
+    pub fn new(pack: &'static LanguagePack, settings: TextSettings, depth: Depth) -> Self {
+        Self { pack, settings, dictionaries: Arc::default(), depth }
     }
 
-    /// As much as the model uses.
+    pub fn no_deeper_than(&self, most: Depth) -> Self {
+        Self { depth: self.depth.min(most), ..self.clone() }
+    }
+
+    /// Analyses a text only as deeply as the model reads.
     pub fn read<'t>(&self, text: &'t str) -> Doc<'t> {
         self.read_all(&[text]).swap_remove(0)
     }
 
-    /// Quickest for [`Self::TEXTS_PER_TASK`] at a time.
+    /// The same for many texts. It is quickest for [`Self::TEXTS_PER_TASK`] at a time.
     pub fn read_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
-        match self.manner {
-            Manner::LookUp => {
-                texts.iter().map(|text| first::read(text, &self.dictionaries)).collect()
-            }
-            Manner::Taggers(depth) => {
-                TAGGERS.read_all(texts, &self.dictionaries, depth, &Overrides::default())
-            }
-        }
+        self.pack.taggers().read_all(texts, &self.dictionaries, self.depth, &Overrides::default())
+    }
+
+    /// Analyses a text in full. The model finds the same units in this as in [`Self::read`].
+    pub fn analyse<'t>(&self, text: &'t str, overrides: &Overrides) -> Doc<'t> {
+        self.pack.taggers().read(text, &self.dictionaries, Depth::Senses, overrides)
     }
 
     pub fn analyse_all<'t>(&self, texts: &[&'t str]) -> Vec<Doc<'t>> {
-        TAGGERS.read_all(texts, &self.dictionaries, Depth::Senses, &Overrides::default())
-    }
-
-    /// All that the taggers can say. A model that reads by them finds the same units in it.
-    pub fn analyse<'t>(&self, text: &'t str, overrides: &Overrides) -> Doc<'t> {
-        TAGGERS.read(text, &self.dictionaries, Depth::Senses, overrides)
+        self.pack.taggers().read_all(
+            texts,
+            &self.dictionaries,
+            Depth::Senses,
+            &Overrides::default(),
+        )
     }
 }
 
 impl Taggers {
     pub(super) fn read<'t>(
-        &self,
+        &'t self,
         text: &'t str,
         dictionaries: &Dictionaries,
         depth: Depth,
@@ -120,38 +92,47 @@ impl Taggers {
 
     /// Each tagger takes all the texts in turn, so that its weights stay in the processor's cache.
     fn read_all<'t>(
-        &self,
+        &'t self,
         texts: &[&'t str],
         dictionaries: &Dictionaries,
         depth: Depth,
         overrides: &Overrides,
     ) -> Vec<Doc<'t>> {
         let spell = |&text: &&'t str| {
-            let tokens = self.spell(text, dictionaries);
-            Doc { text, tokens, mwes: Vec::new(), senses: Vec::new() }
+            let tokens = dictionaries.spell(self, text);
+            Doc {
+                text,
+                tokens,
+                mwes: Vec::new(),
+                senses: Vec::new(),
+                lexicon: self.lexicon,
+                sense_ranker: &self.wsd,
+            }
         };
-        let mut readings: Vec<Doc> = texts.iter().map(spell).collect();
+        let mut docs: Vec<Doc> = texts.iter().map(spell).collect();
         if depth < Depth::Expressions {
-            return readings;
+            return docs;
         }
-        readings.iter_mut().for_each(|reading| self.tag(&mut reading.tokens));
+        for doc in &mut docs {
+            self.tag(&mut doc.tokens);
+        }
         let matches: Vec<_> =
-            readings.iter().map(|reading| self.phrases.matches(reading, dictionaries)).collect();
+            docs.iter().map(|doc| self.phrases.matches(doc, dictionaries.phrases())).collect();
         let mut overrides = vec![overrides.clone(); texts.len()];
-        for ((reading, overrides), matches) in readings.iter_mut().zip(&mut overrides).zip(matches)
-        {
-            let lemmas = dictionaries.fixes.apply(reading, overrides);
-            reading.mwes = self.find_expressions(reading, matches, &overrides.expressions);
+        for ((doc, overrides), matches) in docs.iter_mut().zip(&mut overrides).zip(matches) {
+            let lemmas = dictionaries.fixes.apply(doc, overrides);
+            doc.mwes = self.find_expressions(doc, matches, &overrides.expressions);
             for (tokens, lemma) in lemmas {
-                let own = reading.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens);
-                own.for_each(|mwe| mwe.lemma = lemma.into());
+                for mwe in doc.mwes.iter_mut().filter(|mwe| mwe.tokens == tokens) {
+                    mwe.lemma = lemma.into();
+                }
             }
         }
         if depth >= Depth::PolarSenses {
-            for (reading, overrides) in readings.iter_mut().zip(&overrides) {
-                reading.senses = self.choose_senses(reading, depth, &overrides.senses);
+            for (doc, overrides) in docs.iter_mut().zip(&overrides) {
+                doc.senses = self.choose_senses(doc, depth, &overrides.senses);
             }
         }
-        readings
+        docs
     }
 }

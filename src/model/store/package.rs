@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
@@ -12,13 +12,15 @@ use crate::base::display::counted;
 use crate::base::io::storage::{Format, content_hash};
 use crate::corpus::LabelSet;
 use crate::model::input::encoder::FIXES;
-use crate::model::{Channel, ModelKind, Parts};
-use crate::text::{Fixes, PIPELINE_VERSION};
+use crate::model::{Channel, ModelKind, Parts, Start};
+use crate::text::{FIRST_PACK_HASH, Fixes, LanguagePack, PIPELINE_VERSION};
 
 /// The name of the built-in model.
 pub const STARTER: &str = "starter";
 
 pub const FORMAT: Format = Format { kind: "model", version: 3 };
+/// The format that the first release wrote.
+const OLDEST_FORMAT: u32 = 3;
 
 /// What a model is, and where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +32,9 @@ pub struct Card {
     #[serde(default)]
     pub two_way: bool,
     pub pipeline_version: u32,
+    /// The hash of the language pack that it was made with. With none, that is the first release's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language_pack: Option<String>,
     pub seed: u64,
     pub preset: String,
     /// The preset's settings in TOML, as a record only.
@@ -62,6 +67,7 @@ impl Card {
             channels: Vec::new(),
             two_way: false,
             pipeline_version: PIPELINE_VERSION,
+            language_pack: Some(LanguagePack::built_in().hash().into()),
             seed: 0,
             preset: String::new(),
             settings: String::new(),
@@ -77,6 +83,14 @@ impl Card {
         }
     }
 
+    /// Whether it learned from the analyses of another language pack than the one that it now reads with.
+    /// A transformer and a file of predictions use no pack.
+    pub fn has_other_pack(&self) -> bool {
+        let own = self.language_pack.as_deref().unwrap_or(FIRST_PACK_HASH);
+        matches!(self.system.spec().start, Start::Embeddings(_))
+            && own != LanguagePack::built_in().hash()
+    }
+
     /// One line on how the model was made.
     pub fn origin(&self) -> String {
         let start = match &self.parent {
@@ -87,23 +101,41 @@ impl Card {
             None if let Some(source) = &self.source => format!("added from {source}"),
             None => format!("{} preset", self.preset),
         };
-        let taught = self.teacher.as_ref().map(|teacher| format!(", taught by {teacher}"));
-        let start = start + &taught.unwrap_or_default();
-        match self.corrections {
-            0 => start,
-            corrections => format!("{start}, {}", counted(corrections, "correction")),
+        let mut clauses = vec![start];
+        if let Some(teacher) = &self.teacher {
+            clauses.push(format!("taught by {teacher}"));
         }
+        if self.corrections > 0 {
+            clauses.push(counted(self.corrections, "correction"));
+        }
+        if self.has_other_pack() {
+            clauses.push("reads with a different language pack than it was trained with".into());
+        }
+        clauses.join(", ")
     }
 }
 
 /// A model's card, and the content hash of each of its parts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
+    /// The format of the record that it was read from, if any. Writing a record adds its own.
+    #[serde(default, skip_serializing)]
+    format: Option<u32>,
     pub card: Card,
     pub parts: BTreeMap<String, String>,
 }
 
 impl Manifest {
+    /// Fails for a model from before the first release. Such a model can still be listed and removed.
+    pub fn check_format(&self) -> Result<()> {
+        if let Some(format @ ..OLDEST_FORMAT) = self.format {
+            bail!(
+                "this model is in format {format}, from before misread's first release, and cannot be opened; train it again"
+            );
+        }
+        Ok(())
+    }
+
     /// The same for models that predict alike, whatever they are called.
     pub fn identity(&self) -> String {
         let Card { labels, system, .. } = &self.card;
@@ -129,7 +161,7 @@ impl<'a> Package<'a> {
     pub fn new(card: Card, parts: Parts<'a>) -> Self {
         let hashes =
             parts.0.iter().map(|(name, bytes)| (name.clone(), content_hash(bytes))).collect();
-        Self { manifest: Manifest { card, parts: hashes }, parts }
+        Self { manifest: Manifest { format: None, card, parts: hashes }, parts }
     }
 
     pub fn starter() -> Result<&'static Package<'static>> {
@@ -141,6 +173,7 @@ impl<'a> Package<'a> {
     pub fn unbundle(bytes: &'a [u8]) -> Result<Self> {
         let bundle: Bundle = FORMAT.decode(bytes)?;
         let manifest: Manifest = FORMAT.parse_json(bundle.manifest.as_bytes())?;
+        manifest.check_format()?;
         let parts = bundle.parts.into_iter().map(|(name, bytes)| (name.into(), bytes[..].into()));
         // Hashes name files, so they are worked out here and never taken on trust.
         Ok(Self::new(manifest.card, Parts(parts.collect())))

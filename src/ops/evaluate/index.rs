@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::analysis::{Facet, Index, IndexBuilder, Term, TextAttribute, attributes};
 use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
-use crate::lexicon::LEXICON;
 use crate::model::{Encoder, Explanation, Method, Package};
 use crate::text::{Doc, Overrides, PIPELINE_VERSION, TokenKind};
 use crate::workspace::{NamedModel, OpenDataset, Workspace};
@@ -29,7 +28,8 @@ pub fn index(
     let manifest = if borrows { &Package::starter()?.manifest } else { &model.model.manifest };
     let parts = ["pipeline", "manner", "vocabulary", "senses", "fixes"]
         .map(|part| manifest.parts.get(part));
-    let key = format!("{parts:?} {knows_all} {PIPELINE_VERSION} {}", dataset.info.content);
+    let pack = model.model.classifier().pack().hash();
+    let key = format!("{parts:?} {knows_all} {PIPELINE_VERSION} {pack} {}", dataset.info.content);
     workspace.kept(&FORMAT, &key, || {
         let (data, encoder) = (&dataset.data, model.model.language());
         progress.begin("Indexing", data.rows().len());
@@ -72,8 +72,6 @@ pub fn causes_of(
 
 /// Each term of a tweet, with its bytes.
 fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range<usize>)> {
-    let older = encoder.older_reading(analysis.text);
-    let reading = older.as_ref().unwrap_or(analysis);
     let mut terms = Vec::with_capacity(3 * analysis.tokens.len());
     let mut add = |facet: Facet, name: String, tokens: Range<usize>| {
         terms.push((Term(facet, name), analysis.bytes(tokens)));
@@ -104,18 +102,19 @@ fn terms(analysis: &Doc, encoder: &Encoder, knows_all: bool) -> Vec<(Term, Range
     }
     for chosen in &analysis.senses {
         let lemma = analysis.lemma_of(chosen.tokens.first(), chosen.sense);
-        add(Facet::Sense, LEXICON.wordnet.key(lemma, chosen.sense), chosen.tokens.extent());
+        let key = analysis.lexicon.wordnet.key(lemma, chosen.sense);
+        add(Facet::Sense, key, chosen.tokens.extent());
     }
-    let units = encoder.units(reading);
+    let units = encoder.units(analysis);
     for (unit, column) in
-        units.iter().zip(encoder.columns(reading, &units)).filter(|(unit, _)| unit.is_content)
+        units.iter().zip(encoder.columns(analysis, &units)).filter(|(unit, _)| unit.is_content)
     {
         if let Some(number) = encoder.induced_number(&column) {
             add(Facet::Sense, format!("{}#{number}", unit.key), unit.tokens.extent());
         }
     }
     for (found, tokens) in
-        attributes::find(analysis, |token| !knows_all && encoder.lacks(reading, token))
+        attributes::find(analysis, |token| !knows_all && encoder.lacks(analysis, token))
     {
         add(Facet::TextAttribute, found.name().into(), tokens);
     }

@@ -1,61 +1,79 @@
 //! The learned taggers: spelling, parts of speech, expressions and senses. Each is a linear model
-//! over hashed features, compiled into the program. `docs/language.md` describes them.
+//! over hashed features. `docs/language.md` describes them.
 
-mod idioms;
 pub mod mwe;
-mod naming;
-pub(super) mod phrases;
 pub mod pos;
 mod profile;
-pub(super) mod respelling;
-pub(super) mod speller;
-mod splitting;
-pub(super) mod table;
-pub(super) mod usage;
-mod word_sense;
+pub mod score;
+mod sentence;
+pub mod speller;
+pub mod spelling_cache;
+pub mod table;
+pub mod usage;
 pub mod wsd;
-
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use idioms::{IDIOMS, gloss};
-pub use naming::dictionary_form;
-pub use pos::Tag;
-pub use profile::Profile;
-pub use word_sense::WordSense;
-
-use super::eval::Score;
-use crate::base::built_in::built_in;
+use super::doc::{Tag, Token};
 use crate::base::io::storage::Format;
+use crate::lexicon::Lexicon;
+use mwe::ROLES;
+use mwe::phrases::Phrases;
+use score::Score;
+use speller::Speller;
 use table::Table;
+use usage::Usage;
+use wsd::SenseModel;
 
 const FORMAT: Format = Format { kind: "taggers", version: 1 };
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(bound(deserialize = "'de: 'static"))]
+/// The taggers are the learned models that analyse a tweet, with their measured scores.
+#[derive(Clone)]
 pub struct Taggers {
-    pub usage: usage::Usage,
-    pub(super) speller: speller::Speller,
-    pub(super) parts: Table<{ Tag::LEARNED }>,
-    pub(super) phrases: phrases::Phrases,
-    pub(super) expressions: Table<{ mwe::ROLES }>,
-    pub(super) senses: wsd::SenseModel,
+    /// The lexicon that their features come from. It is stored apart.
+    pub(super) lexicon: &'static Lexicon,
+    pub usage: Usage,
+    pub(super) speller: Speller,
+    pub(super) pos: Table<{ Tag::LEARNED }>,
+    pub(super) phrases: Phrases,
+    pub(super) mwe: Table<ROLES>,
+    pub(super) wsd: SenseModel,
     /// Measured when they were built, on texts that they had not learned from.
     pub scores: Vec<Score>,
+    /// This stands in for the speller in the tagger build, until there is one.
+    pub(super) bootstrap_speller: Option<fn(&Self, &str) -> Vec<Token>>,
 }
 
-pub static TAGGERS: LazyLock<Taggers> = LazyLock::new(|| {
-    built_in!("taggers.bin").and_then(Taggers::decode).expect("the built-in taggers are valid")
-});
-
 impl Taggers {
-    pub fn decode(bytes: &'static [u8]) -> Result<Self> {
-        FORMAT.decode(bytes)
+    pub fn decode(lexicon: &'static Lexicon, bytes: &'static [u8]) -> Result<Self> {
+        let (usage, speller, pos, phrases, mwe, wsd, scores) = FORMAT.decode(bytes)?;
+        Ok(Self {
+            lexicon,
+            usage,
+            speller,
+            pos,
+            phrases,
+            mwe,
+            wsd,
+            scores,
+            bootstrap_speller: None,
+        })
     }
 
+    #[cfg(feature = "data-tools")]
     pub fn encode(&self) -> Result<Vec<u8>> {
-        FORMAT.encode(self)
+        let Self { usage, speller, pos, phrases, mwe, wsd, scores, .. } = self;
+        FORMAT.encode(&(usage, speller, pos, phrases, mwe, wsd, scores))
     }
+}
+
+/// The depth is how much of the analysis a model reads. Each level has those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Depth {
+    Spellings,
+    Expressions,
+    /// The senses of those words that SentiWordNet scores.
+    PolarSenses,
+    Senses,
 }
