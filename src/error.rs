@@ -49,6 +49,10 @@ pub type Wording = fn(&Remedy) -> Option<String>;
 
 /// The remedy that an error carries, under whatever context has been added to it.
 pub fn remedy_of(error: &anyhow::Error) -> Option<&Remedy> {
+    #[cfg(feature = "app")]
+    if error.is::<crate::base::io::lines::NotUtf8>() {
+        return Some(&Remedy::NameEncoding);
+    }
     error.downcast_ref::<Problem>()?.remedy.as_ref()
 }
 
@@ -130,7 +134,21 @@ pub enum Remedy {
     /// Vouch for one of these ways of matching rows to tweets.
     ChooseMatching(Vec<Matching>),
 
+    // A model with other labels than a dataset's.
+    /// Say what each of the model's labels counts as.
+    MapModelLabels,
+    /// Say what this label of the model's counts as.
+    MapModelLabel(String),
+    /// Leave out the tweets whose label the model lacks.
+    KeepModelLabels,
+
     // Training.
+    /// Train a classifier from this encoder.
+    FineTune,
+    AddVectors,
+    /// Train with a preset such as this one.
+    UsePreset(&'static str),
+    DropTeacher,
     AllowDownload,
     LearnFromTest,
     ChooseTrainingSets,
@@ -208,6 +226,7 @@ pub enum PredictionSource {
 #[derive(Clone, Debug)]
 pub enum Listing {
     Tweets,
+    Senses,
     Presets,
     /// The workspace's records of one kind, such as `model`.
     Records(String),

@@ -17,6 +17,7 @@
 
 // Each group uses only those above it. `docs/architecture.md` maps them.
 mod base;
+
 mod error;
 
 #[cfg(feature = "app")]

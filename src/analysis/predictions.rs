@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Confusion;
 use crate::base::math::kernel::argmax;
 use crate::corpus::{Label, LabelSet};
+use crate::error::{Problem, Remedy};
 
 /// For each of a model's labels, the dataset's label that it counts as. One that counts as none is
 /// left out, so that the model's next choice is taken.
@@ -40,7 +41,10 @@ impl LabelMap {
         for name in model.names() {
             ensure!(
                 map.0.contains_key(name),
-                "say what '{name}' counts as: --map {name}=LABEL, or {name}= to leave it out"
+                Problem::new(
+                    format!("say what '{name}' counts as"),
+                    Remedy::MapModelLabel(name.clone())
+                )
             );
         }
         ensure!(

@@ -74,6 +74,14 @@ pub fn advice(remedy: &Remedy) -> Option<String> {
         }
         Remedy::ChooseMatching(ways) => choose_matching(ways),
 
+        Remedy::MapModelLabels => "train a model on it, or say what each of the model's labels counts as with --map FROM=TO (FROM= leaves one out)".into(),
+        Remedy::MapModelLabel(name) => format!("give --map {name}=LABEL, or {name}= to leave it out"),
+        Remedy::KeepModelLabels => "train a model on it, or leave out the tweets with other labels, with --own-labels".into(),
+
+        Remedy::FineTune => "to fine-tune it, use `misread train --preset minilm --set transformer.base=ITS_NAME`".into(),
+        Remedy::AddVectors => "add them with `misread resource add FILE`".into(),
+        Remedy::UsePreset(name) => format!("try --preset {name}"),
+        Remedy::DropTeacher => "choose a preset such as default, or leave out --teacher".into(),
         Remedy::AllowDownload => "add --download to get it from Hugging Face".into(),
         Remedy::LearnFromTest => {
             "to learn from test tweets all the same, add --learn-from-test".into()
@@ -102,6 +110,7 @@ pub fn advice(remedy: &Remedy) -> Option<String> {
             format!("add it again from where it now is, or run `misread resource remove {name}`")
         }
         Remedy::LookUp(Listing::Tweets) => "`misread export` lists the ids".into(),
+        Remedy::LookUp(Listing::Senses) => "`misread word` lists its senses".into(),
         Remedy::LookUp(Listing::Presets) => "`misread presets` lists some that can".into(),
         Remedy::LookUp(Listing::Records(kind)) => format!("`misread {kind} list` names them"),
     })

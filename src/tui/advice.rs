@@ -31,6 +31,13 @@ pub fn advice(remedy: &Remedy) -> Option<String> {
         Remedy::NameMirror => {
             format!("try again, or download the files and open them with {}", key(Action::OpenFile))
         }
+        Remedy::MapModelLabels | Remedy::MapModelLabel(_) | Remedy::KeepModelLabels => {
+            press(Action::MapLabels, "says what the model's labels count as")
+        }
+        Remedy::FineTune => "choose one that has been trained as a classifier".into(),
+        Remedy::AddVectors => press(Action::AddResources, "adds them"),
+        Remedy::UsePreset(name) => format!("train from scratch with {name}"),
+        Remedy::DropTeacher => "train from scratch with default".into(),
         Remedy::LearnFromTest => press(Action::Train, "lets you choose what is learned from"),
         Remedy::ChooseTrainingSets => "choose the training sets in the training dialog".into(),
         Remedy::ChooseDevSet => press(Action::Manage, "changes a dataset's role"),

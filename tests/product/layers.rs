@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::sandbox::in_project;
 
 /// Lowest first.
-const LAYERS: [&[&str]; 11] = [
-    &["base", "error"],
+const LAYERS: [&[&str]; 12] = [
+    &["base"],
+    &["error"],
     &["report"],
     &["corpus", "lexicon"],
     &["text"],
@@ -118,5 +119,20 @@ fn the_parts_of_text_import_each_other_without_a_cycle() {
         let left: BTreeSet<String> = imports.keys().cloned().collect();
         imports.retain(|_, used| !used.is_disjoint(&left));
         assert!(imports.len() < left.len(), "there is a cycle among these: {imports:#?}");
+    }
+}
+
+#[test]
+fn nothing_below_the_front_ends_names_a_flag_or_a_command() {
+    let source = in_project("src");
+    let flag = regex::Regex::new(r"(?m)^[^/\n]*[ \x22](--[a-z]+|`misread [a-z{])").unwrap();
+    // The device is opened before the app is, so only the command line shows its errors.
+    let exempt = ["cli", "tui", "model/device.rs"].map(|path| source.join(path));
+    for file in files_under(&source, "rs") {
+        if !exempt.iter().any(|path| file.starts_with(path)) && !file.ends_with("tests.rs") {
+            let text = fs::read_to_string(&file).unwrap();
+            let code = text.split("\nmod tests {").next().unwrap();
+            assert!(!flag.is_match(code), "{}: {:?}", file.display(), flag.find(code));
+        }
     }
 }

@@ -1,24 +1,16 @@
 //! Reads a query into a tree of terms. It knows nothing of what the terms mean.
 
-use std::fmt;
 use std::ops::Range;
 
 const DEEPEST: usize = 32;
 
 /// What is wrong with a query, and where.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
 pub struct QueryError {
     /// Bytes of the query.
     pub place: Range<usize>,
     pub message: String,
-}
-
-impl std::error::Error for QueryError {}
-
-impl fmt::Display for QueryError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.message)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -11,8 +11,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::decompression;
 
-use crate::error::{Problem, Remedy};
-
 /// The longest row, in bytes. It bounds memory on a file that is not lines of text at all.
 pub const MAX_ROW_LENGTH: usize = 1 << 20;
 
@@ -57,9 +55,10 @@ pub fn place(path: &Path, line: usize) -> String {
     format!("{}, line {line}", path.display())
 }
 
-pub fn not_utf8() -> Problem {
-    Problem::new("this is not UTF-8 text", Remedy::NameEncoding)
-}
+/// A file's bytes are not text in the encoding that it was read with.
+#[derive(Debug, thiserror::Error)]
+#[error("this is not UTF-8 text")]
+pub struct NotUtf8;
 
 /// Reads a text line by line, and keeps count of where each line lies.
 pub struct Lines {
@@ -131,10 +130,7 @@ impl Lines {
             Some(self.other_encoding?.decode(error.as_bytes()).0.into_owned())
         };
         let line = String::from_utf8(bytes).map_or_else(other, Some);
-        Ok(Some(
-            line.filter(|line| memchr::memchr(0, line.as_bytes()).is_none())
-                .ok_or_else(not_utf8)?,
-        ))
+        Ok(Some(line.filter(|line| memchr::memchr(0, line.as_bytes()).is_none()).ok_or(NotUtf8)?))
     }
 
     /// A line that has yet to be read, from 0 for the next.

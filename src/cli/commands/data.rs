@@ -167,7 +167,7 @@ pub fn run(context: &mut Context, command: DataCommand) -> Result<()> {
             if !missing.is_empty() {
                 tell(&format!("The mirror does not have {}; going on without.", some_of(&missing)));
             }
-            report(context, &imports)
+            report(context, imports)
         }
         DataCommand::Datasets => manage(context, DatasetCommand::List),
         DataCommand::Dataset { command } => {
@@ -202,17 +202,18 @@ fn import(context: &mut Context, arguments: Import) -> Result<()> {
         tell(&Merged::summary(&merge.annotators));
         super::team::tell_notes(&merge);
     }
-    report(context, &imports)
+    report(context, imports)
 }
 
-fn report(context: &mut Context, imports: &[Imported]) -> Result<()> {
-    for import in imports {
-        import
-            .problems()
-            .iter()
-            .for_each(|problem| tell(&format!("{}: {}", import.info.name, problem.worded(advice))));
+fn report(context: &mut Context, mut imports: Vec<Imported>) -> Result<()> {
+    for import in &mut imports {
+        // The JSON gives each note with its advice too.
+        import.notes.word_remedies(advice);
+        for problem in import.problems() {
+            tell(&format!("{}: {problem}", import.info.name));
+        }
     }
-    context.output.list(imports, "<<><<", |import| {
+    context.output.list(&imports, "<<><<", |import| {
         [summary(&import.info), vec![format!("{} {}", import.read_as, import.status.note())]]
             .concat()
     })

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::base::display::{counted, grouped, some_of};
-use crate::error::{Problem, Remedy};
+use crate::error::{Problem, Remedy, Wording};
 
 /// One thing that is true of some rows of one file.
 #[derive(Clone, Debug, Serialize)]
@@ -73,6 +73,14 @@ impl Notes {
         self.remark(None, reason);
         if let Some(note) = self.remarks.iter_mut().rfind(|note| note.reason == reason) {
             note.remedy = Some(remedy);
+        }
+    }
+
+    /// Adds a front end's words for each remedy to its note.
+    pub fn word_remedies(&mut self, advice: Wording) {
+        for note in &mut self.remarks {
+            let problem = Problem { cause: note.reason.clone(), remedy: note.remedy.take() };
+            note.reason = problem.worded(advice);
         }
     }
 

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::network::{CLASSES, Design, Head, Network, POSITIONS};
 use super::tokenizer::{Recipe, read_tokenizer};
 use crate::base::io::storage;
+use crate::error::{Problem, Remedy};
 use crate::model::train::optimiser::Arithmetic;
 
 const CONFIG: &str = "config.json";
@@ -85,10 +86,10 @@ impl Config {
         let mut kinds = config.architectures.iter().flatten();
         let other = kinds.find(|kind| !kind.ends_with("ForSequenceClassification"));
         if let Some(kind) = other.filter(|_| wants_classifier) {
-            bail!(
-                "it is a {kind}, which does not classify texts; to fine-tune it, use \
-                 `misread train --preset minilm --set transformer.base=ITS_NAME`"
-            );
+            bail!(Problem::new(
+                format!("it is a {kind}, which does not classify texts"),
+                Remedy::FineTune
+            ));
         }
         Ok((config, family))
     }

@@ -6,6 +6,7 @@ use super::incremental::IncrementalPredictions;
 use crate::analysis::{LabelMap, Outcome, Predictions};
 use crate::base::io::storage::Format;
 use crate::base::progress::Progress;
+use crate::error::{Problem, Remedy};
 use crate::model::{Classifier, Cost, Device};
 use crate::text::PIPELINE_VERSION;
 use crate::workspace::{NamedModel, OpenDataset, Workspace};
@@ -43,14 +44,13 @@ pub fn incremental_outcome(
 ) -> Result<Outcome> {
     let (own, wanted) = (model.model.labels(), dataset.data.labels());
     let map = map.or_else(|| LabelMap::between(own, wanted)).with_context(|| {
-        let way = match own.is_within(wanted) {
-            true => "leave out the tweets with other labels, with --own-labels",
-            false => "say what each of the model's labels counts as with --map FROM=TO (FROM= leaves one out)",
-        };
-        format!(
-            "{} predicts {own}, but {} is labelled {wanted}; train a model on it, or {way}",
+        let cause = format!(
+            "{} predicts {own}, but {} is labelled {wanted}",
             model.name, dataset.info.name
-        )
+        );
+        let remedy =
+            if own.is_within(wanted) { Remedy::KeepModelLabels } else { Remedy::MapModelLabels };
+        Problem::new(cause, remedy)
     })?;
     if let Some(answers) = model.model.precomputed() {
         let all: Option<Vec<_>> =

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{Meaning, senses_in_context};
+use crate::error::{Listing, Problem, Remedy};
 use crate::model::{Explanation, Model, SenseUse};
 use crate::ops::review::find_words;
 use crate::text::{Overrides, Span, TokenKind};
@@ -102,7 +103,10 @@ pub fn named_overrides(
         let (word, sense) =
             pair.split_once('=').with_context(|| format!("write '{pair}' as WORD=SENSE"))?;
         let (token, advice) = (find(word)?.first(), || {
-            format!("'{word}' has no sense {sense} here; `misread word` lists its senses")
+            Problem::new(
+                format!("'{word}' has no sense {sense} here"),
+                Remedy::LookUp(Listing::Senses),
+            )
         });
         if let Ok(number) = sense.rsplit('#').next().unwrap_or(sense).parse::<usize>() {
             let reading = encoder.pipeline.analyse(text, &overrides);

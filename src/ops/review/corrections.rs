@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::annotation::{AnnotationKind, Ledger, Step, located};
 use crate::corpus::TweetKey;
+use crate::error::{Listing, Problem, Remedy};
 use crate::text::{
     Doc, FixKind, FixTarget, GAP, Overrides, Pipeline, REJECTED, Span, TokenKind, dictionary_form,
     lower_case,
@@ -78,10 +79,8 @@ impl CorrectionRequest {
                     .sense_at(*token)
                     .filter(|chosen| overrides.senses.contains(&(*token, chosen.sense.synset)));
                 let chosen = chosen.with_context(|| {
-                    format!(
-                        "'{}' has no sense {key} here; `misread word` lists its senses",
-                        reading.typed(*token)
-                    )
+                    let cause = format!("'{}' has no sense {key} here", reading.typed(*token));
+                    Problem::new(cause, Remedy::LookUp(Listing::Senses))
                 })?;
                 let lemma = key.split('%').next().unwrap_or_default().replace('_', " ");
                 (FixKind::Sense, chosen.tokens, lemma, key.clone())

@@ -14,6 +14,7 @@ use crate::base::io::storage::{self, content_hash};
 use crate::base::progress::Progress;
 use crate::corpus::{LabelSet, extension};
 use crate::embedding::{Embeddings, Method, Recipe, Tweet, VectorFormat, write_vectors};
+use crate::error::{Listing, Problem, Remedy};
 use crate::lexicon::ResourceKind;
 use crate::model::Preset;
 use crate::text::{FIRST_PACK_HASH, PIPELINE_VERSION, Pipeline};
@@ -85,7 +86,10 @@ pub fn embed(
     let plan = source_datasets.training_split(request, 0, None);
     ensure!(
         !plan.distant.is_empty(),
-        "there is no distant dataset to learn from; add one with `misread import FILE --role distant`"
+        Problem::new(
+            "there is no distant dataset to learn from",
+            Remedy::ImportWithRole("distant")
+        )
     );
     let resolved_resources = resolved_resources(workspace, &preset)?;
     let corpus = EmbeddingCorpus {
@@ -180,7 +184,8 @@ pub fn export_embeddings(
     workspace.check_not_a_source(path)?;
     let info = workspace.embeddings()?.into_iter().find(|info| info.name == name);
     let info = info.with_context(|| {
-        format!("there are no embeddings called '{name}'; `misread embed list` names them")
+        let remedy = Remedy::LookUp(Listing::Records("embed".into()));
+        Problem::new(format!("there are no embeddings called '{name}'"), remedy)
     })?;
     let embeddings = workspace.open_embeddings(&info)?;
     let format = format.unwrap_or(if extension(path) == "bin" {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::corpus::Role;
 use crate::embedding::Recipe;
+use crate::error::{Problem, Remedy};
 use crate::lexicon::{ResourceKind, WordList};
 use crate::model::{Lexicons, Preset, depth, recipes};
 use crate::text::{Dictionaries, LanguagePack, Pipeline};
@@ -30,7 +31,7 @@ impl MissingResource {
     const DISTANT: Self = Self {
         missing: "distant dataset",
         instead: "only the training tweets teach it words",
-        source: "Sentiment140 at help.sentiment140.com/for-students, and import it with --role distant",
+        source: "Sentiment140 at help.sentiment140.com/for-students, and give it the role distant",
     };
 
     fn of(kind: ResourceKind) -> Self {
@@ -97,12 +98,14 @@ pub fn resolved_resources(workspace: &Workspace, preset: &Preset) -> Result<Reso
     if !preset.vectors.is_empty() {
         ensure!(
             choice.is_some(),
-            "no vectors are called '{}'; add them with `misread resource add FILE`",
-            preset.vectors
+            Problem::new(format!("no vectors are called '{}'", preset.vectors), Remedy::AddVectors)
         );
         ensure!(
             takes_vectors,
-            "only the word2vec and wne channels use added vectors; try --preset word2vec"
+            Problem::new(
+                "only the word2vec and wne channels use added vectors",
+                Remedy::UsePreset("word2vec")
+            )
         );
     }
     let has_state = preset.uses_lexicons();

@@ -6,6 +6,7 @@ use super::resources::{MissingResource, ResolvedResources, resolved_resources};
 use super::split::{SourceDatasets, Tally, TrainingSplit, Wants, source_datasets};
 use crate::annotation::Ledger;
 use crate::corpus::LabelSet;
+use crate::error::{Problem, Remedy};
 use crate::model::{Card, Model, ModelKind, Preset};
 use crate::text::{LanguagePack, PIPELINE_VERSION};
 use crate::workspace::{NamedModel, Workspace};
@@ -140,7 +141,7 @@ fn set_up_without_teacher(
         }
         ensure!(
             setup.system().spec().learns_soft_labels,
-            "only a CNN learns from a teacher; choose a preset such as default, or leave out --teacher"
+            Problem::new("only a CNN learns from a teacher", Remedy::DropTeacher)
         );
     }
     Ok(setup)

@@ -8,7 +8,7 @@ use super::picker::{Choice, Item, item, nothing, run};
 use super::questions::{self, Answer};
 use crate::base::display::some_of;
 use crate::corpus::LabelSet;
-use crate::error::{Problem, Remedy, remedy_of};
+use crate::error::{Remedy, remedy_of};
 use crate::ops::import::predictions::AnswerOptions;
 use crate::tui::commands::import::{Opening, match_predictions};
 use crate::tui::context::Context;
@@ -16,12 +16,10 @@ use crate::tui::context::requests::Request;
 
 /// Asks what would let the files be opened, or else shows the error.
 pub fn ask_about_tweets(context: &mut Context, opening: Opening, error: &anyhow::Error) {
-    let Some(Problem { cause, remedy: Some(remedy) }) = error.downcast_ref() else {
-        return context.fail(error);
-    };
+    let Some(remedy) = remedy_of(error) else { return context.fail(error) };
     match remedy {
         Remedy::ChooseColumn { role, preview: Some(preview), .. } => {
-            let question = format!("It {cause}.");
+            let question = format!("It {}.", error.root_cause());
             context.open_dialog(ColumnDialog::new(opening, preview.clone(), *role, question));
         }
         Remedy::NameCodes(codes) => ask_for_meanings(context, opening, codes.clone()),

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::fields::{Flat, parsed, scalar};
 use super::splitting::{Splitter, items, malformed, place_in};
-use crate::base::io::lines::not_utf8;
+use crate::base::io::lines::NotUtf8;
 use crate::corpus::read::detect::roles::column_name;
 use crate::corpus::read::predictions::{is_known, is_prediction, is_scores, ranked_fields};
 
@@ -24,7 +24,7 @@ pub fn read_predictions(
 ) -> Result<()> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
-    let whole = String::from_utf8(bytes).map_err(|_| not_utf8())?;
+    let whole = String::from_utf8(bytes).map_err(|_| NotUtf8)?;
     if let Some(rows) = bare_rows(&whole) {
         let mut counted = 0;
         for row in rows {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::value::RawValue;
 
-use crate::base::io::lines::not_utf8;
+use crate::base::io::lines::NotUtf8;
 use crate::corpus::read::detect::roles::{ID_NAMES, LABEL_NAMES, TEXT_NAMES, column_name};
 use crate::corpus::read::predictions::is_prediction;
 
@@ -129,7 +129,7 @@ impl Splitter {
             depth == 0 && !is_quoted
         })?;
         self.is_by_line.get_or_insert(self.reached == self.line);
-        let text = String::from_utf8(bytes).map_err(|_| not_utf8())?;
+        let text = String::from_utf8(bytes).map_err(|_| NotUtf8)?;
         Ok(Some(Element {
             bytes: if text.starts_with('{') { start..self.offset } else { 0..0 },
             text,
