@@ -15,7 +15,7 @@ mod tweet_senses;
 mod wordnet;
 mod words;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -89,8 +89,3 @@ impl Lexicon {
         self.words.is_stop_word(word) || !self.wordnet.lemmatise(word).is_empty()
     }
 }
-
-/// Only the app's view of a tweet's words uses this. All else takes its language pack's lexicon.
-pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
-    LexiconFiles::built_in().and_then(Lexicon::open).expect("the built-in lexicon is valid")
-});

@@ -46,7 +46,3 @@ pub use tokens::{TokenKind, tokenise};
 pub use units::Unit;
 
 pub use crate::lexicon::MweKind;
-
-/// Only the app's help uses this. All else takes its language pack's taggers.
-pub static TAGGERS: std::sync::LazyLock<&taggers::Taggers> =
-    std::sync::LazyLock::new(|| LanguagePack::built_in().taggers());

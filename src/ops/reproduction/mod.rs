@@ -20,7 +20,7 @@ use crate::corpus::{Label, LabelSet, Role};
 use crate::lexicon::ResourceKind;
 use crate::model::{Device, Preset};
 use crate::ops;
-use crate::text::PIPELINE_VERSION;
+use crate::text::{LanguagePack, PIPELINE_VERSION};
 use crate::workspace::{DatasetInfo, Workspace};
 use published::{Split, TABLE_4, TABLE_5, TABLE_7, THREE_WAY, TWO_WAY};
 use results::{Results, Scored};
@@ -135,7 +135,7 @@ impl Reproduction<'_> {
             let chosen = [&request.train, &request.dev, &request.distant];
             let key = json!([
                 env!("CARGO_PKG_VERSION"),
-                PIPELINE_VERSION,
+                (PIPELINE_VERSION, LanguagePack::built_in().hash()),
                 preset,
                 run.seed,
                 chosen,

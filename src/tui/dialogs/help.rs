@@ -9,7 +9,7 @@ use ratatui::text::Line;
 
 use super::{Dialog, Flow};
 use crate::base::display::points;
-use crate::text::TAGGERS;
+use crate::text::LanguagePack;
 use crate::text::eval::Score;
 use crate::tui::context::Context;
 use crate::tui::input::Click;
@@ -96,7 +96,7 @@ impl Dialog for Help {
         sections.push(
             [heading("Taggers, measured")]
                 .into_iter()
-                .chain(TAGGERS.scores.iter().map(accuracy))
+                .chain(LanguagePack::built_in().taggers().scores.iter().map(accuracy))
                 .collect(),
         );
         let split = if area.width >= 80 { LEFT } else { sections.len() };

@@ -10,7 +10,7 @@ use super::senses;
 use super::text::{fitted, plain, short_names, tinted, widest};
 use crate::base::display::signed;
 use crate::corpus::{Label, LabelSet};
-use crate::lexicon::LEXICON;
+use crate::text::LanguagePack;
 use crate::text::Tag;
 use crate::tui::context::snapshot::ViewSnapshot;
 use crate::tui::input::Click;
@@ -136,7 +136,9 @@ impl<'a> Words<'a> {
         let first = &explanation.tokens[tokens.first()];
         let (kind, meaning) = match explanation.mwe_at(tokens.first()) {
             Some(mwe) => (mwe.kind.name().to_owned(), mwe.gloss.clone().unwrap_or_default()),
-            None if LEXICON.words.is_stop_word(&first.normalized) => return None,
+            None if LanguagePack::built_in().lexicon().words.is_stop_word(&first.normalized) => {
+                return None;
+            }
             None => {
                 let (_, sense) = first.wordnet_sense.as_ref()?;
                 (sense.part_of_speech.abbreviation().into(), sense.gloss.clone())
