@@ -243,3 +243,16 @@ fn a_merge_and_an_import_speak_of_labels_that_count_nowhere() {
     sandbox.ok("import moods.csv");
     assert!(sandbox.messages("merge bob").contains("1 label for tweets that are not here"));
 }
+
+#[test]
+fn neither_a_concordance_nor_a_near_tweet_shows_the_labels_of_blind_work() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.csv", "id,text,label\n1,lovely marmalade,positive\n2,bad tea,negative\n");
+    sandbox.ok("import s.csv");
+    sandbox.ok("assign s --to ann");
+    let nearest = |name: &str| {
+        sandbox.ok(&format!("--annotator {name} explain marmalade --why")).contains("lovely")
+    };
+    assert!(nearest("lead") && !nearest("ann"));
+    sandbox.refuses("--annotator ann word marmalade --dataset s", "blind work");
+}

@@ -69,6 +69,9 @@ pub fn word(context: &mut Context, arguments: Word) -> Result<()> {
     let encoder = model.model.language();
     let headword = Headword::typed(&arguments.word, encoder);
     let dataset = arguments.dataset.map(|name| workspace.dataset(&name)).transpose()?;
+    if let Some(dataset) = &dataset {
+        ops::review::check_nothing_is_hidden(workspace, dataset, &workspace.ledger()?, true)?;
+    }
     let index = dataset
         .as_ref()
         .map(|dataset| {

@@ -12,7 +12,7 @@ use crate::corpus::Role;
 use crate::model::Explanation;
 use crate::ops;
 use crate::text::TokenKind;
-use crate::workspace::{DatasetInfo, NamedModel, OpenDataset, Workspace};
+use crate::workspace::{NamedModel, OpenDataset, Workspace};
 
 const NEAREST: usize = 12;
 /// A longer text is compared by its first words.
@@ -36,13 +36,18 @@ pub fn training_sets(
     model: &NamedModel,
     progress: &Progress,
 ) -> Result<TrainingSets> {
-    let open = |info: DatasetInfo| {
+    let mut sets = Vec::new();
+    for info in workspace.datasets()?.into_iter().filter(|info| info.role == Role::Train) {
         let dataset = workspace.open_dataset(info)?;
-        let index = ops::evaluate::index(workspace, model, &dataset, progress)?;
-        Ok((dataset.into(), index))
-    };
-    let sets = workspace.datasets()?.into_iter().filter(|info| info.role == Role::Train).map(open);
-    sets.collect::<Result<_>>().map(TrainingSets)
+        // A near tweet is shown with its label, which blind work hides.
+        if !workspace.is_name_chosen()
+            || ops::review::blind_work(workspace, &dataset.data)?.is_none()
+        {
+            let index = ops::evaluate::index(workspace, model, &dataset, progress)?;
+            sets.push((dataset.into(), index));
+        }
+    }
+    Ok(TrainingSets(sets))
 }
 
 impl TrainingSets {
