@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use strum::{EnumCount, IntoStaticStr, VariantArray};
+
 use crate::annotation::Tags;
 use crate::text::{Doc, MweKind, Negation, Tag, TokenKind};
 
@@ -34,7 +36,8 @@ const PRAISE: [&str; 13] = [
     "thanks", "nice", "enjoy", "joy",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum TextAttribute {
     Opposing,
     Unseen,
@@ -55,12 +58,7 @@ pub enum TextAttribute {
 }
 
 impl TextAttribute {
-    #[rustfmt::skip]
-    pub const ALL: [Self; 16] = [
-        Self::Opposing, Self::Unseen, Self::Spelling, Self::Hashtag, Self::Negation, Self::Idiom,
-        Self::Sarcasm, Self::Mwe, Self::Emoji, Self::Emoticon, Self::Mention, Self::Link,
-        Self::Question, Self::Exclamation, Self::Capitals, Self::Name,
-    ];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// The first four are Pandya and Oussalah's.
     pub fn causes() -> impl Iterator<Item = Self> + Clone {
@@ -69,12 +67,7 @@ impl TextAttribute {
 
     /// In a query, and in an index.
     pub fn name(self) -> &'static str {
-        #[rustfmt::skip]
-        let names = [
-            "opposing", "unseen", "spelling", "hashtag", "negation", "idiom", "sarcasm", "mwe",
-            "emoji", "emoticon", "mention", "link", "question", "exclamation", "capitals", "name",
-        ];
-        names[self as usize]
+        self.into()
     }
 
     /// A trait's name, if `typed` is another for it.

@@ -3,11 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use strum::{EnumCount, IntoStaticStr, VariantArray};
+
 use crate::corpus::{Label, LabelSet};
 
 /// Which labels to score against. Correcting only a model's errors flatters it, so they stay apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum, IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Gold {
     #[default]
     Original,
@@ -18,20 +21,25 @@ impl Gold {
     pub const BOTH: [Self; 2] = [Self::Original, Self::Corrected];
 
     pub fn name(self) -> &'static str {
-        ["original", "corrected"][self as usize]
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A way to score predictions against the gold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, IntoStaticStr, VariantArray)]
 pub enum Metric {
+    #[strum(serialize = "F1-PN")]
     F1PN,
+    #[strum(serialize = "macro-F1")]
     MacroF1,
+    #[strum(serialize = "average recall")]
     AverageRecall,
+    #[strum(serialize = "accuracy")]
     Accuracy,
 }
 
 impl Metric {
-    pub const ALL: [Self; 4] = [Self::F1PN, Self::MacroF1, Self::AverageRecall, Self::Accuracy];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// The one score to show for a task.
     pub fn headline(labels: &LabelSet) -> Self {
@@ -39,7 +47,7 @@ impl Metric {
     }
 
     pub fn name(self) -> &'static str {
-        ["F1-PN", "macro-F1", "average recall", "accuracy"][self as usize]
+        self.into()
     }
 
     pub fn meaning(self) -> &'static str {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Predictions;
+use strum::{EnumCount, IntoStaticStr, VariantArray};
+
 use crate::corpus::Dataset;
 use crate::text::LanguagePack;
 
@@ -61,8 +63,22 @@ fn content_words(text: &str) -> Vec<u64> {
     hashes
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    EnumCount,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Queue {
     /// The tweets that you were given
     #[value(skip)]
@@ -81,16 +97,9 @@ pub enum Queue {
 }
 
 impl Queue {
-    pub const ALL: [Self; 6] = [
-        Self::Assigned,
-        Self::Doubtful,
-        Self::Uncertain,
-        Self::Disputed,
-        Self::Random,
-        Self::Query,
-    ];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn name(self) -> &'static str {
-        ["assigned", "doubtful", "uncertain", "disputed", "random", "query"][self as usize]
+        self.into()
     }
 }

@@ -35,8 +35,13 @@ pub enum Family {
 
 impl Family {
     pub fn name(self) -> &'static str {
-        ["marks", "word n-grams", "word n-grams", "letter n-grams", "word clusters", "lexicons"]
-            [self as usize]
+        match self {
+            Self::Named => "marks",
+            Self::Word | Self::NegatedWord => "word n-grams",
+            Self::Characters => "letter n-grams",
+            Self::Cluster => "word clusters",
+            Self::Lexicon => "lexicons",
+        }
     }
 }
 

@@ -65,7 +65,9 @@ fn the_solver_agrees_with_liblinear_on_the_same_features() {
         let rows =
             svm.admit(&crate::model::train::context::texts(&examples), 1, &progress).unwrap();
         let Some(theirs) = liblinear(&rows, &examples, "-s 1 -c 0.05 -w0 3 -e 0.0001") else {
-            return;
+            // The harness hides what a passing test prints, but not what it writes to the stream.
+            let line = b"SKIPPED the comparison with LIBLINEAR: liblinear-train is not installed\n";
+            return std::io::Write::write_all(&mut std::io::stderr(), line).unwrap();
         };
         assert_eq!(theirs.len(), if labels.count() == 2 { 1 } else { 3 });
         let mut ours = vec![vec![0.0; svm.fit.weights[0].len()]; labels.count()];

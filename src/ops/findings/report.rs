@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use strum::{EnumCount, VariantArray};
+
 use crate::base::display::counted;
 use crate::base::io::storage;
 use crate::base::progress::Progress;
@@ -16,7 +18,7 @@ const SLICES_LISTED: usize = 25;
 const SLICES_QUOTED: usize = 6;
 
 /// The formats that a report can be written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, EnumCount, VariantArray)]
 pub enum ReportFormat {
     /// one page with charts, which needs no network
     Html,
@@ -38,10 +40,15 @@ pub struct Report {
 }
 
 impl ReportFormat {
-    pub const ALL: [Self; 4] = [Self::Html, Self::Markdown, Self::Latex, Self::Csv];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn ending(self) -> &'static str {
-        [".html", ".md", ".tex", "-tables"][self as usize]
+        match self {
+            Self::Html => ".html",
+            Self::Markdown => ".md",
+            Self::Latex => ".tex",
+            Self::Csv => "-tables",
+        }
     }
 
     /// What a file's name implies.
