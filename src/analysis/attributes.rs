@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
-
 use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use crate::annotation::Tags;
@@ -134,17 +133,14 @@ impl TextAttribute {
 }
 
 /// Each trait that a tweet has, with the tokens that show it. One may come more than once.
-pub fn find(
-    reading: &Doc,
-    is_unseen: impl Fn(usize) -> bool,
-) -> Vec<(TextAttribute, Range<usize>)> {
-    let (negations, mut found) = (reading.negations(), Vec::new());
-    for (at, token) in reading.tokens.iter().enumerate() {
-        let (typed, is_mark) = (reading.typed(at), token.kind == TokenKind::Punctuation);
+pub fn find(doc: &Doc, is_unseen: impl Fn(usize) -> bool) -> Vec<(TextAttribute, Range<usize>)> {
+    let (negations, mut found) = (doc.negations(), Vec::new());
+    for (at, token) in doc.tokens.iter().enumerate() {
+        let (typed, is_mark) = (doc.typed(at), token.kind == TokenKind::Punctuation);
         let is_shouted = || typed.len() > 2 && typed.bytes().all(|byte| byte.is_ascii_uppercase());
         let tests = [
             (TextAttribute::Unseen, is_unseen(at)),
-            (TextAttribute::Spelling, reading.is_respelled(at)),
+            (TextAttribute::Spelling, doc.is_respelled(at)),
             (TextAttribute::Hashtag, token.kind == TokenKind::Hashtag),
             (TextAttribute::Negation, negations[at] == Negation::Cue),
             (TextAttribute::Emoji, token.kind == TokenKind::Emoji),
@@ -158,37 +154,36 @@ pub fn find(
         ];
         found.extend(tests.into_iter().filter(|test| test.1).map(|(shown, _)| (shown, at..at + 1)));
     }
-    for mwe in reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1) {
+    for mwe in doc.mwes.iter().filter(|mwe| mwe.tokens.count() > 1) {
         found.push((TextAttribute::Mwe, mwe.tokens.extent()));
         found.extend(
             (mwe.kind == MweKind::Idiom).then(|| (TextAttribute::Idiom, mwe.tokens.extent())),
         );
     }
     let side = |at: usize| {
-        let polarity = if reading.tokens[at].tag == Tag::Name { 0.0 } else { reading.polarity(at) };
+        let polarity = if doc.tokens[at].tag == Tag::Name { 0.0 } else { doc.polarity(at) };
         let side = i8::from(polarity >= MIN_POLARITY) - i8::from(polarity <= -MIN_POLARITY);
         match negations[at] {
-            Negation::Cue if reading.tokens[at].kind == TokenKind::Word => 0,
+            Negation::Cue if doc.tokens[at].kind == TokenKind::Word => 0,
             Negation::None => side,
             _ => -side,
         }
     };
-    let sides: Vec<i8> = (0..reading.tokens.len()).map(side).collect();
+    let sides: Vec<i8> = (0..doc.tokens.len()).map(side).collect();
     if let [Some(a), Some(b)] = [1, -1].map(|wanted| sides.iter().position(|&side| side == wanted))
     {
         found.extend([a.min(b), a.max(b)].map(|at| (TextAttribute::Opposing, at..at + 1)));
     }
-    found.extend(sarcasm(reading, &sides).map(|tokens| (TextAttribute::Sarcasm, tokens)));
+    found.extend(sarcasm(doc, &sides).map(|tokens| (TextAttribute::Sarcasm, tokens)));
     found
 }
 
-fn sarcasm(reading: &Doc, sides: &[i8]) -> Option<Range<usize>> {
-    let words: Vec<&str> = (0..sides.len()).map(|at| reading.normalized(at)).collect();
+fn sarcasm(doc: &Doc, sides: &[i8]) -> Option<Range<usize>> {
+    let words: Vec<&str> = (0..sides.len()).map(|at| doc.normalized(at)).collect();
     let tag = words.iter().position(|word| SARCASM_TAGS.contains(word)).map(|at| at..at + 1);
     let pair = || words.array_windows().position(|pair| SARCASTIC_PAIRS.contains(pair));
     let complaint = || {
-        let opening =
-            (0..words.len()).filter(|&at| reading.tokens[at].kind == TokenKind::Word).take(3);
+        let opening = (0..words.len()).filter(|&at| doc.tokens[at].kind == TokenKind::Word).take(3);
         let praise =
             opening.into_iter().find(|&at| sides[at] > 0 && PRAISE.contains(&words[at]))?;
         let turn = (praise + 1..words.len())

@@ -103,7 +103,7 @@ fn apply(text: &str, edits: &[&Edit]) -> String {
 }
 
 /// Up to `most` ways to reach `target`, or else any other label, all with the fewest edits that do.
-pub fn smallest_flips(
+pub fn smallest_counterfactuals(
     (text, explanation): (&str, &Explanation),
     classifier: &dyn Classifier,
     (target, most): (Option<Label>, usize),
@@ -188,8 +188,12 @@ mod tests {
         let starter = Model::unpack(Package::starter().unwrap()).unwrap();
         let explanation = starter.explain(&text, &Overrides::default()).unwrap();
         let model = Constant { probabilities: explanation.probabilities.clone(), bytes: 0.into() };
-        let counterfactuals =
-            smallest_flips((&text, &explanation), &model, (None, 5), &Progress::default());
+        let counterfactuals = smallest_counterfactuals(
+            (&text, &explanation),
+            &model,
+            (None, 5),
+            &Progress::default(),
+        );
         assert!(counterfactuals.unwrap().is_empty());
         assert!((text.len()..10 * text.len()).contains(&model.bytes.into_inner()));
     }

@@ -2,7 +2,6 @@
 //! scikit-learn, a mean over classes leaves out those that have neither examples nor predictions.
 
 use serde::{Deserialize, Serialize};
-
 use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use crate::corpus::{Label, LabelSet};

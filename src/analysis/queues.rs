@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use strum::{EnumCount, IntoStaticStr, VariantArray};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Predictions;
-use strum::{EnumCount, IntoStaticStr, VariantArray};
-
 use crate::corpus::Dataset;
 use crate::text::LanguagePack;
 

@@ -34,7 +34,8 @@ struct Evidence {
 fn evidence(data: &Dataset, row: usize, ledger: &Ledger) -> Option<Evidence> {
     let gold = data.labels().name(data.gold()[row]?);
     let votes = ledger.votes(data, row);
-    let sampled = votes.iter().filter_map(|(remark, _)| remark.provenance.sampled.as_deref());
+    let sampled =
+        votes.iter().filter_map(|(annotation, _)| annotation.provenance.sampled.as_deref());
     let mut given: Vec<&str> = sampled.map(|label| data.current_name(label)).collect();
     let is_sampled = !given.is_empty();
     if !is_sampled {
@@ -64,7 +65,7 @@ impl Sample {
         let mut rows: Vec<usize> = data.rows().filter(|&row| data.gold()[row].is_some()).collect();
         shuffle(&mut rows, data);
         let is_sampled = |&row: &usize| {
-            ledger.labels_of(data, row).any(|remark| remark.provenance.sampled.is_some())
+            ledger.labels_of(data, row).any(|annotation| annotation.provenance.sampled.is_some())
         };
         rows.truncate(rows.iter().rposition(is_sampled).map_or(0, |last| last + 1));
         let all: Vec<Evidence> =

@@ -48,13 +48,14 @@ fn unanimous<'l>(mut remarks: impl Iterator<Item = Annotation<'l>>) -> Option<&'
 
 impl Ledger {
     /// What is said of a row: the answers to its dataset's question, and all that is about the tweet.
-    pub fn remarks<'l>(
+    pub fn annotations_of<'l>(
         &'l self,
         dataset: &'l Dataset,
         row: usize,
     ) -> impl Iterator<Item = Annotation<'l>> + Clone {
-        self.about(dataset.key(row))
-            .filter(|remark| !remark.kind.is_answer() || remark.question == dataset.question)
+        self.about(dataset.key(row)).filter(|annotation| {
+            !annotation.kind.is_answer() || annotation.question == dataset.question
+        })
     }
 
     /// A row's labels and rulings, by today's names. One may be a label that the dataset lacks.
@@ -63,17 +64,21 @@ impl Ledger {
         dataset: &'l Dataset,
         row: usize,
     ) -> impl Iterator<Item = Annotation<'l>> + Clone {
-        self.remarks(dataset, row).filter(|remark| remark.kind.is_label()).map(|remark| {
-            Annotation { value: remark.value.map(|name| dataset.current_name(name)), ..remark }
-        })
+        self.annotations_of(dataset, row).filter(|annotation| annotation.kind.is_label()).map(
+            |annotation| Annotation {
+                value: annotation.value.map(|name| dataset.current_name(name)),
+                ..annotation
+            },
+        )
     }
 
     /// Each annotator's label for a row, in order of name. Someone who gave two, on two machines, has none.
     pub fn votes<'l>(&'l self, dataset: &'l Dataset, row: usize) -> Vec<(Annotation<'l>, &'l str)> {
-        let given =
-            self.labels_of(dataset, row).filter(|remark| *remark.kind == AnnotationKind::Label);
+        let given = self
+            .labels_of(dataset, row)
+            .filter(|annotation| *annotation.kind == AnnotationKind::Label);
         let mut given: Vec<Annotation> = given.collect();
-        given.sort_by_key(|remark| (remark.annotator, remark.event));
+        given.sort_by_key(|annotation| (annotation.annotator, annotation.event));
         let vote = |own: &[Annotation<'l>]| Some((own[0], unanimous(own.iter().copied())?));
         given.chunk_by(|a, b| a.annotator == b.annotator).filter_map(vote).collect()
     }
@@ -85,8 +90,8 @@ impl Ledger {
         row: usize,
     ) -> Vec<(Annotation<'l>, &'l str)> {
         let mut votes = self.votes(dataset, row);
-        for (remark, label) in &mut votes {
-            if let Some(blind) = remark.provenance.blind_answer(remark.value) {
+        for (annotation, label) in &mut votes {
+            if let Some(blind) = annotation.provenance.blind_answer(annotation.value) {
                 *label = dataset.current_name(blind);
             }
         }
@@ -95,15 +100,16 @@ impl Ledger {
 
     /// Whether the annotator who has the ledger open now says something of one aspect of a row.
     pub fn has_own(&self, dataset: &Dataset, row: usize, kind: &AnnotationKind) -> bool {
-        self.remarks(dataset, row).any(|remark| remark.is_own && remark.kind == kind)
+        self.annotations_of(dataset, row)
+            .any(|annotation| annotation.is_own && annotation.kind == kind)
     }
 
     /// Whether they have ever labelled a row, even if they have since withdrawn the label.
     pub fn has_ever_labelled(&self, dataset: &Dataset, row: usize) -> bool {
-        self.standing(dataset.key(row)).any(|remark| {
-            remark.is_own
-                && *remark.kind == AnnotationKind::Label
-                && remark.question == dataset.question
+        self.standing(dataset.key(row)).any(|annotation| {
+            annotation.is_own
+                && *annotation.kind == AnnotationKind::Label
+                && annotation.question == dataset.question
         })
     }
 
@@ -146,11 +152,11 @@ impl Ledger {
         let mut tags = Tags::new();
         let has_tags = self.kinds.values.iter().any(|kind| matches!(kind, AnnotationKind::Tag(_)));
         for row in dataset.rows().filter(|_| has_tags) {
-            for remark in self.about(dataset.key(row)) {
-                if let AnnotationKind::Tag(tag) = remark.kind {
+            for annotation in self.about(dataset.key(row)) {
+                if let AnnotationKind::Tag(tag) = annotation.kind {
                     // A tag is on if anyone has it on.
                     let is_on = tags.entry(tag.clone()).or_default().entry(row).or_default();
-                    *is_on |= remark.value == Some(ON);
+                    *is_on |= annotation.value == Some(ON);
                 }
             }
         }
@@ -159,9 +165,9 @@ impl Ledger {
 
     /// The corrections to how a tweet is read. One counts unless someone contradicts it.
     pub fn fixes_of(&self, tweet: TweetKey) -> FixList {
-        let agreed = |remark: Annotation| {
-            let AnnotationKind::Fix(target) = remark.kind else { return None };
-            let rivals = self.about(tweet).filter(|other| other.kind == remark.kind);
+        let agreed = |annotation: Annotation| {
+            let AnnotationKind::Fix(target) = annotation.kind else { return None };
+            let rivals = self.about(tweet).filter(|other| other.kind == annotation.kind);
             Some((target.clone(), unanimous(rivals).map(String::from)))
         };
         self.standing(tweet).filter_map(agreed).collect()

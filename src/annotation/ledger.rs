@@ -247,7 +247,7 @@ impl Ledger {
         self.values.values.get(place as usize).map(String::as_str)
     }
 
-    fn remark(&self, mark: &Mark) -> Annotation<'_> {
+    fn annotation(&self, mark: &Mark) -> Annotation<'_> {
         Annotation {
             tweet: TweetKey(mark.key.tweet),
             event: mark.key.event(),
@@ -267,17 +267,17 @@ impl Ledger {
 
     /// Every remark about a tweet under any question, even those that have been withdrawn.
     pub(super) fn standing(&self, tweet: TweetKey) -> impl Iterator<Item = Annotation<'_>> + Clone {
-        self.marks_about(tweet).iter().map(|mark| self.remark(mark))
+        self.marks_about(tweet).iter().map(|mark| self.annotation(mark))
     }
 
     /// Every remark about every tweet, even those that have been withdrawn.
     pub fn all_standing(&self) -> impl Iterator<Item = Annotation<'_>> {
-        self.shards.iter().flat_map(|shard| &shard.marks).map(|mark| self.remark(mark))
+        self.shards.iter().flat_map(|shard| &shard.marks).map(|mark| self.annotation(mark))
     }
 
     /// What is now said of a tweet, under any question.
     pub fn about(&self, tweet: TweetKey) -> impl Iterator<Item = Annotation<'_>> + Clone {
-        self.standing(tweet).filter(|remark| remark.value.is_some())
+        self.standing(tweet).filter(|annotation| annotation.value.is_some())
     }
 
     pub fn annotators(&self) -> BTreeSet<&str> {

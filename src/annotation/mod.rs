@@ -139,13 +139,13 @@ impl Annotations {
     /// Makes a change replace whatever this annotator had said of the same thing.
     fn replacing(&self, mut change: Change) -> Change {
         let question = change.question.as_deref().unwrap_or_default();
-        let is_replaced = |remark: &Annotation| {
-            remark.is_own && *remark.kind == change.kind && remark.question == question
+        let is_replaced = |annotation: &Annotation| {
+            annotation.is_own && *annotation.kind == change.kind && annotation.question == question
         };
         let replaced: Vec<Annotation> =
             self.ledger().standing(change.tweet).filter(is_replaced).collect();
-        change.replaces = replaced.iter().map(|remark| remark.event).collect();
-        if let Some(previous) = replaced.iter().find(|remark| remark.value.is_some()) {
+        change.replaces = replaced.iter().map(|annotation| annotation.event).collect();
+        if let Some(previous) = replaced.iter().find(|annotation| annotation.value.is_some()) {
             change.previous = previous.value.map(String::from);
             change.previous_provenance = previous.provenance.clone();
         }

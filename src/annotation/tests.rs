@@ -36,8 +36,12 @@ fn rule(annotations: &mut Annotations, row: usize, label: &str) {
     let data = dataset_of(&LABELS);
     let mut step =
         Step::new("set", &data).with(data.key(row), AnnotationKind::Adjudication, Some(label));
-    step.provenance.weighed =
-        annotations.refresh().unwrap().labels_of(&data, row).map(|remark| remark.event).collect();
+    step.provenance.weighed = annotations
+        .refresh()
+        .unwrap()
+        .labels_of(&data, row)
+        .map(|annotation| annotation.event)
+        .collect();
     annotations.record(step).unwrap();
 }
 
@@ -151,7 +155,7 @@ proptest! {
         for row in 0..3 {
             prop_assert_eq!(verdict(&mut lead, row), verdict(&mut team[0], row));
             let remarks = |annotations: &Annotations| {
-                let mut all: Vec<_> = annotations.ledger().about(TweetKey(row as u64 + 1)).map(|remark| remark.event).collect();
+                let mut all: Vec<_> = annotations.ledger().about(TweetKey(row as u64 + 1)).map(|annotation| annotation.event).collect();
                 all.sort();
                 all
             };

@@ -98,7 +98,7 @@ fn carry_out(command: Command, context: &mut Context, app: &App) -> Result<()> {
     match command {
         Command::Demo { .. } => Ok(()),
         Command::Keys => {
-            context.output.sheet(&(app.keys)(config_folder().as_deref())?, Layout::Text)
+            context.output.table(&(app.keys)(config_folder().as_deref())?, Layout::Text)
         }
         Command::Completions { shell } => reference::completions(shell, &mut context.output.stdout),
         Command::Man => reference::man_page(&mut context.output.stdout),

@@ -69,30 +69,30 @@ impl Output {
         if self.wants_json {
             return items.iter().try_for_each(|item| self.json(item));
         }
-        self.table(sides, &items.iter().map(row).collect::<Vec<_>>())
+        self.columns(sides, &items.iter().map(row).collect::<Vec<_>>())
     }
 
     /// Aligned columns. `sides` has `<` or `>` for each.
-    pub fn table(&mut self, sides: &str, rows: &[Vec<String>]) -> Result<()> {
+    pub fn columns(&mut self, sides: &str, rows: &[Vec<String>]) -> Result<()> {
         let rows = aligned(rows, |column| sides.as_bytes().get(column) == Some(&b'>'));
         rows.iter().try_for_each(|row| self.line(row.join("  ").trim_end()))
     }
 
     /// In JSON it is an object for each row, or one object if it has facts about the whole.
-    pub fn sheet(&mut self, sheet: &ReportTable, layout: Layout) -> Result<()> {
-        if self.wants_json && sheet.facts.is_empty() {
-            return sheet.records().iter().try_for_each(|record| self.json(record));
+    pub fn table(&mut self, table: &ReportTable, layout: Layout) -> Result<()> {
+        if self.wants_json && table.facts.is_empty() {
+            return table.records().iter().try_for_each(|record| self.json(record));
         }
         if self.wants_json {
-            let mut whole = sheet.facts.clone();
-            whole.insert("rows".into(), sheet.records().into());
+            let mut whole = table.facts.clone();
+            whole.insert("rows".into(), table.records().into());
             return self.json(&whole);
         }
         let lines = match layout {
-            Layout::Text => sheet.plain_text(),
-            Layout::Markdown => sheet.markdown(2),
-            Layout::Csv => sheet.csv(),
-            Layout::Latex => sheet.latex(),
+            Layout::Text => table.plain_text(),
+            Layout::Markdown => table.markdown(2),
+            Layout::Csv => table.csv(),
+            Layout::Latex => table.latex(),
         };
         lines.iter().try_for_each(|line| self.line(line))
     }

@@ -10,10 +10,10 @@ fn escaped(text: &str) -> String {
     html_escape::encode_quoted_attribute(&inert(text)).into()
 }
 
-pub fn page(title: &str, introduction: &str, sheets: &[ReportTable]) -> String {
+pub fn page(title: &str, introduction: &str, tables: &[ReportTable]) -> String {
     let title = escaped(title);
-    let link = |sheet: &ReportTable| {
-        format!("<a href=\"#{}\">{}</a>", escaped(&sheet.name), escaped(&sheet.title))
+    let link = |table: &ReportTable| {
+        format!("<a href=\"#{}\">{}</a>", escaped(&table.name), escaped(&table.title))
     };
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
@@ -22,30 +22,30 @@ pub fn page(title: &str, introduction: &str, sheets: &[ReportTable]) -> String {
          <title>{title}</title>\n<style>\n{STYLE}</style></head>\n\
          <body><h1>{title}</h1>\n<p>{}</p>\n<nav>{}</nav>\n{}</body></html>\n",
         escaped(introduction),
-        sheets.iter().map(link).collect::<String>(),
-        sheets.iter().map(section).collect::<String>(),
+        tables.iter().map(link).collect::<String>(),
+        tables.iter().map(section).collect::<String>(),
     )
 }
 
-fn section(sheet: &ReportTable) -> String {
-    let (name, title, note) = (escaped(&sheet.name), escaped(&sheet.title), escaped(&sheet.note));
+fn section(table: &ReportTable) -> String {
+    let (name, title, note) = (escaped(&table.name), escaped(&table.title), escaped(&table.note));
     let opening =
         format!("<section id=\"{name}\"><h2>{title}</h2>\n<p class=\"note\">{note}</p>\n");
-    if sheet.rows.is_empty() {
+    if table.rows.is_empty() {
         return opening + "</section>\n";
     }
     let heading = |(column, heading): (usize, &str)| {
-        let class = if sheet.is_numeric(column) { " class=\"number\"" } else { "" };
+        let class = if table.is_numeric(column) { " class=\"number\"" } else { "" };
         format!("<th{class}>{}</th>", escaped(heading))
     };
-    let mut headings: String = sheet.headings().enumerate().map(heading).collect();
-    if sheet.chart == Some(Chart::Intervals) {
+    let mut headings: String = table.headings().enumerate().map(heading).collect();
+    if table.chart == Some(Chart::Intervals) {
         headings += "<th class=\"axis\"><span>0</span><span>50</span><span>100%</span></th>";
     }
     let rows: String =
-        sheet.rows.iter().enumerate().map(|(place, row)| table_row(sheet, place, row)).collect();
-    let diagram = if sheet.chart == Some(Chart::Reliability) {
-        reliability(&sheet.rows)
+        table.rows.iter().enumerate().map(|(place, row)| table_row(table, place, row)).collect();
+    let diagram = if table.chart == Some(Chart::Reliability) {
+        reliability(&table.rows)
     } else {
         String::new()
     };
@@ -67,16 +67,16 @@ fn section(sheet: &ReportTable) -> String {
     format!(
         "{opening}<div class=\"figure\">{diagram}<table><thead><tr>{headings}</tr></thead><tbody>\n{rows}</tbody></table></div>\n\
          <p class=\"files\">This table as {} or {}</p></section>\n",
-        download("CSV", "csv", sheet.csv_file()),
-        download("LaTeX", "tex", sheet.latex().join("\n") + "\n"),
+        download("CSV", "csv", table.csv_file()),
+        download("LaTeX", "tex", table.latex().join("\n") + "\n"),
     )
 }
 
-fn table_row(sheet: &ReportTable, place: usize, row: &Row) -> String {
+fn table_row(table: &ReportTable, place: usize, row: &Row) -> String {
     let size = |cell: &Cell| cell.value().as_f64().unwrap_or(0.0);
-    let classes = 1..=sheet.rows.len();
+    let classes = 1..=table.rows.len();
     let cell = |(column, cell): (usize, &Cell)| match cell {
-        Cell::Number(..) if sheet.chart == Some(Chart::Heat) && classes.contains(&column) => {
+        Cell::Number(..) if table.chart == Some(Chart::Heat) && classes.contains(&column) => {
             let share =
                 size(cell) / row.cells[classes.clone()].iter().map(size).sum::<f64>().max(1.0);
             let side = if column == place + 1 { "right" } else { "wrong" };
@@ -92,7 +92,7 @@ fn table_row(sheet: &ReportTable, place: usize, row: &Row) -> String {
         ),
     };
     let cells: String = row.cells.iter().enumerate().map(cell).collect();
-    let gauge = (sheet.chart == Some(Chart::Intervals))
+    let gauge = (table.chart == Some(Chart::Intervals))
         .then(|| format!("<td>{}</td>", row.gauge.map(interval).unwrap_or_default()));
     format!("<tr>{cells}{}</tr>\n", gauge.unwrap_or_default())
 }

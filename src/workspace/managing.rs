@@ -53,7 +53,7 @@ impl Workspace {
     pub fn remove_dataset(&self, name: &str, ledger: &Ledger) -> Result<Option<String>> {
         let info = self.dataset_info(name)?;
         let is_unused = |open: OpenDataset| {
-            open.data.rows().all(|row| ledger.remarks(&open.data, row).next().is_none())
+            open.data.rows().all(|row| ledger.annotations_of(&open.data, row).next().is_none())
                 && self.assigned_rows(&open.data).is_ok_and(|assigned| assigned.is_empty())
         };
         if !self.open_dataset(info.clone()).is_ok_and(is_unused) {

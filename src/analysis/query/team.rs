@@ -11,7 +11,7 @@ impl Selector<'_> {
     pub(super) fn annotated(self, state: &str, among: &RowSet) -> RowSet {
         let (data, ledger) = (self.query_context.dataset(), &self.query_context.corrected().ledger);
         let has = |row: usize, kind: AnnotationKind| {
-            ledger.remarks(data, row).any(|remark| *remark.kind == kind)
+            ledger.annotations_of(data, row).any(|annotation| *annotation.kind == kind)
         };
         among.filtered(|row| match state {
             "split" => ledger.independent_votes(data, row).array_windows().any(|[a, b]| a.1 != b.1),
@@ -19,10 +19,10 @@ impl Selector<'_> {
             "settled" => matches!(ledger.verdict(data, row), Verdict::Settled(_)),
             "blind" => ledger
                 .labels_of(data, row)
-                .any(|remark| remark.provenance.blind_answer(remark.value).is_some()),
-            "sampled" => {
-                ledger.labels_of(data, row).any(|remark| remark.provenance.sampled.is_some())
-            }
+                .any(|annotation| annotation.provenance.blind_answer(annotation.value).is_some()),
+            "sampled" => ledger
+                .labels_of(data, row)
+                .any(|annotation| annotation.provenance.sampled.is_some()),
             "noted" => has(row, AnnotationKind::Note),
             _ => has(row, AnnotationKind::Skip) && ledger.verdict(data, row) == Verdict::Unlabelled,
         })
@@ -38,7 +38,7 @@ impl Selector<'_> {
         };
         let vote = |row: usize, name: &str| {
             let mut votes = ledger.votes(data, row).into_iter();
-            votes.find(|(remark, _)| remark.annotator == name).map(|(_, label)| label)
+            votes.find(|(annotation, _)| annotation.annotator == name).map(|(_, label)| label)
         };
         Ok(match (field, value.rsplit_once('=')) {
             ("queue", _) => {
@@ -46,7 +46,7 @@ impl Selector<'_> {
                 among.filtered(|row| {
                     ledger
                         .labels_of(data, row)
-                        .any(|remark| remark.provenance.queue.as_deref() == queue)
+                        .any(|annotation| annotation.provenance.queue.as_deref() == queue)
                 })
             }
             ("differ", _) => {
@@ -55,7 +55,9 @@ impl Selector<'_> {
                 let [first, second] = [annotator(pair.0)?, annotator(pair.1)?];
                 among.filtered(|row| {
                     let votes = ledger.independent_votes(data, row);
-                    let by = |name: &str| votes.iter().find(|(remark, _)| remark.annotator == name);
+                    let by = |name: &str| {
+                        votes.iter().find(|(annotation, _)| annotation.annotator == name)
+                    };
                     by(first).zip(by(second)).is_some_and(|(a, b)| a.1 != b.1)
                 })
             }

@@ -118,18 +118,18 @@ pub fn fix(context: &mut Context, Fix { tweet, request, everywhere }: Fix) -> Re
     save(context, tweet, |dataset, row, ledger| {
         let model = workspace.fixed_model(STARTER, &whole.fixes(dataset.data.keyed_texts()))?;
         let pipeline = &model.model.language().pipeline;
-        let reading = pipeline.analyse(dataset.data.text(row), &Overrides::default());
+        let doc = pipeline.analyse(dataset.data.text(row), &Overrides::default());
         let pair = |pair: &str| {
             let (word, value) =
                 pair.split_once('=').with_context(|| format!("write '{pair}' as WORD=…"))?;
-            anyhow::Ok((find_words(&reading, word)?.first(), value.to_owned()))
+            anyhow::Ok((find_words(&doc, word)?.first(), value.to_owned()))
         };
         let request = match request {
             CorrectionArgs { mwe: Some(words), .. } => {
-                CorrectionRequest::Expression(find_words(&reading, &words)?, true)
+                CorrectionRequest::Expression(find_words(&doc, &words)?, true)
             }
             CorrectionArgs { no_mwe: Some(words), .. } => {
-                CorrectionRequest::Expression(find_words(&reading, &words)?, false)
+                CorrectionRequest::Expression(find_words(&doc, &words)?, false)
             }
             CorrectionArgs { sense: Some(sense), .. } => {
                 pair(&sense).map(|(token, key)| CorrectionRequest::Sense(token, key))?
@@ -151,13 +151,13 @@ pub fn relabel(
         STARTER => context.selection_of_labels(dataset_args)?,
         other => context.selection(dataset_args, other)?,
     };
-    let (step, mut sheet) = selection.relabelling(selection.eval.labels().parse(label)?);
+    let (step, mut table) = selection.relabelling(selection.eval.labels().parse(label)?);
     let count = step.changes.len();
     if is_sure && count > 0 {
         context.workspace.annotations()?.record(step)?;
     }
-    sheet.facts.insert("saved".into(), (is_sure && count > 0).into());
-    context.output.sheet(&sheet, Layout::Text)?;
+    table.facts.insert("saved".into(), (is_sure && count > 0).into());
+    context.output.table(&table, Layout::Text)?;
     context.output.flush()?;
     tell(&match (count, is_sure) {
         (0, _) => "There is nothing to change.".into(),

@@ -177,7 +177,7 @@ fn report<'a>(
         part_of_speech: token.tag,
         negation: token.negation,
         unknown: token.is_unknown,
-        read_as: token.reading,
+        read_as: token.usage,
         attribution: token.attributions[predicted],
         sense_key: token.wordnet_sense.as_ref().map(|(_, sense)| sense.key.as_str()),
         sense: token.wordnet_sense.as_ref().map(|(_, sense)| sense),
@@ -227,6 +227,6 @@ fn print(
             notes.chain(gloss).collect::<Vec<_>>().join("; "),
         ]);
     }
-    output.table("<><", &rows)?;
+    output.columns("<><", &rows)?;
     output.line("")
 }

@@ -115,12 +115,12 @@ pub fn find(context: &mut Context, arguments: Finding, name: &str) -> Result<()>
     let selection = &context.selection(&arguments.dataset_args, &arguments.choice.model)?;
     let table =
         watched(|progress| (finding.compute)(&FindingInput { selection, models: None, progress }))?;
-    context.output.sheet(&table, arguments.layout.format)
+    context.output.table(&table, arguments.layout.format)
 }
 
 pub fn filters(context: &mut Context, arguments: Finding) -> Result<()> {
     let selection = context.selection(&arguments.dataset_args, &arguments.choice.model)?;
-    context.output.sheet(&watched(|progress| selection.filters(progress))?, arguments.layout.format)
+    context.output.table(&watched(|progress| selection.filters(progress))?, arguments.layout.format)
 }
 
 pub fn compare(context: &mut Context, arguments: Compare) -> Result<()> {
@@ -130,7 +130,7 @@ pub fn compare(context: &mut Context, arguments: Compare) -> Result<()> {
     let dataset = context.dataset(&dataset_args, &model)?;
     let dataset = dataset.answered_by(&context.workspace.model(&before)?).unwrap_or(dataset);
     let selection = context.selection_of(dataset, &dataset_args.filter, model)?;
-    context.output.sheet(
+    context.output.table(
         &watched(|progress| selection.comparison([&before, &after], progress))?,
         layout.format,
     )
@@ -149,7 +149,7 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
     );
     let tweets: Vec<&str> =
         dataset.iter().flat_map(|open| open.data.rows().map(|row| open.data.text(row))).collect();
-    let sheet = watched(|progress| {
+    let table = watched(|progress| {
         ops::findings::behaviour(
             workspace,
             tests.as_deref(),
@@ -159,17 +159,17 @@ pub fn behaviour(context: &mut Context, arguments: Behaviour) -> Result<()> {
             progress,
         )
     })?;
-    output.sheet(&sheet, layout.format)?;
+    output.table(&table, layout.format)?;
     if layout.format != Layout::Text || output.wants_json {
         return Ok(());
     }
-    for row in sheet.rows {
+    for row in table.rows {
         if let Some(Drill::ReportTable(mut failures)) =
             row.drill.filter(|_| row.gauge.is_none_or(|gauge| gauge.value > 0.0))
         {
             failures.rows.truncate(FAILURES_SHOWN);
             output.line("")?;
-            output.sheet(&failures, layout.format)?;
+            output.table(&failures, layout.format)?;
         }
     }
     Ok(())
@@ -190,12 +190,12 @@ pub fn health(context: &mut Context, arguments: Health) -> Result<()> {
             .selection(&DatasetArgs { dataset, filter: arguments.filter.clone() }, STARTER)?;
         // One subject holds the other datasets' fingerprints for them all.
         let shared = first.get_or_insert_with(|| selection.eval.clone());
-        let mut sheet = watched(|progress| selection.health(shared, progress))?;
-        sheet.facts.insert("dataset".into(), json!(selection.eval.dataset.info.name));
+        let mut table = watched(|progress| selection.health(shared, progress))?;
+        table.facts.insert("dataset".into(), json!(selection.eval.dataset.info.name));
         if place > 0 && !context.output.wants_json {
             context.output.line("")?;
         }
-        context.output.sheet(&sheet, arguments.layout.format)?;
+        context.output.table(&table, arguments.layout.format)?;
     }
     Ok(())
 }

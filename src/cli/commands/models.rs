@@ -178,7 +178,7 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
             trained: &trained,
             seconds,
             examples_per_second,
-            comparison: comparison.as_ref().map(|sheet| &sheet.facts),
+            comparison: comparison.as_ref().map(|table| &table.facts),
         });
     }
     context.output.line(&format!(
@@ -187,9 +187,9 @@ pub fn train(context: &mut Context, arguments: Train) -> Result<()> {
         counted(tally.corrections, "correction"),
         grouped(examples_per_second as usize),
     ))?;
-    if let Some(sheet) = comparison {
-        let dataset = sheet.facts["dataset"].as_str().unwrap_or_default();
-        return context.output.line(&format!("{} on {dataset}: {}", sheet.title, sheet.note));
+    if let Some(table) = comparison {
+        let dataset = table.facts["dataset"].as_str().unwrap_or_default();
+        return context.output.line(&format!("{} on {dataset}: {}", table.title, table.note));
     }
     let Some(score) = dev_score else { return Ok(()) };
     let (metric, tweets) =
@@ -320,7 +320,7 @@ pub fn manage(context: &mut Context, command: ModelCommand) -> Result<()> {
             let rows = models.map(|(name, manifest)| {
                 vec![name, manifest.card.labels.to_string(), manifest.card.origin()]
             });
-            output.table("<<<", &rows.collect::<Vec<_>>())
+            output.columns("<<<", &rows.collect::<Vec<_>>())
         }
     }
 }

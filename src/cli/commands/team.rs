@@ -206,9 +206,9 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
                 &context.workspace.ledger()?,
                 false,
             )?;
-            let sheet =
+            let table =
                 ops::review::history(&context.workspace, &dataset, dataset.data.find(&tweet.id)?)?;
-            context.output.sheet(&sheet, Layout::Text)
+            context.output.table(&table, Layout::Text)
         }
         TeamCommand::Suspects { dataset, query, gold, model } => {
             let filter = Filter { query, gold, map: Vec::new(), own_labels: false };
@@ -226,16 +226,16 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         }
         TeamCommand::Merge { paths } => merge(context, &paths),
         TeamCommand::Agreement { dataset_args, ordered, layout } => {
-            let sheet = context.selection_of_labels(&dataset_args)?.agreement(ordered);
-            context.output.sheet(&sheet, layout.format)?;
+            let table = context.selection_of_labels(&dataset_args)?.agreement(ordered);
+            context.output.table(&table, layout.format)?;
             if layout.format != Layout::Text || context.output.wants_json {
                 return Ok(());
             }
-            agreement_footnotes(&sheet).iter().try_for_each(|line| context.output.line(line))
+            agreement_footnotes(&table).iter().try_for_each(|line| context.output.line(line))
         }
         TeamCommand::Team { dataset_args, layout } => {
-            let sheet = context.selection_of_counts(&dataset_args, STARTER)?.team()?;
-            context.output.sheet(&sheet, layout.format)
+            let table = context.selection_of_counts(&dataset_args, STARTER)?.team()?;
+            context.output.table(&table, layout.format)
         }
         TeamCommand::Backup { file } => {
             let backup = watched(|progress| context.workspace.back_up(&file, progress))?;

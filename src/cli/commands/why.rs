@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::analysis::counterfactuals::smallest_flips;
+use crate::analysis::counterfactuals::smallest_counterfactuals;
 use crate::annotation::Ledger;
 use crate::base::math::kernel::argmax;
 use crate::base::progress::Progress;
@@ -45,7 +45,7 @@ impl Inquiry<'_> {
         let (labels, classifier) = (self.model.model.labels(), self.model.model.classifier());
         let against = explanation.rival(wanted);
         let counterfactuals = match *overrides == Overrides::default() {
-            true => smallest_flips(
+            true => smallest_counterfactuals(
                 (text, explanation),
                 classifier,
                 (wanted, SHOWN),
@@ -111,7 +111,7 @@ impl WhyReport {
                 format!("{label} ({dataset} {id}): {tweet}"),
             ]);
         }
-        output.table("<<", &rows)?;
+        output.columns("<<", &rows)?;
         output.line("")
     }
 }

@@ -96,11 +96,11 @@ impl Cnn {
         // A small dataset is repeated, or it would be over in a few steps.
         let repeats = network.least_epoch.div_ceil(size.max(1)).max(1);
         train_context.begin(stage, size * repeats * phase.epochs);
-        let (encoded, taught) = (
+        let (encoded, distilled) = (
             encode_examples(&encoder, examples, train_context.labels, phase),
             advised(&encoder, train_context),
         );
-        let once = || repeat_n(&encoded, shown).flatten().chain(&taught);
+        let once = || repeat_n(&encoded, shown).flatten().chain(&distilled);
         let all = |_: &mut Random| (0..repeats).flat_map(|_| once()).collect();
         let (weights, speed);
         (weights, encoder.words, speed) =
@@ -111,10 +111,10 @@ impl Cnn {
     /// Learns what is new, while holding to this model's own answers on rehearsed tweets.
     pub fn fine_tuned(
         &self,
-        revision: &FineTuneData,
+        fine_tune_data: &FineTuneData,
         train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
-        let FineTuneData { corrections, examples, .. } = revision;
+        let FineTuneData { corrections, examples, .. } = fine_tune_data;
         let settings = &train_context.preset.continuing;
         let phase = &settings.phase;
         let mut random = Random::seed_from_u64(train_context.seed);
@@ -124,7 +124,8 @@ impl Cnn {
         train_context.begin("Learning the corrections", epoch_size * phase.epochs);
 
         let count = settings.rehearsals * phase.epochs;
-        let rehearsed = rehearsal::tweets(count, revision, &self.encoder.vocabulary, &mut random)?;
+        let rehearsed =
+            rehearsal::tweets(count, fine_tune_data, &self.encoder.vocabulary, &mut random)?;
         let sentences =
             self.encoder.encode(&rehearsed.iter().map(String::as_str).collect::<Vec<_>>());
         let answers = self.probabilities(&sentences, train_context.device)?;

@@ -49,7 +49,7 @@ pub struct ExplainedToken {
     pub lemma: String,
     pub tag: Tag,
     pub negation: Negation,
-    pub reading: TokenUse,
+    pub usage: TokenUse,
     /// Whether the model has no embedding for it, whether or not it is dropped for that.
     pub is_unknown: bool,
     /// What the token adds to each class's logit. The tokens of a unit share its part equally.
@@ -107,38 +107,36 @@ pub struct ReadUnit {
 
 impl Explanation {
     /// What the taggers say of a tweet that no model has read.
-    pub fn of_language(reading: &Doc, classes: usize) -> Self {
+    pub fn of_language(doc: &Doc, classes: usize) -> Self {
         let token =
             |((index, token), negation): ((usize, &crate::text::Token), Negation)| ExplainedToken {
                 range: token.range.clone(),
                 kind: token.kind,
-                normalized: reading.normalized(index).into(),
-                respelling: reading.respelling(index),
-                lemma: reading.lemma(index).into(),
+                normalized: doc.normalized(index).into(),
+                respelling: doc.respelling(index),
+                lemma: doc.lemma(index).into(),
                 tag: token.tag,
                 negation,
-                reading: TokenUse::Read,
+                usage: TokenUse::Read,
                 is_unknown: false,
                 attributions: vec![0.0; classes],
                 wordnet_sense: None,
                 induced_sense: None,
             };
         let mut tokens: Vec<ExplainedToken> =
-            reading.tokens.iter().enumerate().zip(reading.negations()).map(token).collect();
-        for (chosen, ranked) in
-            reading.senses.iter().zip(reading.ranked_senses(reading.senses.iter(), 0))
-        {
+            doc.tokens.iter().enumerate().zip(doc.negations()).map(token).collect();
+        for (chosen, ranked) in doc.senses.iter().zip(doc.ranked_senses(doc.senses.iter(), 0)) {
             for token in chosen.tokens.iter() {
                 tokens[token].wordnet_sense =
                     ranked.first().map(|sense| (chosen.tokens, sense.clone()));
             }
         }
         // An acronym's words make an expression, but on the page it is one token.
-        let mwes = reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1).map(|mwe| {
+        let mwes = doc.mwes.iter().filter(|mwe| mwe.tokens.count() > 1).map(|mwe| {
             let sense = tokens[mwe.tokens.first()].wordnet_sense.as_ref();
             let sense =
                 sense.filter(|(span, _)| *span == mwe.tokens).map(|(_, sense)| &*sense.gloss);
-            let table_gloss = reading.lexicon.idioms().get(&mwe.lemma).map(|idiom| idiom.gloss);
+            let table_gloss = doc.lexicon.idioms().get(&mwe.lemma).map(|idiom| idiom.gloss);
             ExplainedMwe {
                 tokens: mwe.tokens,
                 lemma: mwe.lemma.replace('_', " "),
@@ -162,7 +160,7 @@ impl Explanation {
 
     /// Adds what a model made of the tweet. Any token in none of its `units` was dropped.
     pub fn take_in(&mut self, units: &[ReadUnit], logits: Vec<f32>) {
-        self.tokens.iter_mut().for_each(|token| token.reading = TokenUse::Dropped);
+        self.tokens.iter_mut().for_each(|token| token.usage = TokenUse::Dropped);
         for unit in units {
             let mwe = self.mwes.binary_search_by_key(&unit.tokens, |mwe| mwe.tokens).ok();
             if let Some(mwe) = mwe.filter(|_| unit.is_mwe) {
@@ -170,8 +168,8 @@ impl Explanation {
             }
             for place in unit.tokens.iter() {
                 let token = &mut self.tokens[place];
-                let reading = if unit.is_known { TokenUse::Read } else { TokenUse::Unknown };
-                token.reading = token.reading.max(reading);
+                let usage = if unit.is_known { TokenUse::Read } else { TokenUse::Unknown };
+                token.usage = token.usage.max(usage);
                 token.induced_sense =
                     token.induced_sense.take().or_else(|| unit.induced_sense.clone());
                 for (sum, attribution) in token.attributions.iter_mut().zip(&unit.attributions) {
@@ -252,7 +250,7 @@ impl Explanation {
         if tokens().any(|token| token.is_unknown) {
             notes.push("unknown to the model".into());
         }
-        if tokens().all(|token| token.reading == TokenUse::Dropped) {
+        if tokens().all(|token| token.usage == TokenUse::Dropped) {
             notes.push("dropped: the model never sees it".into());
         }
         notes

@@ -142,11 +142,11 @@ impl Encoder {
         self.first_synset() + self.relatives.as_ref().map_or(0, |_| self.wordnet().synset_count())
     }
 
-    pub fn units<'r>(&self, reading: &'r Doc) -> Vec<Unit<'r>> {
-        self.pipeline.units(reading, |key| self.vocabulary.number(key))
+    pub fn units<'r>(&self, doc: &'r Doc) -> Vec<Unit<'r>> {
+        self.pipeline.units(doc, |key| self.vocabulary.number(key))
     }
 
-    pub fn columns(&self, reading: &Doc, units: &[Unit]) -> Vec<TokenInput> {
+    pub fn columns(&self, doc: &Doc, units: &[Unit]) -> Vec<TokenInput> {
         let words: Vec<u32> = units.iter().filter_map(|unit| unit.word).collect();
         let senses = self.senses.as_ref().map(|senses| senses.choose(&words));
         let mut senses = senses.unwrap_or_default().into_iter();
@@ -154,8 +154,7 @@ impl Encoder {
             let word = unit.word.map(|word| {
                 senses.next().flatten().unwrap_or(self.further_senses() + word as usize) as u32
             });
-            let chosen =
-                self.relatives.as_ref().and_then(|_| reading.sense_at(unit.tokens.first()));
+            let chosen = self.relatives.as_ref().and_then(|_| doc.sense_at(unit.tokens.first()));
             let synset = chosen.map(|chosen| self.first_synset() as u32 + chosen.sense.synset);
             let features =
                 std::array::from_fn(|at| unit.features[at].saturating_mul(self.features[at]));
@@ -167,13 +166,8 @@ impl Encoder {
     pub fn encode(&self, texts: &[&str]) -> Vec<Vec<TokenInput>> {
         let encode = |texts: &[&str]| -> Vec<Vec<TokenInput>> {
             let readings = self.pipeline.read_all(texts);
-            let units: Vec<Vec<Unit>> =
-                readings.iter().map(|reading| self.units(reading)).collect();
-            readings
-                .iter()
-                .zip(units)
-                .map(|(reading, units)| self.columns(reading, &units))
-                .collect()
+            let units: Vec<Vec<Unit>> = readings.iter().map(|doc| self.units(doc)).collect();
+            readings.iter().zip(units).map(|(doc, units)| self.columns(doc, &units)).collect()
         };
         texts.par_chunks(Pipeline::TEXTS_PER_TASK).with_max_len(1).flat_map_iter(encode).collect()
     }

@@ -46,7 +46,7 @@ impl Family {
 }
 
 struct Gatherer<'a> {
-    reading: &'a Doc<'a>,
+    doc: &'a Doc<'a>,
     units: &'a [Unit<'a>],
     settings: &'a SvmSettings,
     /// For the first unit of each word, tag or face: that token in lower case.
@@ -58,12 +58,12 @@ struct Gatherer<'a> {
 
 /// A tweet's evidence, in order of key. The values for one key add up to its feature's.
 pub fn gather(
-    reading: &Doc,
+    doc: &Doc,
     units: &[Unit],
     (lexicons, looked_up): (&Lexicons, &mut LookedUp),
     settings: &SvmSettings,
 ) -> Vec<Evidence> {
-    let mut gatherer = Gatherer::new(reading, units, settings);
+    let mut gatherer = Gatherer::new(doc, units, settings);
     gatherer.count("bias", 1.0, 0..0);
     if settings.state_features {
         gatherer.word_ngrams();
@@ -86,16 +86,16 @@ pub fn gather(
 }
 
 impl<'a> Gatherer<'a> {
-    fn new(reading: &'a Doc, units: &'a [Unit], settings: &'a SvmSettings) -> Self {
+    fn new(doc: &'a Doc, units: &'a [Unit], settings: &'a SvmSettings) -> Self {
         let typed = |at: usize| {
             let token = units[at].tokens.first();
             let is_first = at == 0 || units[at - 1].tokens.first() != token;
-            match reading.tokens[token].kind {
+            match doc.tokens[token].kind {
                 TokenKind::Link | TokenKind::Mention => None,
                 _ if !is_first => None,
                 // Lexicons list an emoji without its selector or skin tone.
-                TokenKind::Emoji => reading.typed(token).chars().next().map(String::from),
-                _ => Some(reading.typed(token).to_lowercase().replace('’', "'")),
+                TokenKind::Emoji => doc.typed(token).chars().next().map(String::from),
+                _ => Some(doc.typed(token).to_lowercase().replace('’', "'")),
             }
         };
         let mut is_open = false;
@@ -109,7 +109,7 @@ impl<'a> Gatherer<'a> {
             typed: (0..units.len()).map(typed).collect(),
             is_negated: units.iter().map(negated).collect(),
             evidence: Vec::with_capacity(32 * units.len()),
-            reading,
+            doc,
             units,
             settings,
         }
@@ -167,7 +167,7 @@ impl<'a> Gatherer<'a> {
     /// All-caps, hashtags, elongation, negation, emoticons and runs of punctuation.
     fn marks(&mut self) {
         for (at, unit) in self.units.iter().enumerate() {
-            let typed = self.reading.typed(unit.tokens.first());
+            let typed = self.doc.typed(unit.tokens.first());
             let (is_token, is_mark) = (self.typed[at].is_some(), unit.has(Feature::Punctuation));
             let is_run = is_mark && typed.len() > 1;
             let marks = [

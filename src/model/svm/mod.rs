@@ -117,16 +117,13 @@ impl Extractor {
 
     fn analyse(
         &self,
-        reading: &Doc,
+        doc: &Doc,
         units: &[Unit],
         sentence: &[TokenInput],
         looked_up: &mut LookedUp,
     ) -> (Vec<Evidence>, Option<Pooling>) {
         let pooling = || Pooling::new(sentence, &self.encoder, self.settings.scales.embeddings);
-        (
-            gather(reading, units, (&self.lexicons, looked_up), &self.settings),
-            self.pools.then(pooling),
-        )
+        (gather(doc, units, (&self.lexicons, looked_up), &self.settings), self.pools.then(pooling))
     }
 
     fn extract_all<S: AsRef<str> + Sync>(
@@ -134,11 +131,10 @@ impl Extractor {
         texts: &[S],
     ) -> impl ParallelIterator<Item = Keyed> {
         let extract = |looked_up: &mut LookedUp, text: &S| {
-            let reading = self.encoder.pipeline.read(text.as_ref());
-            let units = self.encoder.units(&reading);
-            let sentence =
-                if self.pools { self.encoder.columns(&reading, &units) } else { Vec::new() };
-            let (evidence, pooling) = self.analyse(&reading, &units, &sentence, looked_up);
+            let doc = self.encoder.pipeline.read(text.as_ref());
+            let units = self.encoder.units(&doc);
+            let sentence = if self.pools { self.encoder.columns(&doc, &units) } else { Vec::new() };
+            let (evidence, pooling) = self.analyse(&doc, &units, &sentence, looked_up);
             Keyed::new(&evidence, pooling.map(|pooling| pooling.values))
         };
         let share = texts.len() / rayon::current_num_threads() / 2;
@@ -219,9 +215,9 @@ impl Svm {
         logits
     }
 
-    fn share_out(&self, reading: &Doc, units: &[Unit], sentence: &[TokenInput]) -> LogitBreakdown {
+    fn share_out(&self, doc: &Doc, units: &[Unit], sentence: &[TokenInput]) -> LogitBreakdown {
         let ((evidence, pooling), mut reasons) = (
-            self.extractor.analyse(reading, units, sentence, &mut LookedUp::default()),
+            self.extractor.analyse(doc, units, sentence, &mut LookedUp::default()),
             LogitBreakdown::default(),
         );
         let parts = |row: Row| {
@@ -247,9 +243,9 @@ impl Svm {
         reasons
     }
 
-    fn verdict(&self, reading: &Doc, units: &[Unit], sentence: &[TokenInput]) -> Attributions {
+    fn verdict(&self, doc: &Doc, units: &[Unit], sentence: &[TokenInput]) -> Attributions {
         let (evidence, pooling) =
-            self.extractor.analyse(reading, units, sentence, &mut LookedUp::default());
+            self.extractor.analyse(doc, units, sentence, &mut LookedUp::default());
         let mut attributions = vec![vec![0.0; self.fit.weights.len()]; units.len()];
         for (class, weights) in self.fit.weights.iter().enumerate() {
             for Evidence { key, value, units, .. } in &evidence {
@@ -305,14 +301,13 @@ impl Classifier for Svm {
 
 impl Explainer for Svm {
     fn explain(&self, text: &str, overrides: &Overrides, _: &Pipeline) -> Result<Explanation> {
-        self.encoder().explain(text, overrides, |reading, units, sentence| {
-            Ok(self.verdict(reading, units, sentence))
-        })
+        self.encoder()
+            .explain(text, overrides, |doc, units, sentence| Ok(self.verdict(doc, units, sentence)))
     }
 
     fn breakdown(&self, text: &str, overrides: &Overrides) -> Result<LogitBreakdown> {
-        Ok(self.encoder().with_inputs(text, overrides, |reading, units, sentence| {
-            self.share_out(reading, units, sentence)
+        Ok(self.encoder().with_inputs(text, overrides, |doc, units, sentence| {
+            self.share_out(doc, units, sentence)
         }))
     }
 }

@@ -72,11 +72,11 @@ impl Svm {
     /// Moves as little as it can from this SVM's weights, and from its margins on rehearsed tweets.
     pub(super) fn fine_tuned(
         &self,
-        revision: &FineTuneData,
+        fine_tune_data: &FineTuneData,
         train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
         let (started, settings) = (Instant::now(), &self.extractor.settings);
-        let examples = [revision.corrections, revision.examples].concat();
+        let examples = [fine_tune_data.corrections, fine_tune_data.examples].concat();
         train_context.begin("Learning the corrections", Self::work(&examples, train_context));
         let mut svm = Self::new(self.extractor.clone(), self.fit.clone());
         let rows = svm.admit(&texts(&examples), 1, train_context.progress)?;
@@ -84,7 +84,7 @@ impl Svm {
             (&train_context.preset.continuing, Random::seed_from_u64(train_context.seed));
         let rehearsed = rehearsal::tweets(
             continuing.rehearsals,
-            revision,
+            fine_tune_data,
             &self.extractor.encoder.vocabulary,
             &mut random,
         )?;
@@ -93,7 +93,7 @@ impl Svm {
         svm.solve_each(train_context, examples.len(), |class| {
             let mut all: Vec<Constraint> =
                 constraints(&rows, &examples, class, train_context.labels, settings).collect();
-            all[..revision.corrections.len()]
+            all[..fine_tune_data.corrections.len()]
                 .iter_mut()
                 .for_each(|new| new.cost *= CORRECTION_WEIGHT);
             for row in &rehearsed {

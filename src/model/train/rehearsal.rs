@@ -14,13 +14,13 @@ use crate::embedding::Vocabulary;
 /// So many tweets: up to half of them familiar, and the rest made up.
 pub fn tweets(
     count: usize,
-    revision: &FineTuneData,
+    fine_tune_data: &FineTuneData,
     vocabulary: &Vocabulary,
     random: &mut Random,
 ) -> Result<Vec<String>> {
     let mut tweets: Vec<String> =
-        revision.familiar.sample(random, count / 2).map(|&text| text.into()).collect();
-    let new = revision.corrections.iter().chain(revision.examples).take(count);
+        fine_tune_data.familiar.sample(random, count / 2).map(|&text| text.into()).collect();
+    let new = fine_tune_data.corrections.iter().chain(fine_tune_data.examples).take(count);
     let real: Vec<&str> = new.map(|example| example.text).collect();
     tweets.extend(invent(count - tweets.len(), vocabulary, &real, random)?);
     Ok(tweets)

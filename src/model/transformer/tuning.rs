@@ -124,20 +124,24 @@ impl Transformer {
     /// Learns what is new, while holding to this model's own answers on rehearsed tweets.
     pub(super) fn fine_tuned(
         &self,
-        revision: &FineTuneData,
+        fine_tune_data: &FineTuneData,
         train_context: &TrainContext,
     ) -> Result<(Self, Speed)> {
         let TransformerSettings { rehearsals, balance, .. } = train_context.preset.transformer;
         let mut random = Random::seed_from_u64(train_context.seed);
-        let rehearsed =
-            rehearsal::tweets(rehearsals, revision, &Encoder::built_in().vocabulary, &mut random)?;
+        let rehearsed = rehearsal::tweets(
+            rehearsals,
+            fine_tune_data,
+            &Encoder::built_in().vocabulary,
+            &mut random,
+        )?;
         train_context.begin("Noting what the model knows", 0);
         let sentences = self.tokenizer.cut(&rehearsed)?;
         let answers = self.network.on(train_context.device)?.probabilities(&sentences)?;
         let answers = answers.chunks(self.classes).map(<[f32]>::to_vec);
         let mut others: Vec<EncodedExample> = sentences.into_iter().zip(answers).collect();
-        others.extend(self.encode_examples(revision.examples, balance, train_context)?);
-        let corrections = self.encode_examples(revision.corrections, 0.0, train_context)?;
+        others.extend(self.encode_examples(fine_tune_data.examples, balance, train_context)?);
+        let corrections = self.encode_examples(fine_tune_data.corrections, 0.0, train_context)?;
         let repeats = (rehearsals / 4 / corrections.len().max(1))
             .clamp(1, train_context.preset.continuing.repeats);
         self.run(repeat_n(&corrections, repeats).flatten().chain(&others).collect(), train_context)

@@ -41,10 +41,9 @@ pub fn switches(
         {
             let (joined, changed) =
                 (phrase.with(next), overrides.with_expression(phrase.with(next), true));
-            let reading = encoder.pipeline.analyse(text, &changed);
-            let is_known = reading
-                .mwe_at(next)
-                .is_some_and(|mwe| encoder.vocabulary.number(&mwe.lemma).is_some());
+            let doc = encoder.pipeline.analyse(text, &changed);
+            let is_known =
+                doc.mwe_at(next).is_some_and(|mwe| encoder.vocabulary.number(&mwe.lemma).is_some());
             if is_known || place == 0 {
                 all.push((
                     format!("read “{}” as one expression", explanation.typed(joined, text)),
@@ -109,9 +108,8 @@ pub fn named_overrides(
             )
         });
         if let Ok(number) = sense.rsplit('#').next().unwrap_or(sense).parse::<usize>() {
-            let reading = encoder.pipeline.analyse(text, &overrides);
-            let unit =
-                encoder.units(&reading).into_iter().find(|unit| unit.tokens.first() == token);
+            let doc = encoder.pipeline.analyse(text, &overrides);
+            let unit = encoder.units(&doc).into_iter().find(|unit| unit.tokens.first() == token);
             unit.and_then(|unit| encoder.induced_input(unit.word?, number)).with_context(advice)?;
             overrides.induced.push((token, number));
         } else {
@@ -125,9 +123,8 @@ pub fn named_overrides(
                 .1
                 .synset;
             overrides.senses.push((token, synset));
-            let reading = encoder.pipeline.analyse(text, &overrides);
-            reading
-                .sense_at(token)
+            let doc = encoder.pipeline.analyse(text, &overrides);
+            doc.sense_at(token)
                 .filter(|chosen| chosen.sense.synset == synset)
                 .with_context(advice)?;
         }

@@ -109,9 +109,9 @@ pub fn senses_in_context(
         let prob = |sense: &SenseEntry| sense.probability.unwrap_or(0.0);
         senses.sort_by(|a, b| b.is_chosen.cmp(&a.is_chosen).then(prob(b).total_cmp(&prob(a))));
     }
-    let reading = encoder.pipeline.analyse(text, overrides);
-    let own = reading.senses.iter().filter(|chosen| phrase.contains(chosen.tokens.first()));
-    for ranked in reading.ranked_senses(own, usize::MAX) {
+    let doc = encoder.pipeline.analyse(text, overrides);
+    let own = doc.senses.iter().filter(|chosen| phrase.contains(chosen.tokens.first()));
+    for ranked in doc.ranked_senses(own, usize::MAX) {
         senses.extend(ranked.into_iter().enumerate().map(|(place, sense)| SenseEntry {
             probability: Some(sense.probability),
             is_chosen: place == 0,
@@ -132,17 +132,14 @@ impl Headword {
             expressions: all.map(|all| (all, true)).into_iter().collect(),
             ..Overrides::default()
         };
-        let reading = encoder.pipeline.analyse(&word, &overrides);
-        let whole = reading.mwes.iter().find(|mwe| mwe.tokens.count() == reading.tokens.len());
+        let doc = encoder.pipeline.analyse(&word, &overrides);
+        let whole = doc.mwes.iter().find(|mwe| mwe.tokens.count() == doc.tokens.len());
         let forms = || {
-            (0..reading.tokens.len())
-                .flat_map(|token| reading.forms(token))
-                .collect::<Vec<_>>()
-                .join("_")
+            (0..doc.tokens.len()).flat_map(|token| doc.forms(token)).collect::<Vec<_>>().join("_")
         };
         let key = whole.map_or_else(forms, |mwe| mwe.lemma.clone());
         Self {
-            word: if reading.tokens.len() > 1 && whole.is_some() {
+            word: if doc.tokens.len() > 1 && whole.is_some() {
                 key.replace('_', " ")
             } else {
                 word

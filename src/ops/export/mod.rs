@@ -115,8 +115,10 @@ impl<'s> Export<'s> {
             .map(|outcome| &outcome.predictions);
         let (imported, key) = (data.spans(row), data.key(row));
         let cells = data.columns.iter().map(|(name, column)| (name.as_str(), column.get(row)));
-        let notes =
-            corrected.ledger.about(key).filter(|remark| *remark.kind == AnnotationKind::Note);
+        let notes = corrected
+            .ledger
+            .about(key)
+            .filter(|annotation| *annotation.kind == AnnotationKind::Note);
         Row {
             id: data.id(row),
             text: data.text(row),
@@ -130,7 +132,9 @@ impl<'s> Export<'s> {
                 .into_iter()
                 .map(|(vote, label)| (vote.annotator, label))
                 .collect(),
-            notes: notes.filter_map(|remark| Some((remark.annotator, remark.value?))).collect(),
+            notes: notes
+                .filter_map(|annotation| Some((annotation.annotator, annotation.value?)))
+                .collect(),
             columns: cells
                 .filter(|(name, cell)| !(cell.is_empty() || *name == SPANS && imported.is_some()))
                 .collect(),
@@ -166,17 +170,17 @@ impl<'s> Export<'s> {
         let model = selection.eval.fixed_model(&selection.corrected.ledger)?;
         let pipeline = &model.model.language().pipeline;
         let found = |text: &str| {
-            let reading = pipeline.analyse(text, &Overrides::default());
+            let doc = pipeline.analyse(text, &Overrides::default());
             let span = |mwe: &crate::text::Mwe| TextSpan {
                 ranges: mwe
                     .tokens
                     .runs()
-                    .map(|run| reading.bytes(run))
+                    .map(|run| doc.bytes(run))
                     .map(|bytes| [bytes.start, bytes.end].map(|at| text[..at].chars().count()))
                     .collect(),
                 label: mwe.kind.name().into(),
             };
-            reading.mwes.iter().filter(|mwe| mwe.tokens.count() > 1).map(span).collect()
+            doc.mwes.iter().filter(|mwe| mwe.tokens.count() > 1).map(span).collect()
         };
         let tweet = |&row: &usize| {
             let Row { id, text, label, original_label, spans, columns, prediction, .. } =

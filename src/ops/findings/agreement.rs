@@ -152,14 +152,14 @@ impl Selection {
             ("split", "split"),
             ("blind", "blind"),
         ];
-        let mut sheet = ReportTable::new(
+        let mut table = ReportTable::new(
             "agreement",
             format!("Agreement on {}", self.eval.dataset.info.name),
             &columns,
         );
         let mut undefined: BTreeMap<String, &str> = BTreeMap::new();
         let mut add = |name: &str, measure: &Measure, aside: &str, query: &str| {
-            sheet.rows.push(measure.row(name, aside).opening(both(&self.filter, query)));
+            table.rows.push(measure.row(name, aside).opening(both(&self.filter, query)));
             undefined.extend(measure.value.err().map(|why| (name.into(), why)));
         };
         add("Krippendorff's α, nominal", &nominal, "", "is:split");
@@ -196,10 +196,10 @@ impl Selection {
             "krippendorff_alpha": nominal.value.ok(), "krippendorff_alpha_ordinal": ordinal.value.ok(),
             "fleiss_kappa": fleiss.value.ok(), "cohen_kappa": cohen, "undefined": undefined,
         });
-        sheet.facts = facts.as_object().cloned().unwrap_or_default();
+        table.facts = facts.as_object().cloned().unwrap_or_default();
         if units.is_empty() {
-            sheet.rows.clear();
-            return sheet.noting("Agreement is undefined: no tweet has labels from two annotators. Assign work with an overlap, and merge the journals.");
+            table.rows.clear();
+            return table.noting("Agreement is undefined: no tweet has labels from two annotators. Assign work with an overlap, and merge the journals.");
         }
         let caution = match nominal.blind < nominal.tweets {
             true => " Labels that were not given blind may agree for having been seen.",
@@ -213,6 +213,6 @@ impl Selection {
             false => String::new(),
         };
         let (tweets, blind) = (counted(nominal.tweets, "tweet"), grouped(nominal.blind));
-        sheet.noting(format!("{tweets} with labels from two or more, {blind} of them wholly blind. 1 is full agreement, and 0 is chance.{caution}{limit}"))
+        table.noting(format!("{tweets} with labels from two or more, {blind} of them wholly blind. 1 is full agreement, and 0 is chance.{caution}{limit}"))
     }
 }

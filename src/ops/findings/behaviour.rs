@@ -60,15 +60,15 @@ pub fn behaviour(
         ("failure_rate", "rate"),
         ("interval", "95%"),
     ];
-    let mut sheet = ReportTable {
+    let mut table = ReportTable {
         chart: Some(Chart::Intervals),
         ..ReportTable::new("behaviour", "Behaviour tests", &columns)
     };
     for test in &suite.tests {
         progress.check()?;
-        sheet.rows.push(run(test, &suite.cases(test, tweets.iter().copied())?, model, device)?);
+        table.rows.push(run(test, &suite.cases(test, tweets.iter().copied())?, model, device)?);
     }
-    Ok(sheet.noting(
+    Ok(table.noting(
         "How often the model breaks a rule that any reader keeps, on made-up or altered tweets.",
     ))
 }

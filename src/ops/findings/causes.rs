@@ -36,7 +36,7 @@ impl Selection {
         let index = self.index(progress)?;
         let (overall, tags) = (frame.overall(), &self.corrected.tags);
         let more = [("against_overall", "vs all"), ("tagged", "tagged")];
-        let mut sheet = rate_sheet(
+        let mut table = rate_sheet(
             "causes",
             "Likely causes",
             ("cause", "cause"),
@@ -72,30 +72,30 @@ impl Selection {
                     tagged(name, false)
                 );
             }
-            sheet.rows.push(row);
+            table.rows.push(row);
         }
         for name in
             tags.keys().filter(|name| TextAttribute::causes().all(|cause| cause.name() != *name))
         {
-            let mut cells = vec![Cell::none(); sheet.columns.len() - 1];
+            let mut cells = vec![Cell::none(); table.columns.len() - 1];
             cells[0] = Cell::text(name);
             cells.push(Cell::count(tagged(name, true)));
             let remark =
                 "A tag has a count and no rate, since only some tweets have been looked at.".into();
-            sheet.rows.push(Row {
+            table.rows.push(Row {
                 remark,
                 ..Row::new(cells)
                     .opening(both(&error_population.query, &format!("tag:{}", quoted(name))))
             });
         }
-        Ok(sheet
+        Ok(table
             .noting(format!("{summary} A cause explains errors only if its rate is above that. The surest come first, and 95% is the rate's Wilson interval.")))
     }
 
     pub fn saved_slice_rates(&self, progress: &Progress) -> Result<ReportTable> {
         let error_population = self.error_population(progress)?;
         let frame = &error_population.frame;
-        let mut sheet = rate_sheet(
+        let mut table = rate_sheet(
             "saved-slices",
             "Saved slices",
             ("slice", "slice"),
@@ -110,10 +110,10 @@ impl Selection {
             let errors = frame.errors(&rows);
             let mut row = error_population.rate_row(name, errors, &format!("slice:{name}"));
             row.cells.push(against_overall(errors, frame.overall()));
-            sheet.rows.push(Row { remark, ..row });
+            table.rows.push(Row { remark, ..row });
         }
         progress.check()?;
-        Ok(sheet.noting(if self.saved.is_empty() {
+        Ok(table.noting(if self.saved.is_empty() {
             "No query has been saved as a slice yet.".into()
         } else {
             error_population.summary
@@ -165,7 +165,7 @@ impl Selection {
     pub fn worst_slices(&self, progress: &Progress) -> Result<ReportTable> {
         let error_population = self.error_population(progress)?;
         let (slices, tests) = self.discover(&error_population.frame, progress)?;
-        let mut sheet = rate_sheet(
+        let mut table = rate_sheet(
             "slices",
             "Where the model does worst",
             ("slice", "slice"),
@@ -185,7 +185,7 @@ impl Selection {
                 "{query}: {excess:.0} more errors than the overall rate would give.{}",
                 glosses.collect::<String>()
             );
-            sheet.rows.push(Row { remark, ..row });
+            table.rows.push(Row { remark, ..row });
         }
         let tested = counted(tests, "slice");
         let finding = match slices.len() {
@@ -195,7 +195,7 @@ impl Selection {
                 100.0 * FALSE_DISCOVERY_RATE
             ),
         };
-        Ok(sheet.noting(format!("{} {finding}", error_population.summary)))
+        Ok(table.noting(format!("{} {finding}", error_population.summary)))
     }
 
     fn gloss(&self, sense: &str) -> Option<String> {

@@ -94,25 +94,25 @@ impl Selection {
             ("after", new),
             ("change", "change"),
         ];
-        let mut sheet = ReportTable::new("comparison", format!("From {old} to {new}"), &columns);
-        sheet.facts = self.comparison_facts(models, comparison);
+        let mut table = ReportTable::new("comparison", format!("From {old} to {new}"), &columns);
+        table.facts = self.comparison_facts(models, comparison);
         let metric = Metric::headline(self.dataset().labels()).name();
-        sheet.note = format!("{metric} {}.", describe(comparison));
+        table.note = format!("{metric} {}.", describe(comparison));
         let Some(other_gold) = self.golds().into_iter().find(|gold| *gold != self.gold) else {
-            return Ok(sheet);
+            return Ok(table);
         };
         let other_study = self.against(other_gold);
         let other = other_study.compare(models, progress)?;
         if other.fair.count() == 0 {
-            return Ok(sheet);
+            return Ok(table);
         }
         let other_facts = other_study.comparison_facts(models, &other);
-        sheet.facts.insert(other_gold.name().into(), other_facts.into());
+        table.facts.insert(other_gold.name().into(), other_facts.into());
         let [original, corrected] = match self.gold {
             Gold::Original => [comparison, &other].map(describe),
             Gold::Corrected => [&other, comparison].map(describe),
         };
-        Ok(sheet.noting(format!("{metric} {original}. By the corrected gold, {corrected}.")))
+        Ok(table.noting(format!("{metric} {original}. By the corrected gold, {corrected}.")))
     }
 
     fn comparison_facts(&self, models: [&str; 2], comparison: &Comparison) -> Map<String, Value> {
@@ -142,9 +142,9 @@ impl Selection {
             "{} has no labelled tweet that neither model learned from; choose a test set",
             self.eval.dataset.info.name
         );
-        let mut sheet = self.summary(models, &comparison, progress)?;
+        let mut table = self.summary(models, &comparison, progress)?;
         if self.golds().len() > 1 {
-            sheet.note += &format!(" The rows are by the {} gold.", self.gold.name());
+            table.note += &format!(" The rows are by the {} gold.", self.gold.name());
         }
         let filter = if *left_out > 0 {
             both(&self.filter, &format!("-seen@{old} -seen@{new}"))
@@ -172,7 +172,7 @@ impl Selection {
                     Cell::count(after),
                     change,
                 ];
-                sheet.rows.push(Row {
+                table.rows.push(Row {
                     remark: remark.into(),
                     ..Row::new(cells).opening(both(&filter, query))
                 });
@@ -221,7 +221,7 @@ impl Selection {
                 "It opens those of its tweets that were fixed or broken.",
             );
         }
-        Ok(sheet)
+        Ok(table)
     }
 
     /// The causes, the saved slices, and the worst for the two together: those that were picked for

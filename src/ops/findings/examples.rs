@@ -76,21 +76,21 @@ impl Selection {
             ("confidence", "conf"),
             ("text", "tweet"),
         ];
-        let mut sheet = ReportTable::new(&format!("{name}-examples"), title, &columns);
+        let mut table = ReportTable::new(&format!("{name}-examples"), title, &columns);
         for (group, rows) in groups {
             for row in self.sample(rows, each, progress)? {
-                sheet.rows.push(self.example(group, row, progress)?);
+                table.rows.push(self.example(group, row, progress)?);
             }
         }
         let has_attributions = self.eval.classifier().explainer().is_some();
-        let note = if sheet.rows.is_empty() {
+        let note = if table.rows.is_empty() {
             "There is no error to show."
         } else if has_attributions {
             LEGEND
         } else {
             ""
         };
-        Ok(sheet.noting(note))
+        Ok(table.noting(note))
     }
 
     /// From the largest cells of the matrix that are errors.
@@ -111,10 +111,10 @@ impl Selection {
         };
         let groups: Vec<_> =
             cells.into_iter().take(MAX_CELLS).map(|cell| (String::new(), rows(cell))).collect();
-        let mut sheet = self.examples("cell", "Examples from each cell", &groups, 4, progress)?;
-        sheet.columns.remove(0);
-        sheet.rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
-        Ok(sheet)
+        let mut table = self.examples("cell", "Examples from each cell", &groups, 4, progress)?;
+        table.columns.remove(0);
+        table.rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
+        Ok(table)
     }
 
     /// For each of the first rows of a table of rates.

@@ -64,11 +64,11 @@ impl Selection {
             counted(rows.len(), "tweet"),
             self.eval.dataset.info.name
         );
-        let sheet = ReportTable::new(
+        let table = ReportTable::new(
             "filters",
             format!("The filters of {}", inspected_cnn.model.name),
             &COLUMNS,
         );
-        Ok(ReportTable { rows: tastes.into_iter().map(row).collect(), ..sheet.noting(note) })
+        Ok(ReportTable { rows: tastes.into_iter().map(row).collect(), ..table.noting(note) })
     }
 }

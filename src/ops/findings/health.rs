@@ -22,7 +22,7 @@ impl Selection {
             ("texts", "texts"),
             ("conflicting", "labels differ"),
         ];
-        let mut sheet =
+        let mut table =
             ReportTable::new("health", format!("Data health of {}", info.name), &columns);
         let mut add =
             |name: &str, query: &str, rows: RowSet, conflicts: Option<&RowSet>, remark: String| {
@@ -35,7 +35,7 @@ impl Selection {
                     Cell::count(own.distinct(&rows)),
                     conflicts,
                 ];
-                sheet
+                table
                     .rows
                     .push(Row { remark, ..Row::new(cells).opening(both(&self.filter, query)) });
             };
@@ -104,7 +104,7 @@ impl Selection {
                 remark.into(),
             );
         }
-        Ok(sheet.noting(format!(
+        Ok(table.noting(format!(
             "{} of {} are in both a test set and data to learn from, among the workspace's {}. Copies include retweets and truncated texts, and may differ in case, spacing, quotes and links.",
             grouped(leaks.shared(&self.scope)), counted(self.scope.count(), "tweet"), counted(others.len() + 1, "dataset")
         )))

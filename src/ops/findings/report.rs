@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-
 use strum::{EnumCount, VariantArray};
 
 use crate::base::display::counted;
@@ -36,7 +35,7 @@ pub enum ReportFormat {
 pub struct Report {
     title: String,
     introduction: String,
-    sheets: Vec<ReportTable>,
+    tables: Vec<ReportTable>,
 }
 
 impl ReportFormat {
@@ -67,8 +66,8 @@ impl Selection {
     /// The report by the gold in use. Its scores still begin with the original.
     pub fn report_by_own_gold(&self, rival: Option<&str>, progress: &Progress) -> Result<Report> {
         let (model, dataset) = (&self.eval.model, &self.eval.dataset.info.name);
-        let mut sheets = Vec::from(self.scores(progress)?);
-        sheets.extend(
+        let mut tables = Vec::from(self.scores(progress)?);
+        tables.extend(
             rival.map(|rival| self.comparison([rival, &model.name], progress)).transpose()?,
         );
         let (causes, mut slices) = (self.causes(progress)?, self.worst_slices(progress)?);
@@ -81,14 +80,14 @@ impl Selection {
         let slice_examples = (!slices.rows.is_empty())
             .then(|| self.row_examples(&slices, SLICES_QUOTED, progress))
             .transpose()?;
-        sheets.extend([self.cell_examples(progress)?, causes, cause_examples, slices]);
-        sheets.extend(slice_examples);
-        sheets.extend(
+        tables.extend([self.cell_examples(progress)?, causes, cause_examples, slices]);
+        tables.extend(slice_examples);
+        tables.extend(
             (!self.saved.is_empty()).then(|| self.saved_slice_rates(progress)).transpose()?,
         );
         let has_probabilities = self.eval.obtain_outcome(progress)?.predictions.has_probabilities;
-        sheets.extend(has_probabilities.then(|| self.calibration(progress)).transpose()?);
-        sheets.extend(
+        tables.extend(has_probabilities.then(|| self.calibration(progress)).transpose()?);
+        tables.extend(
             self.eval
                 .model
                 .model
@@ -97,7 +96,7 @@ impl Selection {
                 .then(|| self.behaviour(progress))
                 .transpose()?,
         );
-        sheets.push(self.health(&self.eval, progress)?);
+        tables.push(self.health(&self.eval, progress)?);
         let filter = if self.filter.is_empty() {
             String::new()
         } else {
@@ -114,7 +113,7 @@ impl Selection {
         Ok(Report {
             title: format!("The errors of {} on {dataset}", model.name),
             introduction,
-            sheets,
+            tables,
         })
     }
 }
@@ -122,19 +121,19 @@ impl Selection {
 impl Report {
     pub fn text(&self, format: ReportFormat) -> Result<String> {
         let parts: Vec<Vec<String>> = match format {
-            ReportFormat::Html => return Ok(page(&self.title, &self.introduction, &self.sheets)),
+            ReportFormat::Html => return Ok(page(&self.title, &self.introduction, &self.tables)),
             ReportFormat::Markdown => {
                 let opening =
                     ReportTable::new("", &self.title, &[]).noting(&self.introduction).markdown(1);
                 [opening]
                     .into_iter()
-                    .chain(self.sheets.iter().map(|sheet| sheet.markdown(2)))
+                    .chain(self.tables.iter().map(|table| table.markdown(2)))
                     .collect()
             }
             ReportFormat::Latex => self
-                .sheets
+                .tables
                 .iter()
-                .filter(|sheet| !sheet.rows.is_empty())
+                .filter(|table| !table.rows.is_empty())
                 .map(ReportTable::latex)
                 .collect(),
             ReportFormat::Csv => {
@@ -152,9 +151,9 @@ impl Report {
                     "{} is a file, and the tables need a folder",
                     path.display()
                 );
-                self.sheets
+                self.tables
                     .iter()
-                    .map(|sheet| (path.join(format!("{}.csv", sheet.name)), sheet.csv_file()))
+                    .map(|table| (path.join(format!("{}.csv", table.name)), table.csv_file()))
                     .collect()
             }
             _ => vec![(path.into(), self.text(format)?)],

@@ -51,9 +51,9 @@ impl Selection {
                 tweets => format!("; {}, corrected", grouped(tweets)),
             };
         }
-        let mut sheet = ReportTable::new("scores", title, &columns);
+        let mut table = ReportTable::new("scores", title, &columns);
         if *learned > 0 {
-            sheet.note =
+            table.note =
                 format!("The model learned from {} of them, which flatters it.", grouped(*learned));
         }
         let mut add = |[name, meaning]: [&str; 2], score: &dyn Fn(&Confusion) -> Option<Cell>| {
@@ -63,7 +63,7 @@ impl Selection {
                 let mut cells = vec![Cell::text(name)];
                 cells.extend(scores.into_iter().map(|score| score.unwrap_or(Cell::none())));
                 cells.push(Cell::text(meaning));
-                sheet.rows.push(Row::new(cells));
+                table.rows.push(Row::new(cells));
             }
         };
         for metric in Metric::ALL {
@@ -71,7 +71,7 @@ impl Selection {
         }
         let distance = |error: f64| Cell::Number(format!("{error:.3}"), error.into());
         add(MACRO_MAE, &|own| own.macro_mae().map(distance));
-        Ok(sheet)
+        Ok(table)
     }
 
     fn matrix_sheet(&self, confusion: &Confusion) -> ReportTable {
@@ -123,7 +123,7 @@ impl Selection {
             ("interval", "95%"),
             ("gap", "gap"),
         ];
-        let mut sheet = ReportTable {
+        let mut table = ReportTable {
             chart: Some(Chart::Reliability),
             ..ReportTable::new("calibration", "Calibration", &columns)
         };
@@ -142,7 +142,7 @@ impl Selection {
                 Cell::interval(interval),
                 Cell::change(accuracy - confidence),
             ];
-            sheet.rows.push(Row {
+            table.rows.push(Row {
                 gauge: Some(Gauge { value: accuracy, interval, reference: confidence }),
                 remark: format!(
                     "On these it is {}% sure, and {}% right.",
@@ -153,12 +153,12 @@ impl Selection {
             });
         }
         let (error, excess) = (reliability.error(), reliability.overconfidence());
-        sheet.facts.extend([
+        table.facts.extend([
             ("n".into(), rows.count().into()),
             ("ece".into(), error.into()),
             ("overconfidence".into(), excess.into()),
         ]);
-        Ok(sheet.noting(format!(
+        Ok(table.noting(format!(
             "Expected calibration error {}: the mean gap between how sure the model is and how often it is right. On the whole it is {} points too {}.",
             points(error), points(excess.abs()), if excess > 0.0 { "sure" } else { "modest" }
         )))

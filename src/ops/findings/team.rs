@@ -61,13 +61,13 @@ impl Selection {
             ("assigned", "assigned"),
             ("left", "left"),
         ];
-        let mut sheet =
+        let mut table =
             ReportTable::new("team", format!("Work on {}", self.eval.dataset.info.name), &columns);
         for (name, Tally { labelled, changed, blind, assigned, left }) in tallies {
             let counts = [labelled, changed, blind, assigned, left].map(Cell::count);
             let query = (labelled > 0).then(|| both(&self.filter, &format!("by:{}", quoted(name))));
             let row = Row::new([&[Cell::text(name)][..], &counts].concat());
-            sheet.rows.push(query.into_iter().fold(row, Row::opening));
+            table.rows.push(query.into_iter().fold(row, Row::opening));
         }
         let count =
             |edit: Edit| self.scope.iter().filter(|&row| corrected.edits[row] == edit).count();
@@ -79,7 +79,7 @@ impl Selection {
             "disagreement": rate_facts(Some(sample.disagreement).filter(|_| sample.blind > 0), "differ", &sample),
             "label_errors": rate_facts(sample.errors, "wrong", &sample),
         });
-        sheet.facts = facts.as_object().cloned().unwrap_or_default();
+        table.facts = facts.as_object().cloned().unwrap_or_default();
         let [confirmed, changed, disputed] = [confirmed, changed, disputed].map(grouped);
         let mut note = format!(
             "{confirmed} confirmed, {changed} corrected and {disputed} disputed. {}",
@@ -94,7 +94,7 @@ impl Selection {
                 note += &format!(" {unplaced}");
             }
         }
-        Ok(sheet.noting(note))
+        Ok(table.noting(note))
     }
 }
 

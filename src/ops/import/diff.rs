@@ -62,7 +62,10 @@ impl DatasetDiff {
             old.rows().partition(|&row| new_rows.contains_key(&old.key(row)));
         let changed = gone.iter().filter(|&&row| arrived_ids.contains(old.id(row))).count();
         let annotated = |rows: &[usize]| -> Vec<usize> {
-            rows.iter().copied().filter(|&row| ledger.remarks(old, row).next().is_some()).collect()
+            rows.iter()
+                .copied()
+                .filter(|&row| ledger.annotations_of(old, row).next().is_some())
+                .collect()
         };
         let label = |data: &Dataset, row: usize| {
             data.gold()[row].map(|label| data.labels().name(label).to_owned())
@@ -119,8 +122,8 @@ fn mapped_labels(
     ledger: &Ledger,
 ) -> Result<BTreeMap<String, String>> {
     let mut mapped = BTreeMap::new();
-    for remark in rows.iter().flat_map(|&row| ledger.remarks(old, row)) {
-        let Some(given) = remark.value.filter(|_| remark.kind.is_label()) else { continue };
+    for annotation in rows.iter().flat_map(|&row| ledger.annotations_of(old, row)) {
+        let Some(given) = annotation.value.filter(|_| annotation.kind.is_label()) else { continue };
         let (before, after) = (old.current_name(given), new.current_name(given));
         if new.labels().find(after).is_some() {
             if before != after {
@@ -129,7 +132,7 @@ fn mapped_labels(
         } else if old.labels().find(before).is_some() {
             let cause = format!(
                 "{} has labelled a tweet '{given}', which would no longer be a label",
-                remark.annotator
+                annotation.annotator
             );
             let (label, labels) = (given.to_owned(), new.labels().names().to_vec());
             bail!(Problem::new(cause, Remedy::MapOrKeepLabel { label, labels }));

@@ -80,8 +80,8 @@ pub struct Imported {
     pub unavailable: usize,
     #[serde(flatten)]
     pub notes: Notes,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub revision: Option<DatasetDiff>,
+    #[serde(rename = "revision", skip_serializing_if = "Option::is_none")]
+    pub diff: Option<DatasetDiff>,
     /// What the heading over the labels says that they are about.
     #[serde(skip)]
     topic: Option<String>,
@@ -101,7 +101,7 @@ impl Imported {
             read_as: "",
             unavailable: 0,
             notes,
-            revision: None,
+            diff: None,
             topic: None,
             encoded,
             copies,
@@ -145,7 +145,7 @@ impl Imported {
 
     /// All that is worth saying of it, besides its rows and labels.
     pub fn problems(&self) -> Vec<Problem> {
-        let changes = self.revision.iter().flat_map(DatasetDiff::sentences).map(Problem::from);
+        let changes = self.diff.iter().flat_map(DatasetDiff::sentences).map(Problem::from);
         self.notes.problems(self.info.sources.len() > 1).into_iter().chain(changes).collect()
     }
 }
@@ -185,7 +185,7 @@ pub fn import(
                     import.info.question = workspace.new_question(&import.info, topic, &known)?;
                 }
             }
-            import.revision = Some(DatasetDiff::between(&old.data, &new, &ledger)?);
+            import.diff = Some(DatasetDiff::between(&old.data, &new, &ledger)?);
         }
         known.push(import.info.clone());
         imports.push(import);

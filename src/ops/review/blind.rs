@@ -90,7 +90,7 @@ pub fn check_nothing_is_hidden(
     if !workspace.is_name_chosen() || blind_work(workspace, data)?.is_none() {
         return Ok(());
     }
-    let has_others = |row: usize| ledger.labels_of(data, row).any(|remark| !remark.is_own);
+    let has_others = |row: usize| ledger.labels_of(data, row).any(|annotation| !annotation.is_own);
     if shows_predictions || data.gold().iter().any(Option::is_some) || data.rows().any(has_others) {
         let cause = format!(
             "{} has blind work on {} to hand in first",

@@ -33,16 +33,15 @@ pub struct StandingFix {
 }
 
 /// The tokens that some words name, as close together as they come.
-pub fn find_words(reading: &Doc, words: &str) -> Result<Span> {
+pub fn find_words(doc: &Doc, words: &str) -> Result<Span> {
     let from = |start: usize| {
-        let mut places = start..reading.tokens.len().min(start + Span::WIDEST);
+        let mut places = start..doc.tokens.len().min(start + Span::WIDEST);
         let named = words.split_whitespace().filter(|word| ![GAP, "..."].contains(word));
         let tokens =
-            named.map(|word| places.find(|&at| lower_case(reading.typed(at)) == lower_case(word)));
+            named.map(|word| places.find(|&at| lower_case(doc.typed(at)) == lower_case(word)));
         Span::of(tokens.collect::<Option<Vec<usize>>>()?)
     };
-    let tightest =
-        (0..reading.tokens.len()).filter_map(from).min_by_key(|span| span.extent().len());
+    let tightest = (0..doc.tokens.len()).filter_map(from).min_by_key(|span| span.extent().len());
     tightest.with_context(|| {
         format!("the tweet does not have '{words}'; give its words as they are typed")
     })
@@ -59,27 +58,27 @@ impl CorrectionRequest {
             ),
             _ => {}
         }
-        let reading = pipeline.analyse(text, &overrides);
+        let doc = pipeline.analyse(text, &overrides);
         let (kind, tokens, sought, value) = match self {
             Self::Expression(tokens, is_one) => {
                 ensure!(tokens.count() > 1, "an expression needs two words or more");
                 let word = |token: usize| match token == tokens.first() || token == tokens.last() {
-                    true => reading.lemma(token),
-                    false => reading.normalized(token),
+                    true => doc.lemma(token),
+                    false => doc.normalized(token),
                 };
                 let runs = tokens.runs().map(|run| run.map(word).collect::<Vec<_>>().join(" "));
-                let found = reading.mwe_at(tokens.first()).filter(|mwe| mwe.tokens == *tokens);
-                let lemma = found
-                    .map_or_else(|| dictionary_form(&reading, *tokens), |mwe| mwe.lemma.clone());
+                let found = doc.mwe_at(tokens.first()).filter(|mwe| mwe.tokens == *tokens);
+                let lemma =
+                    found.map_or_else(|| dictionary_form(&doc, *tokens), |mwe| mwe.lemma.clone());
                 let value = if *is_one { lemma } else { REJECTED.into() };
                 (FixKind::Mwe, *tokens, runs.collect::<Vec<_>>().join(&format!(" {GAP} ")), value)
             }
             Self::Sense(token, key) => {
-                let chosen = reading
+                let chosen = doc
                     .sense_at(*token)
                     .filter(|chosen| overrides.senses.contains(&(*token, chosen.sense.synset)));
                 let chosen = chosen.with_context(|| {
-                    let cause = format!("'{}' has no sense {key} here", reading.typed(*token));
+                    let cause = format!("'{}' has no sense {key} here", doc.typed(*token));
                     Problem::new(cause, Remedy::LookUp(Listing::Senses))
                 })?;
                 let lemma = key.split('%').next().unwrap_or_default().replace('_', " ");
@@ -89,7 +88,7 @@ impl CorrectionRequest {
                 let standard =
                     lower_case(standard).split_whitespace().collect::<Vec<_>>().join(" ");
                 let is_word = matches!(
-                    reading.tokens[*token].kind,
+                    doc.tokens[*token].kind,
                     TokenKind::Word | TokenKind::Number | TokenKind::Hashtag
                 );
                 ensure!(is_word, "only a word, a number or a hashtag has a spelling");
@@ -97,10 +96,10 @@ impl CorrectionRequest {
                     (1..=MAX_SPELLING_LENGTH).contains(&standard.len()),
                     "give the standard spelling, in a few words at most"
                 );
-                (FixKind::Spelling, Span::one(*token), lower_case(reading.typed(*token)), standard)
+                (FixKind::Spelling, Span::one(*token), lower_case(doc.typed(*token)), standard)
             }
         };
-        let stretches: Vec<_> = tokens.runs().map(|run| reading.bytes(run)).collect();
+        let stretches: Vec<_> = tokens.runs().map(|run| doc.bytes(run)).collect();
         let here = FixTarget {
             kind,
             words: stretches
@@ -131,10 +130,10 @@ impl OpenDataset {
             false => (self.data.key(row), here.clone()),
         };
         let mut step = self.step().with(tweet, AnnotationKind::Fix(target.clone()), Some(&value));
-        for remark in ledger.about(self.data.key(row)).filter(|remark| remark.is_own) {
-            if matches!(remark.kind, AnnotationKind::Fix(other) if located(other, self.data.text(row)).overlaps(&here) && *other != target)
+        for annotation in ledger.about(self.data.key(row)).filter(|annotation| annotation.is_own) {
+            if matches!(annotation.kind, AnnotationKind::Fix(other) if located(other, self.data.text(row)).overlaps(&here) && *other != target)
             {
-                step = step.with(remark.tweet, remark.kind.clone(), None);
+                step = step.with(annotation.tweet, annotation.kind.clone(), None);
             }
         }
         Ok(step)
@@ -142,21 +141,21 @@ impl OpenDataset {
 
     /// The corrections that bear on a row.
     pub fn fixes_at(&self, row: usize, pipeline: &Pipeline, ledger: &Ledger) -> Vec<StandingFix> {
-        let reading = pipeline.analyse(self.data.text(row), &Overrides::default());
+        let doc = pipeline.analyse(self.data.text(row), &Overrides::default());
         let is_typed = |target: &FixTarget| {
-            (0..reading.tokens.len()).any(|at| lower_case(reading.typed(at)) == target.words)
+            (0..doc.tokens.len()).any(|at| lower_case(doc.typed(at)) == target.words)
         };
         let remarks = ledger.about(self.data.key(row)).chain(ledger.about(TweetKey::EVERY));
         remarks
-            .filter_map(|remark| match (remark.kind, remark.value) {
+            .filter_map(|annotation| match (annotation.kind, annotation.value) {
                 (AnnotationKind::Fix(target), Some(value))
                     if is_typed(target)
-                        || !located(target, reading.text).places(&reading, value).is_empty() =>
+                        || !located(target, doc.text).places(&doc, value).is_empty() =>
                 {
                     Some(StandingFix {
-                        annotator: remark.annotator.into(),
-                        is_own: remark.is_own,
-                        tweet: remark.tweet,
+                        annotator: annotation.annotator.into(),
+                        is_own: annotation.is_own,
+                        tweet: annotation.tweet,
                         target: target.clone(),
                         value: value.into(),
                     })

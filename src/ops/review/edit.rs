@@ -66,7 +66,7 @@ pub fn history(workspace: &Workspace, dataset: &OpenDataset, row: usize) -> Resu
     );
     let imported = data.gold()[row]
         .map_or("with no label".into(), |label| format!("as {}", data.labels().name(label)));
-    let mut sheet = ReportTable::new("history", format!("History of {}", data.id(row)), &columns);
+    let mut table = ReportTable::new("history", format!("History of {}", data.id(row)), &columns);
     let events =
         workspace.journals().history(data.key(row), &data.question, &workspace.aliases()?)?;
     let names = shown_names(events.iter().map(|(event, _)| &event.annotator));
@@ -85,10 +85,10 @@ pub fn history(workspace: &Workspace, dataset: &OpenDataset, row: usize) -> Resu
             what.clone(),
             ways.into_iter().flatten().collect::<Vec<_>>().join(", "),
         ];
-        sheet.rows.push(Row { remark: what, ..Row::new(cells.map(Cell::text)) });
+        table.rows.push(Row { remark: what, ..Row::new(cells.map(Cell::text)) });
     }
-    let since = if sheet.rows.is_empty() { " Nobody has edited it." } else { "" };
-    Ok(sheet.noting(format!("It was imported {imported}.{since}")))
+    let since = if table.rows.is_empty() { " Nobody has edited it." } else { "" };
+    Ok(table.noting(format!("It was imported {imported}.{since}")))
 }
 
 impl Event {
@@ -129,7 +129,7 @@ impl Selection {
             rows().map(|row| (data.key(row), AnnotationKind::Label, Some(name.into()))).collect();
         let columns = [("from", "now"), ("tweets", "tweets"), ("example", "such as")];
         let title = format!("Label {} {name}", counted(step.changes.len(), "tweet"));
-        let mut sheet = ReportTable::new("relabelling", title, &columns);
+        let mut table = ReportTable::new("relabelling", title, &columns);
         for (old, rows) in &groups {
             for (place, &row) in rows.iter().take(EXAMPLES).enumerate() {
                 let old = old.map_or("unlabelled", |label| data.labels().name(label));
@@ -138,7 +138,7 @@ impl Selection {
                     _ => [Cell::text(""), Cell::Number(String::new(), serde_json::Value::Null)],
                 };
                 let cells = [old, count, Cell::text(data.text(row))];
-                sheet.rows.push(Row { remark: data.text(row).into(), ..Row::new(cells) });
+                table.rows.push(Row { remark: data.text(row).into(), ..Row::new(cells) });
             }
         }
         let is_contested = |&row: &usize| {
@@ -165,11 +165,11 @@ impl Selection {
                 grouped(contested)
             );
         }
-        sheet.facts.extend([
+        table.facts.extend([
             ("changes".into(), changed.into()),
             ("confirmed".into(), confirmed.into()),
             ("disputed".into(), contested.into()),
         ]);
-        (step, sheet.noting(note))
+        (step, table.noting(note))
     }
 }

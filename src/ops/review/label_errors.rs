@@ -122,7 +122,7 @@ impl Selection {
             progress,
             title: "",
         };
-        let taught = match is_same_task {
+        let trained = match is_same_task {
             true => model.trainable()?.fine_tune(
                 &FineTuneData { corrections: &examples, examples: &[], familiar: &[] },
                 &train_context,
@@ -130,7 +130,7 @@ impl Selection {
             false => model.trainable()?.transfer(model.labels(), &examples, &train_context)?,
         };
         let probabilities = crate::ops::evaluate::predictions::predict(
-            &*taught.classifier,
+            &*trained.classifier,
             model.cost(),
             &self.texts(),
             device,

@@ -30,7 +30,7 @@ impl Selection {
         // Two people need not check one label, unless they were asked to.
         let is_open = |row: &usize| {
             let mut labels = corrected.ledger.labels_of(data, *row);
-            corrected.edits[*row] == Edit::None || labels.any(|remark| remark.is_own)
+            corrected.edits[*row] == Edit::None || labels.any(|annotation| annotation.is_own)
         };
         let relearns = relearns || queue == Queue::Uncertain && !self.eval.can_predict();
         let mut predictions = match queue {

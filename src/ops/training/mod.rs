@@ -142,14 +142,14 @@ pub fn fit(
     let soft_labels = setup.teacher.as_ref().map(advise).transpose()?.unwrap_or_default();
     let train_context = TrainContext { soft_labels: &soft_labels, ..train_context };
     plan.tally.taught = soft_labels.len();
-    let revision = FineTuneData {
+    let fine_tune_data = FineTuneData {
         corrections: &plan.edits,
         examples: &plan.examples,
         familiar: &plan.familiar,
     };
-    let mut taught = match (setup.continued(), &setup.parent) {
+    let mut trained = match (setup.continued(), &setup.parent) {
         (Some(parent), _) if soft_labels.is_empty() => {
-            parent.trainable()?.fine_tune(&revision, &train_context)?
+            parent.trainable()?.fine_tune(&fine_tune_data, &train_context)?
         }
         (_, Some(NamedModel { model, .. })) => {
             model.trainable()?.transfer(model.labels(), &examples, &train_context)?
@@ -177,8 +177,8 @@ pub fn fit(
             )),
         },
     };
-    let score = train_context.finish(&mut *taught.classifier)?;
-    Ok((taught, score))
+    let score = train_context.finish(&mut *trained.classifier)?;
+    Ok((trained, score))
 }
 
 fn distant_examples<'a>(plan: &TrainingSplit<'a>) -> Vec<Example<'a>> {

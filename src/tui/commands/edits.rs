@@ -169,8 +169,8 @@ pub fn show_history(context: &mut Context, row: Option<usize>) {
     let work = move |_: &Progress| {
         written().and_then(|_| ops::review::history(&eval.workspace, &eval.dataset, row))
     };
-    context.runtime.queries.start(dialogs::PREPARE, work, |context, sheet| {
-        context.open_dialog(Notice::new(sheet, None))
+    context.runtime.queries.start(dialogs::PREPARE, work, |context, table| {
+        context.open_dialog(Notice::new(table, None))
     });
 }
 

@@ -130,7 +130,7 @@ fn take_up_work(
 
 /// Shows what was skipped, guessed or changed, if anything was.
 pub fn report_imports(context: &mut Context, imports: &[Imported]) {
-    let mut sheet =
+    let mut table =
         ReportTable::new("import", "What was read", &[("dataset", "dataset"), ("note", "note")]);
     for import in
         imports.iter().filter(|import| import.status != crate::ops::import::ImportStatus::Unchanged)
@@ -142,10 +142,10 @@ pub fn report_imports(context: &mut Context, imports: &[Imported]) {
                 ..Row::new([Cell::text(&import.info.name), Cell::text(sentence)])
             }
         };
-        sheet.rows.extend(import.problems().into_iter().map(row));
+        table.rows.extend(import.problems().into_iter().map(row));
     }
     let rows = counted(imports.iter().map(|import| import.info.rows).sum(), "row");
-    sheet.note = match imports {
+    table.note = match imports {
         [import] => format!(
             "{rows} of {}: {}. {} can choose other columns.",
             import.read_as,
@@ -154,8 +154,8 @@ pub fn report_imports(context: &mut Context, imports: &[Imported]) {
         ),
         _ => format!("{rows} in {}.", counted(imports.len(), "dataset")),
     };
-    if !sheet.rows.is_empty() {
-        context.open_dialog(Notice::new(sheet, None));
+    if !table.rows.is_empty() {
+        context.open_dialog(Notice::new(table, None));
     }
 }
 
@@ -166,10 +166,10 @@ pub fn pick_public_data(context: &mut Context) {
                 "{}. By {}. Terms: {}. It is {} MB, from {}",
                 data.description, data.credit, data.terms, data.megabytes, data.address
             );
-            let sheet =
+            let table =
                 ReportTable::new("terms", format!("Download {}", data.name), &[]).noting(note);
             context.open_dialog(Notice::new(
-                sheet,
+                table,
                 Some(("download it", run(move |context| fetch(context, data)))),
             ));
         };
@@ -217,8 +217,8 @@ fn show_predictions(context: &mut Context, AddedAnswers { name, summary }: Added
     }
     // The status line is too short to be sure of showing a guess.
     if summary.has_guess {
-        let sheet = ReportTable::new("predictions", "What was read", &[]).noting(notice);
-        context.open_dialog(Notice::new(sheet, None));
+        let table = ReportTable::new("predictions", "What was read", &[]).noting(notice);
+        context.open_dialog(Notice::new(table, None));
     } else {
         context.tell(notice);
     }

@@ -54,8 +54,8 @@ pub fn train(context: &mut Context, request: TrainRequest) {
         );
         let agreed = TrainRequest { may_download: true, ..request };
         let choice = ("download it and train", run(move |context| train(context, agreed)));
-        let sheet = ReportTable::new("download", "Download a pretrained encoder", &[]).noting(note);
-        context.open_dialog(Notice::new(sheet, Some(choice)));
+        let table = ReportTable::new("download", "Download a pretrained encoder", &[]).noting(note);
+        context.open_dialog(Notice::new(table, Some(choice)));
         return;
     }
     let workspace = context.workspace.clone();

@@ -16,22 +16,22 @@ use crate::tui::widgets::text::wrapped;
 
 /// A table with its note, over the screen.
 pub struct Notice {
-    sheet: ReportTable,
+    table: ReportTable,
     cursor: Cursor,
     /// What Enter is said to do and does, if it does more than close.
     confirm: Option<(&'static str, Choice)>,
 }
 
 impl Notice {
-    pub fn new(sheet: ReportTable, confirm: Option<(&'static str, Choice)>) -> Self {
-        Self { sheet, cursor: Cursor::default(), confirm }
+    pub fn new(table: ReportTable, confirm: Option<(&'static str, Choice)>) -> Self {
+        Self { table, cursor: Cursor::default(), confirm }
     }
 }
 
 impl Dialog for Notice {
     fn handle(&mut self, context: &mut Context, event: &Event) -> Flow {
         if let Some(Action::Move(movement)) = event.as_key_event().and_then(keymap::action) {
-            self.cursor.step(movement, self.sheet.rows.len());
+            self.cursor.step(movement, self.table.rows.len());
         } else if is_enter(event) {
             if let Some((_, choice)) = self.confirm.take() {
                 choice(context);
@@ -49,13 +49,13 @@ impl Dialog for Notice {
     }
 
     fn draw(&self, canvas: &mut Canvas, area: Rect, _: &Context) {
-        let Self { sheet, cursor, confirm } = self;
+        let Self { table, cursor, confirm } = self;
         let width = usize::from(area.width - 6).min(100);
-        let rows = if sheet.rows.is_empty() { 0 } else { (sheet.rows.len() + 6).max(13) };
+        let rows = if table.rows.is_empty() { 0 } else { (table.rows.len() + 6).max(13) };
         let mut area = canvas.dialog(
             area,
-            (width, wrapped(&sheet.note, width).len() + rows + 2),
-            &sheet.title,
+            (width, wrapped(&table.note, width).len() + rows + 2),
+            &table.title,
             "",
         );
         match confirm {
@@ -66,6 +66,6 @@ impl Dialog for Notice {
             ),
             None => draw_keys(canvas, &mut area, &[("Enter", "close", KeyCode::Enter)]),
         }
-        table::draw(canvas, area, sheet, cursor);
+        table::draw(canvas, area, table, cursor);
     }
 }

@@ -57,7 +57,8 @@ fn a_pasted_note_is_saved_whole_or_refused() {
     session.keys("n").send(Event::Paste("x".repeat(70_000))).shows("none of it was pasted");
     session.keys("\n").send(Event::Paste(note.clone())).keys("\n");
     let snapshot = session.context().snapshot.as_ref().unwrap();
-    let saved = snapshot.corrected.ledger.remarks(&snapshot.eval.dataset.data, 0).next().unwrap();
+    let saved =
+        snapshot.corrected.ledger.annotations_of(&snapshot.eval.dataset.data, 0).next().unwrap();
     assert_eq!(saved.value, Some(note.as_str()));
 }
 

@@ -226,17 +226,17 @@ pub fn configure(config: Option<&Path>) -> Result<()> {
 pub fn keys(config: Option<&Path>) -> Result<ReportTable> {
     configure(config)?;
     let columns = [("group", "group"), ("keys", "keys"), ("does", "does"), ("name", "name")];
-    let mut sheet = ReportTable::new("keys", "Keys", &columns);
+    let mut table = ReportTable::new("keys", "Keys", &columns);
     for Group { title, commands, .. } in GROUPS.iter() {
         let row = |own: &Command| {
             Row::new([*title, &own.all_keys(), own.description, own.name].map(Cell::text))
         };
-        sheet.rows.extend(commands.iter().map(row));
+        table.rows.extend(commands.iter().map(row));
     }
     let file = config.map(|folder| {
         format!(" To change one, write NAME = \"KEY\" in {}", folder.join("keys.toml").display())
     });
-    Ok(sheet
+    Ok(table
         .noting(format!("A command with no key is in the palette.{}", file.unwrap_or_default())))
 }
 

@@ -61,7 +61,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect, words: &Words, chosen: Option<
 fn styles(canvas: &Canvas, words: &Words, phrase: usize) -> (Style, Style) {
     let theme = canvas.theme;
     let tokens = &words.analysis.explanation.tokens;
-    let is_dropped = |token: usize| tokens[token].reading == TokenUse::Dropped;
+    let is_dropped = |token: usize| tokens[token].usage == TokenUse::Dropped;
     let (style, colour) = match words.mark(phrase) {
         Some((_, colour)) => (Style::new().fg(colour).bold(), colour),
         None if words.analysis.phrases[phrase].iter().all(is_dropped) => {

@@ -17,48 +17,48 @@ const GAUGE_WIDTHS: [usize; 2] = [11, 51];
 const NARROWEST_TEXT: usize = 26;
 
 /// Draws a table's note, its rows, and what it says of the selected row.
-pub fn draw(canvas: &mut Canvas, mut area: Rect, sheet: &ReportTable, cursor: &Cursor) {
-    canvas.paragraph(&mut area, &sheet.note, canvas.theme.text);
-    if sheet.rows.is_empty() {
+pub fn draw(canvas: &mut Canvas, mut area: Rect, table: &ReportTable, cursor: &Cursor) {
+    canvas.paragraph(&mut area, &table.note, canvas.theme.text);
+    if table.rows.is_empty() {
         return;
     }
     let gap = usize::from(area.height > 12);
     take_top(&mut area, gap);
-    let rows = usize::from(area.height).saturating_sub(2 + gap).min(sheet.rows.len() + 1);
-    grid(canvas, take_top(&mut area, rows), sheet, cursor);
+    let rows = usize::from(area.height).saturating_sub(2 + gap).min(table.rows.len() + 1);
+    grid(canvas, take_top(&mut area, rows), table, cursor);
     take_top(&mut area, gap);
-    let remark = sheet.rows.get(cursor.at).map_or("", |row| &row.remark);
+    let remark = table.rows.get(cursor.at).map_or("", |row| &row.remark);
     for line in wrapped(remark, area.width.into()) {
         canvas.line(&mut area, tinted(line, canvas.theme.expression));
     }
 }
 
-fn grid(canvas: &mut Canvas, mut area: Rect, sheet: &ReportTable, cursor: &Cursor) {
+fn grid(canvas: &mut Canvas, mut area: Rect, table: &ReportTable, cursor: &Cursor) {
     let column = |at: usize| {
-        widest(sheet.rows.iter().map(|row| row.cells[at].shown()))
-            .max(widest([&sheet.columns[at].1]).min(16))
+        widest(table.rows.iter().map(|row| row.cells[at].shown()))
+            .max(widest([&table.columns[at].1]).min(16))
     };
-    let mut widths: Vec<usize> = (0..sheet.columns.len()).map(column).collect();
+    let mut widths: Vec<usize> = (0..table.columns.len()).map(column).collect();
     let longest = (0..widths.len())
-        .filter(|&at| !sheet.is_numeric(at))
+        .filter(|&at| !table.is_numeric(at))
         .max_by_key(|&at| widths[at])
         .unwrap_or(0);
     let room = usize::from(area.width)
         .saturating_sub(2 * widths.len() + widths.iter().sum::<usize>() - widths[longest]);
     let spare = room.saturating_sub(widths[longest].min(NARROWEST_TEXT.max(room / 2)) + 2);
-    let gauge_width = if sheet.chart.is_some() && spare >= GAUGE_WIDTHS[0] {
+    let gauge_width = if table.chart.is_some() && spare >= GAUGE_WIDTHS[0] {
         spare.min(GAUGE_WIDTHS[1])
     } else {
         0
     };
     widths[longest] = widths[longest].min(room - if gauge_width > 0 { gauge_width + 2 } else { 0 });
-    let padded = |at: usize, text: &str| match sheet.is_numeric(at) {
+    let padded = |at: usize, text: &str| match table.is_numeric(at) {
         true => format!("{:>width$}  ", fitted(text, widths[at]).trim_end(), width = widths[at]),
         false => fitted(text, widths[at]) + "  ",
     };
     let mut heading = take_top(&mut area, 1).inner(Margin::new(2, 0));
     heading.width += 2;
-    for (at, title) in sheet.headings().enumerate() {
+    for (at, title) in table.headings().enumerate() {
         let title = padded(at, title);
         canvas.button(
             &mut heading,
@@ -73,8 +73,8 @@ fn grid(canvas: &mut Canvas, mut area: Rect, sheet: &ReportTable, cursor: &Curso
             canvas.faint(format!("0{:>width$}", "100%", width = gauge_width - 1)),
         );
     }
-    for place in cursor.window(area.height, sheet.rows.len()) {
-        let row = &sheet.rows[place];
+    for place in cursor.window(area.height, table.rows.len()) {
+        let row = &table.rows[place];
         let mut spans = Vec::new();
         for (at, cell) in row.cells.iter().enumerate() {
             let text = padded(at, cell.shown());
@@ -89,7 +89,7 @@ fn grid(canvas: &mut Canvas, mut area: Rect, sheet: &ReportTable, cursor: &Curso
         }
         spans.extend(
             row.gauge
-                .zip(sheet.chart)
+                .zip(table.chart)
                 .filter(|_| gauge_width > 0)
                 .map(|(value, chart)| gauge(value, chart, gauge_width, canvas.theme)),
         );

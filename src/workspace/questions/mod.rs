@@ -136,7 +136,7 @@ impl Workspace {
         ensure!(
             self.dataset_info(other).is_ok()
                 || aliases.questions.contains_key(&named)
-                || ledger.all_standing().any(|remark| remark.question == named),
+                || ledger.all_standing().any(|annotation| annotation.question == named),
             "there is no dataset '{other}', and nobody has answered a question of that name"
         );
         let [own, theirs] = [info.own_question(), &named].map(|name| aliases.question(name));
@@ -180,10 +180,12 @@ impl Workspace {
         let asked: BTreeSet<&str> =
             datasets.iter().map(|info| aliases.question(info.own_question())).collect();
         let mut tweets: BTreeMap<&str, Vec<TweetKey>> = BTreeMap::new();
-        for remark in ledger.all_standing() {
-            if remark.kind.is_label() && remark.value.is_some() && !asked.contains(remark.question)
+        for annotation in ledger.all_standing() {
+            if annotation.kind.is_label()
+                && annotation.value.is_some()
+                && !asked.contains(annotation.question)
             {
-                tweets.entry(remark.question).or_default().push(remark.tweet);
+                tweets.entry(annotation.question).or_default().push(annotation.tweet);
             }
         }
         let mut all: Vec<Unplaced> = Vec::new();
@@ -214,7 +216,7 @@ impl Workspace {
 pub fn foreign_labels<'l>(data: &'l Dataset, ledger: &'l Ledger) -> BTreeMap<&'l str, usize> {
     let mut counts = BTreeMap::new();
     let given = data.rows().flat_map(|row| ledger.labels_of(data, row));
-    for label in given.filter_map(|remark| remark.value) {
+    for label in given.filter_map(|annotation| annotation.value) {
         if data.all_label_names().all(|own| own != label) {
             *counts.entry(label).or_default() += 1;
         }

@@ -22,14 +22,14 @@ struct Holder {
 }
 
 impl Holder {
-    fn holds(&self, remark: &Annotation) -> bool {
-        let is_asked = !remark.kind.is_answer() || remark.question == self.question;
-        is_asked && self.tweets.contains(&remark.tweet)
+    fn holds(&self, annotation: &Annotation) -> bool {
+        let is_asked = !annotation.kind.is_answer() || annotation.question == self.question;
+        is_asked && self.tweets.contains(&annotation.tweet)
     }
 
-    fn could_hold(&self, remark: &Annotation) -> bool {
-        let label = remark.value.filter(|_| remark.kind.is_label());
-        self.tweets.contains(&remark.tweet)
+    fn could_hold(&self, annotation: &Annotation) -> bool {
+        let label = annotation.value.filter(|_| annotation.kind.is_label());
+        self.tweets.contains(&annotation.tweet)
             && label.is_none_or(|label| self.info.labels.find(label).is_some())
     }
 }
@@ -55,8 +55,9 @@ impl Workspace {
             let aliases = location.aliases()?;
             let ledger = Annotations::open(&location, None)?.ledger().clone();
             let holders = self.holders(&aliases, &ledger)?;
-            let is_stray = |remark: &Annotation| {
-                remark.tweet != TweetKey::EVERY && !holders.iter().any(|own| own.holds(remark))
+            let is_stray = |annotation: &Annotation| {
+                annotation.tweet != TweetKey::EVERY
+                    && !holders.iter().any(|own| own.holds(annotation))
             };
             let strays: Vec<Annotation> = ledger.all_standing().filter(is_stray).collect();
             let mut more = Aliases::default();
@@ -78,7 +79,7 @@ impl Workspace {
     /// Every dataset that can be opened. Only its annotated tweets are kept, to save memory.
     fn holders(&self, aliases: &Aliases, ledger: &Ledger) -> Result<Vec<Holder>> {
         let annotated: HashSet<TweetKey> =
-            ledger.all_standing().map(|remark| remark.tweet).collect();
+            ledger.all_standing().map(|annotation| annotation.tweet).collect();
         let mut holders = Vec::new();
         for info in self.all_datasets()? {
             let Ok(data) = self.stored_rows(&info) else { continue };
@@ -100,7 +101,7 @@ impl Workspace {
         holders: &[Holder],
         known: &Aliases,
     ) -> BTreeSet<(TweetKey, TweetKey)> {
-        let strays: HashSet<TweetKey> = strays.iter().map(|remark| remark.tweet).collect();
+        let strays: HashSet<TweetKey> = strays.iter().map(|annotation| annotation.tweet).collect();
         let mut found = BTreeSet::new();
         for Holder { info, .. } in holders {
             let changes = self.kept(&KEY_CHANGES, &info.content, || {
@@ -147,7 +148,8 @@ fn found_by_tweet(
     ledger: &Ledger,
     is_upgrade: bool,
 ) -> BTreeMap<String, BTreeMap<TweetKey, String>> {
-    let answered: HashSet<&str> = ledger.all_standing().map(|remark| remark.question).collect();
+    let answered: HashSet<&str> =
+        ledger.all_standing().map(|annotation| annotation.question).collect();
     let mut moved: BTreeMap<String, BTreeMap<TweetKey, String>> = BTreeMap::new();
     for stray in strays.iter().filter(|stray| stray.is_upgraded) {
         let is_candidate = |own: &&Holder| {

@@ -134,12 +134,12 @@ impl Workspace {
         let aliases = self.aliases()?;
         let question = aliases.question(&assignment.question);
         let is_left = |tweet: &&_| {
-            !ledger.about(**tweet).any(|remark| {
-                let is_theirs =
-                    remark.annotator == annotator || remark.is_own && annotator == self.annotator();
+            !ledger.about(**tweet).any(|annotation| {
+                let is_theirs = annotation.annotator == annotator
+                    || annotation.is_own && annotator == self.annotator();
                 is_theirs
-                    && remark.question == question
-                    && matches!(remark.kind, AnnotationKind::Label | AnnotationKind::Skip)
+                    && annotation.question == question
+                    && matches!(annotation.kind, AnnotationKind::Label | AnnotationKind::Skip)
             })
         };
         Ok(assignment.work.get(annotator).into_iter().flatten().filter(is_left).count())

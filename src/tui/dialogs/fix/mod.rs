@@ -53,7 +53,7 @@ struct FixOption {
 struct FixDialog {
     row: usize,
     text: String,
-    reading: CorrectedDoc,
+    doc: CorrectedDoc,
     token: usize,
     marked: BTreeSet<usize>,
     is_for_everywhere: bool,
@@ -63,7 +63,7 @@ struct FixDialog {
 impl FixDialog {
     /// Returns what can be done to the word that the cursor is on.
     fn options(&self) -> Vec<FixOption> {
-        let language = &self.reading.language;
+        let language = &self.doc.language;
         let typed = |tokens: Span| language.typed(tokens, &self.text);
         let mut all = Vec::new();
         let mut offer =
@@ -84,14 +84,14 @@ impl FixDialog {
             offer("spelling", format!("now “{now}”; type another…"), FixAction::AskSpelling);
         }
         for StandingFix { tweet, target, value, .. } in
-            self.reading.fixes.iter().filter(|fix| fix.is_own)
+            self.doc.fixes.iter().filter(|fix| fix.is_own)
         {
             let scope = if *tweet == TweetKey::EVERY { ", everywhere" } else { "" };
             let action = FixAction::Withdraw(*tweet, target.clone());
             offer("withdraw", format!("{}{scope}", target.describe(value)), action);
         }
         for (tokens, senses) in
-            self.reading.senses.iter().filter(|(tokens, _)| tokens.contains(self.token))
+            self.doc.senses.iter().filter(|(tokens, _)| tokens.contains(self.token))
         {
             for (place, sense) in senses.iter().enumerate() {
                 let heading = if place == 0 { "sense ✓" } else { "sense" };
@@ -106,7 +106,7 @@ impl FixDialog {
 
     /// Returns what colleagues have corrected here.
     fn others(&self) -> impl Iterator<Item = String> {
-        let theirs = self.reading.fixes.iter().filter(|fix| !fix.is_own);
+        let theirs = self.doc.fixes.iter().filter(|fix| !fix.is_own);
         theirs.map(|StandingFix { annotator, target, value, .. }| {
             format!("{annotator}: {}", target.describe(value))
         })
@@ -114,7 +114,7 @@ impl FixDialog {
 
     /// The first mark on a word of an expression takes in all its words, so that it can be resized.
     fn toggle_mark(&mut self) {
-        match self.reading.language.mwe_at(self.token).filter(|_| self.marked.is_empty()) {
+        match self.doc.language.mwe_at(self.token).filter(|_| self.marked.is_empty()) {
             Some(mwe) => self.marked.extend(mwe.tokens.iter()),
             None if self.marked.remove(&self.token) => {}
             None => _ = self.marked.insert(self.token),
@@ -128,7 +128,7 @@ impl FixDialog {
         };
         let Some(snapshot) = &context.snapshot else { return Flow::Stay };
         let &Self { row, token, is_for_everywhere, .. } = self;
-        let model = self.reading.model.clone();
+        let model = self.doc.model.clone();
         let dataset = snapshot.eval.dataset.clone();
         let ledger = snapshot.corrected.ledger.clone();
         let withdrawal = dataset.step();
@@ -152,7 +152,7 @@ impl FixDialog {
                 open(context, row, token, is_for_everywhere);
             }
             FixAction::AskSpelling => {
-                let typed = &self.text[self.reading.language.tokens[token].range.clone()];
+                let typed = &self.text[self.doc.language.tokens[token].range.clone()];
                 let hint = if is_for_everywhere {
                     "For every tweet that has it."
                 } else {
@@ -176,7 +176,7 @@ impl FixDialog {
 impl Dialog for FixDialog {
     fn handle(&mut self, context: &mut Context, event: &Event) -> Flow {
         let Some(key) = event.as_key_event() else { return Flow::Stay };
-        let count = self.reading.language.tokens.len();
+        let count = self.doc.language.tokens.len();
         match (key.code, keymap::action(key)) {
             (KeyCode::Char(' '), _) => self.toggle_mark(),
             (KeyCode::Tab, _) => self.is_for_everywhere ^= true,
@@ -248,22 +248,22 @@ pub fn open(context: &mut Context, row: usize, token: usize, is_for_everywhere: 
         let text = eval.dataset.data.text(row).to_owned();
         let model = eval.fixed_model(&ledger)?;
         let pipeline = &model.model.language().pipeline;
-        let reading = pipeline.analyse(&text, &Overrides::default());
-        anyhow::ensure!(!reading.tokens.is_empty(), "this tweet has no words");
-        let ranked = reading.ranked_senses(reading.senses.iter(), usize::MAX);
-        let reading = CorrectedDoc {
-            senses: reading.senses.iter().map(|chosen| chosen.tokens).zip(ranked).collect(),
-            language: Explanation::of_language(&reading, 1),
+        let doc = pipeline.analyse(&text, &Overrides::default());
+        anyhow::ensure!(!doc.tokens.is_empty(), "this tweet has no words");
+        let ranked = doc.ranked_senses(doc.senses.iter(), usize::MAX);
+        let doc = CorrectedDoc {
+            senses: doc.senses.iter().map(|chosen| chosen.tokens).zip(ranked).collect(),
+            language: Explanation::of_language(&doc, 1),
             fixes: eval.dataset.fixes_at(row, pipeline, &ledger),
             model: model.clone(),
         };
-        Ok((text, reading))
+        Ok((text, doc))
     };
-    context.runtime.queries.start(dialogs::PREPARE, work, move |context, (text, reading)| {
+    context.runtime.queries.start(dialogs::PREPARE, work, move |context, (text, doc)| {
         context.open_dialog(FixDialog {
             row,
             text,
-            reading,
+            doc,
             token,
             marked: BTreeSet::new(),
             is_for_everywhere,

@@ -13,7 +13,7 @@ use crate::tui::widgets::text::{clipped, fitted, plain, shown, tinted};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, dialog: &FixDialog) {
     let theme = canvas.theme;
-    let language = &dialog.reading.language;
+    let language = &dialog.doc.language;
     let mut area =
         canvas.cover(area, "Correct the reading", "Space marks the words of an expression");
     let height = usize::from(area.height / 3);
@@ -66,7 +66,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, dialog: &FixDialog) {
 
 /// Returns the rows used. The lines round the cursor's are the ones shown.
 fn tokens(canvas: &mut Canvas, area: Rect, dialog: &FixDialog) -> usize {
-    let language = &dialog.reading.language;
+    let language = &dialog.doc.language;
     let width = usize::from(area.width);
     let mut pieces = Vec::new();
     let mut line = 0usize;

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use tui_input::Input;
 
 use super::{Dialog, Flow};
-use crate::analysis::counterfactuals::smallest_flips;
+use crate::analysis::counterfactuals::smallest_counterfactuals;
 use crate::analysis::query::QueryContext;
 use crate::base::display::inert;
 use crate::base::progress::Progress;
@@ -132,7 +132,7 @@ impl WhatIf {
                 }
                 let model = eval.fixed_model(&ledger)?;
                 let explanation = model.model.explain(&text, &Overrides::default())?;
-                let counterfactuals = smallest_flips(
+                let counterfactuals = smallest_counterfactuals(
                     (&text, &explanation),
                     model.model.classifier(),
                     (gold, MAX_COUNTERFACTUALS),

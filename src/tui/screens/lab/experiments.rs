@@ -118,9 +118,9 @@ impl Experiments {
 
 impl Lab {
     pub(super) fn list_filters(context: &mut Context, selection: Selection) {
-        let show = |lab: &mut Self, _: &mut Context, sheet| {
+        let show = |lab: &mut Self, _: &mut Context, table| {
             let cursor = lab.experiments.filters.take().map(|(_, cursor)| cursor);
-            lab.experiments.filters = Some((sheet, cursor.unwrap_or_default()));
+            lab.experiments.filters = Some((table, cursor.unwrap_or_default()));
         };
         context.runtime.queries.start(
             EXPERIMENT,
@@ -229,7 +229,7 @@ impl Lab {
         match (self.view, movement, &mut self.experiments.filters) {
             (LabView::Steps, Move::Left, _) => self.show_step(place.saturating_sub(1)),
             (LabView::Steps, Move::Right, _) => self.show_step(place + 1),
-            (LabView::Filters, _, Some((sheet, cursor))) => cursor.step(movement, sheet.rows.len()),
+            (LabView::Filters, _, Some((table, cursor))) => cursor.step(movement, table.rows.len()),
             _ => self.experiments.row.step(movement, rows),
         }
     }
@@ -267,7 +267,7 @@ impl Lab {
             (LabView::Steps, step, _) => self.show_step(step as usize + 1),
             (LabView::Filters, ..) => {
                 let row =
-                    state.filters.as_ref().and_then(|(sheet, cursor)| sheet.rows.get(cursor.at));
+                    state.filters.as_ref().and_then(|(table, cursor)| table.rows.get(cursor.at));
                 if let Some(Drill::Query(query)) = row.and_then(|row| row.drill.clone()) {
                     context.list_tweets(query);
                 }

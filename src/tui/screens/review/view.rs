@@ -240,7 +240,7 @@ fn tweet(
     let ledger = &snapshot.corrected.ledger;
     let theme = canvas.theme;
     let is_visible = |remark: &Annotation| !review.hides_labels(context) || remark.is_own;
-    let remarks: Vec<Annotation> = ledger.remarks(data, row).filter(is_visible).collect();
+    let remarks: Vec<Annotation> = ledger.annotations_of(data, row).filter(is_visible).collect();
     let mut text: Vec<Line> =
         wrapped(data.text(row), width).into_iter().map(|line| line.bold().into()).collect();
     // The labels stay where they are from tweet to tweet.

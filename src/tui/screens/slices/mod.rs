@@ -33,7 +33,7 @@ pub struct Slices {
     /// The place in [`FINDINGS`] of the one that is shown.
     tab: usize,
     /// The finding's table once it is ready, or why there is none.
-    sheet: Option<Result<ReportTable, String>>,
+    table: Option<Result<ReportTable, String>>,
     cursor: Cursor,
     /// The table that one of its rows has opened.
     inner: Option<(ReportTable, Cursor)>,
@@ -105,7 +105,7 @@ impl Screen for Slices {
 
     fn hints(&self, _: &Context) -> Vec<Hint> {
         const NEXT: (Action, &str) = (Action::Move(Move::Right), "next view");
-        hint_list(if self.shown().is_none_or(|(sheet, _)| sheet.rows.is_empty()) {
+        hint_list(if self.shown().is_none_or(|(table, _)| table.rows.is_empty()) {
             &[NEXT, (Action::Filter, "filter"), (Action::Team, "teamwork")]
         } else if self.inner.is_some() {
             &[(Action::Enter, "what if"), (Action::Back, "back"), (Action::Sort, "sort")]
@@ -134,19 +134,19 @@ impl Slices {
     }
 
     fn shown(&self) -> Option<(&ReportTable, &Cursor)> {
-        let outer = || Some((self.sheet.as_ref()?.as_ref().ok()?, &self.cursor));
-        self.inner.as_ref().map(|(sheet, cursor)| (sheet, cursor)).or_else(outer)
+        let outer = || Some((self.table.as_ref()?.as_ref().ok()?, &self.cursor));
+        self.inner.as_ref().map(|(table, cursor)| (table, cursor)).or_else(outer)
     }
 
     fn shown_mut(&mut self) -> Option<(&mut ReportTable, &mut Cursor)> {
         match &mut self.inner {
-            Some((sheet, cursor)) => Some((sheet, cursor)),
-            None => Some((self.sheet.as_mut()?.as_mut().ok()?, &mut self.cursor)),
+            Some((table, cursor)) => Some((table, cursor)),
+            None => Some((self.table.as_mut()?.as_mut().ok()?, &mut self.cursor)),
         }
     }
 
     fn row(&self) -> Option<&Row> {
-        self.shown().and_then(|(sheet, cursor)| sheet.rows.get(cursor.at))
+        self.shown().and_then(|(table, cursor)| table.rows.get(cursor.at))
     }
 
     fn show_tab(&mut self, context: &mut Context, tab: usize) {
@@ -169,23 +169,23 @@ impl Slices {
                 return Ok(Err(format!("there is only one model; press {key} to train another")));
             }
             let models = pair.as_ref().map(|[old, new]| [old.as_str(), new.as_str()]);
-            let sheet =
+            let table =
                 (finding.compute)(&FindingInput { selection: &selection, models, progress });
-            Ok(sheet.map_err(|error| describe(&error)))
+            Ok(table.map_err(|error| describe(&error)))
         };
         context.runtime.queries.start(FIND, work, deliver(Self::show_found));
     }
 
     fn show_found(&mut self, _: &mut Context, mut found: Result<ReportTable, String>) {
-        if let Ok(sheet) = &mut found {
+        if let Ok(table) = &mut found {
             if let Some((column, is_reversed)) = self.order
-                && column < sheet.columns.len()
+                && column < table.columns.len()
             {
-                sheet.sort(column, is_reversed);
+                table.sort(column, is_reversed);
             }
-            self.cursor.at = self.cursor.at.min(sheet.rows.len().saturating_sub(1));
+            self.cursor.at = self.cursor.at.min(table.rows.len().saturating_sub(1));
         }
-        self.sheet = Some(found);
+        self.table = Some(found);
     }
 
     fn step(&mut self, context: &mut Context, movement: Move) {
@@ -194,8 +194,8 @@ impl Slices {
             Move::Left => self.show_tab(context, (self.tab + count - 1) % count),
             Move::Right => self.show_tab(context, (self.tab + 1) % count),
             _ => {
-                if let Some((sheet, cursor)) = self.shown_mut() {
-                    cursor.step(movement, sheet.rows.len());
+                if let Some((table, cursor)) = self.shown_mut() {
+                    cursor.step(movement, table.rows.len());
                 }
             }
         }
@@ -212,14 +212,14 @@ impl Slices {
     fn open_row(&mut self, context: &mut Context) {
         match self.row().and_then(|row| row.drill.clone()) {
             Some(Drill::Query(query)) => context.list_tweets(query),
-            Some(Drill::ReportTable(sheet)) => self.inner = Some((*sheet, Cursor::default())),
+            Some(Drill::ReportTable(table)) => self.inner = Some((*table, Cursor::default())),
             Some(Drill::Text(text)) => what_if::open_text(context, text, None),
             None => {}
         }
     }
 
     fn pick_column(&self, context: &mut Context) {
-        let headings = self.shown().into_iter().flat_map(|(sheet, _)| sheet.headings());
+        let headings = self.shown().into_iter().flat_map(|(table, _)| table.headings());
         let items = headings.enumerate().map(|(column, heading)| {
             item(heading, "", run_on(move |slices: &mut Self, _| slices.sort(column)))
         });
@@ -230,8 +230,8 @@ impl Slices {
     fn sort(&mut self, column: usize) {
         let is_reversed = self.order == Some((column, false));
         self.order = Some((column, is_reversed));
-        if let Some((sheet, cursor)) = self.shown_mut() {
-            sheet.sort(column, is_reversed);
+        if let Some((table, cursor)) = self.shown_mut() {
+            table.sort(column, is_reversed);
             cursor.at = 0;
         }
     }

@@ -25,8 +25,8 @@ pub fn draw(
 ) {
     let finding = slices.finding();
     tabs(canvas, take_top(&mut area, 1).inner(Margin::new(1, 0)), slices.tab);
-    let Some((sheet, cursor)) = slices.shown() else {
-        let why = match &slices.sheet {
+    let Some((table, cursor)) = slices.shown() else {
+        let why = match &slices.table {
             Some(Err(_)) if !snapshot.eval.can_predict() && finding.name != findings::BEHAVIOUR => {
                 no_predictions(context, &snapshot.eval)
             }
@@ -39,13 +39,13 @@ pub fn draw(
     };
     let gold =
         if snapshot.edits > 0 { format!("{} gold", snapshot.gold.name()) } else { String::new() };
-    let legend = match sheet.chart {
+    let legend = match table.chart {
         Some(Chart::Reliability) => "█ right  ┃ sure",
         Some(_) if finding.name != findings::BEHAVIOUR => "● rate  ┊ overall",
         _ => "",
     };
-    let area = canvas.pane(area, &sheet.title, format!("{legend}  {gold}").trim());
-    if sheet.rows.is_empty() {
+    let area = canvas.pane(area, &table.title, format!("{legend}  {gold}").trim());
+    if table.rows.is_empty() {
         let next = match finding.name {
             findings::SAVED => {
                 format!(" Filter the tweets, and press {}.", keymap::key(Action::SaveSlice))
@@ -56,9 +56,9 @@ pub fn draw(
             }
             _ => String::new(),
         };
-        return canvas.message(area, &(sheet.note.clone() + &next));
+        return canvas.message(area, &(table.note.clone() + &next));
     }
-    table::draw(canvas, area, sheet, cursor);
+    table::draw(canvas, area, table, cursor);
 }
 
 /// Draws as many tabs as fit, scrolled so that the current one and the next are among them.

@@ -27,7 +27,7 @@ fn preview_bulk_label(context: &mut Context, label: Label) {
     context.runtime.queries.start(
         dialogs::PREPARE,
         move |_| Ok(selection.relabelling(label)),
-        |context, (step, sheet)| {
+        |context, (step, table)| {
             let count = counted(step.changes.len(), "label");
             let confirm = (!step.changes.is_empty()).then(|| {
                 (
@@ -35,7 +35,7 @@ fn preview_bulk_label(context: &mut Context, label: Label) {
                     run(move |context| save(context, step, format!(": {count}, as one step"))),
                 )
             });
-            context.open_dialog(Notice::new(sheet, confirm));
+            context.open_dialog(Notice::new(table, confirm));
         },
     );
 }

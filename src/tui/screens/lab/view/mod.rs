@@ -49,9 +49,9 @@ pub fn draw(
         (LabView::Channels, Some(inspection), ..) => {
             channels::draw(canvas, area, lab, snapshot, inspection)
         }
-        (LabView::Filters, _, Some((sheet, cursor)), _) => {
-            let inside = canvas.pane(area, &sheet.title, "");
-            table::draw(canvas, inside, sheet, cursor);
+        (LabView::Filters, _, Some((table, cursor)), _) => {
+            let inside = canvas.pane(area, &table.title, "");
+            table::draw(canvas, inside, table, cursor);
         }
         (LabView::Map, .., Some(maps)) => word_map::draw(canvas, area, maps),
         _ => canvas.message(area, "Working…"),

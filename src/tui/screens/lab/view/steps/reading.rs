@@ -73,7 +73,7 @@ pub fn spellings(
             !matches!(token.kind, TokenKind::Word | TokenKind::Hashtag)
                 && **unit != token.normalized
         });
-        match (token.respelling.as_ref().or(stand_in), token.reading) {
+        match (token.respelling.as_ref().or(stand_in), token.usage) {
             (_, TokenUse::Dropped) => {
                 [typed, tinted("↓", theme.faint), tinted("dropped", theme.faint)]
             }
