@@ -35,6 +35,7 @@ const PRAISE: [&str; 13] = [
     "thanks", "nice", "enjoy", "joy",
 ];
 
+/// Something that a tweet has, such as a negation, which may explain an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum TextAttribute {

@@ -20,6 +20,7 @@ const TOLERANCE: f32 = 0.05;
 
 static SLOT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a valid pattern"));
 
+/// A file of behavioural tests, with the word lists that fill their templates.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Suite {
@@ -29,6 +30,7 @@ pub struct Suite {
     pub tests: Vec<Test>,
 }
 
+/// One behavioural test, as the file has it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Test {
@@ -44,6 +46,7 @@ pub struct Test {
     with: String,
 }
 
+/// What a behavioural test expects of a model's predictions.
 #[derive(Clone, Copy)]
 pub enum Expectation {
     Same,

@@ -4,6 +4,7 @@ use super::statistics::Errors;
 
 pub const BINS: usize = 10;
 
+/// The predictions whose confidence lies in one range.
 #[derive(Clone, Copy, Default)]
 pub struct Bin {
     pub errors: Errors,

@@ -8,6 +8,7 @@ use crate::corpus::Dataset;
 /// So many words of context decide the order.
 const WORDS_COMPARED: usize = 3;
 
+/// How a concordance is sorted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Side {
     /// By the words after it

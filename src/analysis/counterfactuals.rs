@@ -23,6 +23,7 @@ const COMMON_WORDS: usize = 4000;
 /// That is all of them for a tweet, and two for the longest text.
 const BYTES_PER_ROUND: usize = 128_000;
 
+/// An edited tweet that the model gives another label.
 #[derive(Clone, Serialize)]
 pub struct Counterfactual {
     pub edits: Vec<String>,

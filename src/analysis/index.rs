@@ -10,6 +10,7 @@ use serde_bytes::ByteBuf;
 
 use super::row_set::RowSet;
 
+/// The kinds of thing that the index can look up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Facet {
     /// A word's lemma, a face or a hashtag.
@@ -23,6 +24,7 @@ pub enum Facet {
     TextAttribute,
 }
 
+/// One thing that the index can look up, such as a word or a sense.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Term(pub Facet, pub String);
 
@@ -32,6 +34,7 @@ impl Term {
     }
 }
 
+/// Where a term is in a dataset.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Occurrence {
     pub row: usize,
@@ -46,12 +49,14 @@ struct Postings {
     last_row: usize,
 }
 
+/// An inverted index from each term to the tweets that have it.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     rows: usize,
     terms: BTreeMap<Term, Postings>,
 }
 
+/// Gathers the terms of one tweet after another into an [`Index`].
 #[derive(Default)]
 pub struct IndexBuilder {
     rows: usize,

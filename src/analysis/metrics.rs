@@ -62,6 +62,7 @@ impl Metric {
 /// The name and the meaning of [`Confusion::macro_mae`].
 pub const MACRO_MAE: [&str; 2] = ["macro MAE", "points off; lower is better"];
 
+/// The precision, recall and F1 of one label.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct ClassScores {
     pub precision: f64,
@@ -71,6 +72,7 @@ pub struct ClassScores {
     pub support: usize,
 }
 
+/// A confusion matrix, with a row for each gold label.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Confusion {
     labels: LabelSet,

@@ -9,6 +9,7 @@ use crate::base::progress::Progress;
 /// A dataset's own columns come after these.
 pub const COLUMNS: [&str; 8] = ["row", "gold", "pred", "conf", "text", "len", "id", "edited"];
 
+/// The column that tweets are sorted by, and the direction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order {
     pub column: String,

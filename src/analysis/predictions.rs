@@ -60,6 +60,7 @@ impl LabelMap {
     }
 }
 
+/// A model's label and probabilities for each row of a dataset.
 #[derive(Clone)]
 pub struct Predictions {
     probabilities: Vec<f32>,
@@ -76,6 +77,7 @@ pub struct Outcome {
     pub learned: Vec<bool>,
 }
 
+/// A model's confusion matrix on some tweets, and how many of them it learned from.
 pub struct Evaluation {
     pub confusion: Confusion,
     /// How many of the scored tweets the model learned from.

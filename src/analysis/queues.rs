@@ -62,6 +62,7 @@ fn content_words(text: &str) -> Vec<u64> {
     hashes
 }
 
+/// The ways to choose and order tweets for review.
 #[derive(
     Clone,
     Copy,

@@ -28,6 +28,7 @@ pub struct Feature {
     pub rows: Vec<u32>,
 }
 
+/// The tweets that a query chooses, with their errors.
 pub struct Slice {
     pub query: String,
     pub errors: Errors,

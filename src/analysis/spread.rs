@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+/// The mean and standard deviation of a score over several runs.
 #[derive(Serialize)]
 pub struct Spread {
     pub mean: f64,

@@ -52,6 +52,7 @@ pub struct EmbeddingSettings {
     pub adagram: AdaGramSettings,
 }
 
+/// The ways in which embeddings can be learned.
 #[derive(
     Clone,
     Copy,

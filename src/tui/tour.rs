@@ -53,8 +53,8 @@ const STOPS: [Stop; 10] = [
             app.apply(|context| context.update(Matrix::drill_down));
         },
         is_done: |app, _| {
-            let is_mistake = app.component().is_some_and(Matrix::is_off_diagonal);
-            is_mistake
+            let is_query_error = app.component().is_some_and(Matrix::is_off_diagonal);
+            is_query_error
                 && app.context().screen() == ScreenId::Tweets
                 && app.context().filter.input.value().contains("pred:")
         },

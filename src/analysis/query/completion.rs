@@ -9,6 +9,7 @@ use crate::analysis::{Facet, Index, TextAttribute};
 
 const MAX_LABELS: usize = 8;
 
+/// The ways to finish the word that is being typed in a query.
 #[derive(Clone, Default)]
 pub struct Completions {
     /// The byte from which each choice replaces the rest of the query.

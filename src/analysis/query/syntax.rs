@@ -13,6 +13,7 @@ pub struct QueryError {
     pub message: String,
 }
 
+/// A query, parsed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tree<'q> {
     All(Vec<Tree<'q>>),

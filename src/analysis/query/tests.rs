@@ -86,7 +86,7 @@ fn each_kind_of_term_selects_its_tweets() {
 }
 
 #[test]
-fn a_mistake_is_pointed_at() {
+fn a_query_error_is_pointed_at() {
     let (selection, _folder) = selection();
     for (query, place, cause) in [
         ("é (wrong", "(", "not closed"),

@@ -21,6 +21,7 @@ use crate::ops::explain::named_overrides;
 use crate::ops::export::LabelProbabilities;
 use crate::text::{Negation, Tag, TokenKind, WordSense};
 
+/// The arguments of `explain`.
 #[derive(Args)]
 pub struct Explain {
     /// The tweet; put -- before one that starts with a dash

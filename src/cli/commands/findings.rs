@@ -188,7 +188,7 @@ pub fn health(context: &mut Context, arguments: Health) -> Result<()> {
     for (place, dataset) in names.into_iter().enumerate() {
         let selection = context
             .selection(&DatasetArgs { dataset, filter: arguments.filter.clone() }, STARTER)?;
-        // One subject holds the other datasets' fingerprints for them all.
+        // One context holds the other datasets' fingerprints for them all.
         let shared = first.get_or_insert_with(|| selection.eval.clone());
         let mut table = watched(|progress| selection.health(shared, progress))?;
         table.facts.insert("dataset".into(), json!(selection.eval.dataset.info.name));

@@ -18,6 +18,7 @@ use crate::ops::explain::{Headword, Meaning};
 use crate::text::eval::{self, Score, Spacing, Tally, Task};
 use crate::text::{LanguagePack, Overrides};
 
+/// The arguments of `word`.
 #[derive(Args)]
 pub struct Word {
     /// A word, or an expression in quotation marks

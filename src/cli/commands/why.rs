@@ -18,6 +18,7 @@ use crate::workspace::NamedModel;
 
 const SHOWN: usize = 5;
 
+/// What `explain --why` prints about one text.
 #[derive(Serialize)]
 pub struct WhyReport {
     against: String,

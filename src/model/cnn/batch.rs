@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use crate::model::input::token_input::TokenInput;
 use crate::text::{FEATURE_COUNT, Features};
 
+/// The sentences of one step, and the distinct inputs among them.
 pub struct Batch {
     /// Their columns' inputs count places in `inputs`.
     pub sentences: Vec<Vec<TokenInput>>,

@@ -9,6 +9,7 @@ use crate::base::math::kernel::{Matrix, add_scaled, argmax, dot, softmax};
 use crate::corpus::Label;
 use crate::text::{Overrides, Span, Unit};
 
+/// Every intermediate value of the CNN on one tweet, for the Lab to show.
 pub struct ForwardTrace {
     /// What the network read: each word or expression, and its tokens.
     pub units: Vec<(String, Span)>,
@@ -20,6 +21,7 @@ pub struct ForwardTrace {
     pub probabilities: Vec<f32>,
 }
 
+/// What one convolution filter made of a tweet.
 pub struct Filter {
     /// From 1.
     pub number: usize,
@@ -39,10 +41,11 @@ pub struct FilterProfile {
     pub votes: Vec<f32>,
     /// The covariance of what it adds to the class that it favours with that class's logit.
     pub influence: f32,
-    pub favourites: Vec<Favourite>,
+    pub top_activations: Vec<TopActivation>,
 }
 
-pub struct Favourite {
+/// A window of words that a filter responds to strongly.
+pub struct TopActivation {
     pub words: String,
     pub response: f32,
     /// The place of the text that has it.
@@ -155,18 +158,18 @@ impl Cnn {
     }
 
     /// For each filter, the `most` different n-grams of some texts that excite it most.
-    pub fn tastes(&self, texts: &[&str], most: usize) -> Vec<FilterProfile> {
+    pub fn profiles(&self, texts: &[&str], most: usize) -> Vec<FilterProfile> {
         let geometry = &self.weights.geometry;
         let widths =
             geometry.widths.iter().flat_map(|&width| std::iter::repeat_n(width, geometry.filters));
-        let taste = |(output, width): (usize, usize)| FilterProfile {
+        let profile = |(output, width): (usize, usize)| FilterProfile {
             number: output + 1,
             width,
             votes: self.votes(output),
             influence: 0.0,
-            favourites: Vec::new(),
+            top_activations: Vec::new(),
         };
-        let mut tastes: Vec<FilterProfile> = widths.enumerate().map(taste).collect();
+        let mut profiles: Vec<FilterProfile> = widths.enumerate().map(profile).collect();
         let sentences = self.encoder.encode(texts);
         self.projections.prepare(sentences.iter().flatten(), &self.encoder, &self.weights);
         let (mut pooled, mut logits) = (Pooled::default(), vec![0.0; self.weights.classes()]);
@@ -179,28 +182,32 @@ impl Cnn {
             self.logits(sentence, &mut pooled, &mut logits);
             let reading = self.encoder.pipeline.read(texts[text]);
             let units = self.encoder.units(&reading);
-            for ((taste, &response), &window) in
-                tastes.iter_mut().zip(&pooled.maxima).zip(&pooled.winners)
+            for ((profile, &response), &window) in
+                profiles.iter_mut().zip(&pooled.maxima).zip(&pooled.winners)
             {
-                let (class, favourites) = (argmax(&taste.votes), &mut taste.favourites);
-                taste.influence += response * taste.votes[class] * (logits[class] - means[class])
-                    / texts.len() as f32;
-                if response > favourites.get(most - 1).map_or(0.0, |least| least.response) {
+                let (class, top_activations) =
+                    (argmax(&profile.votes), &mut profile.top_activations);
+                profile.influence +=
+                    response * profile.votes[class] * (logits[class] - means[class])
+                        / texts.len() as f32;
+                if response > top_activations.get(most - 1).map_or(0.0, |least| least.response) {
                     let words: Vec<String> = units
-                        [under(window as usize, taste.width, units.len())]
+                        [under(window as usize, profile.width, units.len())]
                     .iter()
                     .map(name)
                     .collect();
                     let words = words.join(" ");
-                    favourites.retain(|other| other.words != words || other.response >= response);
-                    if favourites.iter().all(|other| other.words != words) {
-                        let place = favourites.partition_point(|other| other.response >= response);
-                        favourites.insert(place, Favourite { words, response, text });
-                        favourites.truncate(most);
+                    top_activations
+                        .retain(|other| other.words != words || other.response >= response);
+                    if top_activations.iter().all(|other| other.words != words) {
+                        let place =
+                            top_activations.partition_point(|other| other.response >= response);
+                        top_activations.insert(place, TopActivation { words, response, text });
+                        top_activations.truncate(most);
                     }
                 }
             }
         }
-        tastes
+        profiles
     }
 }

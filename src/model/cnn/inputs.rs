@@ -10,6 +10,7 @@ use crate::model::Encoder;
 use crate::model::train::optimiser::{Arithmetic, tensor_step};
 use crate::text::FEATURE_COUNT;
 
+/// Where a batch's word vectors come from.
 pub enum Inputs {
     /// Made for each batch from the encoder's int8 tables, or from the words being tuned.
     Gathered(Option<LearningTable>),
@@ -17,6 +18,7 @@ pub enum Inputs {
     Resident { fixed: Tensor, tuned: Option<ResidentWords> },
 }
 
+/// The word vectors that are being tuned, kept on the device with Adam's state.
 pub struct ResidentWords {
     /// A row for each word, and one of zeros for the inputs that are no word's.
     values: Tensor,

@@ -51,6 +51,7 @@ fn train(input: ScratchInput, train_context: &TrainContext) -> Result<TrainOutpu
     Ok(Cnn::train(input.encoder, input.distant, input.examples, train_context)?.into())
 }
 
+/// The convolutional classifier of the papers.
 pub struct Cnn {
     encoder: Encoder,
     weights: Weights,

@@ -18,6 +18,7 @@ use crate::model::input::token_input::TokenInput;
 use crate::model::train::optimiser::Arithmetic;
 use crate::text::FEATURE_COUNT;
 
+/// A layer's weights as variables that training can change.
 pub struct LiveLayer {
     pub weights: Var,
     biases: Var,

@@ -17,6 +17,7 @@ const INPUTS_PER_TASK: usize = 256;
 /// same to the last bit, whatever it is predicted beside.
 const MIN_ROWS: usize = 8;
 
+/// Each input's product with every filter tap, kept once it has been worked out.
 pub struct Projections {
     inputs: Vec<OnceLock<Box<[f32]>>>,
     features: Vec<Vec<f32>>,

@@ -236,11 +236,11 @@ fn the_labs_textbook_arithmetic_agrees_with_the_kernels() {
     let lessened = cnn.inspect(TWEET, off).probabilities;
     assert_close(&lessened, &cnn.without(off).predict(&[TWEET], &Device::Cpu).unwrap(), 1e-5);
     assert!((lessened[0] - whole.probabilities[0]).abs() > 1e-3);
-    for (taste, filter) in cnn.tastes(&[TWEET, TWEET], 3).iter().zip(&whole.filters) {
-        assert_eq!(taste.favourites.len(), usize::from(filter.pooled() > 0.0));
-        for favourite in &taste.favourites {
-            assert_eq!(favourite.words, whole.words(filter.windows[filter.winner].0.clone()));
-            assert_close(&[favourite.response], &[filter.pooled()], 1e-4);
+    for (profile, filter) in cnn.profiles(&[TWEET, TWEET], 3).iter().zip(&whole.filters) {
+        assert_eq!(profile.top_activations.len(), usize::from(filter.pooled() > 0.0));
+        for activation in &profile.top_activations {
+            assert_eq!(activation.words, whole.words(filter.windows[filter.winner].0.clone()));
+            assert_close(&[activation.response], &[filter.pooled()], 1e-4);
         }
     }
     assert_close(

@@ -21,6 +21,7 @@ use crate::model::train::losses::Losses;
 use crate::model::train::optimiser::{Arithmetic, Optimiser, cross_entropy};
 use crate::model::train::preset::{NetworkSettings, Phase};
 
+/// A training tweet as the network's inputs, with its target probabilities.
 #[derive(Clone)]
 pub struct EncodedExample {
     pub sentence: Vec<TokenInput>,

@@ -9,6 +9,7 @@ use crate::base::math::kernel::centre_rows;
 use crate::corpus::LabelSet;
 use crate::text::FEATURE_COUNT;
 
+/// The weights and biases of one layer.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Layer {
     /// A row for each output, or for each tap of each filter.
@@ -16,6 +17,7 @@ pub struct Layer {
     pub biases: Vec<f32>,
 }
 
+/// All of a CNN's weights but its word vectors.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Weights {
     pub geometry: Geometry,

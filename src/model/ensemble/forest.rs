@@ -14,6 +14,7 @@ const STEPS: usize = 128;
 /// Each leaf starts with this much weight in its parent's shares, so none is empty or certain.
 const PRIOR_WEIGHT: f32 = 2.0;
 
+/// One weighted example that the forest learns from.
 pub struct Sample {
     pub features: Vec<f32>,
     pub class: usize,
@@ -28,6 +29,7 @@ struct Tree {
     leaves: Vec<Vec<f32>>,
 }
 
+/// A random forest of decision trees.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Forest(Vec<Tree>);
 

@@ -46,6 +46,7 @@ const MAX_OCCLUSIONS: usize = 100;
 const MAX_UNITS_READ: usize = 50_000;
 const MIN_OCCLUSIONS: usize = 4;
 
+/// A preset's settings for an ensemble.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EnsembleSettings {
@@ -55,6 +56,7 @@ pub struct EnsembleSettings {
     pub depth: usize,
 }
 
+/// Several CNNs, whose outputs a random forest joins.
 pub struct Ensemble {
     /// Never empty. They read a tweet alike, and differ in their words' vectors and their weights.
     members: Vec<Cnn>,
@@ -127,9 +129,12 @@ impl Ensemble {
             let class = usize::from(example.label);
             Sample { features, class, weight: weights[class] }
         };
-        let opinions =
-            opinions(&trials, &trials[0].encoder().encode(&texts(unseen)), train_context.device)?;
-        let samples: Vec<Sample> = opinions.into_iter().zip(unseen).map(sample).collect();
+        let label_errors = label_errors(
+            &trials,
+            &trials[0].encoder().encode(&texts(unseen)),
+            train_context.device,
+        )?;
+        let samples: Vec<Sample> = label_errors.into_iter().zip(unseen).map(sample).collect();
         let forest =
             Forest::grow(&samples, classes, settings.trees, settings.depth, train_context.seed);
         let (members, speed) = fit("Network", examples)?;
@@ -137,13 +142,13 @@ impl Ensemble {
     }
 
     fn probabilities(&self, sentences: &[Vec<TokenInput>], device: &Device) -> Result<Vec<f32>> {
-        let opinions = opinions(&self.members, sentences, device)?;
+        let label_errors = label_errors(&self.members, sentences, device)?;
         let answer = |opinion: &Vec<f32>| {
             let mut probabilities = self.forest.probabilities(opinion);
             scale_logits(&mut probabilities, self.inverse_temperature);
             probabilities
         };
-        Ok(opinions.par_iter().flat_map_iter(answer).collect())
+        Ok(label_errors.par_iter().flat_map_iter(answer).collect())
     }
 
     /// A forest has no parts that add up, so each unit's is what the logits lose without it.
@@ -182,7 +187,7 @@ impl Ensemble {
 
 /// For each sentence, what the forest reads: each network's probabilities, and then each class's lead
 /// over the best of the others. A tree splits on one value at a time, so it cannot work that out.
-fn opinions(
+fn label_errors(
     members: &[Cnn],
     sentences: &[Vec<TokenInput>],
     device: &Device,

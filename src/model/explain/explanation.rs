@@ -8,6 +8,7 @@ use crate::base::math::kernel::{argmax, softmax};
 use crate::corpus::Label;
 use crate::text::{Doc, MweKind, MweSource, Negation, Span, Tag, TokenKind, WordSense};
 
+/// A prediction, with the tweet's analysis and what each token added to it.
 pub struct Explanation {
     pub label: Label,
     pub probabilities: Vec<f32>,
@@ -39,6 +40,7 @@ pub enum SenseUse {
     Both,
 }
 
+/// One token of an [`Explanation`].
 pub struct ExplainedToken {
     /// Bytes of the tweet.
     pub range: Range<usize>,
@@ -82,6 +84,7 @@ pub struct InducedSense {
     pub probabilities: Vec<f32>,
 }
 
+/// One multi-word expression of an [`Explanation`].
 #[derive(Serialize)]
 pub struct ExplainedMwe {
     pub tokens: Span,

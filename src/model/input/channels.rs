@@ -12,6 +12,7 @@ use crate::embedding::{
 use crate::model::Preset;
 use crate::text::{Depth, Feature, Pipeline};
 
+/// One part of the vector that a model is given for each token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Channel {
@@ -95,9 +96,9 @@ impl EncoderParts {
         // A word with no embedding is worth a place only if training can give it one.
         let is_tuned =
             preset.system.spec().has_distant_phase && preset.supervised.embedding_rate > 0.0;
-        let least_own = preset.own_words_min_count * u32::from(is_tuned);
+        let min_own = preset.own_words_min_count * u32::from(is_tuned);
         let vocabulary =
-            vocabulary(first.map(|first| &first.vocabulary), &own_words, least_own, users_words);
+            vocabulary(first.map(|first| &first.vocabulary), &own_words, min_own, users_words);
         if let Some(collocations) = first.map(|first| first.collocations.clone()) {
             pipeline.dictionaries = pipeline.dictionaries.with_collocations(collocations).into();
         }
@@ -148,13 +149,12 @@ impl EncoderParts {
 fn vocabulary(
     learned: Option<&Vocabulary>,
     own: &Vocabulary,
-    least_own: u32,
+    min_own: u32,
     users: Option<&WordVectors>,
 ) -> Vocabulary {
-    let least_own = if learned.is_none() && users.is_none() { 1 } else { least_own };
+    let min_own = if learned.is_none() && users.is_none() { 1 } else { min_own };
     let has_vector = |key: &str| users.is_some_and(|users| users.get(key).is_some());
-    let is_wanted =
-        |entry: &&Entry| (1..=entry.count).contains(&least_own) || has_vector(&entry.key);
+    let is_wanted = |entry: &&Entry| (1..=entry.count).contains(&min_own) || has_vector(&entry.key);
     let unseen = users
         .iter()
         .flat_map(|users| users.keys())

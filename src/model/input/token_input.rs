@@ -4,6 +4,7 @@ use crate::text::{FEATURE_COUNT, FEATURE_STEP, Features};
 
 const NO_INPUT: u32 = u32::MAX;
 
+/// What a model is given for one token: the numbers of its vectors, and its features.
 #[derive(Clone, Copy, Debug)]
 pub struct TokenInput {
     /// A word in one of its senses, and a synset. An unknown word has neither.

@@ -29,6 +29,7 @@ pub struct ModelVote<'a> {
     pub learned: &'a [bool],
 }
 
+/// Predicts each tweet of a dataset with a model that has not learned from it.
 pub struct OutOfFoldModel {
     starter: Cnn,
     starter_labels: LabelSet,
@@ -55,7 +56,7 @@ impl OutOfFoldModel {
     pub fn predict(
         &self,
         (texts, given, labels): (&[&str], &[Option<Label>], &LabelSet),
-        opinions: &[ModelVote],
+        label_errors: &[ModelVote],
         progress: &Progress,
     ) -> Result<Vec<f32>> {
         let groups = CopyIndex::of(texts.iter().copied()).groups();
@@ -76,7 +77,7 @@ impl OutOfFoldModel {
                 let (activations, logits) = starter.into_iter().map(|[a, b]| (a, b)).unzip();
                 Witness { labels: &self.starter_labels, logits, activations, learned }
             }));
-            witnesses.extend(opinions.iter().map(|opinion| Witness::of(opinion, &places)));
+            witnesses.extend(label_errors.iter().map(|opinion| Witness::of(opinion, &places)));
             let is_unseen: Vec<bool> = (0..rows.len())
                 .map(|at| witnesses.iter().all(|witness| !witness.learned[at]))
                 .collect();
@@ -107,7 +108,7 @@ impl OutOfFoldModel {
         let encoder = self.starter.encoder();
         let (sentences, (sparse, features)) = rayon::join(
             || encoder.encode(texts),
-            || ngrams::weighted(texts, regression::most_features(classes)),
+            || ngrams::weighted(texts, regression::max_features(classes)),
         );
         let (width, tuned) = (encoder.width(), encoder.words.width());
         let mean = |sentence: &Vec<_>| {

@@ -19,6 +19,7 @@ const MAX_WEIGHTS: usize = 16 << 20;
 
 type Lanes = [f32; LANES];
 
+/// One tweet as the features of a logistic regression.
 pub struct Row {
     pub sparse: Vec<(u32, f32)>,
     pub dense: Vec<f32>,
@@ -33,7 +34,7 @@ fn folds(classes: usize) -> usize {
     (5 * classes).next_multiple_of(LANES) / classes
 }
 
-pub fn most_features(classes: usize) -> usize {
+pub fn max_features(classes: usize) -> usize {
     MAX_WEIGHTS / (folds(classes) * classes)
 }
 

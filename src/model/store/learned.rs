@@ -19,6 +19,7 @@ const OPENING_BYTES: usize = 6;
 /// A text is hashed no further than so many characters after its opening.
 const MAX_CHECKS: usize = 1000;
 
+/// The fingerprints of the texts that a model learned from.
 #[derive(Default)]
 pub struct LearnedTexts {
     fingerprints: FingerprintSet,

@@ -19,6 +19,7 @@ const MIN_COUNT: u32 = 5;
 /// What [`Lexicons::values`] has found so far.
 pub(super) type LookedUp = HashMap<CompactString, Box<[Option<f32>]>>;
 
+/// A list of words with sentiment scores, as the SVM reads it.
 #[derive(Serialize, Deserialize)]
 pub struct SentimentLexicon {
     pub list: WordList,
@@ -27,6 +28,7 @@ pub struct SentimentLexicon {
     pub has_pairs: bool,
 }
 
+/// The sentiment lexicons and word clusters that an SVM takes features from.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Lexicons {
     pub sentiment: Vec<SentimentLexicon>,

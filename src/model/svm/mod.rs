@@ -45,6 +45,7 @@ fn train(input: ScratchInput, train_context: &TrainContext) -> Result<TrainOutpu
     Ok(Svm::train(encoder, lexicons, distant, examples, train_context)?.into())
 }
 
+/// A preset's settings for an SVM.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SvmSettings {
@@ -163,6 +164,7 @@ struct Fit {
     inverse_temperature: f32,
 }
 
+/// A linear support vector machine over n-grams, lexicons and embeddings.
 pub struct Svm {
     extractor: Extractor,
     fit: Fit,

@@ -5,6 +5,7 @@ use crate::base::math::kernel::dot;
 use crate::model::Encoder;
 use crate::model::input::token_input::TokenInput;
 
+/// A tweet's word vectors, pooled into features of a fixed number.
 pub struct Pooling {
     /// The least values, then the means, then the greatest.
     pub values: Vec<f32>,

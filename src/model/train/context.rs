@@ -68,6 +68,7 @@ pub struct FineTuneData<'a> {
     pub familiar: &'a [&'a str],
 }
 
+/// What every kind of model is given for one training run.
 #[derive(Clone, Copy)]
 pub struct TrainContext<'a> {
     pub preset: &'a Preset,
@@ -104,6 +105,7 @@ pub struct Speed {
     pub seconds: f64,
 }
 
+/// A model that has just been trained, and how fast that went.
 pub struct TrainOutput {
     pub classifier: Box<dyn Trainable>,
     pub speed: Speed,

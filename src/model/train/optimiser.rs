@@ -53,6 +53,7 @@ struct Slot {
     moments: Option<[Tensor; 2]>,
 }
 
+/// Adam, over all of a network's variables.
 pub struct Optimiser(Vec<Slot>);
 
 impl Optimiser {

@@ -33,6 +33,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "coooolll-2way", "state-2way", "svm-sswe-2way", "svm-w2v-2way"
 ];
 
+/// All the settings of a training run, as a preset's file has them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Preset {
@@ -63,6 +64,7 @@ pub struct Preset {
     pub transformer: TransformerSettings,
 }
 
+/// A preset's settings for the shape and the training of a CNN.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkSettings {
@@ -77,6 +79,7 @@ pub struct NetworkSettings {
     pub least_epoch: usize,
 }
 
+/// The settings of one phase of training.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Phase {
@@ -109,6 +112,7 @@ pub struct Teaching {
     pub phase: Phase,
 }
 
+/// A preset's settings for fine-tuning a model on corrections.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Continuing {

@@ -52,6 +52,7 @@ impl Operation<3> for Linear {
     }
 }
 
+/// Layer normalisation.
 pub struct Norm {
     pub epsilon: f32,
 }
@@ -104,6 +105,7 @@ impl Operation<3> for Norm {
     }
 }
 
+/// The GELU activation.
 pub struct Gelu;
 
 /// The normal distribution's share below `x`, and its density there. Abramowitz and Stegun's

@@ -39,6 +39,7 @@ pub const SPEC: KindSpec = KindSpec {
 /// Apart from the rest, so that the models tuned from one base share it.
 const PIECES: &str = "pieces";
 
+/// A classifier of the BERT family.
 pub struct Transformer {
     network: Network,
     on_gpu: OnceLock<Network>,

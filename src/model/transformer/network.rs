@@ -26,6 +26,7 @@ pub enum Head {
     Mean,
 }
 
+/// The shape of a transformer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Design {
     pub layers: usize,
@@ -34,6 +35,7 @@ pub struct Design {
     pub head: Head,
 }
 
+/// A transformer's weights on one device.
 #[derive(Clone)]
 pub struct Network {
     pub design: Design,

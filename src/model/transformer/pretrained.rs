@@ -124,6 +124,7 @@ pub fn is_folder(path: &Path) -> bool {
     path.join(CONFIG).is_file()
 }
 
+/// A model that has been read from a Hugging Face folder.
 pub struct Pretrained {
     pub network: Network,
     pub recipe: Recipe,

@@ -17,6 +17,7 @@ static LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"https?://\S+").expect("a valid pattern"));
 static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@\w+").expect("a valid pattern"));
 
+/// What is stored of a tokenizer.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Recipe {
     /// As in a `tokenizer.json`.
@@ -24,6 +25,7 @@ pub struct Recipe {
     pub masks_mentions_and_links: bool,
 }
 
+/// Cuts a text into the subwords that a transformer reads.
 #[derive(Clone)]
 pub struct SubwordTokenizer {
     pub recipe: Recipe,

@@ -27,6 +27,7 @@ const CHECKPOINT: Format = Format { kind: "checkpoint", version: 1 };
 /// The rate climbs for this share of the steps, and then falls to zero.
 const WARM_UP: f32 = 0.1;
 
+/// A preset's settings for fine-tuning a transformer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TransformerSettings {

@@ -64,6 +64,7 @@ impl<T> ByName<T> {
     }
 }
 
+/// A dataset and a model, with the predictions and the index once they have been made.
 pub struct EvalContext {
     pub workspace: Workspace,
     pub device: Device,

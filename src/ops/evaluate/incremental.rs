@@ -23,6 +23,7 @@ struct State {
     wanted: Vec<usize>,
 }
 
+/// The predictions that a slow model has made so far, which the app shows as they come.
 #[derive(Default)]
 pub struct IncrementalPredictions(Mutex<State>);
 

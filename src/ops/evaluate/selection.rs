@@ -14,6 +14,7 @@ use crate::base::progress::Progress;
 use crate::corpus::{Dataset, Label};
 use crate::ops::explain::Headword;
 
+/// The tweets that a query chooses from an [`EvalContext`], with their annotations.
 #[derive(Clone)]
 pub struct Selection {
     pub eval: Arc<EvalContext>,

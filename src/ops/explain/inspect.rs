@@ -21,6 +21,7 @@ use crate::workspace::{NamedModel, Workspace};
 const MAX_TWEETS: usize = 3000;
 const MAX_WORDS: usize = 60;
 
+/// A CNN that the Lab can take apart.
 pub struct InspectedCnn {
     /// The model in use if it is a CNN of one layer, and otherwise the starter.
     pub model: Arc<NamedModel>,

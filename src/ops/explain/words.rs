@@ -23,6 +23,7 @@ pub struct Neighbourhood {
     pub words: Vec<Neighbour>,
 }
 
+/// One sense of a word, from AdaGram or from WordNet.
 #[derive(Clone, Serialize)]
 #[serde(tag = "source", rename_all = "lowercase")]
 pub enum Meaning {
@@ -38,6 +39,7 @@ pub enum Meaning {
     },
 }
 
+/// One line of the list of a word's senses.
 #[derive(Clone, Serialize)]
 pub struct SenseEntry {
     #[serde(flatten)]

@@ -101,12 +101,12 @@ impl Selection {
         let Some(other_gold) = self.golds().into_iter().find(|gold| *gold != self.gold) else {
             return Ok(table);
         };
-        let other_study = self.against(other_gold);
-        let other = other_study.compare(models, progress)?;
+        let other_selection = self.against(other_gold);
+        let other = other_selection.compare(models, progress)?;
         if other.fair.count() == 0 {
             return Ok(table);
         }
-        let other_facts = other_study.comparison_facts(models, &other);
+        let other_facts = other_selection.comparison_facts(models, &other);
         table.facts.insert(other_gold.name().into(), other_facts.into());
         let [original, corrected] = match self.gold {
             Gold::Original => [comparison, &other].map(describe),

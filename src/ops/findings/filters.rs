@@ -11,7 +11,7 @@ use crate::model::FilterProfile;
 use crate::ops::evaluate::Selection;
 use crate::report::{Cell, ReportTable, Row};
 
-const FAVOURITES: usize = 5;
+const TOP_ACTIVATIONS: usize = 5;
 const COLUMNS: [(&str, &str); 5] = [
     ("filter", "filter"),
     ("width", "width"),
@@ -26,32 +26,34 @@ impl Selection {
         let (inspected_cnn, data, rows) =
             (self.eval.inspected_cnn()?, self.dataset(), self.spaced_rows());
         let texts: Vec<&str> = rows.iter().map(|&row| data.text(row)).collect();
-        let (mut tastes, labels) =
-            (inspected_cnn.cnn()?.tastes(&texts, FAVOURITES), inspected_cnn.model.model.labels());
-        tastes.sort_by(|a, b| b.influence.total_cmp(&a.influence));
+        let (mut profiles, labels) = (
+            inspected_cnn.cnn()?.profiles(&texts, TOP_ACTIVATIONS),
+            inspected_cnn.model.model.labels(),
+        );
+        profiles.sort_by(|a, b| b.influence.total_cmp(&a.influence));
         let mut turns = vec![0; labels.count()];
-        let turn = |taste: &FilterProfile| {
-            turns[argmax(&taste.votes)] += 1;
-            turns[argmax(&taste.votes)]
+        let turn = |profile: &FilterProfile| {
+            turns[argmax(&profile.votes)] += 1;
+            turns[argmax(&profile.votes)]
         };
-        let mut tastes: Vec<(usize, &FilterProfile)> =
-            tastes.iter().map(turn).zip(&tastes).collect();
-        tastes.sort_by_key(|(turn, _)| *turn);
-        let row = |(_, taste): (usize, &FilterProfile)| {
-            let (class, favourites) = (argmax(&taste.votes), &taste.favourites);
-            let words: Vec<&str> = favourites.iter().map(|own| own.words.as_str()).collect();
+        let mut profiles: Vec<(usize, &FilterProfile)> =
+            profiles.iter().map(turn).zip(&profiles).collect();
+        profiles.sort_by_key(|(turn, _)| *turn);
+        let row = |(_, profile): (usize, &FilterProfile)| {
+            let (class, top_activations) = (argmax(&profile.votes), &profile.top_activations);
+            let words: Vec<&str> = top_activations.iter().map(|own| own.words.as_str()).collect();
             let responses =
-                favourites.iter().map(|own| format!("“{}” {:.1}", own.words, own.response));
+                top_activations.iter().map(|own| format!("“{}” {:.1}", own.words, own.response));
             let ids =
-                favourites.iter().map(|own| format!("id:{}", quoted(data.id(rows[own.text]))));
+                top_activations.iter().map(|own| format!("id:{}", quoted(data.id(rows[own.text]))));
             let row = Row::new([
-                Cell::count(taste.number),
-                Cell::count(taste.width),
+                Cell::count(profile.number),
+                Cell::count(profile.width),
                 Cell::text(labels.name(class as Label)),
-                Cell::Number(signed(taste.votes[class].into(), 2), taste.votes[class].into()),
+                Cell::Number(signed(profile.votes[class].into(), 2), profile.votes[class].into()),
                 Cell::text(words.join(" · ")),
             ]);
-            match favourites.is_empty() {
+            match top_activations.is_empty() {
                 true => Row { remark: "None of these tweets excites it.".into(), ..row },
                 false => Row {
                     remark: format!("Responses: {}", responses.collect::<Vec<_>>().join("  ")),
@@ -69,6 +71,6 @@ impl Selection {
             format!("The filters of {}", inspected_cnn.model.name),
             &COLUMNS,
         );
-        Ok(ReportTable { rows: tastes.into_iter().map(row).collect(), ..table.noting(note) })
+        Ok(ReportTable { rows: profiles.into_iter().map(row).collect(), ..table.noting(note) })
     }
 }

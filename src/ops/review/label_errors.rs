@@ -63,7 +63,7 @@ impl Selection {
         names.retain(|name| name != STARTER);
         let outcomes =
             names.iter().map(|name| eval.outcome_of(name, progress)).collect::<Result<Vec<_>>>()?;
-        let opinions = outcomes
+        let label_errors = outcomes
             .iter()
             .filter(|outcome| out_of_fold::qualifies(&outcome.learned))
             .map(|outcome| ModelVote {
@@ -73,7 +73,7 @@ impl Selection {
             });
         let probabilities = OutOfFoldModel::new()?.predict(
             (&texts, self.gold(), labels),
-            &opinions.collect::<Vec<_>>(),
+            &label_errors.collect::<Vec<_>>(),
             progress,
         )?;
         Ok(self.in_own_labels(&probabilities))

@@ -72,6 +72,7 @@ impl MissingResource {
     }
 }
 
+/// What a preset needs, matched to what the workspace has.
 pub struct ResolvedResources {
     /// The resources that go into the model.
     pub used: Vec<ResourceInfo>,

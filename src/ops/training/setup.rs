@@ -11,6 +11,7 @@ use crate::model::{Card, Model, ModelKind, Preset};
 use crate::text::{LanguagePack, PIPELINE_VERSION};
 use crate::workspace::{NamedModel, Workspace};
 
+/// What the user has asked to be trained.
 #[derive(Clone, Debug, Default)]
 pub struct TrainRequest {
     pub name: String,

@@ -54,7 +54,7 @@ fn a_bulk_edit_is_previewed_and_undone_as_one_step() {
 }
 
 #[test]
-fn the_filter_takes_labels_and_misspelled_words_and_names_its_mistakes() {
+fn the_filter_takes_labels_and_misspelled_words_and_names_its_errors() {
     let mut session = Session::new();
     session.keys("/gold:pos buckt").shows("No tweet matches");
     session.keys("\x1b/gold:neg buckt\n").shows("my laptop finally kicked the bucket");
