@@ -13,6 +13,7 @@ pub use scoring::Tally;
 pub use super::taggers::score::{Score, Task};
 
 use super::doc::{Tag, Token};
+#[cfg(feature = "data-tools")]
 use super::span::Span;
 
 /// The spacing says how an annotated corpus's tokens are put back together as raw text.
@@ -79,6 +80,7 @@ impl GoldText {
     }
 
     /// The annotated expressions that have more than one of these tokens.
+    #[cfg(feature = "data-tools")]
     pub(super) fn spans(&self, tokens: &[Token]) -> Vec<Span> {
         let span = |mwe: &Vec<usize>| {
             Span::of(mwe.iter().flat_map(|&word| self.words[word].tokens(tokens)))

@@ -12,6 +12,7 @@ use crate::base::math::kernel::prefetch;
 
 /// A slot starts with this much of its key. All zeros is an empty one.
 const CHECK_BYTES: usize = 3;
+#[cfg(any(test, feature = "data-tools"))]
 const SLOTS_PER_ROW: f64 = 1.5;
 /// So many slots' marks are compared at once.
 const GROUP_WIDTH: usize = 16;
@@ -66,6 +67,7 @@ impl<const N: usize> Table<N> {
     const SLOT: usize = CHECK_BYTES + N;
 
     /// Values are rounded to whole numbers of `step`. The first rows are the quickest to find.
+    #[cfg(any(test, feature = "data-tools"))]
     pub fn new(rows: &[(u64, [f32; N])], step: f32) -> Self {
         let count = (rows.len() as f64 * SLOTS_PER_ROW) as usize + 1;
         let mut slots = vec![0; count * Self::SLOT];

@@ -18,6 +18,7 @@ pub mod source {
     pub const WORDNET: u8 = 2;
     pub const IDIOMS: u8 = 4;
     pub const SLIDE: u8 = 8;
+    #[cfg(feature = "data-tools")]
     pub const ANNOTATED: u8 = 16;
     pub const COLLOCATION: u8 = 32;
     pub const LIST: u8 = 64;
@@ -81,6 +82,7 @@ pub fn other_form(spelling: &Spelling, part: Option<PartOfSpeech>) -> Option<&st
 }
 
 impl Phrases {
+    #[cfg(feature = "data-tools")]
     pub fn new(entries: &PhraseEntries) -> Self {
         let row = |(&key, entry): (&u64, &PhraseEntry)| {
             let [[a, b], [c, d]] = entry.counts;
