@@ -243,7 +243,8 @@ fn a_store_that_sled_still_holds_is_waited_for_and_not_taken_for_damaged() {
     let folder = tempfile::tempdir().unwrap();
     label(&mut open(folder.path(), "ann"), &[0], "positive");
     fs::remove_dir_all(folder.path().join("journals")).unwrap();
-    let file = fs::File::open(folder.path().join("stores/ann/db")).unwrap();
+    let file =
+        fs::File::open(folder.path().join("stores").join(folder_name("ann")).join("db")).unwrap();
     file.lock().unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| {

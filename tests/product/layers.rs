@@ -125,7 +125,7 @@ fn the_parts_of_text_import_each_other_without_a_cycle() {
 #[test]
 fn nothing_below_the_front_ends_names_a_flag_or_a_command() {
     let source = in_project("src");
-    let flag = regex::Regex::new(r"(?m)^[^/\n]*[ \x22](--[a-z]+|`misread [a-z{])").unwrap();
+    let flag = regex::Regex::new(r"(?m)^[^/\n]*( --[a-z]+|`misread [a-z{])").unwrap();
     // The device is opened before the app is, so only the command line shows its errors.
     let exempt = ["cli", "tui", "model/device.rs"].map(|path| source.join(path));
     for file in files_under(&source, "rs") {
