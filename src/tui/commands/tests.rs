@@ -16,7 +16,7 @@ fn a_file_of_predictions_is_studied_without_its_model() {
         .send(Event::Paste(path.display().to_string()))
         .keys("\n")
         .shows("prediction: 3");
-    session.keys("\n↓\n").shows("1 with no prediction left out").shows("no probabilities given");
+    session.keys("↓\n").shows("1 with no prediction left out").shows("no probabilities given");
     session.keys("e").shows("What-if needs a model").keys("\t\t").shows("1 of 2 tweets are wrong");
 }
 
@@ -74,11 +74,7 @@ fn the_unknown_labels_of_predictions_are_asked_about_in_turn() {
     let path = session.folder.path().join("theirs.csv");
     std::fs::write(&path, "id,prediction\n1,up\n2,down\n3,neutral\n").unwrap();
     session.keys("A").send(Event::Paste(path.display().to_string())).keys("\n");
-    assert!(!session.shows("'up' is not one of").screen().contains("--"));
-    session.keys("\n").shows("“up” counts as").keys("positive\n");
-    session
-        .keys("\n")
-        .shows("“down” counts as")
-        .keys("negative\n")
-        .shows("Opened theirs: 3 tweets");
+    assert!(!session.shows("'up'").screen().contains("--"));
+    session.shows("“up” counts as").keys("positive\n");
+    session.shows("“down” counts as").keys("negative\n").shows("Opened theirs: 3 tweets");
 }

@@ -8,12 +8,16 @@ use tui_input::Input;
 
 use super::{Dialog, Flow, WIDTH, draw_keys};
 use crate::analysis::fuzzy;
+use crate::base::display::wrapped;
 use crate::tui::context::Context;
 use crate::tui::input::action::Action;
 use crate::tui::input::cursor::Cursor;
 use crate::tui::input::{Click, is_enter, list_movement, type_into};
 use crate::tui::widgets::canvas::Canvas;
 use crate::tui::widgets::text::{fitted, plain, tinted, widest};
+
+/// A longer reason is cut, so that the items stay in sight.
+const MAX_REASON_LINES: usize = 7;
 
 /// What choosing an item does.
 pub type Choice = Box<dyn FnOnce(&mut Context)>;
@@ -72,6 +76,8 @@ impl Context {
 /// A dialog that lists items, and runs the choice of the one that is chosen.
 pub struct Picker {
     title: String,
+    /// Why the user is being asked, if the title does not say.
+    reason: String,
     input: Input,
     items: Vec<Item>,
     /// Places in `items`, best match first.
@@ -86,12 +92,17 @@ impl Picker {
         let matches = (0..items.len()).collect();
         Self {
             title: title.into(),
+            reason: String::new(),
             input: Input::default(),
             items,
             matches,
             cursor: Cursor::default(),
             create: None,
         }
+    }
+
+    pub fn because(self, reason: String) -> Self {
+        Self { reason, ..self }
     }
 
     pub fn starting_at(mut self, name: &str) -> Self {
@@ -150,18 +161,24 @@ impl Dialog for Picker {
 
     fn draw(&self, canvas: &mut Canvas, area: Rect, _: &Context) {
         let name_width = widest(self.items.iter().map(|item| &item.name)).min(36) + 2;
-        let width =
-            (2 + name_width + widest(self.items.iter().map(|item| &item.detail))).clamp(48, WIDTH);
+        let details = widest(self.items.iter().map(|item| &item.detail));
+        let width = (2 + name_width + details).max(widest([&self.reason])).clamp(48, WIDTH);
+        let mut reason = wrapped(&self.reason, width.min(usize::from(area.width) - 4));
+        reason.retain(|line| !line.is_empty());
+        reason.truncate(MAX_REASON_LINES);
         let (rows, note) = self
             .create
             .as_ref()
             .map_or((self.items.len(), "type to search"), |(_, given)| (given + 1, "type a name"));
-        let mut area = canvas.dialog(area, (width, rows + 3), &self.title, note);
+        let mut area = canvas.dialog(area, (width, reason.len() + rows + 3), &self.title, note);
         draw_keys(
             canvas,
             &mut area,
             &[("Enter", "choose", KeyCode::Enter), ("Esc", "close", KeyCode::Esc)],
         );
+        for line in reason {
+            canvas.line(&mut area, tinted(line, canvas.theme.warning));
+        }
         canvas.input(&mut area, tinted("› ", canvas.theme.accent), &self.input);
         if self.matches.is_empty() && self.create.is_none() {
             canvas.line(&mut area, canvas.faint("  Nothing matches."));

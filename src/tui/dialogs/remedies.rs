@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::columns::ColumnDialog;
 use super::file_prompt::FilePrompt;
-use super::picker::{Choice, Item, item, nothing, run};
+use super::picker::{Choice, Item, Picker, item, nothing, run};
 use super::questions::{self, Answer};
 use crate::base::display::some_of;
 use crate::corpus::LabelSet;
@@ -12,7 +12,6 @@ use crate::error::{Remedy, remedy_of};
 use crate::ops::import::predictions::AnswerOptions;
 use crate::tui::commands::import::{Opening, match_predictions};
 use crate::tui::context::Context;
-use crate::tui::context::requests::Request;
 
 /// Asks what would let the files be opened, or else shows the error.
 pub fn ask_about_tweets(context: &mut Context, opening: Opening, error: &anyhow::Error) {
@@ -39,7 +38,8 @@ pub fn ask_about_tweets(context: &mut Context, opening: Opening, error: &anyhow:
             let offer = |Answer { name, detail, options }| {
                 item(name, detail, opening.with(|own| *own = options))
             };
-            context.offer(&question.title, question.answers.into_iter().map(offer).collect(), "");
+            let items = question.answers.into_iter().map(offer).collect();
+            context.open_dialog(Picker::new(question.title, items).because(format!("{error:#}.")));
         }
     }
 }
@@ -108,8 +108,7 @@ pub fn ask_about_predictions(
     for Answer { name, detail, options } in question.answers {
         items.push(item(name, detail, again(path, options)));
     }
-    context.offer(&question.title, items, "");
-    context.request(Request::ShowError(format!("{error:#}")));
+    context.open_dialog(Picker::new(question.title, items).because(format!("{error:#}.")));
 }
 
 /// Makes a choice that reads the file again, with other options.
