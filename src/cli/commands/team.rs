@@ -374,5 +374,9 @@ fn agreement_footnotes(table: &ReportTable) -> Vec<String> {
             None => notes.push((vec![row.cells[0].shown()], &row.remark)),
         }
     }
-    notes.into_iter().map(|(names, note)| format!("{}. {note}", names.join("; "))).collect()
+    let line = |(names, note): (Vec<&str>, &str)| match names.len() {
+        ..=OVERALL_MEASURES => format!("{}. {note}", names.join("; ")),
+        count => format!("{}; and {} more. {note}", names[0], grouped(count - 1)),
+    };
+    notes.into_iter().map(line).collect()
 }
