@@ -13,8 +13,6 @@ import termios
 import time
 from pathlib import Path
 
-import pyte
-
 PROJECT = Path(__file__).resolve().parent.parent
 Argument = str | Path
 
@@ -55,6 +53,8 @@ def splice(data: Path, count: int, file: Path) -> None:
 
 class Terminal:
     def __init__(self, *command: Argument) -> None:
+        import pyte
+
         self.screen = pyte.Screen(120, 36)
         self.stream = pyte.ByteStream(self.screen)
         self.line, far_end = pty.openpty()

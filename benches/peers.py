@@ -1,9 +1,13 @@
 """What a careful user would run instead of misread. Each job returns its seconds of work, which
-leave out Python's start-up, reading and, for the networks, tokenising."""
+leave out Python's start-up, reading and, for the networks, tokenising.
+
+A job imports its own library, so that the networks can be timed where only PyTorch is installed.
+"""
 
 import html
 import os
 import re
+import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -12,10 +16,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from gensim.models import Word2Vec
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_union
-from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -123,7 +123,21 @@ def cnn_predict(tweets: Tweets, device: str) -> float:
     return seconds[0]
 
 
+def random_classifier(tiny: Path, folder: Path) -> None:
+    """Writes a DistilBERT of the real size with random weights, and the `tiny` one's vocabulary."""
+    from transformers import DistilBertConfig, DistilBertForSequenceClassification
+
+    shutil.copytree(tiny, folder)
+    words = len((tiny / "vocab.txt").read_text(encoding="utf-8").splitlines())
+    config = DistilBertConfig(vocab_size=words, id2label=dict(enumerate(LABELS)))
+    DistilBertForSequenceClassification(config).save_pretrained(folder)
+
+
 def svm(tweets: Tweets) -> float:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_union
+    from sklearn.svm import LinearSVC
+
     shared = {"sublinear_tf": True, "min_df": 2}
     features = make_union(
         TfidfVectorizer(token_pattern=WORD, ngram_range=(1, 2), **shared),
@@ -137,6 +151,8 @@ def svm(tweets: Tweets) -> float:
 
 def skipgram(tweets: Tweets, vectors: Path) -> float:
     """Leaves its vectors in word2vec's text format."""
+    from gensim.models import Word2Vec
+
     sentences = tweets.words()
     with stopwatch() as seconds:
         model = Word2Vec(sentences, vector_size=100, sg=1, min_count=3, epochs=5, workers=CORES)

@@ -2,11 +2,12 @@
 """Times misread and its peers on the same tweets, in turn, and prints the ratios.
 
     pip install torch transformers scikit-learn gensim visidata pyte
-    side_by_side.py DATA [--rounds N] [--jobs JOB,...] [--device cuda]
+    side_by_side.py DATA [--rounds N] [--jobs JOB,...] [--device cuda] [--offline]
 
 DATA holds semeval/, sentiment140/ and lexicons/. Run it on an idle Linux machine. The transformer
 job downloads a classifier of 268 MB. With --device cuda it first checks that the GPU and the CPU
-agree, and then times the networks on the GPU.
+agree, and then times the networks on the GPU. --offline does the same on either device, with only
+PyTorch and transformers installed and nothing downloaded: its transformers have random weights.
 """
 
 import argparse
@@ -22,20 +23,21 @@ from statistics import median
 from typing import Any
 
 import peers
-import visidata
 from driving import PROJECT, Argument, Terminal, build, run, sentiment140, splice
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+TINY = PROJECT / "tests/fixtures/transformers"
 Seconds = tuple[float, float]
 
 
 class Bench:
     """Each job gives our seconds and the peer's."""
 
-    def __init__(self, program: Path, data: Path, folder: Path, device: str) -> None:
+    def __init__(
+        self, program: Path, data: Path, folder: Path, device: str, is_offline: bool
+    ) -> None:
         self.program, self.data, self.folder, self.device = program, data, folder, device
+        self.is_offline = is_offline
         self.runs = 0
         semeval = sorted((data / "semeval").glob("*-A.tsv"))
         training = [file for file in semeval if re.search("train|dev", file.name)]
@@ -46,7 +48,12 @@ class Bench:
         self.training = peers.Tweets.read(*training)
         self.misread("import", *training, "--name", "training", "--role", "train")
         self.misread("import", self.distant, data / "semeval/twitter-2014test-A.tsv")
-        self.misread("resource", "add", data / "lexicons")
+        self.classifier = CLASSIFIER
+        if is_offline:
+            self.classifier = str(folder / "classifier")
+            peers.random_classifier(TINY / "distilbert", Path(self.classifier))
+        else:
+            self.misread("resource", "add", data / "lexicons")
         self.small = folder / "small.jsonl"
         self.misread("export", "2014test", "-o", self.small)
 
@@ -83,6 +90,9 @@ class Bench:
         return ours, peers.svm(self.training)
 
     def skipgram(self) -> Seconds:
+        from gensim.models import KeyedVectors
+        from gensim.test.utils import datapath
+
         settings = ["--seed", self.fresh(), "--set", "embeddings.min_count=3", "--json"]
         ours = self.timed("embed", "learn", "skipgram", *settings)
         files = [self.folder / f"{self.fresh()}.txt" for _ in range(2)]
@@ -101,19 +111,26 @@ class Bench:
         ours = self.timed("embed", "learn", "ssmwe", "--seed", self.fresh())
         return ours, peers.ssmwe(peers.Tweets.read(self.distant), 3)
 
-    def add_classifier(self) -> str:
+    def add_classifier(self, source: Argument) -> str:
         name = self.fresh()
-        self.misread("model", "add", CLASSIFIER, "--name", name)
+        self.misread("model", "add", source, "--name", name)
         return name
 
     def transformer(self) -> Seconds:
-        ours = self.timed("predict", self.small, "--model", self.add_classifier())
-        script = [sys.executable, str(PROJECT / "benches/transformer.py"), "predict", CLASSIFIER]
+        ours = self.timed("predict", self.small, "--model", self.add_classifier(self.classifier))
+        script = [
+            sys.executable,
+            str(PROJECT / "benches/transformer.py"),
+            "predict",
+            self.classifier,
+        ]
         report = run(*script, self.small, "--float32", "--device", self.device).stderr
         return ours, json.loads(report.splitlines()[-1])["seconds"]
 
     def search(self) -> Seconds:
         """From start-up on a file that is new, until the one row with a phrase is found."""
+        import visidata
+
         file = self.folder / "million.tsv"
         if not file.exists():
             splice(self.data, 1_000_000, file)
@@ -135,9 +152,13 @@ class Bench:
 
     def check_devices(self) -> None:
         """A model that either device has trained predicts the same on both, and scores alike."""
-        models = ["starter", self.add_classifier()]
+        tiny = sorted(folder for folder in TINY.iterdir() if (folder / "config.json").exists())
+        models = ["starter", *map(self.add_classifier, tiny if self.is_offline else [CLASSIFIER])]
         for preset in ("benchmark", "default", "minilm"):
-            settings = ["--preset", preset, "--epochs", "1", "--download"]
+            settings = ["--preset", preset, "--epochs", "1"]
+            if preset == "minilm":
+                base = ["--set", f"transformer.base={TINY / 'bert'}"]
+                settings += base if self.is_offline else ["--download"]
             runs = [self.train(*settings, device=device) for device in ("cpu", self.device)]
             scores = [own["dev_score"] for own in runs]
             print(f"{preset} scores {scores[0]:.3f} from the CPU, and {scores[1]:.3f}")
@@ -174,16 +195,18 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--jobs", type=lambda names: names.split(","))
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--offline", action="store_true")
     parser.add_argument("--program", type=Path, help="a misread that is already built")
     options = parser.parse_args()
     has_gpu = options.device == "cuda"
     program = options.program or build(*["cuda"] * has_gpu)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(program, options.data, Path(folder), options.device)
-        if has_gpu:
+        bench = Bench(program, options.data, Path(folder), options.device, options.offline)
+        is_device_check = has_gpu or options.offline
+        if is_device_check:
             bench.check_devices()
         print(f"{'job':12} {'misread':>9} {'peer':>9} {'ratio':>6}")
-        for job in options.jobs or (NETWORKS if has_gpu else JOBS):
+        for job in options.jobs or (NETWORKS if is_device_check else JOBS):
             rounds = [JOBS[job](bench) for _ in range(options.rounds)]
             ours, theirs = (median(times) for times in zip(*rounds, strict=True))
             print(f"{job:12} {ours:7.2f} s {theirs:7.2f} s {theirs / ours:6.1f}", flush=True)
