@@ -1,6 +1,7 @@
 //! Routes each event to whatever is on top, and carries out what that then requests.
 
 use std::any::Any;
+use std::collections::VecDeque;
 use std::sync::mpsc::Sender;
 
 use anyhow::{Result, anyhow};
@@ -31,6 +32,8 @@ pub struct App {
     tour: Option<Tour>,
     /// What the last frame drew where. Later entries lie on top.
     clicks: Vec<(Rect, Click)>,
+    /// Keys that were typed while other data was being opened, and are meant for that data.
+    typed_ahead: VecDeque<Event>,
     clipboard: Option<String>,
     exit: Option<Exit>,
 }
@@ -43,6 +46,7 @@ impl App {
             dialogs: DialogStack::default(),
             tour: None,
             clicks: Vec::new(),
+            typed_ahead: VecDeque::new(),
             clipboard: None,
             exit: None,
         };
@@ -105,6 +109,23 @@ impl App {
 
     /// Takes in one input event, or one result of background work.
     pub fn receive(&mut self, message: Message) {
+        match message {
+            Message::Input(event @ (Event::Key(_) | Event::Paste(_)))
+                if self.context.is_switching() && !is_interrupt(&event) =>
+            {
+                self.typed_ahead.push_back(event)
+            }
+            message => self.take_in(message),
+        }
+        while !self.context.is_switching()
+            && self.exit.is_none()
+            && let Some(event) = self.typed_ahead.pop_front()
+        {
+            self.take_in(Message::Input(event));
+        }
+    }
+
+    fn take_in(&mut self, message: Message) {
         match message {
             Message::Input(Event::FocusGained) => self.context.catch_up(),
             Message::Input(Event::Mouse(mouse)) => self.route_mouse(mouse),

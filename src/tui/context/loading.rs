@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Context;
 use super::requests::{Change, Request};
+use super::snapshot::SNAPSHOT;
 use crate::base::progress::Progress;
 use crate::model::{Manifest, STARTER};
 use crate::ops;
@@ -55,6 +56,13 @@ impl Context {
         self.snapshot = None;
         self.annotator.share = Share::default();
         self.annotator.exposure = Exposure::default();
+    }
+
+    /// Whether the open dataset or model is being replaced, so that the screen is out of date.
+    pub fn is_switching(&self) -> bool {
+        let queries = &self.runtime.queries;
+        self.eval.is_some()
+            && (queries.is_running(LOAD) || self.snapshot.is_none() && queries.is_running(SNAPSHOT))
     }
 
     /// Opens a dataset and a model by name. `None` keeps the one that is open.
