@@ -63,7 +63,11 @@ pub fn draw(
     match &state.confusions {
         Some(Some(both)) => {
             let title = format!("{} of {name}", counted(both[0].total(), "tweet"));
-            let inside = canvas.pane(bottom, &title, "gold down, predicted across");
+            let gold = match snapshot.edits {
+                0 => "gold".into(),
+                _ => format!("{} gold", snapshot.gold.name()),
+            };
+            let inside = canvas.pane(bottom, &title, &format!("{gold} down, predicted across"));
             matrix(canvas, inside, both, snapshot.eval.labels());
         }
         found => {
