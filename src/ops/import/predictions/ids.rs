@@ -180,7 +180,8 @@ impl Request<'_> {
         // A count of rows meets some of any small ids by accident.
         let is_count = id.kind == IdKind::Index || has_stray_zero && is_counter;
         if is_count && !direct.pairing.has_every_row() && !direct.pairing.has_every_tweet() {
-            return match has_stray_zero && by_row_number(0).pairing.has_every_row() {
+            let may_count_rows = has_stray_zero || numbers.len() < tweets;
+            return match may_count_rows && by_row_number(0).pairing.has_every_row() {
                 true => Err(self.doubt_about_first_row(id).into()),
                 false => Ok(None),
             };
