@@ -83,12 +83,11 @@ fn send(context: &mut Context, is_finished: bool) {
             &SendOptions { is_finished, ..SendOptions::default() },
             progress,
         )?;
-        let edits = counted(sent.events, "edit");
         let file = sent.path.display();
         Ok(match sent.note() {
             // What is left may be in another part of a dataset that has been split.
-            Some(note) => format!("{note} Wrote {edits} to {file}, in this folder."),
-            None => format!("Wrote {edits} to {file}, in this folder. Give it to your lead."),
+            Some(note) => format!("{note} Wrote your work to {file}, in this folder."),
+            None => format!("Wrote your work to {file}, in this folder. Give it to your lead."),
         })
     });
 }
