@@ -127,7 +127,12 @@ pub enum Remedy {
         labels: Vec<String>,
     },
     /// Say what the file's numbers mean. Each of the likely answers is a list of `NUMBER=LABEL`.
-    NumberPredictions(Vec<Vec<String>>),
+    /// Any other answer starts by giving the `first` number one of the `labels`.
+    NumberPredictions {
+        likely: Vec<Vec<String>>,
+        first: String,
+        labels: Vec<String>,
+    },
     /// Say which of these has the predictions.
     ChoosePredictions(Vec<PredictionSource>),
     AllowPartial,

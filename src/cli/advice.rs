@@ -59,7 +59,7 @@ pub fn advice(remedy: &Remedy) -> Option<String> {
             "say what each of the file's counts as, as in --map {}={}",
             unknown[0], labels[0]
         ),
-        Remedy::NumberPredictions(likely) => {
+        Remedy::NumberPredictions { likely, .. } => {
             format!("say what each means, as in --map={}", likely[0].join(","))
         }
         Remedy::ChoosePredictions(sources) => {

@@ -185,7 +185,8 @@ fn import(context: &mut Context, arguments: Import) -> Result<()> {
     let Import { paths, name, role, labels, map, texts, update, columns } = arguments;
     let labels = (!labels.is_empty()).then(|| LabelSet::new(&labels)).transpose()?;
     let reading = crate::corpus::ReadOptions { codes: map, ..context.reading(columns) };
-    let options = ImportOptions { name, role, labels, update, texts, reading };
+    let options =
+        ImportOptions { name, role, labels, update, keeps_meanings: false, texts, reading };
     let Added { imports, model, merged, package_for, signed_in } =
         watched(|progress| ops::import::add(&context.workspace, &paths, &options, progress))?;
     model.inspect(|name| tell(&format!("Added the model {name}.")));

@@ -45,6 +45,8 @@ pub struct ImportOptions {
     pub labels: Option<LabelSet>,
     /// Whether the files are a newer copy of the dataset that has their name.
     pub update: bool,
+    /// Whether `labels` and the codes only add to what a newer copy's labels meant before.
+    pub keeps_meanings: bool,
     /// The tweets, where the files have only ids and labels.
     pub texts: Option<PathBuf>,
     pub reading: ReadOptions,
@@ -242,9 +244,8 @@ fn read_group(
     };
     let earlier = known.iter().find(is_earlier);
     let role = options.role.or(earlier.map(|info| info.role)).map_or_else(|| role_of(group), Ok)?;
-    let is_relabelled = options.labels.is_some()
-        || !options.reading.codes.is_empty()
-        || options.reading.label.is_some();
+    let has_meanings = options.labels.is_some() || !options.reading.codes.is_empty();
+    let is_relabelled = has_meanings && !options.keeps_meanings || options.reading.label.is_some();
     let labels =
         options.labels.as_ref().or(earlier.filter(|_| !is_relabelled).map(|info| &info.labels));
     let mut group = group.to_vec();

@@ -63,7 +63,37 @@ fn a_label_that_does_not_fit_is_asked_about() {
     let mut session = Session::new();
     let rows = "1\tpositive\tgood day\n2\tnegative\tnot good\n3\tpostive\tfine day\n";
     session.open("few-test.tsv", rows).shows("“postive” counts as");
-    session.keys("↓↓↓\n").shows("2 positive");
+    session.shows("line 3").keys("↓↓↓\n").shows("2 positive");
+
+    // A newer copy is asked about its new slip alone.
+    session
+        .open("few-test.tsv", &format!("{rows}4\tnegitive\tbad day\n"))
+        .shows("“negitive” counts as");
+    session.keys("↓\n").shows("2 negative").shows("2 positive");
+}
+
+#[test]
+fn numbered_predictions_can_be_given_any_meanings_and_may_cover_only_some_rows() {
+    let mut session = Session::new();
+    let labels = ["positive", "neutral", "negative"];
+    let tweet = |row: usize| format!("{}\t{}\tday {row}\n", 9000 + row, labels[row % 3]);
+    session.open("few-test.tsv", &(0..30).map(tweet).collect::<String>());
+    let rows: String = (5..26).map(|row| format!("{row},LABEL_{}\n", row % 3)).collect();
+    let path = session.folder.path().join("theirs.csv");
+    std::fs::write(&path, format!(",pred\n{rows}")).unwrap();
+    session.keys("A").send(Event::Paste(path.display().to_string())).keys("\n");
+    session.shows("count rows from 0").keys("↓\n").shows("numbers mean").keys("0=positive\n");
+    session.shows("“LABEL_2” counts as").keys("negative\n").keys("neutral\n");
+    session.shows("do not match").keys("↓\n").shows("F1-PN 100.0");
+}
+
+#[test]
+fn keys_typed_while_another_dataset_opens_are_for_that_dataset() {
+    let mut session = Session::new();
+    session.open("few-test.tsv", "1\tpositive\tgood day\n2\tpositive\tfine day\n");
+    session.keys("ddemo-test\n").shows("demo-test · test set").keys("d");
+    session.hurriedly(|session| session.keys("few-test\nG1"));
+    session.shows("few-test · test set").shows("1 edit");
 }
 
 #[test]

@@ -23,6 +23,8 @@ const ENCODINGS: [(&str, &str); 7] = [
 pub struct Question<O> {
     pub title: String,
     pub answers: Vec<Answer<O>>,
+    /// Whether a careless answer would change labels or scores, so that none may be the default.
+    pub is_consequential: bool,
     /// The options of the attempt that failed, which each answer changes.
     tried: O,
 }
@@ -36,7 +38,12 @@ pub struct Answer<O> {
 
 impl<O: Clone> Question<O> {
     fn new(title: impl Into<String>, tried: &O) -> Self {
-        Self { title: title.into(), answers: Vec::new(), tried: tried.clone() }
+        Self {
+            title: title.into(),
+            answers: Vec::new(),
+            is_consequential: false,
+            tried: tried.clone(),
+        }
     }
 
     fn offer(
@@ -93,17 +100,20 @@ pub fn about_tweets(
     match remedy {
         Remedy::MapOrAddLabel { label, labels } | Remedy::MapOrKeepLabel { label, labels } => {
             question.title = format!("“{label}” counts as");
+            question.is_consequential = true;
+            question.tried.keeps_meanings |=
+                tried.labels.is_none() && tried.reading.codes.is_empty();
             let map = |own: &mut ImportOptions, to: &str| {
                 own.reading.codes.push((label.clone(), to.into()))
             };
-            if let Ok(more) = LabelSet::new(&[&labels[..], std::slice::from_ref(label)].concat()) {
-                question.offer(label, "a label of its own", |own| own.labels = Some(more));
-            }
             for name in labels {
                 question.offer(name, "", |own| map(own, name));
             }
             if matches!(remedy, Remedy::MapOrAddLabel { .. }) {
                 question.offer("no label", "its tweets stay unlabelled", |own| map(own, ""));
+            }
+            if let Ok(more) = LabelSet::new(&[&labels[..], std::slice::from_ref(label)].concat()) {
+                question.offer("itself", "a new label", |own| own.labels = Some(more));
             }
         }
         Remedy::ConfirmQuestion { dataset, old_column, new_column } => {
@@ -144,10 +154,16 @@ pub fn about_predictions(
                 question.offer(name, "", |own| own.map.push(format!("{}={name}", unknown[0])));
             }
         }
-        Remedy::NumberPredictions(likely) => {
+        Remedy::NumberPredictions { likely, first, labels } => {
             question.title = "What the file's numbers mean".into();
             for pairs in likely {
                 question.offer(some_of(pairs), "", |own| own.map = pairs.clone());
+            }
+            for name in labels {
+                let pair = format!("{first}={name}");
+                question.offer(format!("{pair}, …"), "then say what the others mean", |own| {
+                    own.map = vec![pair]
+                });
             }
         }
         Remedy::ChoosePredictions(sources) => {

@@ -38,7 +38,11 @@ pub fn ask_about_tweets(context: &mut Context, opening: Opening, error: &anyhow:
             let offer = |Answer { name, detail, options }| {
                 item(name, detail, opening.with(|own| *own = options))
             };
-            let items = question.answers.into_iter().map(offer).collect();
+            let decline = question
+                .is_consequential
+                .then(|| item("open nothing", "mend the file first", nothing()));
+            let items =
+                decline.into_iter().chain(question.answers.into_iter().map(offer)).collect();
             context.open_dialog(Picker::new(question.title, items).because(format!("{error:#}.")));
         }
     }

@@ -111,7 +111,13 @@ impl Request<'_> {
             self.name
         );
         let likely = numberings.iter().map(|labels| self.pairs(&classes.values, labels));
-        Err(Problem::new(cause, Remedy::NumberPredictions(likely.collect())).into())
+        let first = classes.values.iter().min_by_key(|value| class_number(value));
+        let remedy = Remedy::NumberPredictions {
+            likely: likely.collect(),
+            first: first.cloned().unwrap_or_default(),
+            labels: self.names.labels.names().to_vec(),
+        };
+        Err(Problem::new(cause, remedy).into())
     }
 
     /// `0=negative` and so on, in the order of the numbers.
