@@ -3,7 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 /// A tweet's identity: a hash of its source id, its text and which repeat of that pair it is.
@@ -22,19 +21,24 @@ impl fmt::Display for TweetKey {
     }
 }
 
-impl FromStr for TweetKey {
-    type Err = anyhow::Error;
+/// A text is no [`TweetKey`]. This is cheap to make, since every id of a file may be tried as one.
+#[derive(Debug, thiserror::Error)]
+#[error("a key is k and then up to 16 hexadecimal digits")]
+pub struct NotAKey;
 
-    fn from_str(key: &str) -> Result<Self> {
-        let hex = key.strip_prefix('k').context("a key starts with k")?;
-        Ok(Self(u64::from_str_radix(hex, 16)?))
+impl FromStr for TweetKey {
+    type Err = NotAKey;
+
+    fn from_str(key: &str) -> Result<Self, NotAKey> {
+        let hex = key.strip_prefix('k').ok_or(NotAKey)?;
+        u64::from_str_radix(hex, 16).map(Self).map_err(|_| NotAKey)
     }
 }
 
 impl TryFrom<String> for TweetKey {
-    type Error = anyhow::Error;
+    type Error = NotAKey;
 
-    fn try_from(key: String) -> Result<Self> {
+    fn try_from(key: String) -> Result<Self, NotAKey> {
         key.parse()
     }
 }

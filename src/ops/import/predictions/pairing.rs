@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use crate::corpus::{Dataset, Fingerprint};
 
@@ -33,10 +34,11 @@ impl Pairing {
     ) -> Self {
         #[derive(Default)]
         struct Group {
-            tweets: Vec<usize>,
-            rows: Vec<usize>,
+            tweets: SmallVec<[usize; 2]>,
+            rows: SmallVec<[usize; 2]>,
         }
         let mut groups: HashMap<K, Group> = HashMap::default();
+        groups.reserve(self.is_used.iter().filter(|is_used| !**is_used).count());
         for row in (0..self.is_used.len()).filter(|&row| !self.is_used[row]) {
             groups.entry(row_key(row)).or_default().rows.push(row);
         }
