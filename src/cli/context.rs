@@ -69,7 +69,7 @@ impl Context {
         model: NamedModel,
     ) -> Result<Selection> {
         let ledger = self.workspace.ledger()?;
-        ops::review::check_nothing_is_hidden(&self.workspace, &dataset, &ledger, true)?;
+        ops::review::check_nothing_is_hidden(&self.workspace, &dataset, true)?;
         self.unchecked_selection(dataset, filter, model, &ledger)
     }
 
@@ -82,7 +82,6 @@ impl Context {
         ops::review::check_nothing_is_hidden(
             &self.workspace,
             &selection.eval.dataset,
-            &ledger,
             shows_predictions,
         )?;
         Ok(selection)

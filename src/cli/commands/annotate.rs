@@ -95,9 +95,8 @@ pub fn label(context: &mut Context, Labelling { tweet, label }: Labelling) -> Re
 
 pub fn settle(context: &mut Context, Labelling { tweet, label }: Labelling) -> Result<()> {
     let workspace = context.workspace.clone();
-    let everyone = workspace.ledger()?;
     save(context, tweet, |dataset, row, ledger| {
-        ops::review::check_nothing_is_hidden(&workspace, dataset, &everyone, false)?;
+        ops::review::check_nothing_is_hidden(&workspace, dataset, false)?;
         Ok(dataset.adjudication(row, dataset.data.labels().parse(&label)?, ledger))
     })
 }

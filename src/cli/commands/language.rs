@@ -71,7 +71,7 @@ pub fn word(context: &mut Context, arguments: Word) -> Result<()> {
     let headword = Headword::typed(&arguments.word, encoder);
     let dataset = arguments.dataset.map(|name| workspace.dataset(&name)).transpose()?;
     if let Some(dataset) = &dataset {
-        ops::review::check_nothing_is_hidden(workspace, dataset, &workspace.ledger()?, true)?;
+        ops::review::check_nothing_is_hidden(workspace, dataset, true)?;
     }
     let index = dataset
         .as_ref()

@@ -200,12 +200,9 @@ pub fn run(context: &mut Context, command: TeamCommand) -> Result<()> {
         TeamCommand::Redo => annotate::retrace(context, Action::Redo),
         TeamCommand::History(tweet) => {
             let dataset = context.workspace.dataset(&tweet.dataset)?;
-            ops::review::check_nothing_is_hidden(
-                &context.workspace,
-                &dataset,
-                &context.workspace.ledger()?,
-                false,
-            )?;
+            // A history comes from the journals, and reading the ledger restores what they have lost.
+            context.workspace.ledger()?;
+            ops::review::check_nothing_is_hidden(&context.workspace, &dataset, false)?;
             let table =
                 ops::review::history(&context.workspace, &dataset, dataset.data.find(&tweet.id)?)?;
             context.output.table(&table, Layout::Text)

@@ -40,9 +40,7 @@ pub fn training_sets(
     for info in workspace.datasets()?.into_iter().filter(|info| info.role == Role::Train) {
         let dataset = workspace.open_dataset(info)?;
         // A near tweet is shown with its label, which blind work hides.
-        if !workspace.is_name_chosen()
-            || ops::review::blind_work(workspace, &dataset.data)?.is_none()
-        {
+        if !ops::review::is_held_to_blind_work(workspace, &dataset.data)? {
             let index = ops::evaluate::index(workspace, model, &dataset, progress)?;
             sets.push((dataset.into(), index));
         }

@@ -66,7 +66,7 @@ impl Exposure {
 }
 
 /// This annotator's blind work on a dataset's tweets, if they have any to hand in.
-pub fn blind_work(workspace: &Workspace, data: &Dataset) -> Result<Option<BlindWork>> {
+fn blind_work(workspace: &Workspace, data: &Dataset) -> Result<Option<BlindWork>> {
     if !workspace.assignments()?.iter().any(|given| workspace.is_open_blind_work(given)) {
         return Ok(None);
     }
@@ -78,18 +78,23 @@ pub fn blind_work(workspace: &Workspace, data: &Dataset) -> Result<Option<BlindW
     Ok((!open.is_empty()).then_some(BlindWork { shows_feedback }))
 }
 
+/// Whether the annotator goes by a name, and has blind work on a dataset's tweets to hand in.
+pub fn is_held_to_blind_work(workspace: &Workspace, data: &Dataset) -> Result<bool> {
+    Ok(workspace.is_name_chosen() && blind_work(workspace, data)?.is_some())
+}
+
 /// Fails if a command would show a named annotator what their blind work hides. With
 /// `shows_predictions` false, a dataset that has no labels but their own has nothing to hide.
 pub fn check_nothing_is_hidden(
     workspace: &Workspace,
     dataset: &OpenDataset,
-    ledger: &Ledger,
     shows_predictions: bool,
 ) -> Result<()> {
     let data = &dataset.data;
-    if !workspace.is_name_chosen() || blind_work(workspace, data)?.is_none() {
+    if !is_held_to_blind_work(workspace, data)? {
         return Ok(());
     }
+    let ledger = workspace.ledger()?;
     let has_others = |row: usize| ledger.labels_of(data, row).any(|annotation| !annotation.is_own);
     if shows_predictions || data.gold().iter().any(Option::is_some) || data.rows().any(has_others) {
         let cause = format!(

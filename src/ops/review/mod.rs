@@ -9,7 +9,9 @@ mod session;
 #[cfg(test)]
 mod tests;
 
-pub use blind::{Exposure, Share, blind_work, can_be_blind, check_nothing_is_hidden, own_share};
+pub use blind::{
+    Exposure, Share, can_be_blind, check_nothing_is_hidden, is_held_to_blind_work, own_share,
+};
 pub use corrections::{CorrectionRequest, StandingFix, find_words};
 pub use edit::{FLAGGED, annotate, history};
 pub use queues::Ranking;
