@@ -79,8 +79,9 @@ pub fn merge(workspace: &Workspace, paths: &[PathBuf]) -> Result<Merge> {
             if renamed.count() == 1 { "this one is" } else { "each is" }
         ));
     }
+    let aliases = workspace.aliases()?;
     for info in workspace.datasets()? {
-        let is_labelled = ledger.has_question(workspace.aliases()?.question(info.own_question()));
+        let is_labelled = ledger.has_question(aliases.question(info.own_question()));
         if is_labelled && let Ok(dataset) = workspace.open_dataset(info) {
             notes.extend(foreign_label_note(&dataset.info.name, &dataset.data, &ledger));
         }

@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use regex::Regex;
 
 use super::{DatasetInfo, Workspace, free_name};
-use crate::annotation::{Aliases, Ledger};
+use crate::annotation::{Aliases, Annotation, Ledger};
 use crate::base::display::{counted, some_of};
 use crate::corpus::{Dataset, LabelSet, TweetKey};
 use crate::error::{Problem, Remedy};
@@ -180,13 +180,8 @@ impl Workspace {
         let asked: BTreeSet<&str> =
             datasets.iter().map(|info| aliases.question(info.own_question())).collect();
         let mut tweets: BTreeMap<&str, Vec<TweetKey>> = BTreeMap::new();
-        for annotation in ledger.all_standing() {
-            if annotation.kind.is_label()
-                && annotation.value.is_some()
-                && !asked.contains(annotation.question)
-            {
-                tweets.entry(annotation.question).or_default().push(annotation.tweet);
-            }
+        for label in given_labels(ledger).filter(|label| !asked.contains(label.question)) {
+            tweets.entry(label.question).or_default().push(label.tweet);
         }
         let mut all: Vec<Unplaced> = Vec::new();
         for (&question, tweets) in &tweets {
@@ -210,6 +205,11 @@ impl Workspace {
         }
         Ok(all)
     }
+}
+
+/// Every label that stands and has not been taken back.
+fn given_labels(ledger: &Ledger) -> impl Iterator<Item = Annotation<'_>> {
+    ledger.all_standing().filter(|own| own.kind.is_label() && own.value.is_some())
 }
 
 /// How often annotators have given each label that a dataset lacks.
@@ -240,7 +240,7 @@ pub fn foreign_label_note(name: &str, data: &Dataset, ledger: &Ledger) -> Option
 /// Says how many labels were given to tweets that no dataset of their question has, if any were.
 pub fn labels_without_tweets(workspace: &Workspace, ledger: &Ledger) -> Result<Option<String>> {
     let mut left: BTreeMap<&str, HashMap<TweetKey, usize>> = BTreeMap::new();
-    for label in ledger.all_standing().filter(|own| own.kind.is_label() && own.value.is_some()) {
+    for label in given_labels(ledger) {
         *left.entry(label.question).or_default().entry(label.tweet).or_default() += 1;
     }
     let (aliases, mut asked) = (workspace.aliases()?, BTreeSet::new());
