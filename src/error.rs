@@ -121,9 +121,9 @@ pub enum Remedy {
     NameMirror,
 
     // A file of predictions.
-    /// Say which of the dataset's `labels` the file's `unknown` ones count as.
+    /// Say which of the dataset's `labels` the file's `label` counts as.
     MapPredictions {
-        unknown: Vec<String>,
+        label: String,
         labels: Vec<String>,
     },
     /// Say what the file's numbers mean. Each of the likely answers is a list of `NUMBER=LABEL`.

@@ -55,9 +55,9 @@ pub fn advice(remedy: &Remedy) -> Option<String> {
         }
         Remedy::NameMirror => "try again, or name a copy with --mirror".into(),
 
-        Remedy::MapPredictions { unknown, labels } => format!(
-            "say what each of the file's counts as, as in --map {}={}",
-            unknown[0], labels[0]
+        Remedy::MapPredictions { label, labels } => format!(
+            "say what each of the file's counts as, as in --map {label}={}",
+            labels[0]
         ),
         Remedy::NumberPredictions { likely, .. } => {
             format!("say what each means, as in --map={}", likely[0].join(","))

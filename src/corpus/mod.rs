@@ -38,7 +38,7 @@ pub use read::notes::Notes;
 #[cfg(feature = "app")]
 pub use read::reader::{MAX_TEXT_LENGTH, Reader, Record};
 #[cfg(feature = "app")]
-pub use read::source::{NO_COLUMN, ReadOptions, Source, Texts, encoding};
+pub use read::source::{NO_COLUMN, ReadOptions, Source, Texts, encoding, numbered_column};
 #[cfg(feature = "app")]
 pub use spans::{SPANS, TextSpan};
 #[cfg(feature = "app")]

@@ -12,6 +12,11 @@ use crate::corpus::formats::tweeteval;
 /// Names no column.
 pub const NO_COLUMN: &str = "none";
 
+/// How the options name a column by its place, which is counted from 0 here and from 1 there.
+pub fn numbered_column(column: usize) -> String {
+    format!("#{}", column + 1)
+}
+
 /// A column is named by its heading, by its number from 1 (`#2` if a heading could be a number), or as [`NO_COLUMN`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

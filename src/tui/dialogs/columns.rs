@@ -6,7 +6,7 @@ use ratatui::style::{Style, Stylize};
 
 use super::{Dialog, Flow};
 use crate::base::io::preview::ColumnRole;
-use crate::corpus::{NO_COLUMN, Preview};
+use crate::corpus::{NO_COLUMN, Preview, numbered_column};
 use crate::ops::import::ImportOptions;
 use crate::tui::commands::import::Opening;
 use crate::tui::context::Context;
@@ -60,9 +60,8 @@ impl Dialog for ColumnDialog {
                 self.question = format!("Press {} on the column that has the tweets.", ROLE_KEYS[0])
             }
             (_, Some(Action::Enter)) => {
-                let names = chosen.map(|column| {
-                    Some(column.map_or(NO_COLUMN.into(), |column| format!("#{}", column + 1)))
-                });
+                let names =
+                    chosen.map(|column| Some(column.map_or(NO_COLUMN.into(), numbered_column)));
                 let reopen = self.opening.with(|ImportOptions { reading, .. }| {
                     [reading.text, reading.label, reading.id] = names;
                     reading.header = Some(*has_header);

@@ -2,7 +2,7 @@
 //! read the file again with.
 
 use crate::base::display::some_of;
-use crate::corpus::{LabelSet, NO_COLUMN, ReadOptions, Role, dataset_name};
+use crate::corpus::{LabelSet, NO_COLUMN, ReadOptions, Role, dataset_name, numbered_column};
 use crate::error::{Matching, PredictionSource, Remedy};
 use crate::ops::import::ImportOptions;
 use crate::ops::import::predictions::AnswerOptions;
@@ -148,10 +148,10 @@ pub fn about_predictions(
 ) -> Option<Question<AnswerOptions>> {
     let mut question = Question::new("", tried);
     match remedy {
-        Remedy::MapPredictions { unknown, labels } => {
-            question.title = format!("The file's “{}” counts as", unknown[0]);
+        Remedy::MapPredictions { label, labels } => {
+            question.title = format!("The file's “{label}” counts as");
             for name in labels {
-                question.offer(name, "", |own| own.map.push(format!("{}={name}", unknown[0])));
+                question.offer(name, "", |own| own.map.push(format!("{label}={name}")));
             }
         }
         Remedy::NumberPredictions { likely, first, labels } => {
@@ -184,16 +184,11 @@ pub fn about_predictions(
     Some(question)
 }
 
-/// How the options name a column by its place.
-fn numbered(column: usize) -> Option<String> {
-    Some(format!("#{}", column + 1))
-}
-
 fn offer_source(question: &mut Question<AnswerOptions>, source: &PredictionSource) {
     match source {
         PredictionSource::Column { column, heading, cells } => {
             question.offer(format!("“{heading}”"), cells.join(", "), |own| {
-                own.reading.label = numbered(*column)
+                own.reading.label = Some(numbered_column(*column))
             });
         }
         PredictionSource::HighestScore => {
@@ -217,7 +212,8 @@ fn offer_matching(question: &mut Question<AnswerOptions>, way: &Matching) {
         }
         Matching::ById { column, .. } => {
             let detail = "the numbers are the tweets' ids";
-            question.offer("match by id", detail, |own| own.reading.id = numbered(column));
+            question
+                .offer("match by id", detail, |own| own.reading.id = Some(numbered_column(column)));
         }
     }
 }

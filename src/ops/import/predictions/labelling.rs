@@ -144,12 +144,8 @@ impl Request<'_> {
             "{}: '{value}' is not one of the dataset's labels ({labels})",
             self.file.place(row)
         );
-        let others =
-            classes.values.iter().filter(|own| *own != value && self.names.find(own).is_none());
-        let unknown = [value.to_owned()].into_iter().chain(others.cloned()).collect();
-        anyhow!(Problem::new(
-            cause,
-            Remedy::MapPredictions { unknown, labels: labels.names().to_vec() }
-        ))
+        let remedy =
+            Remedy::MapPredictions { label: value.into(), labels: labels.names().to_vec() };
+        anyhow!(Problem::new(cause, remedy))
     }
 }
