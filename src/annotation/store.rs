@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `head` | the aliases' hash, how far each journal has been read, and the sum of the other values' checksums |
 //! | `m` or `r`, and a number | a shard's marks, or its retired changes |
-//! | `a`, `n`, `q`, `v` or `b`, and a number | an aspect, an annotator, a question, a value or a basis |
+//! | `a`, `n`, `q`, `v` or `b`, and a number | a kind of annotation, an annotator, a question, a value or a provenance |
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
